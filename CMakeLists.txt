@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.22)
+project(hopfit VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "Fits discrete Markov random fields and log-linear models")
+
+option(HOPFIT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(HOPFIT_WERROR "Treat warnings as errors" OFF)
+option(HOPFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(HOPFIT_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
+    "Folder with the reference data sets; tests that need them skip without it")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Boost 1.74 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+if(HOPFIT_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+endif()
+
+add_subdirectory(src)

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace hopfit {
+
+/// Bad usage or input. The message names the place and the remedy. The program exits with 2.
+class InputError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A failure while running, such as a full disk. The program exits with 1.
+class RunError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// The run was asked to stop, and left a checkpoint. The program exits with 75.
+class Interrupted : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+}  // namespace hopfit

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hopfit {
+
+/// How to read a data file.
+struct DataOptions {
+  std::string path;                    ///< CSV (gzipped or not), a packed file, or "-" for standard input
+  bool no_header = false;              ///< name the variables V1, V2, ...
+  std::string count;                   ///< column of whole-number frequencies
+  std::string weights;                 ///< column of survey weights
+  std::vector<std::string> columns;    ///< names, ranges and globs to keep
+  std::vector<std::string> drop;       ///< names, ranges and globs to leave out
+  std::vector<std::string> baselines;  ///< NAME=LEVEL
+  std::optional<std::vector<std::string>> na;  ///< replaces the default missing-value tokens
+};
+
+/// Which terms the model has. Give exactly one of model, formula, graph and lattice.
+struct ModelOptions {
+  std::string model;        ///< file with one generator a line
+  std::string formula;      ///< such as "a*b + b*c*d"
+  std::string graph;        ///< graph file
+  std::string order = "2";  ///< for a graph: the largest clique that is a term, or "cliques"
+  std::string lattice;      ///< such as "64x64"
+  bool periodic = false;
+};
+
+enum class Method : std::uint8_t { kAuto, kPseudo, kHops };
+enum class Solver : std::uint8_t { kAuto, kIpf };
+enum class Merge : std::uint8_t { kWeighted, kMean, kBest, kOwner };
+enum class Missing : std::uint8_t { kAuto, kAvailable, kEm };
+enum class Ship : std::uint8_t { kAuto, kTables, kColumns };
+
+/// The estimator. Everything here can change the estimates.
+struct EstimatorOptions {
+  Method method = Method::kAuto;
+  int hops = 2;  ///< the regions' radius, for Method::kHops
+  Solver solver = Solver::kAuto;
+  Merge merge = Merge::kWeighted;
+  Missing missing = Missing::kAuto;
+  double ridge = 0;   ///< strength of a Gaussian prior on every term
+  double budget = 1;  ///< cost allowed for one region, as a multiple of the default
+  std::uint64_t seed = 1;
+};
+
+}  // namespace hopfit

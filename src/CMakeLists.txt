@@ -1,0 +1,49 @@
+add_library(hopfit_settings INTERFACE)
+target_include_directories(hopfit_settings INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# Eigen's threaded products depend on the thread count, and estimates must not.
+target_compile_definitions(hopfit_settings INTERFACE
+  EIGEN_DONT_PARALLELIZE HOPFIT_VERSION="${PROJECT_VERSION}")
+target_compile_options(hopfit_settings INTERFACE
+  -Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${HOPFIT_WERROR}>:-Werror>)
+target_link_libraries(hopfit_settings INTERFACE fmt::fmt)
+if(HOPFIT_SANITIZE)
+  target_compile_options(hopfit_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_link_options(hopfit_settings INTERFACE -fsanitize=address,undefined)
+endif()
+
+# Makes the current folder the library hopfit_NAME, and its *_test.cpp files the program NAME_test.
+# USES names the folders that it may call; LIBRARIES and TEST_LIBRARIES are third-party targets.
+function(hopfit_module name)
+  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES;TEST_LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  set(tests ${sources})
+  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.cpp$")
+  list(TRANSFORM ARG_USES PREPEND hopfit_)
+  add_library(hopfit_${name} STATIC ${sources})
+  target_link_libraries(hopfit_${name} PUBLIC ${ARG_USES} PRIVATE hopfit_settings ${ARG_LIBRARIES})
+  if(HOPFIT_TESTS AND tests)
+    add_executable(${name}_test ${tests})
+    target_link_libraries(${name}_test PRIVATE
+      hopfit_${name} hopfit_settings hopfit_testing ${ARG_LIBRARIES} ${ARG_TEST_LIBRARIES})
+    add_test(NAME ${name} COMMAND ${name}_test)
+    set_tests_properties(${name} PROPERTIES LABELS serial TIMEOUT 900)
+  endif()
+endfunction()
+
+if(HOPFIT_TESTS)
+  add_library(hopfit_testing INTERFACE)
+  target_link_libraries(hopfit_testing INTERFACE GTest::gmock GTest::gtest_main)
+  target_compile_definitions(hopfit_testing INTERFACE
+    HOPFIT_SHARED_DIR="${HOPFIT_SHARED_DIR}" HOPFIT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  # Test code is mostly GoogleTest's macros, which are slow to optimise.
+  target_compile_options(hopfit_testing INTERFACE -O0)
+endif()
+
+# Each folder depends only on those before it.
+foreach(folder model data inference region estimate structure io parallel api cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()

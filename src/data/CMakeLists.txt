@@ -1,0 +1,1 @@
+hopfit_module(data USES model LIBRARIES hwy::hwy)

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "data/columns.hpp"
+#include "model/variable.hpp"
+
+namespace hopfit {
+
+/// What each row stands for. Both lists are empty when every row is one observation.
+struct RowWeights {
+  std::vector<double> counts;  ///< whole-number frequencies, possibly zero
+  std::vector<double> survey;  ///< the weight of each of the row's observations, on any scale
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(counts, survey);
+  }
+};
+
+/// Where columns come from, so that a large file need not be held whole. Safe to call from many threads.
+class ColumnSource {
+ public:
+  virtual ~ColumnSource() = default;
+  virtual Columns load(std::span<const VariableId> variables) const = 0;
+};
+
+class ColumnsInMemory final : public ColumnSource {
+ public:
+  explicit ColumnsInMemory(Columns columns) : columns_(std::move(columns)) {}
+  Columns load(std::span<const VariableId> variables) const override { return columns_.select(variables); }
+
+ private:
+  Columns columns_;
+};
+
+/// Observations of some variables; column v belongs to variables[v].
+struct Dataset {
+  std::vector<Variable> variables;
+  std::size_t rows = 0;
+  RowWeights weights;
+  std::shared_ptr<const ColumnSource> source;
+
+  Columns load_all() const {
+    std::vector<VariableId> all(variables.size());
+    std::iota(all.begin(), all.end(), 0);
+    return source->load(all);
+  }
+};
+
+}  // namespace hopfit

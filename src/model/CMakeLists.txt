@@ -1,0 +1,1 @@
+hopfit_module(model LIBRARIES Boost::headers)

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/ragged.hpp"
+#include "model/term_set.hpp"
+
+// Codings of one distribution. Baseline coding multiplies indicators 1[x_v = l] for l > 0. A centred coding
+// subtracts a frequency f_v(l) from each indicator: the observed one for merging, 1/levels for sum-to-zero.
+namespace hopfit {
+
+/// For each variable, a probability for each of its levels, the baseline included.
+using Frequencies = Ragged<double>;
+
+Frequencies uniform_frequencies(const TermSet& terms);
+
+/// Baseline coding to centred coding, in place.
+void centre(const TermSet& terms, const Frequencies& frequencies, std::span<double> parameters);
+/// The inverse of centre().
+void uncentre(const TermSet& terms, const Frequencies& frequencies, std::span<double> parameters);
+/// The transpose of centre(): takes a gradient in centred coding to baseline coding.
+void uncentre_gradient(const TermSet& terms, const Frequencies& frequencies, std::span<double> gradient);
+/// The transpose of uncentre(): takes a gradient in baseline coding to centred coding.
+void centre_gradient(const TermSet& terms, const Frequencies& frequencies, std::span<double> gradient);
+
+/// A term's full table, last variable fastest, that sums to zero along every variable.
+/// `uniformly_centred` holds all parameters, after centre() with uniform_frequencies().
+void sum_to_zero_table(const TermSet& terms, TermId term, std::span<const double> uniformly_centred,
+                       std::vector<double>& table);
+
+/// For each cell of the term's full table, the parameter of the subterm made of the cell's non-baseline
+/// variables, at those levels. The all-baseline cell gets terms.parameter_count().
+void cell_parameters(const TermSet& terms, TermId term, std::vector<std::size_t>& parameters);
+
+/// Calls visit(first, stride, length) for every line of a row-major table along each of its axes in turn.
+/// The table has levels(v) - `fewer` entries along variable v, and `visit` also receives v.
+template <class Visit>
+void for_each_line(const TermSet& terms, TermId term, std::uint32_t fewer, const Visit& visit) {
+  const std::size_t cells = fewer == 0 ? terms.cell_count(term) : terms.parameter_count(term);
+  std::size_t block = cells;
+  for (const VariableId v : terms[term]) {
+    const std::size_t length = terms.levels(v) - fewer;
+    const std::size_t stride = length == 1 ? block : block / length;
+    for (std::size_t outer = 0; outer < cells; outer += block) {
+      for (std::size_t inner = 0; inner < stride; ++inner) visit(outer + inner, stride, length, v);
+    }
+    block = stride;
+  }
+}
+
+}  // namespace hopfit

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "model/term_set.hpp"
+#include "model/variable.hpp"
+
+namespace hopfit {
+
+/// What is known of one estimate, from best to worst.
+enum class Status : std::uint8_t {
+  kOk,
+  kTooLarge,     ///< its information matrix was too large to form, so it has no standard error
+  kBoundary,     ///< no region determines it; the value comes from the prior
+  kUnconverged,  ///< the solver gave up
+};
+
+/// The words of the `status` column, in the order of Status.
+inline constexpr std::string_view kStatusNames[] = {"ok", "too_large", "boundary", "unconverged"};
+
+/// A distribution: log p(x) = sum over terms D of theta_D(x_D) - log Z, in baseline coding.
+struct Model {
+  std::vector<Variable> variables;
+  TermSet terms;
+  std::vector<double> parameters;  ///< laid out by `terms`
+  std::vector<double> std_errors;  ///< empty unless the model was fitted; NaN where there is none
+  std::vector<Status> statuses;    ///< empty unless the model was fitted
+};
+
+}  // namespace hopfit

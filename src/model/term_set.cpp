@@ -1,0 +1,169 @@
+#include "model/term_set.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+#include "hopfit/error.hpp"
+#include "model/limits.hpp"
+
+namespace hopfit {
+namespace {
+
+[[noreturn]] void refuse_parameter_count() {
+  throw InputError(fmt::format(
+      "the model has more than {} parameters, which is the limit; use smaller terms or merge rare levels",
+      kMaxParameters));
+}
+
+// Sorts equal-sized terms, stored end to end, and drops repeats.
+void sort_terms(std::vector<VariableId>& flat, std::size_t size) {
+  const auto term = [&](std::size_t i) { return std::span(flat).subspan(i * size, size); };
+  const auto less = [&](std::size_t a, std::size_t b) {
+    return std::ranges::lexicographical_compare(term(a), term(b));
+  };
+  std::vector<std::size_t> order(flat.size() / size);
+  std::iota(order.begin(), order.end(), 0);
+  if (!std::ranges::is_sorted(order, less)) std::ranges::stable_sort(order, less);
+  std::vector<VariableId> sorted;
+  sorted.reserve(flat.size());
+  for (std::size_t i = 0; i < order.size(); ++i) {
+    if (i > 0 && !less(order[i - 1], order[i])) continue;
+    sorted.insert(sorted.end(), term(order[i]).begin(), term(order[i]).end());
+  }
+  flat = std::move(sorted);
+}
+
+// The generators' non-constant variables, ascending, filed by how many there are.
+std::vector<std::vector<VariableId>> generators_by_size(std::span<const std::uint32_t> levels,
+                                                        const Generators& generators) {
+  std::vector<std::vector<VariableId>> by_size(kMaxTermSize + 1);
+  std::vector<VariableId> term;
+  for (std::size_t g = 0; g < generators.size(); ++g) {
+    term.assign(generators[g].begin(), generators[g].end());
+    std::erase_if(term, [&](VariableId v) { return levels[v] < 2; });
+    std::ranges::sort(term);
+    term.erase(std::unique(term.begin(), term.end()), term.end());
+    if (term.size() > kMaxTermSize) {
+      throw InputError(fmt::format("a term has {} variables, and the limit is {}; use smaller terms",
+                                   term.size(), kMaxTermSize));
+    }
+    double cells = 1;
+    for (const VariableId v : term) cells *= levels[v];
+    if (cells > kMaxParameters) refuse_parameter_count();
+    by_size[term.size()].insert(by_size[term.size()].end(), term.begin(), term.end());
+  }
+  return by_size;
+}
+
+}  // namespace
+
+TermSet::TermSet(std::vector<std::uint32_t> levels, Ragged<VariableId> terms)
+    : levels_(std::move(levels)), terms_(std::move(terms)) {
+  offsets_.reserve(size() + 1);
+  for (TermId t = 0; t < size(); ++t) {
+    std::size_t count = 1;
+    for (const VariableId v : terms_[t]) count *= levels_[v] - 1;
+    offsets_.push_back(offsets_.back() + count);
+    if (offsets_.back() > kMaxParameters) refuse_parameter_count();
+  }
+  containing_ = Ragged<TermId>::grouped(variable_count(), [&](const auto& add) {
+    for (TermId t = 0; t < size(); ++t) {
+      for (const VariableId v : terms_[t]) add(v, t);
+    }
+  });
+  link_facets();
+}
+
+TermSet TermSet::generated_by(std::vector<std::uint32_t> levels, const Generators& generators) {
+  auto by_size = generators_by_size(levels, generators);
+  for (std::size_t size = kMaxTermSize; size >= 2; --size) {
+    sort_terms(by_size[size], size);
+    if (size == 2) break;
+    if (by_size[size].size() > kMaxParameters) refuse_parameter_count();
+    for (std::size_t left_out = 0; left_out < by_size[size].size(); ++left_out) {
+      const std::size_t first = left_out - left_out % size;
+      for (std::size_t i = first; i < first + size; ++i) {
+        if (i != left_out) by_size[size - 1].push_back(by_size[size][i]);
+      }
+    }
+  }
+  Ragged<VariableId> terms;
+  for (VariableId v = 0; v < levels.size(); ++v) {
+    if (levels[v] >= 2) terms.push_back({v});
+  }
+  for (std::size_t size = 2; size <= kMaxTermSize; ++size) {
+    for (std::size_t i = 0; i < by_size[size].size(); i += size) {
+      terms.push_back(std::span(by_size[size]).subspan(i, size));
+    }
+  }
+  return {std::move(levels), std::move(terms)};
+}
+
+void TermSet::link_facets() {
+  std::vector<TermId> main_effect(variable_count(), kNoTerm);
+  std::vector<TermId> sorted;  // the interactions, for look-up by bisection
+  bool has_higher_order = false;
+  for (TermId t = 0; t < size(); ++t) {
+    if (terms_[t].size() == 1) main_effect[terms_[t][0]] = t;
+    has_higher_order |= terms_[t].size() > 2;
+  }
+  const auto variables_of = [&](TermId t) { return terms_[t]; };
+  if (has_higher_order) {
+    sorted.resize(size());
+    std::iota(sorted.begin(), sorted.end(), 0);
+    std::ranges::sort(sorted, std::ranges::lexicographical_compare, variables_of);
+  }
+  facets_.assign(terms_.items().size(), kNoTerm);
+  is_generator_.assign(size(), true);
+  std::array<VariableId, kMaxTermSize> rest{};
+  for (TermId t = 0; t < size(); ++t) {
+    const auto term = terms_[t];
+    for (std::size_t position = 0; term.size() > 1 && position < term.size(); ++position) {
+      std::ranges::remove_copy(term, rest.begin(), term[position]);
+      const std::span<const VariableId> wanted(rest.data(), term.size() - 1);
+      const TermId facet =
+          wanted.size() == 1
+              ? main_effect[rest[0]]
+              : *std::ranges::lower_bound(sorted, wanted, std::ranges::lexicographical_compare, variables_of);
+      facets_[terms_.start(t) + position] = facet;
+      is_generator_[facet] = false;
+    }
+  }
+}
+
+TermId TermSet::find(std::span<const VariableId> variables) const {
+  if (variables.empty()) return kNoTerm;
+  const VariableId rarest =
+      *std::ranges::min_element(variables, {}, [&](VariableId v) { return containing(v).size(); });
+  for (const TermId t : containing(rarest)) {
+    if (std::ranges::equal(terms_[t], variables)) return t;
+  }
+  return kNoTerm;
+}
+
+std::size_t TermSet::cell_count(TermId term) const {
+  std::size_t cells = 1;
+  for (const VariableId v : terms_[term]) cells *= levels_[v];
+  return cells;
+}
+
+void TermSet::parameter_levels(TermId term, std::size_t index, std::span<Level> out) const {
+  for (std::size_t i = terms_[term].size(); i-- > 0;) {
+    const std::size_t choices = levels_[terms_[term][i]] - 1;
+    out[i] = static_cast<Level>(index % choices + 1);
+    index /= choices;
+  }
+}
+
+std::size_t TermSet::parameter_at(TermId term, std::span<const Level> at) const {
+  std::size_t index = 0;
+  for (std::size_t i = 0; i < terms_[term].size(); ++i) {
+    index = index * (levels_[terms_[term][i]] - 1) + at[i] - 1;
+  }
+  return offsets_[term] + index;
+}
+
+}  // namespace hopfit
