@@ -4,6 +4,9 @@ target_include_directories(hopfit_settings INTERFACE
 # Eigen's threaded products depend on the thread count, and estimates must not.
 target_compile_definitions(hopfit_settings INTERFACE
   EIGEN_DONT_PARALLELIZE HOPFIT_VERSION="${PROJECT_VERSION}")
+# Kernels are built for AVX-512, AVX2, NEON and plain code. Tiles hold vectors in arrays, which SVE forbids.
+target_compile_definitions(hopfit_settings INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_compile_options(hopfit_settings INTERFACE
   -Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${HOPFIT_WERROR}>:-Werror>)
 target_link_libraries(hopfit_settings INTERFACE fmt::fmt)

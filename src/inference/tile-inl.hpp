@@ -1,0 +1,120 @@
+// A tile: one number for each of several patterns, which all run the same arithmetic.
+// Highway compiles this file once for each instruction set, hence the toggling guard.
+#if defined(HOPFIT_TILE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef HOPFIT_TILE_INL
+#undef HOPFIT_TILE_INL
+#else
+#define HOPFIT_TILE_INL
+#endif
+
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+HWY_BEFORE_NAMESPACE();
+namespace hopfit::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr std::size_t kDoubleLanes = HWY_MIN(HWY_LANES(double), 8);
+
+template <std::size_t kLaneCount, std::size_t kVectorCount>
+struct Tile {
+  using Tag = hn::CappedTag<double, kLaneCount>;
+  using Vector = hn::Vec<Tag>;
+  static constexpr std::size_t kLanes = kLaneCount;
+  static constexpr std::size_t kVectors = kVectorCount;
+  static constexpr std::size_t kWidth = kLanes * kVectors;
+
+  Vector vectors[kVectors];
+
+  /// The tile whose vector k is make(k).
+  template <class Make>
+  static HWY_INLINE Tile of(const Make& make) {
+    Tile tile;
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < kVectors; ++k) tile.vectors[k] = make(k);
+    return tile;
+  }
+  static HWY_INLINE Tile all(double value) {
+    return of([&](std::size_t) { return hn::Set(Tag(), value); });
+  }
+  static HWY_INLINE Tile load(const double* from) {
+    return of([&](std::size_t k) { return hn::LoadU(Tag(), from + k * kLanes); });
+  }
+  /// `set` for the patterns from `first` on whose bit in `plane` is set, and `clear` for the others.
+  static HWY_INLINE Tile choose(const std::uint64_t* plane, std::size_t first, Tile set, Tile clear) {
+    return of([&](std::size_t k) {
+      const std::size_t bit = first + k * kLanes;
+      const std::uint64_t shifted = plane[bit / 64] >> (bit % 64);
+      const auto* bits = kLanes == 8 ? reinterpret_cast<const std::uint8_t*>(plane) + first / 8 + k
+                                     : reinterpret_cast<const std::uint8_t*>(&shifted);
+      return hn::IfThenElse(hn::LoadMaskBits(Tag(), bits), set[k], clear[k]);
+    });
+  }
+
+  HWY_INLINE Vector operator[](std::size_t k) const { return vectors[k]; }
+  HWY_INLINE void store(double* to) const {
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < kVectors; ++k) hn::StoreU(vectors[k], Tag(), to + k * kLanes);
+  }
+
+  HWY_INLINE Tile operator+(Tile other) const {
+    return of([&](std::size_t k) { return hn::Add(vectors[k], other[k]); });
+  }
+  HWY_INLINE Tile operator-(Tile other) const {
+    return of([&](std::size_t k) { return hn::Sub(vectors[k], other[k]); });
+  }
+  HWY_INLINE Tile operator*(Tile other) const {
+    return of([&](std::size_t k) { return hn::Mul(vectors[k], other[k]); });
+  }
+  HWY_INLINE Tile plus_product(Tile a, Tile b) const {
+    return of([&](std::size_t k) { return hn::MulAdd(a[k], b[k], vectors[k]); });
+  }
+  HWY_INLINE Tile max(Tile other) const {
+    return of([&](std::size_t k) { return hn::Max(vectors[k], other[k]); });
+  }
+  HWY_INLINE Tile exp() const {
+    return of([&](std::size_t k) { return hn::Exp(Tag(), vectors[k]); });
+  }
+  /// Minus infinity for zero and for numbers too small to invert, where Highway's Log is finite.
+  HWY_INLINE Tile log() const {
+    return of([&](std::size_t k) {
+      return hn::IfThenElse(invertible(k), hn::Log(Tag(), vectors[k]), hn::Set(Tag(), -HUGE_VAL));
+    });
+  }
+  HWY_INLINE Tile inverse_or_zero() const {
+    return of([&](std::size_t k) {
+      return hn::IfThenElseZero(invertible(k), hn::Div(hn::Set(Tag(), 1), vectors[k]));
+    });
+  }
+  /// Adds the products with `other` into the lanes of `sum`.
+  HWY_INLINE Vector dot(Tile other, Vector sum) const {
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < kVectors; ++k) sum = hn::MulAdd(vectors[k], other[k], sum);
+    return sum;
+  }
+
+ private:
+  HWY_INLINE auto invertible(std::size_t k) const { return hn::Gt(vectors[k], hn::Set(Tag(), 1e-290)); }
+};
+
+using OnePattern = Tile<1, 1>;
+
+/// A junction tree's memory, seen as tiles.
+template <class T>
+struct Slots {
+  double* data;
+
+  HWY_INLINE double* at(std::size_t slot) const { return data + slot * T::kWidth; }
+  HWY_INLINE T operator[](std::size_t slot) const { return T::load(at(slot)); }
+  HWY_INLINE void set(std::size_t slot, T value) const { value.store(at(slot)); }
+  HWY_INLINE Slots from(std::size_t slot) const { return {at(slot)}; }
+};
+
+}  // namespace hopfit::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
