@@ -23,6 +23,9 @@ function(hopfit_module name)
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.cpp$")
+  # Highway includes a kernel file once for each instruction set, so it cannot join a unity build.
+  file(GLOB_RECURSE kernels *_kernels.cpp)
+  set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   list(TRANSFORM ARG_USES PREPEND hopfit_)
   add_library(hopfit_${name} STATIC ${sources})
   target_link_libraries(hopfit_${name} PUBLIC ${ARG_USES} PRIVATE hopfit_settings ${ARG_LIBRARIES})
@@ -32,10 +35,14 @@ function(hopfit_module name)
       hopfit_${name} hopfit_settings hopfit_testing ${ARG_LIBRARIES} ${ARG_TEST_LIBRARIES})
     add_test(NAME ${name} COMMAND ${name}_test)
     set_tests_properties(${name} PROPERTIES LABELS serial TIMEOUT 900)
+    add_dependencies(serial_tests ${name}_test)
   endif()
 endfunction()
 
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)  # with CMAKE_UNITY_BUILD, one file a target
+
 if(HOPFIT_TESTS)
+  add_custom_target(serial_tests)
   add_library(hopfit_testing INTERFACE)
   target_link_libraries(hopfit_testing INTERFACE GTest::gmock GTest::gtest_main)
   target_compile_definitions(hopfit_testing INTERFACE
