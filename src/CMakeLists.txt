@@ -9,6 +9,8 @@ target_compile_definitions(hopfit_settings INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 target_compile_options(hopfit_settings INTERFACE
   -Wall -Wextra -Wshadow -fno-math-errno $<$<BOOL:${HOPFIT_WERROR}>:-Werror>)
+# g++ 12 sees overlapping copies in plain std::string sums (GCC bug 105329).
+target_compile_options(hopfit_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_libraries(hopfit_settings INTERFACE fmt::fmt)
 if(HOPFIT_SANITIZE)
   target_compile_options(hopfit_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
