@@ -28,3 +28,6 @@ if(HOPFIT_TESTS)
 endif()
 
 add_subdirectory(src)
+if(HOPFIT_TESTS)
+  add_subdirectory(mpi_tests)
+endif()

@@ -29,6 +29,13 @@ struct ModelOptions {
   bool periodic = false;
 };
 
+/// Where a model folder goes.
+struct OutputOptions {
+  std::string path;
+  bool force = false;   ///< replace a finished model; without `resume`, also drop an unfinished run
+  bool resume = false;  ///< go on from the checkpoint, if there is one
+};
+
 enum class Method : std::uint8_t { kAuto, kPseudo, kHops };
 enum class Solver : std::uint8_t { kAuto, kIpf };
 enum class Merge : std::uint8_t { kWeighted, kMean, kBest, kOwner };

@@ -14,7 +14,7 @@ class BatchJob {
  public:
   virtual ~BatchJob() = default;
 
-  /// Names the BatchHandler that workers apply to request().
+  /// Names the BatchHandler that workers apply to request(), and labels the progress bar: "fit", "learn".
   virtual std::string_view kind() const = 0;
   virtual std::size_t batch_count() const = 0;
   /// The batch's share of the work, on any scale, for the progress bar.
@@ -30,5 +30,10 @@ class BatchJob {
 
 /// Turns a request into its result on a worker. Called from many threads at once.
 using BatchHandler = Bytes (*)(std::span<const std::byte> request);
+
+struct NamedHandler {
+  std::string_view kind;
+  BatchHandler handler;
+};
 
 }  // namespace hopfit

@@ -1,0 +1,1 @@
+hopfit_module(api USES parallel LIBRARIES OpenMP::OpenMP_CXX)

@@ -1,0 +1,3 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+hopfit_module(parallel USES io LIBRARIES MPI::MPI_CXX OpenMP::OpenMP_CXX)

@@ -1,0 +1,150 @@
+#include "parallel/checkpoint.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/fingerprint.hpp"
+
+namespace hopfit {
+namespace {
+
+constexpr std::string_view kCheckpointSignature = "hopfit checkpoint 1\n";
+/// What a crash of the whole host can lose. Syncing more often would slow short runs.
+constexpr std::chrono::seconds kSyncInterval{30};
+
+std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0) {
+  return hash_bytes(bytes.data(), bytes.size(), seed);
+}
+
+struct RecordHead {
+  std::uint64_t job = 0;
+  std::uint64_t batch = 0;
+  std::uint64_t size = 0;
+  std::uint64_t sum = 0;
+
+  std::uint64_t expected_sum(std::span<const std::byte> body) const {
+    return checksum(body, checksum(to_bytes(job, batch, size)));
+  }
+};
+
+struct Record {
+  RecordHead head;
+  Bytes body;
+};
+
+std::optional<Record> read_record(const BinaryFile& file, std::uint64_t offset, std::uint64_t file_size) {
+  if (file_size < offset + sizeof(RecordHead)) return {};
+  Record record{from_bytes<RecordHead>(file.read(offset, sizeof(RecordHead))), {}};
+  offset += sizeof(RecordHead);
+  if (record.head.size > file_size - offset) return {};
+  record.body = file.read(offset, record.head.size);
+  if (record.head.sum != record.head.expected_sum(record.body)) return {};
+  return record;
+}
+
+Bytes encode_identity(const RunIdentity& identity) {
+  ByteWriter writer;
+  for (const auto& [name, value] : identity) writer(name, value);
+  return writer.take();
+}
+
+RunIdentity decode_identity(std::span<const std::byte> bytes) {
+  RunIdentity identity;
+  for (ByteReader reader(bytes); !reader.done();) {
+    std::string name;
+    reader(name);
+    reader(identity[name]);
+  }
+  return identity;
+}
+
+/// Options are shown with their values; those of the other entries are hashes, which tell the user nothing.
+std::string list_changes(RunIdentity before, RunIdentity now) {
+  for (const auto& entry : before) now.try_emplace(entry.first, "not given");
+  std::string changes;
+  for (const auto& [name, value] : now) {
+    const std::string& old = before.try_emplace(name, "not given").first->second;
+    if (old == value) continue;
+    changes += changes.empty() ? "" : "; ";
+    changes +=
+        name.starts_with("--") ? fmt::format("{} was {} and is now {}", name, old, value) : name + " changed";
+  }
+  return changes;
+}
+
+[[noreturn]] void refuse_resume(const std::filesystem::path& path, std::string_view reason) {
+  throw InputError(fmt::format("cannot resume from {}: {}. To start afresh, give --force without --resume",
+                               path.string(), reason));
+}
+
+}  // namespace
+
+Checkpoint::Checkpoint(std::filesystem::path path, RunIdentity identity)
+    : path_(std::move(path)), identity_(std::move(identity)) {
+  if (std::filesystem::exists(path_)) read_records();
+}
+
+void Checkpoint::read_records() {
+  BinaryFile file(path_, BinaryFile::Mode::kUpdate);
+  const std::uint64_t size = file.size();
+  end_ = kCheckpointSignature.size();
+  if (size < end_) return;
+  if (!std::ranges::equal(file.read(0, end_), std::as_bytes(std::span(kCheckpointSignature)))) {
+    refuse_resume(path_, "it is not a checkpoint of this version of hopfit");
+  }
+  const auto first = read_record(file, end_, size);
+  if (!first) return;
+  const std::string changes = list_changes(decode_identity(first->body), identity_);
+  if (!changes.empty()) refuse_resume(path_, changes);
+
+  end_ += sizeof(RecordHead) + first->head.size;
+  while (const auto record = read_record(file, end_, size)) {
+    saved_[{record->head.job, record->head.batch}] = {end_ + sizeof(RecordHead), record->head.size};
+    end_ += sizeof(RecordHead) + record->head.size;
+  }
+  file.resize(end_);
+  file_ = std::move(file);
+}
+
+void Checkpoint::begin(const BatchJob& job) {
+  std::vector<double> costs(job.batch_count());
+  for (std::size_t batch = 0; batch < costs.size(); ++batch) costs[batch] = job.cost(batch);
+  job_ = checksum(to_bytes(job_, std::string(job.kind()), costs));
+}
+
+Bytes Checkpoint::load(std::size_t batch) const {
+  const Extent extent = saved_.at({job_, batch});
+  return file_.value().read(extent.offset, extent.size);
+}
+
+void Checkpoint::save(std::size_t batch, std::span<const std::byte> result) {
+  const std::lock_guard lock(mutex_);
+  if (!file_) create();
+  append(job_, batch, result);
+  if (std::chrono::steady_clock::now() - synced_ < kSyncInterval) return;
+  file_.value().sync();
+  synced_ = std::chrono::steady_clock::now();
+}
+
+void Checkpoint::secure() {
+  if (!file_) create();
+  file_.value().sync();
+}
+
+void Checkpoint::create() {
+  file_.emplace(path_, BinaryFile::Mode::kCreate);
+  file_->write(0, std::as_bytes(std::span(kCheckpointSignature)));
+  end_ = kCheckpointSignature.size();
+  append(0, 0, encode_identity(identity_));
+}
+
+void Checkpoint::append(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body) {
+  RecordHead head{job, batch, body.size()};
+  head.sum = head.expected_sum(body);
+  file_.value().write(end_, to_bytes(head));
+  file_.value().write(end_ + sizeof head, body);
+  end_ += sizeof head + body.size();
+}
+
+}  // namespace hopfit

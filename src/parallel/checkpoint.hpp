@@ -1,0 +1,63 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/binary_file.hpp"
+#include "parallel/batch_job.hpp"
+
+namespace hopfit {
+
+/// All that a run's results depend on, by name: {"the data", fingerprint}, {"--ridge", "0.5"}.
+using RunIdentity = std::map<std::string, std::string>;
+
+/// An append-only file of the batches that a run has finished, over all its jobs. A resumed run repeats the
+/// same jobs in the same order, and takes these results instead of computing them.
+///
+/// The file is a signature with the format's version, then checksummed records, of which the first holds the
+/// identity. A record that is torn or damaged is dropped, with all that follow it.
+class Checkpoint {
+ public:
+  /// Goes on from the file if there is one, and throws InputError, naming the change, if it is another run's.
+  /// Otherwise the file is made when there is something to save.
+  Checkpoint(std::filesystem::path path, RunIdentity identity);
+
+  const std::filesystem::path& path() const { return path_; }
+
+  /// Turns to the run's next job.
+  void begin(const BatchJob& job);
+  /// Whether an earlier run saved this batch of the current job.
+  bool has(std::size_t batch) const { return saved_.contains({job_, batch}); }
+  Bytes load(std::size_t batch) const;
+  /// Safe to call from many threads. On return the result survives the death of this process.
+  void save(std::size_t batch, std::span<const std::byte> result);
+  /// Makes sure that the file exists and is on the disk.
+  void secure();
+
+ private:
+  struct Extent {
+    std::uint64_t offset;
+    std::uint64_t size;
+  };
+
+  void read_records();
+  void create();
+  void append(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body);
+
+  std::filesystem::path path_;
+  RunIdentity identity_;
+  std::optional<BinaryFile> file_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Extent> saved_;  ///< by job and batch
+  std::uint64_t job_ = 0;  ///< a hash of the kinds and batches of this job and those before it
+  std::mutex mutex_;
+  std::uint64_t end_ = 0;
+  std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace hopfit

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "hopfit/session.hpp"
+#include "parallel/batch_job.hpp"
+#include "parallel/transport.hpp"
+
+namespace hopfit {
+
+class Checkpoint;
+
+/// What a Session holds.
+struct Crew {
+  std::unique_ptr<Transport> transport;  ///< null without other ranks
+  std::vector<int> shares;               ///< each rank's default number of threads
+  std::vector<int> threads;              ///< each rank's number of threads
+  ProgressCallback progress;
+  Checkpoint* checkpoint = nullptr;
+  std::vector<std::size_t> batches_by_rank;
+  std::size_t batches_resumed = 0;
+};
+
+Session make_session(std::unique_ptr<Transport> transport, std::vector<int> shares);
+
+/// hopfit::lead(), with the handlers that workers know.
+void lead(Session& session, const std::function<void()>& driver, std::span<const NamedHandler> handlers);
+
+/// Whether request_stop() was called since the last clear_stop_request().
+bool stop_requested();
+void clear_stop_request();
+
+}  // namespace hopfit

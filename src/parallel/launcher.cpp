@@ -1,0 +1,50 @@
+#include "parallel/launcher.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdlib>
+
+#include "parallel/cores.hpp"
+
+namespace hopfit {
+namespace {
+
+// mpirun's variables come first: inside a SLURM job its ranks also inherit those of the srun that it used.
+std::optional<Launcher> read_launcher_variables() {
+  using enum Launcher::Kind;
+  const auto step_size = environment_number("SLURM_STEP_NUM_TASKS");
+  if (const auto rank = environment_number("OMPI_COMM_WORLD_RANK")) {
+    return Launcher{kOpenMpi, *rank, environment_number("OMPI_COMM_WORLD_SIZE")};
+  }
+  if (const auto rank = environment_number("PMI_RANK")) {
+    const bool by_srun = step_size && std::getenv("MPI_LOCALNRANKS") == nullptr;
+    return Launcher{by_srun ? kSlurmPmi : kPmi, *rank, environment_number("PMI_SIZE")};
+  }
+  if (const auto rank = environment_number("PMIX_RANK")) return Launcher{kPmix, *rank, step_size};
+  if (step_size) return Launcher{kSlurmPlain, environment_number("SLURM_PROCID").value_or(0), step_size};
+  return {};
+}
+
+}  // namespace
+
+std::optional<Launcher> Launcher::detect() {
+  if (environment_number("HOPFIT_ALONE") == 1) return {};
+  const auto launcher = read_launcher_variables();
+  return launcher && launcher->size == 1 ? std::nullopt : launcher;
+}
+
+bool Launcher::is_foreign(bool built_with_open_mpi) const {
+  return built_with_open_mpi && (kind == Kind::kPmi || kind == Kind::kSlurmPlain);
+}
+
+std::string Launcher::mismatch(const std::string& library) const {
+  const bool by_srun = kind == Kind::kSlurmPmi || kind == Kind::kSlurmPlain || kind == Kind::kPmix;
+  return fmt::format(
+      "the launcher started {} processes that cannot reach one another, since it does not belong to the MPI "
+      "that hopfit was built with ({}). Use that MPI's mpirun{}. To run separate copies on purpose, set "
+      "HOPFIT_ALONE=1",
+      size.value_or(1), library,
+      by_srun ? ", or srun with the right --mpi (pmix for Open MPI, pmi2 for MPICH)" : "");
+}
+
+}  // namespace hopfit

@@ -1,0 +1,243 @@
+#include "parallel/master.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+
+#include "parallel/checkpoint.hpp"
+#include "parallel/failure.hpp"
+#include "parallel/team.hpp"
+#include "parallel/worker_loads.hpp"
+
+namespace hopfit {
+namespace {
+
+/// No batch is started while results that wait for an earlier one take more memory than this.
+constexpr std::size_t kMaxWaitingBytes = std::size_t{256} << 20;
+/// No request is prepared ahead while those not yet sent take more memory than this.
+constexpr std::size_t kMaxPreparedBytes = std::size_t{128} << 20;
+/// The master does no batch of its own while it has kept workers waiting for more batches than this.
+constexpr double kMaxDebt = 2;
+
+class Master final : public Team {
+ public:
+  Master(BatchJob& job, Crew& crew)
+      : Team(crew.transport.get()), job_(job), crew_(crew), count_(job.batch_count()), loads_(crew.threads) {}
+
+  void run() {
+    list_batches_to_do();
+    report_progress();
+    const bool with_workers = crew_.transport != nullptr;
+    if (with_workers) announce();
+    run_threads(with_workers ? own_threads()
+                             : static_cast<int>(std::min<std::size_t>(own_threads(), count_)));
+    if (with_workers) conclude();
+    if (error_) std::rethrow_exception(error_);
+    if (accepted_ < count_) interrupt();
+  }
+
+ private:
+  int own_threads() const { return crew_.threads.front(); }
+  bool is_saved(std::size_t batch) const {
+    return crew_.checkpoint != nullptr && crew_.checkpoint->has(batch);
+  }
+
+  void list_batches_to_do() {
+    if (crew_.checkpoint != nullptr) crew_.checkpoint->begin(job_);
+    progress_.stage = job_.kind();
+    for (std::size_t batch = 0; batch < count_; ++batch) {
+      if (is_saved(batch)) continue;
+      to_do_.push_back(batch);
+      progress_.total += job_.cost(batch);
+    }
+    unfinished_ = to_do_.size();
+    crew_.batches_resumed += count_ - unfinished_;
+  }
+
+  void announce() {
+    for (int rank = 1; rank < std::ssize(crew_.threads); ++rank) {
+      const JobNotice notice{std::string(job_.kind()), crew_.threads[rank], crew_.checkpoint != nullptr};
+      crew_.transport->send({rank, Tag::kBegin, 0, to_bytes(notice)});
+    }
+  }
+
+  void conclude() {
+    for (int rank = 1; rank < std::ssize(crew_.threads); ++rank) crew_.transport->send({rank, Tag::kEnd});
+    finish_sending(*crew_.transport);
+  }
+
+  [[noreturn]] void interrupt() {
+    clear_stop_request();
+    crew_.checkpoint->secure();
+    throw Interrupted(
+        fmt::format("stopped with {} of {} batches saved in {}; repeat the command with --resume",
+                    count_ - unfinished_, count_, crew_.checkpoint->path().string()));
+  }
+
+  bool finished() override { return halted_ ? busy_ == 0 && loads_.total_held() == 0 : accepted_ == count_; }
+
+  bool work(Lock& lock) override {
+    if (halted_) return false;
+    if (crew_.checkpoint != nullptr && unfinished_ > 0 && stop_requested()) {
+      halt(nullptr);
+      return true;
+    }
+    ++busy_;
+    const bool worked = prepare_request(lock) || accept_next(lock) || do_own_batch(lock);
+    --busy_;
+    return worked;
+  }
+
+  bool may_start_batch() const { return !to_do_.empty() && waiting_bytes_ <= kMaxWaitingBytes; }
+  std::size_t unassigned() const { return to_do_.size() + preparing_ + prepared_.size(); }
+
+  /// Each worker thread is to have a batch under way, one queued, and one prepared here, which keeps it
+  /// supplied while the master is inside a batch of its own. The last batches are not queued behind others.
+  bool wants_request() const {
+    const std::size_t supply = loads_.total_held() + preparing_ + prepared_.size();
+    if (supply < loads_.total_threads()) return true;
+    if (prepared_.empty() && preparing_ == 0 && loads_.least_below(1)) return true;
+    return supply < 3 * loads_.total_threads() && prepared_bytes_ <= kMaxPreparedBytes &&
+           std::ssize(to_do_) > own_threads();
+  }
+
+  bool prepare_request(Lock& lock) {
+    if (!may_start_batch() || !wants_request()) return false;
+    const std::size_t batch = to_do_.front();
+    to_do_.pop_front();
+    Bytes request;
+    ++preparing_;
+    const bool made = attempt(lock, [&] { request = job_.request(batch); });
+    --preparing_;
+    if (!made) return true;
+    prepared_bytes_ += request.size();
+    prepared_.emplace(batch, std::move(request));
+    send_prepared();
+    return true;
+  }
+
+  std::pair<std::size_t, Bytes> take_prepared() {
+    auto node = prepared_.extract(prepared_.begin());
+    prepared_bytes_ -= node.mapped().size();
+    return {node.key(), std::move(node.mapped())};
+  }
+
+  void send_prepared() {
+    while (!halted_ && !prepared_.empty()) {
+      const auto rank = loads_.least_below(unassigned() > static_cast<std::size_t>(own_threads()) ? 2 : 1);
+      if (!rank) return;
+      auto [batch, request] = take_prepared();
+      loads_.add(*rank, 1);
+      post({*rank, Tag::kRequest, batch, std::move(request)});
+    }
+  }
+
+  bool do_own_batch(Lock& lock) {
+    if (debt_ > kMaxDebt && loads_.total_held() > 0) return false;
+    std::size_t batch = 0;
+    if (may_start_batch()) {
+      batch = to_do_.front();
+      to_do_.pop_front();
+    } else if (to_do_.empty() && !prepared_.empty()) {
+      batch = take_prepared().first;
+    } else {
+      return false;
+    }
+    Bytes result;
+    if (attempt(lock, [&] { result = job_.run(batch); })) keep(0, batch, std::move(result), lock);
+    debt_ = std::max(0.0, debt_ - 1);
+    return true;
+  }
+
+  void handle(Message reply, Lock& lock) override {
+    ++busy_;
+    loads_.add(reply.peer, -1);
+    if (reply.tag == Tag::kResult) {
+      const bool waits = loads_.load(reply.peer) < 1 && unassigned() > loads_.total_threads();
+      debt_ = std::max(0.0, debt_ + (waits ? 1 : -1 / static_cast<double>(loads_.total_threads())));
+      send_prepared();
+      keep(reply.peer, reply.batch, std::move(reply.body), lock);
+    } else {
+      halt(reply.tag == Tag::kFailure ? from_bytes<Failure>(reply.body).to_exception(reply.peer) : nullptr);
+    }
+    --busy_;
+  }
+
+  void keep(int rank, std::size_t batch, Bytes result, Lock& lock) {
+    if (crew_.checkpoint != nullptr && !attempt(lock, [&] { crew_.checkpoint->save(batch, result); })) return;
+    ++crew_.batches_by_rank[rank];
+    --unfinished_;
+    waiting_bytes_ += result.size();
+    waiting_.emplace(batch, std::move(result));
+    progress_.done = unfinished_ == 0 ? progress_.total : progress_.done + job_.cost(batch);
+    try {
+      report_progress();
+    } catch (...) {
+      halt(std::current_exception());
+    }
+  }
+
+  void report_progress() const {
+    if (crew_.progress) crew_.progress(progress_);
+  }
+
+  bool accept_next(Lock& lock) {
+    const std::size_t batch = accepted_;
+    if (accepting_ || !(waiting_.contains(batch) || is_saved(batch))) return false;
+    const auto fresh = waiting_.extract(batch);
+    accepting_ = true;
+    const bool taken = attempt(lock, [&] {
+      if (fresh) return job_.accept(batch, fresh.mapped());
+      job_.accept(batch, crew_.checkpoint->load(batch));
+    });
+    accepting_ = false;
+    if (fresh) waiting_bytes_ -= fresh.mapped().size();
+    if (taken) ++accepted_;
+    return true;
+  }
+
+  /// Runs `action` without the lock. If it throws, halts the job and returns false.
+  template <class Action>
+  bool attempt(Lock& lock, const Action& action) {
+    const std::exception_ptr error = unlocked(lock, action);
+    if (error) halt(error);
+    return !error;
+  }
+
+  /// Starts nothing more. Without an error, this is a stop on request.
+  void halt(const std::exception_ptr& error) {
+    if (!error_) error_ = error;
+    if (std::exchange(halted_, true)) return;
+    for (int rank = 1; rank < std::ssize(crew_.threads); ++rank) post({rank, Tag::kCancel});
+  }
+
+  BatchJob& job_;
+  Crew& crew_;
+  const std::size_t count_;
+
+  // A batch moves down this list.
+  std::deque<std::size_t> to_do_;
+  std::size_t preparing_ = 0;
+  std::map<std::size_t, Bytes> prepared_;
+  WorkerLoads loads_;
+  std::map<std::size_t, Bytes> waiting_;
+  std::size_t accepted_ = 0;
+
+  std::size_t prepared_bytes_ = 0;
+  std::size_t waiting_bytes_ = 0;
+  std::size_t unfinished_ = 0;
+  double debt_ = 0;  ///< rises when a worker runs dry, and falls as batches finish without that
+  int busy_ = 0;     ///< threads that may have released the lock in the middle of a step
+  bool accepting_ = false;
+  bool halted_ = false;
+  std::exception_ptr error_;
+  Progress progress_;
+};
+
+}  // namespace
+
+void run_as_master(BatchJob& job, Crew& crew) { Master(job, crew).run(); }
+
+}  // namespace hopfit

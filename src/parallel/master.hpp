@@ -1,0 +1,12 @@
+#pragma once
+
+#include "parallel/batch_job.hpp"
+#include "parallel/crew.hpp"
+
+namespace hopfit {
+
+/// Shares a job's batches between the master's threads and the workers, and hands the results to the job in
+/// order. On an error or a stop request it waits for the batches under way, saves them, and throws.
+void run_as_master(BatchJob& job, Crew& crew);
+
+}  // namespace hopfit
