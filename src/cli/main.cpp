@@ -1,0 +1,22 @@
+#include <csignal>
+
+#include "cli/commands.hpp"
+#include "cli/program.hpp"
+#include "hopfit/session.hpp"
+
+int main(int argc, char** argv) {
+  using namespace hopfit;
+  std::signal(SIGUSR1, [](int) { request_stop(); });
+  std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then reads like a full disk
+  return cli::report_errors([&] {
+    Session session = Session::from_launcher();
+    int code = cli::kExitDone;
+    // The master reports before MPI ends, after which the launcher may drop its output.
+    lead(session, [&] {
+      code = cli::report_errors([&] {
+        return cli::run_program(cli::all_commands(), {argv + 1, argv + argc}, session);
+      });
+    });
+    return code;
+  });
+}

@@ -1,0 +1,99 @@
+#include "cli/shared_options.hpp"
+
+#include "hopfit/error.hpp"
+
+namespace hopfit::cli {
+namespace {
+
+/// What --method can name. A radius of 0 means that the word does not fix one.
+struct MethodChoice {
+  Method method = Method::kAuto;
+  int hops = 0;
+
+  bool operator==(const MethodChoice&) const = default;
+};
+
+void add_method_options(Command& command, EstimatorOptions& options) {
+  auto& named = command.state<MethodChoice>();
+  auto& hops = command.state<std::optional<int>>();
+  command
+      .choice("--method NAME", named,
+              {
+                  {"auto", {Method::kAuto}},
+                  {"two-hop", {Method::kHops, 2}},
+                  {"one-hop", {Method::kHops, 1}},
+                  {"pseudo", {Method::kPseudo}},
+              },
+              "The estimator")
+      .rival_in("method");
+  command.option("--hops K", hops, "Regions of any radius, in place of --method").rival_in("method");
+  command.after_parsing.emplace_back([&] {
+    if (hops == 0) throw InputError("--hops is 0; give at least 1, or --method pseudo");
+    if (hops && named.method != Method::kAuto && named.hops != *hops) {
+      throw InputError("--method and --hops name different estimators; give one of them");
+    }
+    if (hops) named = {Method::kHops, *hops};
+    options.method = named.method;
+    if (named.hops > 0) options.hops = named.hops;
+  });
+}
+
+}  // namespace
+
+void add_data_options(Command& command, DataOptions& options) {
+  command.option("--count COLUMN", options.count, "The column of whole-number frequencies");
+  command.option("--weights COLUMN", options.weights, "The column of survey weights");
+  command.option("--columns LIST", options.columns, "Use only these columns: names, ranges and globs")
+      .comma_separated();
+  command.option("--drop LIST", options.drop, "Leave these columns out").comma_separated();
+  command.option("--baseline NAME=LEVEL", options.baselines, "A variable's baseline level; may be repeated");
+  command.option("--na TOKENS", options.na, "What stands for a missing value [empty, NA, N/A, NaN, ?]")
+      .comma_separated();
+  command.option("--no-header", options.no_header, "The first line is data; the variables are V1, V2, ...");
+}
+
+void add_model_options(Command& command, ModelOptions& options) {
+  command.option("--model FILE", options.model, "One generator a line, its variables separated by commas")
+      .rival_in("terms");
+  command.option("--formula TEXT", options.formula, "Terms as in R: 'a*b + b*c*d', or '.^2' for all pairs")
+      .rival_in("terms");
+  command.option("--graph FILE", options.graph, "A graph of the variables").rival_in("terms");
+  command.option("--order K", options.order,
+                 "A graph's terms: its cliques up to size K, or 'cliques' for all");
+  command.option("--lattice RxC", options.lattice, "A lattice over the columns in order, last index fastest")
+      .rival_in("terms");
+  command.option("--periodic", options.periodic, "Join the lattice's opposite sides");
+}
+
+void add_estimator_options(Command& command, EstimatorOptions& options) {
+  add_method_options(command, options);
+  command.choice("--solver NAME", options.solver, {{"auto", Solver::kAuto}, {"ipf", Solver::kIpf}},
+                 "IPF finished by Newton steps, or IPF alone");
+  command.choice("--merge RULE", options.merge,
+                 {{"weighted", Merge::kWeighted},
+                  {"mean", Merge::kMean},
+                  {"best", Merge::kBest},
+                  {"owner", Merge::kOwner}},
+                 "How regions' estimates of a term combine");
+  command.choice("--missing RULE", options.missing,
+                 {{"auto", Missing::kAuto}, {"available", Missing::kAvailable}, {"em", Missing::kEm}},
+                 "How missing values are handled");
+  command.option("--ridge L", options.ridge, "Strength of a Gaussian prior on every term");
+  command.option("--budget B", options.budget,
+                 "The cost allowed for one region, as a multiple of the default");
+  command.option("--seed S", options.seed, "The seed of any random step");
+}
+
+void add_output_options(Command& command, OutputOptions& options) {
+  command.option("--out DIR", options.path, "The model folder to write");
+  command.option("--force", options.force, "Replace a finished model");
+}
+
+void add_cluster_options(Command& command, OutputOptions& output, Ship& ship) {
+  command.option("--resume", output.resume, "Go on from the checkpoint, if there is one");
+  command.choice("--ship WHAT", ship,
+                 {{"auto", Ship::kAuto}, {"tables", Ship::kTables}, {"columns", Ship::kColumns}},
+                 "What the master sends to workers");
+}
+
+}  // namespace hopfit::cli
