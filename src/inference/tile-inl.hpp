@@ -73,6 +73,13 @@ struct Tile {
   HWY_INLINE Tile plus_product(Tile a, Tile b) const {
     return of([&](std::size_t k) { return hn::MulAdd(a[k], b[k], vectors[k]); });
   }
+  /// Multiplies by `factor` where `indicator` is 1, and not where it is 0.
+  HWY_INLINE Tile times_where(Tile indicator, Tile factor) const {
+    return of([&](std::size_t k) {
+      return hn::IfThenElse(hn::Gt(indicator[k], hn::Zero(Tag())), hn::Mul(vectors[k], factor[k]),
+                            vectors[k]);
+    });
+  }
   HWY_INLINE Tile max(Tile other) const {
     return of([&](std::size_t k) { return hn::Max(vectors[k], other[k]); });
   }

@@ -1,0 +1,177 @@
+#include "data/bit_kernels.hpp"
+
+#define HWY_WANT_AVX3_DL  // for the vector population count
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "data/bit_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace hopfit::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+namespace {
+
+constexpr hn::CappedTag<Word, 8> kWords;
+constexpr std::size_t kWordLanes = hn::MaxLanes(kWords);
+
+// The mask of the lanes from bit `first` of `word` on.
+template <class Tag>
+HWY_INLINE auto mask_from(Tag tag, Word word, std::size_t first) {
+  const Word shifted = word >> first;
+  return hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&shifted));
+}
+
+HWY_INLINE auto common_rows(Planes planes, std::size_t word) {
+  auto rows = hn::LoadU(kWords, planes[0] + word);
+  for (std::size_t p = 1; p < planes.size(); ++p) rows = hn::And(rows, hn::LoadU(kWords, planes[p] + word));
+  return rows;
+}
+
+HWY_INLINE double total(hn::Vec<decltype(kWords)> counts) {
+  return static_cast<double>(static_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(kWords, counts))));
+}
+
+double weigh_rows(Planes planes, std::size_t words, const double* weights) {
+  constexpr hn::CappedTag<double, 8> kDoubles;
+  constexpr std::size_t kLanes = hn::MaxLanes(kDoubles);
+  auto even = hn::Zero(kDoubles);
+  auto odd = even;
+  for (std::size_t w = 0; w < words; ++w) {
+    Word rows = ~Word{0};
+    for (const Word* plane : planes) rows &= plane[w];
+    const auto chosen = [&](std::size_t bit) {
+      return hn::IfThenElseZero(mask_from(kDoubles, rows, bit), hn::LoadU(kDoubles, weights + 64 * w + bit));
+    };
+    for (std::size_t bit = 0; rows != 0 && bit < 64; bit += 2 * kLanes) {
+      even = hn::Add(even, chosen(bit));
+      odd = hn::Add(odd, chosen(bit + kLanes));
+    }
+  }
+  return hn::GetLane(hn::SumOfLanes(kDoubles, hn::Add(even, odd)));
+}
+
+// Writes 2^planes masks: mask k holds the active rows that spell k.
+void split_rows(Planes planes, const Word* active, std::size_t words, Word* masks) {
+  for (std::size_t w = 0; w < words; w += kWordLanes)
+    hn::StoreU(hn::LoadU(kWords, active + w), kWords, masks + w);
+  for (std::size_t p = 0; p < planes.size(); ++p) {
+    const std::size_t half = words << p;
+    for (Word* mask = masks; mask < masks + half; mask += words) {
+      for (std::size_t w = 0; w < words; w += kWordLanes) {
+        const auto rows = hn::LoadU(kWords, mask + w);
+        const auto bits = hn::LoadU(kWords, planes[p] + w);
+        hn::StoreU(hn::AndNot(bits, rows), kWords, mask + w);
+        hn::StoreU(hn::And(bits, rows), kWords, mask + half + w);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void match_level_kernel(Planes planes, std::uint32_t level, std::size_t words, Word* out) {
+  for (std::size_t w = 0; w < words; w += kWordLanes) {
+    auto rows = hn::Set(kWords, ~Word{0});
+    for (std::size_t b = 0; b < planes.size(); ++b) {
+      const auto bits = hn::LoadU(kWords, planes[b] + w);
+      rows = (level >> b & 1) != 0 ? hn::And(bits, rows) : hn::AndNot(bits, rows);
+    }
+    hn::StoreU(rows, kWords, out + w);
+  }
+}
+
+double sum_common_rows_kernel(Planes planes, std::size_t words, const double* weights) {
+  if (weights != nullptr) return weigh_rows(planes, words, weights);
+  auto counts = hn::Zero(kWords);
+  for (std::size_t w = 0; w < words; w += kWordLanes) {
+    counts = hn::Add(counts, hn::PopulationCount(common_rows(planes, w)));
+  }
+  return total(counts);
+}
+
+std::size_t max_planes_kernel() { return HWY_TARGET == HWY_AVX3_DL ? 10 : kWordLanes == 8 ? 8 : 7; }
+
+void count_patterns_kernel(Planes planes, const Word* active, std::size_t words, Word* scratch,
+                           double* counts) {
+  const std::size_t low_bits = planes.size() / 2;
+  Word* const low = scratch;
+  Word* const high = scratch + (words << low_bits);
+  split_rows(planes.first(low_bits), active, words, low);
+  split_rows(planes.subspan(low_bits), active, words, high);
+  for (std::size_t key = 0; key < std::size_t{1} << planes.size(); ++key) {
+    const Word* const halves[] = {low + (key & ((1U << low_bits) - 1)) * words,
+                                  high + (key >> low_bits) * words};
+    auto rows = hn::Zero(kWords);
+#pragma GCC unroll 4
+    for (std::size_t w = 0; w < words; w += kWordLanes) {
+      rows = hn::Add(rows, hn::PopulationCount(common_rows(halves, w)));
+    }
+    counts[key] += total(rows);
+  }
+}
+
+void planes_to_keys_kernel(Planes planes, std::size_t words, std::uint16_t* keys) {
+  constexpr hn::CappedTag<std::uint16_t, 32> kKeys;
+  for (std::size_t row = 0; row < 64 * words; row += hn::MaxLanes(kKeys)) {
+    auto key = hn::Zero(kKeys);
+    auto bit = hn::Set(kKeys, 1);
+    for (const Word* plane : planes) {
+      key = hn::IfThenElse(mask_from(kKeys, plane[row / 64], row % 64), hn::Add(key, bit), key);
+      bit = hn::Add(bit, bit);
+    }
+    hn::StoreU(key, kKeys, keys + row);
+  }
+}
+
+void keys_to_plane_kernel(const std::uint16_t* keys, unsigned bit, std::size_t words, Word* plane) {
+  constexpr hn::CappedTag<std::uint16_t, 32> kKeys;
+  const auto wanted = hn::Set(kKeys, static_cast<std::uint16_t>(1U << bit));
+  for (std::size_t w = 0; w < words; ++w) {
+    Word word = 0;
+    for (std::size_t first = 0; first < 64; first += hn::MaxLanes(kKeys)) {
+      Word part = 0;
+      hn::StoreMaskBits(kKeys, hn::TestBit(hn::LoadU(kKeys, keys + 64 * w + first), wanted),
+                        reinterpret_cast<std::uint8_t*>(&part));
+      word |= part << first;
+    }
+    plane[w] = word;
+  }
+}
+
+}  // namespace hopfit::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hopfit {
+
+HWY_EXPORT(match_level_kernel);
+HWY_EXPORT(sum_common_rows_kernel);
+HWY_EXPORT(max_planes_kernel);
+HWY_EXPORT(count_patterns_kernel);
+HWY_EXPORT(planes_to_keys_kernel);
+HWY_EXPORT(keys_to_plane_kernel);
+
+void match_level(Planes planes, std::uint32_t level, std::size_t words, Word* out) {
+  HWY_DYNAMIC_DISPATCH(match_level_kernel)(planes, level, words, out);
+}
+
+double sum_common_rows(Planes planes, std::size_t words, const double* weights) {
+  return HWY_DYNAMIC_DISPATCH(sum_common_rows_kernel)(planes, words, weights);
+}
+
+std::size_t max_planes_to_count() { return HWY_DYNAMIC_DISPATCH(max_planes_kernel)(); }
+
+void count_patterns(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts) {
+  HWY_DYNAMIC_DISPATCH(count_patterns_kernel)(planes, active, words, scratch, counts);
+}
+
+void planes_to_keys(Planes planes, std::size_t words, std::uint16_t* keys) {
+  HWY_DYNAMIC_DISPATCH(planes_to_keys_kernel)(planes, words, keys);
+}
+
+void keys_to_plane(const std::uint16_t* keys, unsigned bit, std::size_t words, Word* plane) {
+  HWY_DYNAMIC_DISPATCH(keys_to_plane_kernel)(keys, bit, words, plane);
+}
+
+}  // namespace hopfit
+#endif

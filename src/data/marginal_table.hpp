@@ -1,0 +1,78 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "data/indicators.hpp"
+#include "data/pattern_index.hpp"
+#include "data/weighting.hpp"
+#include "model/graph.hpp"
+
+namespace hopfit {
+
+/// A region's sufficient statistics under one weighting of the rows.
+struct TableCounts {
+  std::vector<double> patterns;  ///< of each pattern, padded with zeros like a plane
+  std::vector<double> margins;   ///< of each parameter's feature, and then the total
+
+  double total() const { return margins.back(); }
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(patterns, margins);
+  }
+};
+
+/// All that a region's fit needs of the data: the buffer patterns that occur, and the terms' margins.
+///
+/// With missing values, a row informs only its free interior variables: those that are observed and whose
+/// neighbours are all observed. The others are clamped, and their values become part of the pattern. A
+/// missing value is stored as the baseline, which cannot matter: no free variable is its neighbour.
+struct MarginalTable {
+  std::size_t pattern_count = 0;
+  bool has_clamps = false;
+  /// The patterns as rows: the planes of each buffer variable and, with clamps, of each interior variable,
+  /// which is marked missing where it is free.
+  std::vector<Word> planes;
+  TableCounts counts;
+  TableCounts unweighted;  ///< with every used row counted once; empty if that is `counts`
+  double observations = 0;
+
+  // With survey weights only, for the standard errors.
+  std::vector<std::uint32_t> row_patterns;
+  std::vector<double> row_squares;
+  Ragged<Level> row_levels;  ///< for each row, its interior variables' levels
+
+  const TableCounts& support() const { return unweighted.margins.empty() ? counts : unweighted; }
+  /// Views of `planes`, one for each variable. An interior variable without clamps has one level.
+  void pattern_columns(const TermSet& terms, const std::vector<bool>& interior,
+                       std::vector<Column>& out) const;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(pattern_count, has_clamps, planes, counts, unweighted, observations, row_patterns, row_squares,
+            row_levels);
+  }
+};
+
+/// Makes marginal tables, reusing its memory.
+class Tabulator {
+ public:
+  /// `columns` has one column for each variable of `terms`, and `graph` is the terms' graph.
+  void tabulate(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
+                std::span<const Column> columns, const Weighting& weighting, MarginalTable& table);
+
+ private:
+  struct Job;
+  void select_rows(const Job& job, std::size_t first, std::size_t words);
+  void count_margins(const Job& job, std::size_t first, std::size_t words);
+  void count_rows(const Job& job, std::size_t first, std::size_t words);
+  void keep_occurring_patterns(MarginalTable& table);
+
+  Indicators indicators_;
+  PatternIndex index_;
+  std::vector<const Word*> key_planes_;
+  std::vector<Word> active_, clamps_, scratch_;
+  std::vector<std::uint32_t> patterns_;
+};
+
+}  // namespace hopfit

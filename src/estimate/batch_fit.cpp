@@ -1,0 +1,141 @@
+#include "estimate/batch_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hopfit {
+namespace {
+
+class BatchWorker {
+ public:
+  static BatchWorker& of_this_thread() {
+    thread_local BatchWorker worker;
+    return worker;
+  }
+
+  const RegionPlan& plan(const RegionBatch& batch, std::size_t region) {
+    return plans_.find(batch.shapes[batch.shape_of[region]]);
+  }
+
+  const MarginalTable& tabulate(const RegionPlan& plan, std::span<const std::uint32_t> members,
+                                const Columns& columns, const Weighting& weighting) {
+    columns_.clear();
+    for (const std::uint32_t member : members) columns_.push_back(columns[member]);
+    tabulator_.tabulate(plan.terms(), plan.graph, plan.model.interior, columns_, weighting, table_);
+    return table_;
+  }
+
+  void fit(const RegionBatch& batch, std::size_t region, const RegionPlan& plan, const MarginalTable& table,
+           const EstimatorOptions& options, BatchEstimates& out) {
+    degrees_.clear();
+    frequencies_.clear();
+    for (const std::uint32_t member : batch.members[region]) {
+      degrees_.push_back(batch.degrees[member]);
+      frequencies_.push_back(batch.frequencies[member]);
+    }
+    RegionOutcome outcome = fitter_.fit(plan, table, options, degrees_);
+    for (std::size_t v = 0; v < plan.roles.size(); ++v) {
+      if (plan.roles[v] != Role::kOwner) continue;
+      out.vertices.push_back(batch.variables[batch.members[region][v]]);
+      outcome.shrunk = std::ranges::binary_search(batch.shrunk, out.vertices.back());
+      out.outcomes.push_back(outcome);
+    }
+    report_parameters(plan, options.merge == Merge::kWeighted, out);
+    report_terms(plan, batch.own_terms[region], out);
+  }
+
+ private:
+  void report_parameters(const RegionPlan& plan, bool centred, BatchEstimates& out) {
+    const std::size_t first = plan.first_own_parameter();
+    const std::span<const double> variances = fitter_.variances();
+    work_.assign(fitter_.parameters().begin(), fitter_.parameters().end());
+    if (centred) centre(plan.terms(), frequencies_, work_);
+    for (std::size_t j = first; j < work_.size(); ++j) {
+      out.estimates.push_back(work_[j]);
+      out.std_errors.push_back(variances.empty() ? NAN : std::sqrt(variances[j - first]));
+      out.statuses.push_back(fitter_.status(j));
+    }
+    // Centring leaves the largest terms as they are, and a main effect needs no weight.
+    if (!centred || !plan.owns_higher_order || variances.empty()) return;
+    const PaddedMatrix& root = fitter_.covariance_root();
+    for (std::size_t row = 0; row < root.size(); ++row) {
+      std::copy_n(root[row], root.size(), &work_[first]);
+      centre(plan.terms(), frequencies_, work_);
+      std::copy_n(&work_[first], root.size(), root[row]);
+    }
+  }
+
+  double precision(std::size_t first, std::size_t size) {
+    const PaddedMatrix& root = fitter_.covariance_root();
+    if (size == 1) {
+      double variance = 0;
+      for (std::size_t row = 0; row < root.size(); ++row) variance += root[row][first] * root[row][first];
+      return 1 / variance;
+    }
+    constexpr double kNextToNone = 1e-30;
+    add_gram(root, first, block_.reset(size));
+    return block_.factor(0) ? std::exp(-block_.log_determinant() / static_cast<double>(size)) : kNextToNone;
+  }
+
+  void report_terms(const RegionPlan& plan, std::span<const TermId> own_terms, BatchEstimates& out) {
+    const TermSet& terms = plan.terms();
+    const auto statuses = std::span(out.statuses).last(plan.own_parameter_count());
+    const auto owner = [&](VariableId v) { return plan.roles[v] == Role::kOwner; };
+    for (TermId t = plan.first_own_term; t < terms.size(); ++t) {
+      const std::size_t first = terms.offset(t) - plan.first_own_parameter();
+      const auto owners = static_cast<std::uint8_t>(std::ranges::count_if(terms[t], owner));
+      const bool needs_weight = owners < terms[t].size() && !fitter_.variances().empty();
+      out.terms.push_back(
+          {own_terms[t - plan.first_own_term],
+           std::ranges::max(statuses.subspan(first, terms.parameter_count(t))), owners,
+           static_cast<std::uint8_t>(std::ranges::find_if(terms[t], owner) - terms[t].begin()),
+           needs_weight ? precision(first, terms.parameter_count(t)) : 1});
+    }
+  }
+
+  PlanCache plans_;
+  Tabulator tabulator_;
+  MarginalTable table_;
+  RegionFitter fitter_;
+  Cholesky block_;
+  std::vector<Column> columns_;
+  std::vector<std::uint32_t> degrees_;
+  Frequencies frequencies_;
+  std::vector<double> work_;
+};
+
+}  // namespace
+
+std::vector<MarginalTable> tabulate_batch(const RegionBatch& batch, const Columns& columns,
+                                          const Weighting& weighting) {
+  BatchWorker& worker = BatchWorker::of_this_thread();
+  std::vector<MarginalTable> tables;
+  tables.reserve(batch.size());
+  for (std::size_t r = 0; r < batch.size(); ++r) {
+    tables.push_back(worker.tabulate(worker.plan(batch, r), batch.members[r], columns, weighting));
+  }
+  return tables;
+}
+
+BatchEstimates fit_batch(const RegionBatch& batch, std::span<const MarginalTable> tables,
+                         const EstimatorOptions& options) {
+  BatchWorker& worker = BatchWorker::of_this_thread();
+  BatchEstimates estimates;
+  for (std::size_t r = 0; r < batch.size(); ++r)
+    worker.fit(batch, r, worker.plan(batch, r), tables[r], options, estimates);
+  return estimates;
+}
+
+BatchEstimates fit_batch(const RegionBatch& batch, const Columns& columns, const Weighting& weighting,
+                         const EstimatorOptions& options) {
+  BatchWorker& worker = BatchWorker::of_this_thread();
+  BatchEstimates estimates;
+  for (std::size_t r = 0; r < batch.size(); ++r) {
+    const RegionPlan& plan = worker.plan(batch, r);
+    worker.fit(batch, r, plan, worker.tabulate(plan, batch.members[r], columns, weighting), options,
+               estimates);
+  }
+  return estimates;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "inference/conditional_kernels.hpp"
+
+namespace hopfit {
+
+/// A square matrix whose rows are padded to whole vectors.
+class PaddedMatrix {
+ public:
+  /// Makes it `size` by `size` zeros.
+  void reset(std::size_t size);
+  std::size_t size() const { return size_; }
+  std::size_t stride() const { return (size_ + 7) / 8 * 8; }
+  double* operator[](std::size_t row) const { return memory_.data() + row * stride(); }
+
+ private:
+  AlignedDoubles memory_;
+  std::size_t size_ = 0;
+};
+
+/// A = U'U, in place, with kernels chosen at run time; Eigen's vector width is fixed when it is compiled.
+class Cholesky {
+ public:
+  /// Returns a matrix of zeros, whose upper triangle the caller fills before factor().
+  PaddedMatrix& reset(std::size_t size);
+  /// Returns false, leaving nothing usable, unless every pivot is above `floor`.
+  bool factor(double floor);
+
+  /// Replaces x by the solution of A y = x.
+  void solve(std::span<double> x);
+  double log_determinant() const;
+  /// Writes the lower triangular Y for which Y'Y is the last `size` rows and columns of A's inverse.
+  void inverse_root(std::size_t size, PaddedMatrix& root) const;
+
+ private:
+  PaddedMatrix upper_;  // above the diagonal only
+  AlignedDoubles inverse_diagonal_, work_;
+};
+
+/// Adds to `out` the upper triangle of C'C, where C is `out.size()` columns of `matrix` from `first_column`
+/// on.
+void add_gram(const PaddedMatrix& matrix, std::size_t first_column, PaddedMatrix& out);
+
+}  // namespace hopfit

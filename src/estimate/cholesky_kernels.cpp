@@ -1,0 +1,205 @@
+#include <algorithm>
+#include <cmath>
+
+#include "estimate/cholesky.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "estimate/cholesky_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "inference/tile-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace hopfit::HWY_NAMESPACE {
+namespace {
+
+constexpr hn::CappedTag<double, kDoubleLanes> kTag;
+constexpr std::size_t kRowGroup = 4;   // rows updated together in registers
+constexpr std::size_t kRowPanel = 48;  // rows that share each strip of earlier rows while it is in cache
+
+struct View {
+  double* data;
+  std::size_t stride;
+  double* operator[](std::size_t row) const { return data + row * stride; }
+};
+
+struct Range {
+  std::size_t first, end;
+};
+
+constexpr std::size_t vector_start(std::size_t column) { return column / kDoubleLanes * kDoubleLanes; }
+
+// target[i][j] += sign * (sum over k of left[k][i] * right[k][j]), on a strip of columns.
+template <std::size_t kVectors>
+HWY_INLINE void update_strip(View target, View left, View right, Range rows, std::size_t column, Range ks,
+                             double sign) {
+  using Strip = Tile<kDoubleLanes, kVectors>;
+  for (std::size_t i = rows.first; i < rows.end; i += kRowGroup) {
+    Strip sums[kRowGroup] = {Strip::all(0), Strip::all(0), Strip::all(0), Strip::all(0)};
+    for (std::size_t k = ks.first; k < ks.end; ++k) {
+      const Strip values = Strip::load(right[k] + column);
+#pragma GCC unroll 4
+      for (std::size_t r = 0; r < kRowGroup; ++r)
+        sums[r] = sums[r].plus_product(values, Strip::all(left[k][i + r]));
+    }
+#pragma GCC unroll 4
+    for (std::size_t r = 0; r < kRowGroup; ++r) {
+      Strip::load(target[i + r] + column)
+          .plus_product(sums[r], Strip::all(sign))
+          .store(target[i + r] + column);
+    }
+  }
+}
+
+void update(View target, View left, View right, Range rows, Range columns, Range ks, double sign) {
+  if (ks.first >= ks.end) return;
+  std::size_t column = vector_start(columns.first);
+  for (; column + 2 * kDoubleLanes < columns.end; column += 3 * kDoubleLanes) {
+    update_strip<3>(target, left, right, rows, column, ks, sign);
+  }
+  for (; column < columns.end; column += kDoubleLanes)
+    update_strip<1>(target, left, right, rows, column, ks, sign);
+}
+
+// Solves U' X = T in place, row by row. finish(i) divides row i by its pivot.
+template <class Columns, class Finish>
+HWY_INLINE bool substitute(View target, View upper, std::size_t size, const Columns& columns_of,
+                           const Finish& finish) {
+  for (std::size_t panel = 0; panel < size; panel += kRowPanel) {
+    const Range panel_rows{panel, std::min(size, panel + kRowPanel)};
+    update(target, upper, target, panel_rows, columns_of(panel_rows), {0, panel}, -1);
+    for (std::size_t group = panel; group < panel_rows.end; group += kRowGroup) {
+      const Range rows{group, std::min(size, group + kRowGroup)};
+      const Range columns = columns_of(rows);
+      update(target, upper, target, rows, columns, {panel, group}, -1);
+      for (std::size_t i = group; i < rows.end; ++i) {
+        for (std::size_t j = vector_start(columns.first); j < columns.end; j += kDoubleLanes) {
+          auto row = hn::LoadU(kTag, target[i] + j);
+          for (std::size_t k = group; k < i; ++k) {
+            row = hn::NegMulAdd(hn::Set(kTag, upper[k][i]), hn::LoadU(kTag, target[k] + j), row);
+          }
+          hn::StoreU(row, kTag, target[i] + j);
+        }
+        if (!finish(i)) return false;
+      }
+    }
+  }
+  return true;
+}
+
+// Scales a row's columns in `keep`, and zeroes the earlier ones from the vector of `zero_from` on.
+HWY_INLINE void scale_row(double* row, Range keep, std::size_t zero_from, double scale) {
+  for (std::size_t j = vector_start(zero_from); j < keep.end; j += kDoubleLanes) {
+    const auto before = hn::FirstN(kTag, keep.first > j ? keep.first - j : 0);
+    hn::StoreU(hn::IfThenZeroElse(before, hn::Mul(hn::LoadU(kTag, row + j), hn::Set(kTag, scale))), kTag,
+               row + j);
+  }
+}
+
+View view(const PaddedMatrix& matrix) { return {matrix[0], matrix.stride()}; }
+
+}  // namespace
+
+bool factor_kernel(const PaddedMatrix& matrix, double floor, double* inverse_diagonal) {
+  const View upper = view(matrix);
+  const std::size_t size = matrix.size();
+  const auto columns_of = [&](Range rows) { return Range{rows.first, size}; };
+  return substitute(upper, upper, size, columns_of, [&](std::size_t i) {
+    if (!(upper[i][i] > floor)) return false;
+    inverse_diagonal[i] = 1 / std::sqrt(upper[i][i]);
+    scale_row(upper[i], {i + 1, size}, i, inverse_diagonal[i]);
+    return true;
+  });
+}
+
+void solve_kernel(const PaddedMatrix& matrix, const double* inverse_diagonal, double* x) {
+  const View upper = view(matrix);
+  const std::size_t size = matrix.size();
+  for (std::size_t i = 0; i < size; ++i) {
+    const auto solved = hn::Set(kTag, x[i] * inverse_diagonal[i]);
+    for (std::size_t j = vector_start(i); j < size; j += kDoubleLanes) {
+      hn::StoreU(hn::NegMulAdd(solved, hn::LoadU(kTag, upper[i] + j), hn::LoadU(kTag, x + j)), kTag, x + j);
+    }
+  }
+  // Within one vector the unknowns are scalars, so that no vector load waits on a scalar store.
+  for (std::size_t i = size; i-- > 0;) {
+    const std::size_t later = vector_start(i) + kDoubleLanes;
+    auto sum = hn::Zero(kTag);
+    for (std::size_t j = later; j < size; j += kDoubleLanes)
+      sum = hn::MulAdd(hn::LoadU(kTag, upper[i] + j), hn::LoadU(kTag, x + j), sum);
+    double rest = x[i] * inverse_diagonal[i] - hn::GetLane(hn::SumOfLanes(kTag, sum));
+    for (std::size_t j = std::min(later, size); --j > i;) rest -= upper[i][j] * x[j];
+    x[i] = rest * inverse_diagonal[i];
+  }
+}
+
+void inverse_root_kernel(const PaddedMatrix& matrix, const double* inverse_diagonal,
+                         const PaddedMatrix& root) {
+  const std::size_t first = matrix.size() - root.size();
+  for (std::size_t i = 0; i < root.size(); ++i) root[i][i] = 1;
+  const auto columns_of = [](Range rows) { return Range{0, rows.end}; };
+  substitute(view(root), {matrix[first] + first, matrix.stride()}, root.size(), columns_of,
+             [&](std::size_t i) {
+               scale_row(root[i], {0, i + 1}, 0, inverse_diagonal[first + i]);
+               return true;
+             });
+}
+
+void gram_kernel(const PaddedMatrix& matrix, std::size_t first_column, const PaddedMatrix& out) {
+  const View columns{matrix[0] + first_column, matrix.stride()};
+  for (std::size_t panel = 0; panel < out.size(); panel += kRowPanel) {
+    update(view(out), columns, columns, {panel, std::min(out.size(), panel + kRowPanel)}, {panel, out.size()},
+           {0, matrix.size()}, 1);
+  }
+}
+
+}  // namespace hopfit::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hopfit {
+
+HWY_EXPORT(factor_kernel);
+HWY_EXPORT(solve_kernel);
+HWY_EXPORT(inverse_root_kernel);
+HWY_EXPORT(gram_kernel);
+
+void PaddedMatrix::reset(std::size_t size) {
+  size_ = size;
+  const std::size_t doubles = (size + 4) * stride();  // the kernels take rows in fours, and run past the last
+  std::fill_n(memory_.reserve(doubles), doubles, 0.0);
+}
+
+PaddedMatrix& Cholesky::reset(std::size_t size) {
+  upper_.reset(size);
+  return upper_;
+}
+
+bool Cholesky::factor(double floor) {
+  return HWY_DYNAMIC_DISPATCH(factor_kernel)(upper_, floor, inverse_diagonal_.reserve(upper_.size()));
+}
+
+void Cholesky::solve(std::span<double> x) {
+  double* work = work_.reserve(upper_.stride());
+  std::fill(std::ranges::copy(x, work).out, work + upper_.stride(), 0.0);
+  HWY_DYNAMIC_DISPATCH(solve_kernel)(upper_, inverse_diagonal_.data(), work);
+  std::copy_n(work, x.size(), x.begin());
+}
+
+double Cholesky::log_determinant() const {
+  double sum = 0;
+  for (std::size_t i = 0; i < upper_.size(); ++i) sum -= 2 * std::log(inverse_diagonal_.data()[i]);
+  return sum;
+}
+
+void Cholesky::inverse_root(std::size_t size, PaddedMatrix& root) const {
+  root.reset(size);
+  HWY_DYNAMIC_DISPATCH(inverse_root_kernel)(upper_, inverse_diagonal_.data(), root);
+}
+
+void add_gram(const PaddedMatrix& matrix, std::size_t first_column, PaddedMatrix& out) {
+  HWY_DYNAMIC_DISPATCH(gram_kernel)(matrix, first_column, out);
+}
+
+}  // namespace hopfit
+#endif

@@ -1,0 +1,102 @@
+#include "estimate/ipf.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace hopfit {
+namespace {
+
+// Adds a function of a term's cells to the parameters, by Moebius inversion in place.
+void add_to_parameters(const RegionPlan& plan, TermId term, std::vector<double>& table,
+                       std::vector<double>& parameters) {
+  for_each_line(plan.terms(), term, 0,
+                [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
+                  for (std::size_t i = 1; i < length; ++i) table[first + i * stride] -= table[first];
+                });
+  const auto cells = plan.cells[term];
+  for (std::size_t cell = 1; cell < cells.size(); ++cell) {
+    if (cells[cell] >= plan.first_parameter()) parameters[cells[cell]] += table[cell];
+  }
+}
+
+}  // namespace
+
+// `smoothing` is spread evenly over the cells, so that the smoothed margins agree with each other.
+void ProportionalFitter::add_log_margin(const RegionPlan& plan, const TableCounts& counts, TermId term,
+                                        double smoothing, double power, std::vector<double>& parameters) {
+  if (power == 0) return;
+  plan.margin(term, counts.margins, table_);
+  const double each = smoothing / static_cast<double>(table_.size());
+  for (double& cell : table_) cell = power * std::log(std::max(cell, 0.0) + each);
+  add_to_parameters(plan, term, table_, parameters);
+}
+
+void ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point) {
+  const RegionPlan& plan = likelihood.plan();
+  const TermSet& terms = plan.terms();
+  const TableCounts& counts = likelihood.counts();
+  std::size_t most_cells = 0;
+  for (TermId t = plan.first_term(); t < terms.size(); ++t)
+    most_cells = std::max(most_cells, plan.cells[t].size());
+  smoothing *= static_cast<double>(most_cells);
+
+  point.x.assign(terms.parameter_count(), 0);
+  independent_.x = point.x;
+  independent_.value = 0;  // by formula, without clamps or prior
+  for (TermId t = plan.first_term(); t < terms.size(); ++t) {
+    add_log_margin(plan, counts, t, smoothing, plan.counting_numbers[t], point.x);
+    if (terms[t].size() > 1) continue;
+    add_log_margin(plan, counts, t, smoothing, 1, independent_.x);
+    double z = 1;
+    for (std::size_t j = terms.offset(t); j < terms.offset(t + 1); ++j) {
+      z += std::exp(independent_.x[j]);
+      independent_.value += independent_.x[j] * counts.margins[j];
+    }
+    independent_.value -= counts.total() * std::log(z);
+  }
+  likelihood.evaluate(point);
+  if (point.value >= independent_.value) return;
+
+  for (int halving = 0; halving < 60; ++halving) {
+    trial_.x.resize(point.x.size());
+    std::ranges::transform(point.x, independent_.x, trial_.x.begin(),
+                           [](double a, double b) { return (a + b) / 2; });
+    likelihood.evaluate(trial_);
+    if (std::isfinite(point.value) && trial_.value <= point.value + point.noise) return;
+    std::swap(point, trial_);
+  }
+}
+
+int ProportionalFitter::fit(RegionLikelihood& likelihood, Point& point) {
+  constexpr int kMaxCycles = 200'000;
+  constexpr double kTolerance = 1e-10;
+  const RegionPlan& plan = likelihood.plan();
+  const std::vector<double>& observed = likelihood.counts().margins;
+  point.x.assign(plan.terms().parameter_count(), 0);
+  expected_ = observed;
+  double last_change = 0;
+  for (int cycle = 1; cycle <= kMaxCycles; ++cycle) {
+    trial_.x = point.x;
+    for (TermId t = plan.first_term(); t < plan.terms().size(); ++t) {
+      if (!plan.terms().is_generator(t)) continue;
+      likelihood.evaluate(point);
+      std::ranges::transform(observed, point.gradient, expected_.begin(), std::minus());
+      plan.margin(t, observed, table_);
+      plan.margin(t, expected_, fitted_);
+      std::ranges::transform(table_, fitted_, table_.begin(),
+                             [](double a, double b) { return std::log(a / b); });
+      add_to_parameters(plan, t, table_, point.x);
+    }
+    if (!std::isfinite(point.value)) return 0;
+    double change = 0;
+    for (std::size_t j = 0; j < point.x.size(); ++j)
+      change = std::max(change, std::abs(point.x[j] - trial_.x[j]));
+    // At a linear rate r, what remains is change * r / (1 - r). A change that stops falling is rounding.
+    const double rate = change / last_change;
+    if (rate < 1 ? change < kTolerance * (1 - rate) : change < kTolerance) return cycle;
+    last_change = change;
+  }
+  return 0;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "estimate/region_likelihood.hpp"
+
+namespace hopfit {
+
+/// Iterative proportional fitting in parameter space. Scaling a term's margin by a table adds that table's
+/// logarithm to the parameters, and conditioning restores the buffer's margin exactly. Reuses its memory.
+class ProportionalFitter {
+ public:
+  /// One cycle from the uniform distribution, with all margins scaled at once. Where the region's terms form
+  /// a junction tree that is what a cycle gives; elsewhere it can overshoot, and is damped towards
+  /// independence. Each margin's cells get at least `smoothing` added. Leaves `point` evaluated.
+  void first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point);
+
+  /// Scales one generator after another, from zero, until the parameters are within 1e-10 of their limit.
+  /// The maximum must exist. Returns the number of cycles, or 0 if they ran out.
+  int fit(RegionLikelihood& likelihood, Point& point);
+
+ private:
+  void add_log_margin(const RegionPlan& plan, const TableCounts& counts, TermId term, double smoothing,
+                      double power, std::vector<double>& parameters);
+
+  std::vector<double> table_, fitted_, expected_;
+  Point independent_, trial_;
+};
+
+}  // namespace hopfit

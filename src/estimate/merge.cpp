@@ -1,0 +1,60 @@
+#include "estimate/merge.hpp"
+
+#include <algorithm>
+
+namespace hopfit {
+
+Merger::Merger(const TermSet& terms, const Frequencies& frequencies, Merge rule)
+    : terms_(terms), frequencies_(frequencies), rule_(rule), tallies_(terms.size()) {
+  merged_.parameters.resize(terms.parameter_count());
+  merged_.std_errors.resize(terms.parameter_count());
+  merged_.statuses.resize(terms.parameter_count(), Status::kUnconverged);
+  merged_.regions.resize(terms.variable_count());
+}
+
+double Merger::weight_of(const TermEstimate& estimate) const {
+  switch (rule_) {
+    case Merge::kWeighted:
+      return estimate.owners * estimate.precision;
+    case Merge::kMean:
+      return estimate.owners;
+    case Merge::kBest:
+      return estimate.precision;
+    case Merge::kOwner:
+      break;
+  }
+  return 1 / (estimate.first_owner + 1.0);
+}
+
+void Merger::add(const BatchEstimates& batch) {
+  const bool picks_one = rule_ == Merge::kBest || rule_ == Merge::kOwner;
+  for (std::size_t i = 0; i < batch.vertices.size(); ++i)
+    merged_.regions[batch.vertices[i]] = batch.outcomes[i];
+  std::size_t next = 0;
+  for (const TermEstimate& estimate : batch.terms) {
+    std::size_t from = next;
+    next += terms_.parameter_count(estimate.term);
+    Tally& tally = tallies_[estimate.term];
+    const double weight = weight_of(estimate);
+    if (estimate.status < tally.status) tally = {0, estimate.status};
+    if (estimate.status > tally.status || (picks_one && weight <= tally.weight)) continue;
+    const bool replace = picks_one || tally.weight == 0;
+    tally.weight = replace ? weight : tally.weight + weight;
+    const auto mix = [&, share = weight / tally.weight](double& mean, double value) {
+      mean = replace ? value : mean + share * (value - mean);
+    };
+    for (std::size_t j = terms_.offset(estimate.term); from < next; ++j, ++from) {
+      mix(merged_.parameters[j], batch.estimates[from]);
+      mix(merged_.std_errors[j], batch.std_errors[from]);
+      merged_.statuses[j] =
+          replace ? batch.statuses[from] : std::min(merged_.statuses[j], batch.statuses[from]);
+    }
+  }
+}
+
+Estimates Merger::finish() {
+  if (rule_ == Merge::kWeighted) uncentre(terms_, frequencies_, merged_.parameters);
+  return std::move(merged_);
+}
+
+}  // namespace hopfit

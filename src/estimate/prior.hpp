@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/coding.hpp"
+
+namespace hopfit {
+
+/// A Gaussian prior that no relabelling of levels changes. Its penalty is the sum over terms D of
+/// L_D / 2 times the sum of squares of every cell of D's sum-to-zero table.
+class GaussianPrior {
+ public:
+  /// L_D is `ridge` if that is positive. Otherwise it is 1/2 for a main effect, and for an interaction a
+  /// quarter of the least degree among its variables, but at least 1/2. Terms before `first_term` are free.
+  /// Keeps references to `terms` and `uniform`, which is uniform_frequencies(terms).
+  void assign(const TermSet& terms, const Frequencies& uniform, TermId first_term, double ridge,
+              std::span<const std::uint32_t> degrees);
+
+  double strength(TermId term) const { return strengths_[term]; }
+  /// Replaces parameters by the penalty's gradient there, which is linear in them, and returns the penalty.
+  double apply(std::span<double> parameters);
+
+ private:
+  const TermSet* terms_ = nullptr;
+  const Frequencies* uniform_ = nullptr;
+  std::vector<double> strengths_, centred_;
+};
+
+}  // namespace hopfit

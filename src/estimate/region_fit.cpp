@@ -1,0 +1,134 @@
+#include "estimate/region_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "estimate/existence.hpp"
+#include "estimate/sandwich.hpp"
+
+namespace hopfit {
+namespace {
+
+constexpr double kStartSmoothing = 0.5;
+constexpr int kInformationsBeforeDoubt = 5;
+constexpr int kMaxInformations = 200;
+// The default puts a region with a buffer under the prior below this many observations a parameter.
+constexpr double kThinObservations = 10;
+
+// Without the information nothing certifies a maximum. The estimate is never `ok`, but should be usable.
+bool looks_finite(const RegionPlan& plan, const std::vector<double>& parameters) {
+  constexpr double kImplausible = 15;
+  for (TermId t = plan.first_term(); t < plan.terms().size(); ++t) {
+    for (std::size_t j = plan.terms().offset(t);
+         plan.terms().is_generator(t) && j < plan.terms().offset(t + 1); ++j) {
+      if (std::abs(parameters[j]) > kImplausible) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+Status RegionFitter::status(std::size_t parameter) const {
+  if (!converged_) return Status::kUnconverged;
+  if (undetermined_[parameter]) return Status::kBoundary;
+  return variances_.empty() ? Status::kTooLarge : Status::kOk;
+}
+
+void RegionFitter::measure_variances() {
+  const RegionPlan& plan = likelihood_.plan();
+  variances_.assign(converged_ && plan.size.forms_information() ? plan.own_parameter_count() : 0, 0);
+  if (variances_.empty()) return;
+  likelihood_.information().inverse_root(variances_.size(), root_);
+  for (std::size_t row = 0; row < root_.size(); ++row) {
+    const double* const values = root_[row];
+    for (std::size_t j = 0; j <= row; ++j) variances_[j] += values[j] * values[j];
+  }
+}
+
+bool RegionFitter::mark_empty_margins(const MarginalTable& table) {
+  const RegionPlan& plan = likelihood_.plan();
+  bool any = false;
+  for (TermId t = plan.first_term(); t < plan.terms().size(); ++t) {
+    if (!plan.terms().is_generator(t)) continue;
+    plan.margin(t, table.support().margins, margin_);
+    any |= mark_empty_cells(plan.terms(), t, plan.cells[t], margin_, undetermined_);
+  }
+  return any;
+}
+
+bool RegionFitter::climb(const MarginalTable& table, int max_informations, double pivot_floor) {
+  likelihood_.choose(table.counts, nullptr, 0, pivot_floor);
+  ipf_.first_cycle(likelihood_, kStartSmoothing, point_);
+  converged_ = maximiser_.maximise(likelihood_, point_, max_informations);
+  measure_variances();
+  return converged_ &&
+         std::ranges::all_of(variances_, [&](double variance) { return variance * pivot_floor < 1; });
+}
+
+// Returns whether the likelihood has a maximum, and then leaves it in point_. Otherwise marks what is
+// undetermined.
+bool RegionFitter::find_maximum(const MarginalTable& table) {
+  const RegionPlan& plan = likelihood_.plan();
+  undetermined_.assign(plan.terms().parameter_count(), false);
+  const bool empty_margin = mark_empty_margins(table);
+  if (!plan.size.forms_information()) {
+    const bool hopeless = empty_margin || table.observations < 3 * plan.size.parameters;
+    return !hopeless && climb(table, 0, 0) && looks_finite(plan, point_.x);
+  }
+  if (!empty_margin && climb(table, kInformationsBeforeDoubt, 100 * null_curvature(table.counts.total())))
+    return true;
+
+  const double damping = null_curvature(table.support().total());
+  likelihood_.choose(table.support(), nullptr, damping, 0);
+  ipf_.first_cycle(likelihood_, empty_margin ? damping : kStartSmoothing, point_);
+  find_undetermined(likelihood_, maximiser_, point_, undetermined_);
+  if (std::find(undetermined_.begin(), undetermined_.end(), true) != undetermined_.end()) return false;
+  climb(table, kMaxInformations, 0);
+  return true;
+}
+
+void RegionFitter::refit_by_ipf() {
+  maximiser_.steps = ipf_.fit(likelihood_, point_);
+  converged_ = maximiser_.steps > 0 &&
+               (!likelihood_.plan().size.forms_information() || likelihood_.factor_information(point_));
+  measure_variances();
+}
+
+RegionOutcome RegionFitter::fit(const RegionPlan& plan, const MarginalTable& table,
+                                const EstimatorOptions& options, std::span<const std::uint32_t> degrees) {
+  likelihood_.assign(plan, table);
+  maximiser_.steps = 0;
+  const bool exists = find_maximum(table);
+
+  RegionOutcome outcome;
+  if (options.method == Method::kAuto && plan.has_buffer() &&
+      table.counts.total() < kThinObservations * plan.size.parameters) {
+    outcome.prior = PriorUse::kThin;
+  } else if (!exists) {
+    outcome.prior = PriorUse::kBoundary;
+  }
+  if (options.ridge > 0) outcome.prior = PriorUse::kRidge;
+
+  if (outcome.prior != PriorUse::kNone) {
+    prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees);
+    likelihood_.choose(table.counts, &prior_, 0, 0);
+    ipf_.first_cycle(likelihood_, kStartSmoothing, point_);
+    converged_ = maximiser_.maximise(likelihood_, point_, kMaxInformations);
+    measure_variances();
+  } else if (options.solver == Solver::kIpf) {
+    refit_by_ipf();
+  }
+  if (!table.row_patterns.empty() && !variances_.empty())
+    sandwich_variances(likelihood_, table, point_.x, variances_);
+
+  outcome.interior = static_cast<std::uint32_t>(plan.size.interior);
+  outcome.buffer = static_cast<std::uint32_t>(plan.roles.size()) - outcome.interior;
+  outcome.observations = table.observations;
+  outcome.iterations = maximiser_.steps;
+  for (std::size_t j = plan.first_parameter(); j < point_.x.size(); ++j)
+    outcome.status = std::max(outcome.status, status(j));
+  return outcome;
+}
+
+}  // namespace hopfit

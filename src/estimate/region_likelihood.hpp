@@ -1,0 +1,50 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "estimate/cholesky.hpp"
+#include "estimate/maximise.hpp"
+#include "estimate/prior.hpp"
+#include "estimate/region_plan.hpp"
+
+namespace hopfit {
+
+/// log p(interior | buffer) over a table, less a prior's penalty. Its maximum is that of the relaxed
+/// marginal likelihood, whose saturated buffer only adds the patterns' own frequencies. Reuses its memory.
+class RegionLikelihood final : public Objective {
+ public:
+  /// Keeps references to both.
+  void assign(const RegionPlan& plan, const MarginalTable& table);
+  /// Chooses the counts, one of the table's, and the prior, if any. `damping` is added to the information's
+  /// diagonal. A pivot at or below `pivot_floor` counts as singular.
+  void choose(const TableCounts& counts, GaussianPrior* prior, double damping, double pivot_floor);
+
+  void evaluate(Point& point) override;
+  void precondition(std::span<double> vector) override;
+  double information_cost() const override { return information_cost_; }
+  bool factor_information(Point& point) override;
+  void solve(std::span<double> vector) override;
+
+  const RegionPlan& plan() const { return *plan_; }
+  const TableCounts& counts() const { return *counts_; }
+  GaussianPrior* prior() const { return prior_; }
+  const Cholesky& information() const { return cholesky_; }
+  ConditionalMoments& moments() { return moments_; }
+
+ private:
+  void finish_evaluation(Point& point, double log_z);
+  void prepare_preconditioner();
+  void add_prior_information(PaddedMatrix& matrix);
+
+  const RegionPlan* plan_ = nullptr;
+  const TableCounts* counts_ = nullptr;
+  GaussianPrior* prior_ = nullptr;
+  double damping_ = 0, pivot_floor_ = 0, information_cost_ = 0;
+  ConditionalMoments moments_;
+  Cholesky cholesky_;
+  Frequencies frequencies_, inverse_frequencies_;
+  std::vector<double> shrinkage_, work_;
+};
+
+}  // namespace hopfit

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <unordered_map>
+#include <vector>
+
+#include "inference/conditional_moments.hpp"
+#include "model/coding.hpp"
+#include "model/graph.hpp"
+#include "region/region_batch.hpp"
+
+namespace hopfit {
+
+/// All that regions of one shape share. For one thread at a time.
+///
+/// Its terms are closed under subsets: first the buffer's own, last those that hold an owner. A region's
+/// vectors have an entry for every parameter. The buffer's stay zero, since conditioning removes them.
+struct RegionPlan {
+  explicit RegionPlan(const RegionShape& shape);
+
+  const TermSet& terms() const { return model.terms; }
+  TermId first_term() const { return model.plan.first_term; }
+  std::size_t first_parameter() const { return model.plan.first_parameter; }
+  std::size_t first_own_parameter() const { return terms().offset(first_own_term); }
+  std::size_t own_parameter_count() const { return terms().parameter_count() - first_own_parameter(); }
+  bool has_buffer() const { return first_term() > 0; }
+
+  /// A term's full table, from the counts of all parameters' features followed by the total.
+  void margin(TermId term, const std::vector<double>& feature_counts, std::vector<double>& table) const;
+
+  ConditionalModel model;
+  std::vector<Role> roles;
+  Graph graph;
+  Frequencies uniform;
+  TermId first_own_term = 0;
+  bool owns_higher_order = false;  ///< some own term has three or more variables
+  Ragged<std::size_t> cells;       ///< by term: cell_parameters()
+  /// By term: its power in the junction-tree formula, p = product of margins to these powers.
+  std::vector<double> counting_numbers;
+  RegionSize size;  ///< without the patterns
+};
+
+/// The plans that a thread has used lately.
+class PlanCache {
+ public:
+  /// Valid until the next call.
+  const RegionPlan& find(const RegionShape& shape);
+
+ private:
+  std::unordered_map<RegionShape, RegionPlan, RegionShape::Hash> plans_;
+  double bytes_ = 0;  // roughly
+};
+
+}  // namespace hopfit

@@ -1,0 +1,211 @@
+#include "inference/conditional_kernels.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "inference/conditional_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include "inference/information-inl.hpp"
+#include "inference/junction_tree-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace hopfit::HWY_NAMESPACE {
+namespace {
+
+// A factor whose logarithms stay within this is a plain product of exponentiated parameters.
+// The others are summed as logarithms, and divided by their largest cell.
+constexpr double kPlainProductBound = 20;
+
+template <class T>
+class PassOverTiles {
+ public:
+  explicit PassOverTiles(const ConditionalPass& pass)
+      : pass_(pass), plan_(*pass.plan), patterns_(*pass.patterns), words_(plane_words(patterns_.count)) {
+    const std::size_t slots = pass.tape != nullptr ? pass.tape->slot_count() : plan_.slot_count();
+    const std::size_t scratch = pass.tape != nullptr ? pass.tape->largest_scatter : 0;
+    const std::size_t padded = (plan_.parameter_count + 7) / 8 * 8;
+    slots_.data =
+        pass.memory->reserve((slots + scratch) * T::kWidth + padded * (T::kLanes + 1) + plan_.factors.size());
+    scratch_ = slots_.at(slots);
+    totals_ = slots_.at(slots + scratch);
+    exponentials_ = totals_ + padded * T::kLanes;
+    bounds_ = exponentials_ + padded;
+    std::fill(totals_, bounds_, 0.0);
+  }
+
+  double run() {
+    prepare_parameters();
+    slots_.set(plan_.one(), T::all(1));
+    const T constant_scale = set_factors(false, 0);
+    auto total = hn::Zero(Tag());
+    for (std::size_t first = 0; first < patterns_.count; first += T::kWidth) {
+      const T counts = T::load(pass_.counts + first);
+      set_covariates(first);
+      const T scale = constant_scale + set_factors(true, first);
+      const T log_z = scale + collect(plan_.tree, slots_);
+      distribute(plan_.tree, slots_, counts);
+      // A pattern that never occurs, such as padding, may be impossible.
+      total = counts.dot(T::of([&](std::size_t k) {
+                           return hn::IfThenElseZero(hn::Gt(counts[k], hn::Zero(Tag())), log_z[k]);
+                         }),
+                         total);
+      if (pass_.expected != nullptr) add_expected();
+      if (pass_.means != nullptr) write_means(first);
+      if constexpr (T::kLanes == kDoubleLanes) {
+        if (pass_.tape != nullptr) InformationTile<T>(pass_, slots_, scratch_).add(first, counts);
+      }
+    }
+    for (std::size_t j = 0; pass_.expected != nullptr && j < plan_.parameter_count; ++j) {
+      pass_.expected[j] = hn::GetLane(hn::SumOfLanes(Tag(), hn::LoadU(Tag(), totals_ + j * T::kLanes)));
+    }
+    return hn::GetLane(hn::SumOfLanes(Tag(), total));
+  }
+
+ private:
+  using Tag = typename T::Tag;
+  using Factor = ConditionalPlan::Factor;
+
+  void prepare_parameters() {
+    using Wide = Tile<kDoubleLanes, 1>;
+    std::copy_n(pass_.parameters, plan_.parameter_count, exponentials_);
+    for (double* at = exponentials_; at < bounds_; at += Wide::kWidth) Wide::load(at).exp().store(at);
+    for (std::size_t i = 0; i < plan_.factors.size(); ++i) bounds_[i] = logarithm_bound(plan_.factors[i]);
+  }
+
+  double logarithm_bound(const Factor& factor) const {
+    double bound = 0;
+    for (std::size_t f = 0; f < factor.features(); ++f) {
+      double sum = 0;
+      std::size_t c = 0;
+      for (const std::size_t end : factor.group_ends) {
+        double largest = 0;
+        for (; c < end; ++c) largest = std::max(largest, std::abs(pass_.parameters[factor.parameter(f, c)]));
+        sum += largest;
+      }
+      bound = std::max(bound, sum);
+    }
+    return bound;
+  }
+
+  HWY_INLINE void set_covariates(std::size_t first) const {
+    const Slots<T> covariates = slots_.from(plan_.covariates);
+    const Word* plane = patterns_.covariates.data();
+    for (std::size_t c = 0, count = plan_.first_parameter; c < count; ++c, plane += words_) {
+      covariates.set(c, T::choose(plane, first, T::all(1), T::all(0)));
+    }
+  }
+
+  bool clamped(const Factor& factor) const {
+    return !patterns_.allowed.empty() && factor.first_level != ConditionalPlan::kNoLevels;
+  }
+
+  // Sets the factors that vary with the pattern, or those that do not. Returns the log of their scale.
+  T set_factors(bool varying, std::size_t first) const {
+    T scale = T::all(0);
+    for (std::size_t i = 0; i < plan_.factors.size(); ++i) {
+      const Factor& factor = plan_.factors[i];
+      if (varying != (factor.covariates.size() > 1 || clamped(factor))) continue;
+      const Slots<T> values = slots_.from(plan_.tree.factors[i].values);
+      const std::size_t cells = plan_.tree.factors[i].cells;
+      if (bounds_[i] <= kPlainProductBound) {
+        fill(factor, values, 1, exponentials_,
+             [](T sum, T covariate, T parameter) { return sum.times_where(covariate, parameter); });
+        clamp(factor, values, first, 0);
+        continue;
+      }
+      fill(factor, values, 0, pass_.parameters,
+           [](T sum, T covariate, T parameter) { return sum.plus_product(covariate, parameter); });
+      clamp(factor, values, first, -1e6);
+      T largest = values[0];
+      for (std::size_t cell = 1; cell < cells; ++cell) largest = largest.max(values[cell]);
+      for (std::size_t cell = 0; cell < cells; ++cell) values.set(cell, (values[cell] - largest).exp());
+      scale = scale + largest;
+    }
+    return scale;
+  }
+
+  template <class Combine>
+  HWY_INLINE void fill(const Factor& factor, Slots<T> values, double neutral, const double* parameters,
+                       const Combine& combine) const {
+    const Slots<T> covariates = slots_.from(plan_.covariates);
+    const std::span<const std::uint32_t> used = factor.covariates;
+    const std::uint32_t* parameter = factor.parameters.data();
+    std::size_t cell = 0;
+    for (const std::size_t feature_cell : factor.feature_cells) {
+      for (; cell < feature_cell; ++cell) values.set(cell, T::all(neutral));
+      T value = T::all(parameters[*parameter++]);
+      for (const std::uint32_t c : used.subspan(1))
+        value = combine(value, covariates[c], T::all(parameters[*parameter++]));
+      values.set(cell++, value);
+    }
+  }
+
+  HWY_INLINE void clamp(const Factor& factor, Slots<T> values, std::size_t first, double impossible) const {
+    for (std::size_t level = 0; clamped(factor) && level <= factor.features(); ++level) {
+      const Word* allowed = &patterns_.allowed[(factor.first_level + level) * words_];
+      values.set(level, T::choose(allowed, first, values[level], T::all(impossible)));
+    }
+  }
+
+  HWY_INLINE void add_expected() const {
+    const Slots<T> covariates = slots_.from(plan_.covariates);
+    double* const totals = totals_;
+    for (std::size_t i = 0; i < plan_.factors.size(); ++i) {
+      const Factor& factor = plan_.factors[i];
+      const Slots<T> marginals = slots_.from(plan_.tree.factors[i].marginals);
+      const std::uint32_t* parameter = factor.parameters.data();
+      for (const std::uint32_t cell : factor.feature_cells) {
+        const T marginal = marginals[cell];
+        for (const std::uint32_t c : factor.covariates) {
+          double* const total = totals + *parameter++ * T::kLanes;
+          hn::StoreU(marginal.dot(covariates[c], hn::LoadU(Tag(), total)), Tag(), total);
+        }
+      }
+    }
+  }
+
+  void write_means(std::size_t first) const {
+    double* out = pass_.means + first * plan_.feature_count;
+    for (std::size_t p = 0; p < std::min(T::kWidth, patterns_.count - first); ++p) {
+      for (std::size_t i = 0; i < plan_.factors.size(); ++i) {
+        for (const std::uint32_t cell : plan_.factors[i].feature_cells) {
+          *out++ = slots_.at(plan_.tree.factors[i].marginals + cell)[p];
+        }
+      }
+    }
+  }
+
+  const ConditionalPass& pass_;
+  const ConditionalPlan& plan_;
+  const PatternPlanes& patterns_;
+  std::size_t words_;
+  Slots<T> slots_{};
+  double *scratch_, *totals_, *exponentials_, *bounds_;
+};
+
+}  // namespace
+
+double run_pass_kernel(const ConditionalPass& pass) {
+  constexpr std::size_t kMaxSlotsInWideTiles = 1 << 14;
+  const std::size_t patterns = pass.patterns->count;
+  if (patterns == 1 && pass.tape == nullptr) return PassOverTiles<OnePattern>(pass).run();
+  if (patterns <= kDoubleLanes || pass.plan->slot_count() > kMaxSlotsInWideTiles) {
+    return PassOverTiles<Tile<kDoubleLanes, 1>>(pass).run();
+  }
+  return PassOverTiles<Tile<kDoubleLanes, 4>>(pass).run();
+}
+
+}  // namespace hopfit::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hopfit {
+
+HWY_EXPORT(run_pass_kernel);
+
+double run_pass(const ConditionalPass& pass) { return HWY_DYNAMIC_DISPATCH(run_pass_kernel)(pass); }
+
+}  // namespace hopfit
+#endif

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include <cstdint>
+#include <vector>
+
+#include "data/columns.hpp"
+#include "inference/covariance_tape.hpp"
+
+namespace hopfit {
+
+/// Doubles on a cache-line boundary. Growing discards the contents.
+class AlignedDoubles {
+ public:
+  double* reserve(std::size_t size) {
+    if (size > capacity_) {
+      data_.reset();
+      data_ = hwy::AllocateAligned<double>(capacity_ = size);
+      if (!data_) {
+        capacity_ = 0;
+        throw std::bad_alloc();
+      }
+    }
+    return data_.get();
+  }
+  double* data() const { return data_.get(); }
+
+ private:
+  hwy::AlignedFreeUniquePtr<double[]> data_;
+  std::size_t capacity_ = 0;
+};
+
+/// Buffer patterns as the kernels read them. Each plane has plane_words(count) words.
+struct PatternPlanes {
+  std::size_t count = 0;
+  std::vector<Word> covariates;  ///< a plane for each of the buffer's covariates
+  std::vector<Word> allowed;     ///< a plane for each level of each interior variable; empty without clamps
+  /// By pattern, then group: which of its factor's covariates holds, or one past them. Only for scattering.
+  std::vector<std::uint16_t> holding;
+};
+
+/// One run of inference over all patterns. Outputs that are null are not computed.
+struct ConditionalPass {
+  const ConditionalPlan* plan;
+  const PatternPlanes* patterns;
+  const double* counts;      ///< padded with zeros like a plane
+  const double* parameters;  ///< plan->parameter_count of them
+  AlignedDoubles* memory;
+
+  double* expected = nullptr;  ///< each parameter's expected count
+  double* means = nullptr;     ///< by pattern, then feature: its probability times the count
+  const CovarianceTape* tape = nullptr;
+  double* sums = nullptr;  ///< the tape's, which must start at zero
+};
+
+/// Returns the sum over patterns of count * log Z(pattern), which is not finite if Z underflows.
+double run_pass(const ConditionalPass& pass);
+
+}  // namespace hopfit

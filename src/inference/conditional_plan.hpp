@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "inference/junction_tree.hpp"
+#include "model/term_set.hpp"
+
+namespace hopfit {
+
+/// The plan of inference in p(interior | buffer), for every region of one shape.
+///
+/// The interior part of a term is a factor, and the factor's non-baseline cells are its features. The buffer
+/// part supplies covariates, which are 0 or 1 in each pattern. A parameter pairs a feature with a covariate.
+struct ConditionalPlan {
+  struct Factor {
+    TermId term = kNoTerm;
+    std::vector<std::uint32_t> feature_cells;
+    std::uint32_t first_feature = 0;  ///< among all factors' features
+    /// The constant 1, and then the buffer's. Each is an index into the slots from `covariates` on.
+    std::vector<std::uint32_t> covariates;
+    /// Each group of covariates comes from one term, so that a pattern has at most one of them.
+    std::vector<std::uint32_t> group_ends;
+    std::uint32_t first_group = 0;          ///< among all factors' groups
+    std::vector<std::uint32_t> parameters;  ///< by feature, then covariate; counted from `first_parameter`
+    /// For a main effect, where its levels start among those of all interior variables.
+    std::uint32_t first_level = kNoLevels;
+
+    std::size_t features() const { return feature_cells.size(); }
+    std::uint32_t parameter(std::size_t feature, std::size_t covariate) const {
+      return parameters[feature * covariates.size() + covariate];
+    }
+  };
+  static constexpr std::uint32_t kNoLevels = ~0U;
+
+  /// The terms that lie wholly in the buffer must come first.
+  ConditionalPlan(const TermSet& terms, const std::vector<bool>& interior);
+
+  TermId first_term = 0;            ///< the first that touches the interior
+  std::size_t first_parameter = 0;  ///< its offset; each earlier parameter's feature is a covariate
+  std::size_t parameter_count = 0;  ///< from there on
+  std::uint32_t feature_count = 0, group_count = 0, level_count = 0;
+  std::vector<Factor> factors;  ///< in step with tree.factors
+  JunctionTree tree;
+  std::size_t cells = 0;  ///< in the tree's nodes
+
+  // Slots after the tree's own.
+  Slot covariates = 0;
+  Slot one() const { return covariates + static_cast<Slot>(first_parameter); }
+  Slot slot_count() const { return one() + 1; }
+};
+
+}  // namespace hopfit

@@ -1,0 +1,251 @@
+#include "inference/covariance_tape.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+namespace hopfit {
+namespace {
+
+using Product = CovarianceTape::Product;
+constexpr Slot kZeroSlot = ~Slot{0};
+
+// A feature's expectation given each cell of some table; cells where it is zero are left out.
+struct Expectation {
+  std::uint32_t factor, feature;
+  std::vector<std::pair<std::uint32_t, Slot>> cells;
+};
+
+class TapeWriter {
+ public:
+  TapeWriter(const ConditionalPlan& plan, CovarianceTape& tape)
+      : plan_(plan), tape_(tape), carried_(plan.tree.nodes.size()) {}
+
+  Ragged<Product> write(std::size_t entry_count) {
+    for (std::uint32_t f = 0; f < plan_.factors.size(); ++f) write_within_factor(f);
+    for (std::size_t n = 0; n < plan_.tree.nodes.size(); ++n) write_node(n);
+    return Ragged<Product>::grouped(entry_count, [&](const auto& add) {
+      for (const auto& [entry, product] : terms_) add(entry, product);
+    });
+  }
+
+ private:
+  // An input of the node at hand.
+  struct Source {
+    std::vector<Expectation> features;
+    std::vector<std::uint32_t> cell_of;  // by the node's cell
+    Ragged<std::uint32_t> node_cells;    // by the input's cell
+  };
+
+  Slot sum_of(std::span<const Product> products) {
+    if (products.empty()) return kZeroSlot;
+    if (products.size() == 1) return product_of(products[0].left, products[0].right);
+    tape_.lines.push_back(products);
+    return tape_.line_slot(tape_.lines.size() - 1);
+  }
+
+  Slot product_of(Slot left, Slot right) {
+    if (left == plan_.one() || right == plan_.one()) return left == plan_.one() ? right : left;
+    const auto [found, added] =
+        known_products_.try_emplace(std::uint64_t{left} << 32 | right, tape_.line_slot(tape_.lines.size()));
+    if (added) tape_.lines.push_back({{left, right}});
+    return found->second;
+  }
+
+  Slot total(std::uint32_t factor, std::uint32_t feature) const {
+    return plan_.tree.factors[factor].marginals + plan_.factors[factor].feature_cells[feature];
+  }
+
+  std::size_t entry_of(const Expectation& a, const Expectation& b) const {
+    if (std::pair(a.factor, a.feature) < std::pair(b.factor, b.feature)) return entry_of(b, a);
+    const auto& block = tape_.blocks[std::size_t{a.factor} * (a.factor + 1) / 2 + b.factor];
+    const std::size_t row =
+        block.diagonal() ? a.feature * (a.feature + 1) / 2 : a.feature * plan_.factors[b.factor].features();
+    return block.first_entry + row + b.feature;
+  }
+
+  // Starts an entry with minus the count times the product of the two means.
+  std::size_t open_entry(const Expectation& a, const Expectation& b) {
+    const std::size_t entry = entry_of(a, b);
+    terms_.push_back(
+        {entry,
+         {minus_means_[plan_.factors[a.factor].first_feature + a.feature], total(b.factor, b.feature)}});
+    return entry;
+  }
+
+  void write_within_factor(std::uint32_t factor) {
+    for (std::uint32_t a = 0; a < plan_.factors[factor].features(); ++a) {
+      minus_means_.push_back(product_of(total(factor, a), tape_.minus_inverse_count));
+      for (std::uint32_t b = 0; b <= a; ++b) {
+        const std::size_t entry = open_entry({factor, a, {}}, {factor, b, {}});
+        if (a == b) terms_.push_back({entry, {total(factor, a), plan_.one()}});
+      }
+    }
+  }
+
+  Source source_of(const JunctionTree::Node& node, const JunctionTree::Input& input) {
+    Source source;
+    if (!input.is_factor) source.features = std::move(carried_[input.source]);
+    for (std::uint32_t f = 0; input.is_factor && f < plan_.factors[input.source].features(); ++f) {
+      source.features.push_back(
+          {input.source, f, {{plan_.factors[input.source].feature_cells[f], plan_.one()}}});
+    }
+    for (std::uint32_t c = 0; c < node.cells(); ++c)
+      source.cell_of.push_back(plan_.tree.input_cell(node, input, c));
+    source.node_cells = Ragged<std::uint32_t>::grouped(input.cells, [&](const auto& add) {
+      for (std::uint32_t c = 0; c < node.cells(); ++c) add(source.cell_of[c], c);
+    });
+    return source;
+  }
+
+  // Sets projected_[y] to the sum of weight(cell) * E[feature | cell] over the node's cells with target(cell)
+  // = y.
+  template <class Weight, class Target>
+  void project(const Source& source, const Expectation& feature, const std::vector<bool>& wanted,
+               const Weight& weight, const Target& target) {
+    const std::size_t size = wanted.size();
+    if (partial_.size() < size) partial_.resize(size);
+    for (const auto& [input_cell, slot] : feature.cells) {
+      for (const std::uint32_t cell : source.node_cells[input_cell]) {
+        if (wanted[target(cell)]) partial_[target(cell)].push_back({weight(cell), slot});
+      }
+    }
+    projected_.resize(size);
+    for (std::size_t y = 0; y < size; ++y) {
+      projected_[y] = sum_of(partial_[y]);
+      partial_[y].clear();
+    }
+  }
+
+  Slot conditional(const JunctionTree::Node& node, std::uint32_t cell) {
+    return node.levels == 1 ? plan_.one() : product_of(node.table + cell, node.inverse + cell / node.levels);
+  }
+
+  void write_pairs(const JunctionTree::Node& node, const Source& from, const Source& to) {
+    const auto belief = [&](std::uint32_t cell) {
+      return product_of(conditional(node, cell), node.message + cell / node.levels);
+    };
+    std::vector<bool> wanted(to.node_cells.size());
+    for (const Expectation& b : to.features) {
+      for (const auto& [cell, slot] : b.cells) wanted[cell] = true;
+    }
+    for (const Expectation& a : from.features) {
+      project(from, a, wanted, belief, [&](std::uint32_t cell) { return to.cell_of[cell]; });
+      for (const Expectation& b : to.features) {
+        const std::size_t entry = open_entry(a, b);
+        for (const auto& [cell, slot] : b.cells) {
+          if (projected_[cell] != kZeroSlot) terms_.push_back({entry, {projected_[cell], slot}});
+        }
+      }
+    }
+  }
+
+  void carry_up(std::size_t n, const Source& source) {
+    const JunctionTree::Node& node = plan_.tree.nodes[n];
+    const std::vector<bool> all(node.separator_cells, true);
+    for (const Expectation& feature : source.features) {
+      project(
+          source, feature, all, [&](std::uint32_t cell) { return conditional(node, cell); },
+          [&](std::uint32_t cell) { return cell / node.levels; });
+      Expectation& carried = carried_[n].emplace_back(Expectation{feature.factor, feature.feature, {}});
+      for (std::uint32_t s = 0; s < node.separator_cells; ++s) {
+        if (projected_[s] != kZeroSlot) carried.cells.emplace_back(s, projected_[s]);
+      }
+    }
+  }
+
+  void write_node(std::size_t n) {
+    const JunctionTree::Node& node = plan_.tree.nodes[n];
+    std::vector<Source> sources;
+    for (const auto& input : plan_.tree.inputs_of(node)) sources.push_back(source_of(node, input));
+    // Projecting the shorter list of features onto the longer takes fewer lines.
+    std::ranges::stable_sort(sources, {}, [](const Source& source) { return source.features.size(); });
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      for (std::size_t j = i + 1; j < sources.size(); ++j) write_pairs(node, sources[i], sources[j]);
+      if (n + 1 < plan_.tree.nodes.size()) carry_up(n, sources[i]);
+    }
+  }
+
+  const ConditionalPlan& plan_;
+  CovarianceTape& tape_;
+  std::vector<std::vector<Expectation>> carried_;  // by node, given its separator
+  std::vector<std::pair<std::size_t, Product>> terms_;
+  std::vector<Slot> minus_means_;
+  std::unordered_map<std::uint64_t, Slot> known_products_;
+  std::vector<std::vector<Product>> partial_;
+  std::vector<Slot> projected_;
+};
+
+std::size_t pair_count(std::size_t rows, std::size_t columns, bool diagonal) {
+  return diagonal ? rows * (rows + 1) / 2 : rows * columns;
+}
+
+// Compares vector operations a pattern, for vectors of eight.
+bool scattering_pays(const ConditionalPlan& plan, const CovarianceTape::Block& block) {
+  constexpr std::size_t kMaxScatteredEntries = 1 << 14;
+  const auto& rows = plan.factors[block.row_factor];
+  const auto& columns = plan.factors[block.column_factor];
+  const std::size_t covariate_pairs =
+      pair_count(rows.covariates.size(), columns.covariates.size(), block.diagonal());
+  const std::size_t group_pairs =
+      pair_count(rows.group_ends.size(), columns.group_ends.size(), block.diagonal());
+  const std::size_t vectors = block.padded_entries() / 8;
+  return block.entries <= kMaxScatteredEntries &&
+         6 * vectors + group_pairs * (2 + 2 * vectors) < block.entries * covariate_pairs / 6;
+}
+
+}  // namespace
+
+CovarianceTape::CovarianceTape(const ConditionalPlan& plan) : minus_inverse_count(plan.slot_count()) {
+  std::uint32_t entry_count = 0;
+  for (std::uint32_t row = 0; row < plan.factors.size(); ++row) {
+    for (std::uint32_t column = 0; column <= row; ++column) {
+      const auto size = static_cast<std::uint32_t>(
+          pair_count(plan.factors[row].features(), plan.factors[column].features(), row == column));
+      Block& block = blocks.emplace_back(Block{row, column, entry_count, size, false, 0});
+      block.scatter = scattering_pays(plan, block);
+      entry_count += size;
+    }
+  }
+  // The dot products' sums come first, in the order in which they are made.
+  for (const bool scatter : {false, true}) {
+    for (Block& block : blocks) {
+      if (block.scatter != scatter) continue;
+      const std::size_t rows = plan.factors[block.row_factor].covariates.size();
+      const std::size_t columns = plan.factors[block.column_factor].covariates.size();
+      block.first_sum = sum_count;
+      sum_count += scatter ? (rows + 1) * (columns + 1) * block.padded_entries()
+                           : pair_count(rows, columns, block.diagonal()) * block.entries;
+      if (scatter) largest_scatter = std::max(largest_scatter, block.padded_entries());
+    }
+    sum_count = (sum_count + 7) / 8 * 8;
+  }
+  entries = TapeWriter(plan, *this).write(entry_count);
+}
+
+void unpack_information(const ConditionalPlan& plan, const CovarianceTape& tape, const double* sums,
+                        double* matrix, std::size_t stride) {
+  const auto put = [&](std::size_t a, std::size_t b, double value) {
+    matrix[std::min(a, b) * stride + std::max(a, b)] = value;
+  };
+  for (const CovarianceTape::Block& block : tape.blocks) {
+    const auto& rows = plan.factors[block.row_factor];
+    const auto& columns = plan.factors[block.column_factor];
+    const bool diagonal = block.diagonal();
+    const std::size_t across = columns.covariates.size();
+    const double* next = sums + block.first_sum;
+    for (std::size_t f = 0, entry = 0; f < rows.features(); ++f) {
+      for (std::size_t g = 0; g < (diagonal ? f + 1 : columns.features()); ++g, ++entry) {
+        for (std::size_t c = 0; c < rows.covariates.size(); ++c) {
+          for (std::size_t d = 0; d < (diagonal ? c + 1 : across); ++d) {
+            const double sum =
+                block.scatter ? next[(c * (across + 1) + d) * block.padded_entries() + entry] : *next++;
+            put(rows.parameter(f, c), columns.parameter(g, d), sum);
+            if (diagonal && f != g) put(rows.parameter(g, c), rows.parameter(f, d), sum);
+          }
+        }
+      }
+    }
+  }
+}
+
+}  // namespace hopfit

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "inference/conditional_plan.hpp"
+
+namespace hopfit {
+
+/// Straight-line arithmetic that gives the covariance of every two features in each pattern, from what the
+/// two passes of inference leave in the slots. Each line is a sum of products of slots.
+///
+/// Each feature's expectation given a separator is carried up the tree. Two features meet at one node, where
+/// they are independent given its variables. Terms known to be zero are left out when the tape is made.
+struct CovarianceTape {
+  struct Product {
+    Slot left, right;
+  };
+
+  /// The covariances of two factors' features: row by row, and only the lower triangle if they are the same.
+  /// Each is to be summed over the patterns, once for each pair of the factors' covariates.
+  struct Block {
+    std::uint32_t row_factor, column_factor;
+    std::uint32_t first_entry, entries;
+    /// Where covariates are many and few hold at once, each pattern adds the whole block to the sums of
+    /// its own covariates. Otherwise every sum is a dot product across patterns.
+    bool scatter;
+    std::size_t first_sum;
+
+    bool diagonal() const { return row_factor == column_factor; }
+    /// The distance between two scattered sums.
+    std::size_t padded_entries() const { return (entries + std::size_t{7}) / 8 * 8; }
+  };
+
+  explicit CovarianceTape(const ConditionalPlan& plan);
+
+  Slot minus_inverse_count;  ///< the caller sets it to -1 / the pattern's count; line i is the slot i + 1
+                             ///< after
+  Ragged<Product> lines;
+  Ragged<Product> entries;  ///< count * covariance
+  std::vector<Block> blocks;
+  std::size_t sum_count = 0;
+  std::size_t largest_scatter = 0;  ///< in padded entries; zero if no block scatters
+
+  Slot line_slot(std::size_t line) const { return minus_inverse_count + 1 + static_cast<Slot>(line); }
+  Slot slot_count() const { return line_slot(lines.size()); }
+};
+
+/// Copies the blocks' sums to the upper triangle of the information matrix.
+void unpack_information(const ConditionalPlan& plan, const CovarianceTape& tape, const double* sums,
+                        double* matrix, std::size_t stride);
+
+}  // namespace hopfit

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+
+// What a region's fit costs, in arithmetic operations. It reads only the model, the number of observations
+// and the options, so that the regions chosen never depend on the machine or the number of ranks.
+namespace hopfit {
+
+/// Beyond this many parameters a region's information matrix is not formed.
+inline constexpr std::size_t kMaxInformationSize = 3000;
+
+struct RegionSize {
+  double interior = 0;    ///< variables
+  double factors = 0;     ///< terms that lie within the interior
+  double features = 0;    ///< their parameters
+  double parameters = 0;  ///< of all terms that touch the interior
+  double active = 0;      ///< the most parameters whose covariates hold in one pattern
+  double cells = 0;       ///< in the junction tree
+  double patterns = 0;    ///< at most
+
+  /// Counts a term with this many parameters, of which `per_pattern` can hold at once.
+  void add_term(double term_parameters, double per_pattern, bool within_interior);
+
+  bool forms_information() const { return parameters <= kMaxInformationSize; }
+  /// One evaluation of the likelihood and its gradient.
+  double pass_cost() const;
+  /// Forming and factoring the information matrix.
+  double information_cost() const;
+  double fit_cost() const;
+  /// The fit's working memory, in bytes.
+  double memory() const;
+};
+
+/// The cost that one vertex's region may have. `scale` is the --budget option.
+class Budget {
+ public:
+  Budget(double scale, double observations);
+
+  /// Whether a region as asked for is affordable. A whole component serves all its vertices at once.
+  bool allows(const RegionSize& size, bool whole_component) const;
+  /// Whether a region that had to be shrunk may grow to this size. It gains little accuracy, so it gets less.
+  bool allows_shrunk(const RegionSize& size) const;
+  double for_one_vertex() const { return full_; }
+
+ private:
+  double scale_, full_, shrunk_;
+};
+
+}  // namespace hopfit

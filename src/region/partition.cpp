@@ -1,0 +1,124 @@
+#include "region/partition.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace hopfit {
+namespace {
+
+// The cost of a star of the vertex and its neighbours, or of the vertex alone, as if the model were pairwise.
+std::vector<double> rough_costs(const RegionRules& rules) {
+  const Graph& graph = rules.graph;
+  const auto free_levels = [&](VariableId v) { return rules.terms.levels(v) - 1.0; };
+  const auto active = [&](VariableId v) {
+    return free_levels(v) * (static_cast<double>(graph.degree(v)) + 1);
+  };
+  std::vector<double> own_parameters(graph.size());
+  std::vector<double> neighbour_patterns(graph.size(), 1);
+  for (VariableId v = 0; v < graph.size(); ++v) {
+    for (const TermId t : rules.terms.containing(v))
+      own_parameters[v] += static_cast<double>(rules.terms.parameter_count(t));
+    for (const VariableId w : graph.neighbours(v)) neighbour_patterns[v] *= rules.terms.levels(w);
+  }
+  const auto cost = [&](RegionSize size) {
+    size.patterns = std::min(size.patterns, rules.observations);
+    return size.fit_cost() + 10 * std::min(rules.observations, 1e6) + 1e5;  // with counting and overheads
+  };
+  std::vector<double> costs(graph.size());
+  for (VariableId v = 0; v < graph.size(); ++v) {
+    if (free_levels(v) == 0) continue;
+    RegionSize size{
+        1, 1, free_levels(v), own_parameters[v], active(v), free_levels(v) + 1, neighbour_patterns[v]};
+    costs[v] = cost(size);
+    if (rules.hops < 2) continue;
+    size.patterns = 1;
+    for (const VariableId w : graph.neighbours(v)) {
+      size.interior += 1;
+      size.factors += 2;
+      size.features += free_levels(w) * (free_levels(v) + 1);
+      size.parameters += own_parameters[w] - free_levels(v) * free_levels(w);
+      size.active += active(w);
+      size.cells += (free_levels(v) + 1) * (free_levels(w) + 1);
+      size.patterns *= neighbour_patterns[w] / rules.terms.levels(v);
+    }
+    costs[v] = std::max(costs[v], std::min(cost(size), rules.budget.for_one_vertex()));
+  }
+  return costs;
+}
+
+class Partitioner {
+ public:
+  explicit Partitioner(const RegionRules& rules) : rules_(rules), costs_(rough_costs(rules)) {
+    // A few milliseconds of work, unless that makes too few batches to share or too many to track.
+    constexpr double kBatchCost = 5e8;
+    const double total = std::accumulate(costs_.begin(), costs_.end(), 0.0);
+    target_ = std::clamp(kBatchCost, total / 32768, total / 32);
+    for (const double cost : costs_) placed_.push_back(cost == 0);
+  }
+
+  Partition run() {
+    if (rules_.hops > 0) place_whole_components();
+    for (VariableId v = 0; v < placed_.size(); ++v) {
+      if (!placed_[v]) grow_patch(v);
+    }
+    if (open_cost_ > 0) close_batch();
+    return std::move(result_);
+  }
+
+ private:
+  void place(VariableId v) {
+    placed_[v] = true;
+    result_.batches.add(v);
+    open_cost_ += costs_[v];
+  }
+
+  void close_batch() {
+    result_.batches.end_list();
+    result_.costs.push_back(open_cost_);
+    open_cost_ = 0;
+  }
+
+  void place_whole_components() {
+    const Ragged<VariableId> components = rules_.graph.components();
+    RegionChooser chooser(rules_);
+    std::vector<VariableId> owners;
+    for (std::size_t c = 0; c < components.size(); ++c) {
+      const std::size_t size = components[c].size();
+      if (size < 2 || size > kMaxInformationSize) continue;
+      owners.clear();
+      std::ranges::copy_if(components[c], std::back_inserter(owners),
+                           [&](VariableId v) { return chooser.reaches_all(v, size); });
+      if (owners.empty() || !chooser.choose(owners[0]).buffer.empty()) continue;
+      for (const VariableId v : owners) place(v);
+      if (open_cost_ >= target_) close_batch();
+    }
+  }
+
+  // Adds vertices breadth first, so that the batch's regions overlap and need few columns.
+  void grow_patch(VariableId seed) {
+    queue_.assign(1, seed);
+    place(seed);
+    for (std::size_t next = 0; next < queue_.size() && open_cost_ < target_; ++next) {
+      for (const VariableId w : rules_.graph.neighbours(queue_[next])) {
+        if (open_cost_ >= target_) break;
+        if (placed_[w]) continue;
+        place(w);
+        queue_.push_back(w);
+      }
+    }
+    if (open_cost_ >= target_) close_batch();
+  }
+
+  const RegionRules& rules_;
+  std::vector<double> costs_;
+  std::vector<bool> placed_;
+  std::vector<VariableId> queue_;
+  double target_ = 0, open_cost_ = 0;
+  Partition result_;
+};
+
+}  // namespace
+
+Partition partition_vertices(const RegionRules& rules) { return Partitioner(rules).run(); }
+
+}  // namespace hopfit

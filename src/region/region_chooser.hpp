@@ -1,0 +1,62 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/graph.hpp"
+#include "region/cost_model.hpp"
+#include "region/vertex_set.hpp"
+
+namespace hopfit {
+
+/// All that decides the regions.
+struct RegionRules {
+  const TermSet& terms;
+  const Graph& graph;
+  std::span<const Variable> variables;  ///< their names break ties
+  std::vector<bool> has_missing;        ///< by variable
+  int hops;                             ///< 0 for the pseudo-likelihood
+  double observations;
+  Budget budget;
+};
+
+/// An interior, with its outside neighbours as the buffer. Any such region gives consistent estimates.
+struct Region {
+  std::vector<VariableId> interior;  ///< ascending
+  std::vector<VariableId> buffer;    ///< in no order
+  std::vector<TermId> terms;         ///< those that touch the interior, in no order
+  RegionSize size;
+  bool shrunk = false;
+};
+
+/// Chooses each vertex's region. For one thread at a time.
+///
+/// The interior is those vertices within `hops` whose neighbours are all within `hops`. If that is over
+/// budget, smaller radii down to two are tried. After that the interior starts from the vertex alone, as in
+/// the pseudo-likelihood, and takes its cheapest neighbours while they are affordable.
+class RegionChooser {
+ public:
+  explicit RegionChooser(const RegionRules& rules);
+
+  /// Valid until the next call.
+  const Region& choose(VariableId v);
+  /// Whether all `component_size` vertices of v's component are within reach of v.
+  bool reaches_all(VariableId v, std::size_t component_size);
+
+ private:
+  bool reach(VariableId v, int hops);
+  bool find_interior(VariableId v, int hops);
+  void grow_from(VariableId v);
+  void measure();
+  template <class Allowed>
+  bool affordable(const Allowed& allowed);
+  double junction_tree_cells() const;
+
+  const RegionRules& rules_;
+  VertexSet reached_, inside_;
+  std::vector<VariableId> queue_;
+  std::size_t rim_ = 0;  // where the farthest vertices start in queue_
+  Region region_;
+};
+
+}  // namespace hopfit
