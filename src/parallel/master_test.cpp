@@ -1,0 +1,192 @@
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <deque>
+#include <mutex>
+#include <numeric>
+#include <thread>
+
+#include "parallel/checkpoint.hpp"
+#include "parallel/crew.hpp"
+#include "testing/temp_folder.hpp"
+
+namespace hopfit {
+namespace {
+
+/// Ranks as threads of this process, so that the sanitizers see the master and the workers.
+struct Mailboxes {
+  std::mutex mutex;
+  std::map<int, std::deque<Message>> by_rank;
+};
+
+class LocalTransport final : public Transport {
+ public:
+  LocalTransport(Mailboxes& boxes, int rank, bool threaded)
+      : boxes_(boxes), rank_(rank), threaded_(threaded) {}
+
+  int rank() const override { return rank_; }
+  bool allows_threads() const override { return threaded_; }
+  bool transferring() override { return false; }
+  void sleep(std::chrono::microseconds time) override { std::this_thread::sleep_for(time); }
+  [[noreturn]] void abort(const std::string& /*cause*/) override { std::abort(); }
+
+  void send(Message message) override {
+    const std::lock_guard lock(boxes_.mutex);
+    const int to = std::exchange(message.peer, rank_);
+    boxes_.by_rank[to].push_back(std::move(message));
+  }
+
+  std::optional<Message> receive() override {
+    const std::lock_guard lock(boxes_.mutex);
+    std::deque<Message>& box = boxes_.by_rank[rank_];
+    if (box.empty()) return {};
+    Message message = std::move(box.front());
+    box.pop_front();
+    return message;
+  }
+
+ private:
+  Mailboxes& boxes_;
+  int rank_;
+  bool threaded_;
+};
+
+Bytes square(std::span<const std::byte> request) {
+  const auto number = from_bytes<std::size_t>(request);
+  usleep(number * 7919 % 300);  // so that results come out of order
+  return to_bytes(number * number);
+}
+
+struct SquaresJob : BatchJob {
+  explicit SquaresJob(std::size_t batches) : count(batches) {}
+
+  std::string_view kind() const override { return "square"; }
+  std::size_t batch_count() const override { return count; }
+  double cost(std::size_t batch) const override { return 0.1 * static_cast<double>(batch + 1); }
+  Bytes run(std::size_t batch) const override { return square(request(batch)); }
+  Bytes request(std::size_t batch) const override {
+    on_start(batch);
+    return to_bytes(batch);
+  }
+  void accept(std::size_t batch, std::span<const std::byte> result) override {
+    EXPECT_EQ(batch, accepted++);
+    EXPECT_EQ(from_bytes<std::size_t>(result), batch * batch);
+    on_accept(batch);
+  }
+
+  std::size_t count;
+  std::size_t accepted = 0;
+  std::function<void(std::size_t)> on_start = [](std::size_t) {};
+  std::function<void(std::size_t)> on_accept = [](std::size_t) {};
+};
+
+struct Layout {
+  int ranks;
+  int threads;  ///< 0 for one thread that also carries the messages
+};
+
+class OnAnyLayout : public ::testing::TestWithParam<Layout> {
+ protected:
+  static void drive(const std::function<void(Session&)>& driver) {
+    const auto [ranks, threads] = GetParam();
+    Mailboxes boxes;
+    const std::vector<int> shares(ranks, threads);
+    const auto be_rank = [&, threads = threads](int rank) {
+      Session session =
+          shares.size() == 1
+              ? Session(threads)
+              : make_session(std::make_unique<LocalTransport>(boxes, rank, threads > 0), shares);
+      lead(
+          session, [&] { driver(session); }, std::vector<NamedHandler>{{"square", square}});
+    };
+    std::vector<std::jthread> workers;
+    for (int rank = 1; rank < ranks; ++rank) workers.emplace_back(be_rank, rank);
+    be_rank(0);
+  }
+
+  static std::size_t batches_done(const Session& session) {
+    return std::reduce(session.batches_by_rank().begin(), session.batches_by_rank().end());
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(Layouts, OnAnyLayout,
+                         ::testing::Values(Layout{1, 1}, Layout{1, 4}, Layout{2, 1}, Layout{4, 2},
+                                           Layout{5, 0}));
+
+TEST_P(OnAnyLayout, EveryBatchIsAcceptedOnceAndInOrder) {
+  drive([](Session& session) {
+    for (const std::size_t count : {0, 1, 3, 150}) {
+      SquaresJob job(count);
+      Progress last;
+      session.on_progress([&](const Progress& progress) { last = progress; });
+      session.run(job);
+      EXPECT_EQ(job.accepted, count);
+      EXPECT_EQ(last.done, last.total);
+      EXPECT_NEAR(last.total, 0.05 * count * (count + 1), 1e-9);
+    }
+    EXPECT_EQ(batches_done(session), 154);
+  });
+}
+
+TEST_P(OnAnyLayout, TheSessionOutlivesAnError) {
+  const auto fail = [](std::size_t batch) {
+    if (batch == 20) throw InputError("twenty");
+  };
+  drive([&](Session& session) {
+    for (const auto hook : {&SquaresJob::on_start, &SquaresJob::on_accept}) {
+      SquaresJob job(100'000);
+      job.*hook = fail;
+      EXPECT_THROW(session.run(job), InputError);
+    }
+    SquaresJob sound(30);
+    session.run(sound);
+    EXPECT_EQ(sound.accepted, 30);
+  });
+}
+
+TEST_P(OnAnyLayout, AStoppedRunGoesOnWithoutRepeatingABatch) {
+  const testing::TempFolder folder;
+  std::size_t done = 0;
+  for (const bool stop : {true, false}) {
+    drive([&](Session& session) {
+      Checkpoint checkpoint(folder / "checkpoint", {});
+      session.crew().checkpoint = &checkpoint;
+      SquaresJob first(40);
+      SquaresJob second(400);
+      session.run(first);
+      if (stop) {
+        second.on_start = [](std::size_t batch) { return batch == 10 ? request_stop() : void(); };
+        EXPECT_THROW(session.run(second), Interrupted);
+      } else {
+        session.run(second);
+        EXPECT_EQ(first.accepted + second.accepted, 440);
+        EXPECT_EQ(session.batches_resumed(), done);
+      }
+      done += batches_done(session);
+    });
+  }
+  EXPECT_EQ(done, 440);
+}
+
+TEST(Master, ASlowBatchDoesNotLetLaterResultsPileUp) {
+  struct BulkyJob final : SquaresJob {
+    using SquaresJob::SquaresJob;
+    Bytes run(std::size_t batch) const override {
+      // The first batch lasts until the other thread has stopped starting new ones.
+      for (std::size_t seen = 0; batch == 0 && (seen < 4 || seen != started); usleep(300'000)) seen = started;
+      if (batch == 0) started_meanwhile = started;
+      if (batch > 0) ++started;
+      return Bytes(batch < 10 ? std::size_t{70} << 20 : 0);
+    }
+    void accept(std::size_t /*batch*/, std::span<const std::byte> /*result*/) override { ++accepted; }
+    mutable std::atomic<std::size_t> started{0};
+    mutable std::size_t started_meanwhile = 0;
+  } job(20);
+  Session(2).run(job);
+  EXPECT_EQ(job.started_meanwhile, 4);
+  EXPECT_EQ(job.accepted, 20);
+}
+
+}  // namespace
+}  // namespace hopfit
