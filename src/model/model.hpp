@@ -20,13 +20,21 @@ enum class Status : std::uint8_t {
 /// The words of the `status` column, in the order of Status.
 inline constexpr std::string_view kStatusNames[] = {"ok", "too_large", "boundary", "unconverged"};
 
+/// Combinations of levels that cannot occur, which no finite parameter can express.
+struct ImpossibleCells {
+  std::vector<VariableId> variables;  ///< ascending, and none constant
+  std::vector<std::size_t> cells;     ///< of their full table, last variable fastest
+};
+
 /// A distribution: log p(x) = sum over terms D of theta_D(x_D) - log Z, in baseline coding.
 struct Model {
   std::vector<Variable> variables;
   TermSet terms;
-  std::vector<double> parameters;  ///< laid out by `terms`
-  std::vector<double> std_errors;  ///< empty unless the model was fitted; NaN where there is none
-  std::vector<Status> statuses;    ///< empty unless the model was fitted
+  std::vector<double> parameters;             ///< laid out by `terms`
+  std::vector<double> std_errors;             ///< empty unless the model was fitted; NaN where there is none
+  std::vector<Status> statuses;               ///< empty unless the model was fitted
+  std::vector<ImpossibleCells> impossible{};  ///< at most one entry for a set of variables
+  double log_scale = 0;                       ///< added to every state's log-weight; it changes only log Z
 };
 
 }  // namespace hopfit
