@@ -76,5 +76,7 @@ struct JunctionTree {
 /// Runs the tree on one set of factor values, with one number a slot. Returns log Z, and leaves each
 /// factor's marginal probabilities in its `marginals`. Minus infinity means that no state is possible.
 double propagate(const JunctionTree& tree, std::span<double> slots);
+/// Its first half, which gives log Z and each node's table and inverse.
+double propagate_up(const JunctionTree& tree, std::span<double> slots);
 
 }  // namespace hopfit

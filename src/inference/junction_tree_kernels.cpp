@@ -7,10 +7,10 @@
 HWY_BEFORE_NAMESPACE();
 namespace hopfit::HWY_NAMESPACE {
 
-double propagate_one(const JunctionTree& tree, double* memory) {
+double propagate_one(const JunctionTree& tree, double* memory, bool both_ways) {
   const Slots<OnePattern> slots{memory};
   const OnePattern log_z = collect(tree, slots);
-  distribute(tree, slots, OnePattern::all(1));
+  if (both_ways) distribute(tree, slots, OnePattern::all(1));
   return hn::GetLane(log_z[0]);
 }
 
@@ -23,7 +23,11 @@ namespace hopfit {
 HWY_EXPORT(propagate_one);
 
 double propagate(const JunctionTree& tree, std::span<double> slots) {
-  return tree.nodes.empty() ? 0 : HWY_DYNAMIC_DISPATCH(propagate_one)(tree, slots.data());
+  return tree.nodes.empty() ? 0 : HWY_DYNAMIC_DISPATCH(propagate_one)(tree, slots.data(), true);
+}
+
+double propagate_up(const JunctionTree& tree, std::span<double> slots) {
+  return tree.nodes.empty() ? 0 : HWY_DYNAMIC_DISPATCH(propagate_one)(tree, slots.data(), false);
 }
 
 }  // namespace hopfit

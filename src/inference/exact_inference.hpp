@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "data/columns.hpp"
+#include "inference/junction_tree.hpp"
+#include "model/coding.hpp"
+#include "model/factors.hpp"
+
+namespace hopfit {
+
+/// What sum-product inference finds.
+struct Beliefs {
+  double log_z = 0;  ///< minus infinity if no state is possible; the rest is then meaningless
+  Ragged<double> of_factors;
+  Frequencies of_variables;
+};
+
+/// Each variable's marginal, from the first table in `of_factors` that holds it.
+Frequencies variable_marginals(const Factors& factors, const Ragged<double>& of_factors);
+
+/// Exact answers about a whole model, through its junction tree. The factors must outlive it.
+class ExactInference {
+ public:
+  /// The memory that one cell of the tree's tables needs, with its share of the messages.
+  static constexpr double kBytesPerCell = 16;
+
+  /// Plans the tree, unless its tables need more than `max_cells`.
+  ExactInference(const Factors& factors, double max_cells);
+
+  /// The other members need this to be true.
+  bool fits() const { return elimination_.complete; }
+  double cells() const { return elimination_.cells; }
+
+  double log_z() const;
+  Beliefs beliefs() const;
+  /// A most probable state. Some state must be possible.
+  std::vector<Level> most_probable() const;
+  /// Independent draws, the same on any number of threads. Throws InputError if no state is possible.
+  Columns sample(std::size_t rows, std::uint64_t seed) const;
+
+ private:
+  class Memory;
+
+  const Factors* factors_;
+  Elimination elimination_;
+  JunctionTree tree_;
+};
+
+}  // namespace hopfit

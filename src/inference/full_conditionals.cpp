@@ -1,0 +1,103 @@
+#include "inference/full_conditionals.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "model/limits.hpp"
+
+namespace hopfit {
+namespace {
+
+// A float holds e^88, and the odds of up to 1,000 levels are summed.
+constexpr double kLargestQuickLogOdds = 75;
+
+class ConditionalCompiler {
+ public:
+  ConditionalCompiler(FullConditionals& out, const TermSet& terms, std::span<const double> parameters)
+      : out_(out), terms_(terms), parameters_(parameters) {}
+
+  void add_variable(VariableId v) {
+    product_count_ = 0;
+    weights_.assign(terms_.levels(v) - 1, 0);
+    for (const TermId term : terms_.containing(v)) add_term(v, term);
+    out_.inputs.end_list();
+    out_.products.end_list();
+    out_.most_products = std::max(out_.most_products, product_count_);
+    out_.weights.push_back(weights_);
+    const bool needs_logs = largest_log_odds(terms_.levels(v) - 1) > kLargestQuickLogOdds;
+    out_.needs_logs.push_back(needs_logs ? 1 : 0);
+    for (const double weight : weights_) {
+      const auto quick = static_cast<float>(weight);
+      out_.quick_weights.push_back(needs_logs ? quick : std::exp(quick));
+    }
+  }
+
+ private:
+  // One input for each combination of the other variables' non-baseline levels.
+  void add_term(VariableId v, TermId term) {
+    const auto variables = terms_[term];
+    const auto theta = parameters_.subspan(terms_.offset(term), terms_.parameter_count(term));
+    if (variables.size() == 1) {
+      std::ranges::copy(theta, weights_.begin());
+      return;
+    }
+    const std::size_t choices = terms_.levels(v) - 1;
+    std::size_t stride = 1;
+    for (std::size_t i = variables.size() - 1; variables[i] != v; --i)
+      stride *= terms_.levels(variables[i]) - 1;
+    for (std::size_t outer = 0; outer < theta.size(); outer += stride * choices) {
+      for (std::size_t index = outer; index < outer + stride; ++index) {
+        add_input(v, term, index);
+        for (std::size_t level = 0; level < choices; ++level)
+          weights_.push_back(theta[index + level * stride]);
+      }
+    }
+  }
+
+  void add_input(VariableId v, TermId term, std::size_t index) {
+    const auto variables = terms_[term];
+    terms_.parameter_levels(term, index, at_);
+    const auto plane = [&](std::size_t i) { return out_.first_plane[variables[i]] + at_[i] - 1; };
+    if (variables.size() == 2) {
+      out_.inputs.add(plane(variables[0] == v ? 1 : 0));
+      return;
+    }
+    out_.inputs.add(out_.state_planes() + product_count_++);
+    out_.products.add(static_cast<std::uint32_t>(variables.size() - 1));
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      if (variables[i] != v) out_.products.add(plane(i));
+    }
+  }
+
+  double largest_log_odds(std::size_t choices) const {
+    double largest = 0;
+    for (std::size_t level = 0; level < choices; ++level) {
+      double up = 0;
+      double down = 0;
+      for (std::size_t i = level; i < weights_.size(); i += choices) {
+        up += std::max(weights_[i], 0.0);
+        down += std::max(-weights_[i], 0.0);
+      }
+      largest = std::max({largest, up, down});
+    }
+    return largest;
+  }
+
+  FullConditionals& out_;
+  const TermSet& terms_;
+  std::span<const double> parameters_;
+  std::vector<double> weights_;
+  std::array<Level, kMaxTermSize> at_{};
+  std::uint32_t product_count_ = 0;
+};
+
+}  // namespace
+
+FullConditionals::FullConditionals(const TermSet& terms, std::span<const double> parameters) {
+  for (const std::uint32_t levels : terms.levels()) first_plane.push_back(first_plane.back() + levels - 1);
+  ConditionalCompiler compiler(*this, terms, parameters);
+  for (VariableId v = 0; v < terms.variable_count(); ++v) compiler.add_variable(v);
+}
+
+}  // namespace hopfit

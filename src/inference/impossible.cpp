@@ -1,0 +1,37 @@
+#include "inference/impossible.hpp"
+
+#include "data/indicators.hpp"
+#include "model/factors.hpp"
+
+namespace hopfit {
+
+Model without_impossible_cells(const Model& model) {
+  return model.impossible.empty() ? model : soften(model, 60);
+}
+
+FullConditionals conditionals_of(const Model& model) {
+  if (model.impossible.empty()) return {model.terms, model.parameters};
+  const Model softened = without_impossible_cells(model);
+  return {softened.terms, softened.parameters};
+}
+
+BlockPlane impossible_rows(const Model& model, const Columns& columns, std::size_t block) {
+  const BlockPlane present = BlockPlane::rows_before(columns.rows(), block);
+  BlockPlane impossible{};
+  for (const auto& [variables, cells] : model.impossible) {
+    for (std::size_t cell : cells) {
+      BlockPlane rows = present;
+      for (auto v = variables.rbegin(); v != variables.rend(); ++v) {
+        const Column& column = columns[*v];
+        BlockPlane matches{};
+        match_level(column, cell % column.levels, block * kBlockWords, kBlockWords, matches.data());
+        rows = rows & matches & ~BlockPlane::missing_from(column, block);
+        cell /= column.levels;
+      }
+      impossible = impossible | rows;
+    }
+  }
+  return impossible;
+}
+
+}  // namespace hopfit

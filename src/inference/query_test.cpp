@@ -1,0 +1,156 @@
+#include "inference/query.hpp"
+
+#include <gtest/gtest.h>
+
+#include "hopfit/error.hpp"
+#include "inference/belief_propagation.hpp"
+#include "inference/score.hpp"
+#include "model/graph.hpp"
+#include "testing/enumerated_model.hpp"
+
+namespace hopfit {
+namespace {
+
+using testing::Enumeration;
+using testing::random_model;
+constexpr Level kFree = kMissingLevel;
+
+Model loopy_model(unsigned seed) {
+  Model model = random_model({2, 3, 1, 2, 4, 2, 3}, {{0, 1, 3}, {3, 4}, {1, 4, 5}, {0, 5}}, 1.5, seed);
+  if (seed % 2 == 1) model.impossible = {{{0, 4}, {0, 5}}, {{3, 4}, {2}}, {{6}, {0}}};
+  model.log_scale = seed;
+  return model;
+}
+
+double largest_marginal_error(const Frequencies& marginals, const Enumeration& truth) {
+  double error = 0;
+  for (VariableId v = 0; v < marginals.size(); ++v) {
+    for (Level l = 0; l < marginals[v].size(); ++l)
+      error = std::max(error, std::abs(marginals[v][l] - truth.marginal(v, l)));
+  }
+  return error;
+}
+
+std::vector<Level> mode_of(const Enumeration& truth) {
+  return truth.states[std::ranges::max_element(truth.probabilities) - truth.probabilities.begin()];
+}
+
+Columns columns_of_rows(const Model& model, const std::vector<std::vector<Level>>& rows) {
+  Columns columns(rows.size());
+  for (VariableId v = 0; v < model.variables.size(); ++v) {
+    std::vector<Level> values(rows.size());
+    std::ranges::transform(rows, values.begin(), [&](const auto& row) { return row[v]; });
+    columns.add(model.terms.levels(v), values);
+  }
+  return columns;
+}
+
+double enumerated_pseudo_log(const Model& model, std::vector<Level> row) {
+  double sum = 0;
+  for (VariableId v = 0; v < row.size(); ++v) {
+    const Level level = std::exchange(row[v], kFree);
+    if (level != kFree) sum += std::log(Enumeration(model, row).marginal(v, level));
+    row[v] = level;
+  }
+  return sum;
+}
+
+TEST(Query, ExactAnswersMatchEnumeration) {
+  const std::vector<std::vector<Level>> evidences{
+      {}, {kFree, 2, kFree, 1, kFree, kFree, kFree}, {1, 1, 0, 1, 3, 0, 2}};
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    const Model model = loopy_model(seed);
+    const auto& evidence = evidences[seed / 2];
+    const Enumeration truth(model, evidence);
+    const Answer found = answer(model, {.evidence = evidence, .most_probable = true, .max_cells = 1e6});
+    EXPECT_EQ(found.source, Answer::Source::kJunctionTree);
+    EXPECT_NEAR(found.log_z.value(), truth.log_z, 1e-11);
+    EXPECT_LT(largest_marginal_error(found.marginals, truth), 1e-12);
+    EXPECT_EQ(found.state, mode_of(truth));
+    EXPECT_NEAR(found.state_log_weight, testing::log_weight(model, found.state), 1e-11);
+  }
+}
+
+TEST(Query, RefusesImpossibleEvidence) {
+  Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}}, 1, 1);
+  model.impossible = {{{0, 1}, {0}}, {{1, 2}, {2}}};
+  EXPECT_THROW(answer(model, {.evidence = {0, kFree, 0}, .max_cells = 1e6}), InputError);
+}
+
+TEST(Query, ApproximateAnswersAreWithinTheirStatedError) {
+  for (unsigned seed = 0; seed < 2; ++seed) {
+    const Model model = loopy_model(seed);
+    const std::vector<Level> evidence{kFree, kFree, kFree, kFree, kFree, 1, kFree};
+    const Enumeration truth(model, evidence);
+    const Answer found = answer(model, {.evidence = evidence, .most_probable = true, .max_cells = 0});
+    EXPECT_NE(found.source, Answer::Source::kJunctionTree);
+    EXPECT_LT(largest_marginal_error(found.marginals, truth), 5 * found.std_error);
+    EXPECT_NEAR(found.log_z.value(), truth.log_z, 0.02);
+    EXPECT_EQ(found.state, mode_of(truth));
+  }
+}
+
+TEST(Query, OverrulesBeliefPropagationThatConvergesToOneMode) {
+  Model model = random_model(std::vector<std::uint32_t>(9, 2),
+                             lattice_edges(std::vector<std::size_t>{3, 3}, true), 0.1, 1);
+  std::fill(model.parameters.begin() + 9, model.parameters.end(), 8);
+  uncentre(model.terms, uniform_frequencies(model.terms), model.parameters);
+  const Enumeration truth(model);
+  const LoopyBeliefs loopy = propagate_beliefs(to_factors(model));
+  ASSERT_TRUE(loopy.converged);
+  ASSERT_GT(largest_marginal_error(loopy.of_variables, truth), 0.3);
+  const Answer found = answer(model, {.evidence = {}, .max_cells = 0});
+  EXPECT_EQ(found.source, Answer::Source::kSampling);
+  EXPECT_LT(largest_marginal_error(found.marginals, truth), 0.08);
+}
+
+TEST(BeliefPropagation, IsExactOnATreeOfFactors) {
+  Model model = random_model({2, 3, 2, 4, 2, 3}, {{0, 1, 2}, {2, 3}, {2, 4}}, 2, 4);
+  model.impossible = {{{2, 3}, {1, 4}}};
+  const Enumeration truth(model);
+  const LoopyBeliefs loopy = propagate_beliefs(to_factors(model));
+  EXPECT_TRUE(loopy.converged);
+  EXPECT_NEAR(loopy.log_z, truth.log_z, 1e-9);
+  EXPECT_LT(largest_marginal_error(loopy.of_variables, truth), 1e-9);
+}
+
+TEST(Score, MatchesEnumerationOnCompleteRows) {
+  for (const Model& model :
+       {loopy_model(0), loopy_model(1), random_model({20, 2, 3}, {{0, 1}, {0, 2}}, 9, 1)}) {
+    const Enumeration truth(model);
+    const RowScores scores = score_rows(model, columns_of_rows(model, truth.states), 1e6, 1);
+    for (std::size_t s = 0; s < truth.states.size(); ++s) {
+      if (truth.probabilities[s] == 0) {
+        EXPECT_EQ(scores.log_likelihood[s], -HUGE_VAL);
+        EXPECT_EQ(scores.pseudo_log_likelihood[s], -HUGE_VAL);
+      } else {
+        EXPECT_NEAR(scores.log_likelihood[s], std::log(truth.probabilities[s]), 1e-10);
+        EXPECT_NEAR(scores.pseudo_log_likelihood[s], enumerated_pseudo_log(model, truth.states[s]), 1e-10);
+      }
+    }
+  }
+}
+
+TEST(Score, SumsOverMissingValues) {
+  const Model model = loopy_model(0);
+  const std::vector<Level> row{1, kFree, 0, 1, kFree, 0, 2};
+  const RowScores scores = score_rows(model, columns_of_rows(model, std::vector(200, row)), 1e6, 1);
+  EXPECT_EQ(scores.incomplete_rows, 200U);
+  EXPECT_NEAR(scores.log_likelihood[0], Enumeration(model, row).log_z - Enumeration(model).log_z, 1e-11);
+  double sum = 0;
+  for (const double pseudo : scores.pseudo_log_likelihood) sum += pseudo;
+  EXPECT_NEAR(sum / 200, enumerated_pseudo_log(model, row), 0.06);
+  EXPECT_TRUE(score_rows(model, columns_of_rows(model, {row}), 0, 1).log_likelihood.empty());
+}
+
+TEST(CompleteRows, ChoosesTheMostProbableLevel) {
+  for (unsigned seed = 0; seed < 4; ++seed) {
+    const Model model = loopy_model(seed);
+    const std::vector<Level> row{1, 2, 0, 0, kFree, 1, kFree};
+    const Columns completed = complete_rows(model, columns_of_rows(model, {row}), 2000, 1e6, 1);
+    EXPECT_EQ(to_bytes(completed), to_bytes(columns_of_rows(model, {mode_of(Enumeration(model, row))})));
+  }
+}
+
+}  // namespace
+}  // namespace hopfit

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+// Counter-based random numbers: each is a function of a seed and a position, so no result depends on which
+// thread drew it, or when.
+namespace hopfit {
+
+/// Number `index` of the stream `seed` (SplitMix64, by Steele, Lea and Flood). It can seed another stream.
+constexpr std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
+  std::uint64_t x = seed + (index + 1) * 0x9E3779B97F4A7C15;
+  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
+  x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
+  return x ^ (x >> 31);
+}
+
+/// Uniform on [0, 1).
+constexpr double random_uniform(std::uint64_t seed, std::uint64_t index) {
+  return static_cast<double>(static_cast<std::int64_t>(random_bits(seed, index) >> 11)) * 0x1p-53;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,49 @@
+#include "inference/row_block.hpp"
+
+#include <algorithm>
+
+#include "data/bit_kernels.hpp"
+
+namespace hopfit {
+
+BlockPlane BlockPlane::rows_before(std::size_t rows, std::size_t block) {
+  BlockPlane plane{};
+  for (std::size_t w = 0, row = block * kBlockRows; w < kBlockWords && row < rows; ++w, row += 64) {
+    plane[w] = rows - row >= 64 ? ~Word{0} : (Word{1} << (rows - row)) - 1;
+  }
+  return plane;
+}
+
+BlockPlane BlockPlane::missing_from(const Column& column, std::size_t block) {
+  BlockPlane plane{};
+  if (column.has_missing) std::copy_n(column.missing() + block * kBlockWords, kBlockWords, plane.begin());
+  return plane;
+}
+
+bool BlockPlane::any() const {
+  return std::ranges::any_of(*this, [](Word word) { return word != 0; });
+}
+
+std::uint32_t BlockPlane::count() const {
+  return static_cast<std::uint32_t>(sum_common_rows(std::array{data()}, kBlockWords, nullptr));
+}
+
+BlockColumns::BlockColumns(std::span<const std::uint32_t> levels, std::size_t rows) : columns_(rows) {
+  words_.reserve(levels.size());
+  for (const std::uint32_t count : levels) words_.push_back(columns_.add(count, false).data());
+}
+
+void BlockColumns::set(std::size_t column, std::uint32_t bit, std::size_t block, const BlockPlane& plane) {
+  std::ranges::copy(plane & BlockPlane::rows_before(columns_.rows(), block),
+                    words_[column] + bit * columns_[column].plane_size + block * kBlockWords);
+}
+
+void BlockColumns::set(std::size_t column, std::size_t block, const Level* levels) {
+  for (std::uint32_t bit = 0; bit < columns_[column].planes(); ++bit) {
+    BlockPlane plane{};
+    keys_to_plane(levels, bit, kBlockWords, plane.data());
+    set(column, bit, block, plane);
+  }
+}
+
+}  // namespace hopfit

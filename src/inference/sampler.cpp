@@ -1,0 +1,45 @@
+#include "inference/sampler.hpp"
+
+#include "hopfit/error.hpp"
+#include "inference/exact_inference.hpp"
+#include "inference/gibbs.hpp"
+#include "inference/impossible.hpp"
+#include "inference/random.hpp"
+
+namespace hopfit {
+namespace {
+
+// Beyond this, looking for a junction tree takes longer than Gibbs sampling does.
+constexpr std::size_t kManyVariables = 20'000;
+
+std::optional<Sample> draw_exactly(const Model& model, const SampleRequest& request) {
+  const Factors factors = condition(to_factors(model), request.evidence);
+  const ExactInference exact(factors, request.max_cells);
+  if (!exact.fits()) return std::nullopt;
+  return Sample{exact.sample(request.rows, request.seed), std::nullopt, 0};
+}
+
+void require_possible(const Model& model, const Columns& columns) {
+  for (std::size_t block = 0; block < block_count(columns.rows()); ++block) {
+    if (!impossible_rows(model, columns, block).any()) continue;
+    throw RunError(
+        "some Gibbs chains never left the model's impossible cells; raise --memory to sample exactly, or "
+        "raise --sweeps");
+  }
+}
+
+}  // namespace
+
+Sample draw_sample(const Model& model, const SampleRequest& request) {
+  const bool large = model.terms.variable_count() > kManyVariables;
+  if (auto sample = large ? std::nullopt : draw_exactly(model, request)) return *sample;
+  const FullConditionals conditionals = conditionals_of(model);
+  const Mixing mixing = measure_mixing(conditionals, request.evidence, random_bits(~request.seed, 0));
+  if (auto sample = large && !mixing.mixed ? draw_exactly(model, request) : std::nullopt) return *sample;
+  const int sweeps = request.sweeps > 0 ? request.sweeps : mixing.sweeps();
+  Columns columns = gibbs_sample(conditionals, request.evidence, request.rows, sweeps, request.seed);
+  require_possible(model, columns);
+  return {std::move(columns), mixing, sweeps};
+}
+
+}  // namespace hopfit

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "data/columns.hpp"
+#include "inference/mixing.hpp"
+#include "model/model.hpp"
+
+namespace hopfit {
+
+struct SampleRequest {
+  std::size_t rows = 0;
+  std::uint64_t seed = 1;
+  std::vector<Level> evidence;  ///< empty, or each variable's level, with kMissingLevel for those to draw
+  double max_cells = 0;         ///< of a junction tree
+  int sweeps = 0;               ///< for Gibbs sampling; zero leaves it to the mixing diagnostic
+};
+
+struct Sample {
+  Columns columns;
+  std::optional<Mixing> mixing;  ///< absent when the draws are exact
+  int sweeps = 0;
+};
+
+/// Independent rows: exact draws where the junction tree fits, and otherwise one Gibbs chain a row.
+Sample draw_sample(const Model& model, const SampleRequest& request);
+
+}  // namespace hopfit

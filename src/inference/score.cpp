@@ -1,0 +1,131 @@
+#include "inference/score.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hopfit/error.hpp"
+#include "inference/exact_inference.hpp"
+#include "inference/gibbs.hpp"
+#include "inference/gibbs_chains.hpp"
+#include "inference/impossible.hpp"
+#include "inference/score_kernels.hpp"
+
+namespace hopfit {
+namespace {
+
+BlockPlane incomplete_rows(const Columns& data, std::size_t block) {
+  BlockPlane rows{};
+  for (std::size_t v = 0; v < data.size(); ++v) rows = rows | BlockPlane::missing_from(data[v], block);
+  return rows;
+}
+
+std::vector<Level> row_of(const Columns& data, std::size_t row) {
+  std::vector<Level> levels(data.size());
+  for (std::size_t v = 0; v < data.size(); ++v) levels[v] = data[v].at(row);
+  return levels;
+}
+
+BlockValues complete_pseudo_logs(const FullConditionals& conditionals, GibbsChains& rows) {
+  BlockValues sums{};
+  for (VariableId v = 0; v < conditionals.size(); ++v) {
+    const BlockValues logs = conditional_logs(conditionals, v, rows.planes());
+    for (std::size_t row = 0; row < kBlockRows; ++row) sums[row] += logs[row];
+  }
+  return sums;
+}
+
+// 1 / p(x_v | other observed values) is the mean of 1 / p(x_v | all others) over the missing values' draws.
+BlockValues incomplete_pseudo_logs(const FullConditionals& conditionals, GibbsChains& rows,
+                                   const Columns& data, std::size_t block) {
+  constexpr int kDraws = 32;
+  rows.free_only_missing(data);
+  rows.randomise();
+  rows.sweep(kDraws);
+  std::vector<BlockValues> inverses(conditionals.size());
+  for (int draw = 0; draw < kDraws; ++draw) {
+    rows.sweep(2);
+    for (VariableId v = 0; v < inverses.size(); ++v)
+      add_inverse_conditionals(conditionals, v, rows.planes(), inverses[v]);
+  }
+  BlockValues sums{};
+  for (VariableId v = 0; v < inverses.size(); ++v) {
+    const BlockPlane missing = BlockPlane::missing_from(data[v], block);
+    for (std::size_t row = 0; row < kBlockRows; ++row) {
+      sums[row] -= missing.test(row) ? 0 : std::log(inverses[v][row] / kDraws);
+    }
+  }
+  return sums;
+}
+
+// The logarithm of the evidence's share of Z, or NaN if that is out of reach.
+double log_z_given(const Factors& factors, std::span<const Level> evidence, double max_cells) {
+  const Factors given = condition(factors, evidence);
+  const ExactInference exact(given, max_cells);
+  return exact.fits() ? exact.log_z() : NAN;
+}
+
+Columns most_probable_completions(const Model& model, const Columns& data, double max_cells) {
+  const Factors factors = to_factors(model);
+  std::vector<std::vector<Level>> columns(data.size());
+  for (std::size_t row = 0; row < data.rows(); ++row) {
+    std::vector<Level> levels = row_of(data, row);
+    if (std::ranges::count(levels, kMissingLevel) > 0) {
+      const Factors given = condition(factors, levels);
+      const ExactInference exact(given, max_cells);
+      if (!exact.fits())
+        throw InputError(
+            fmt::format("row {} misses too many values for exact inference; raise --memory", row + 1));
+      if (exact.log_z() == -HUGE_VAL)
+        throw InputError(fmt::format(
+            "the model rules out row {}, however it is completed; correct or remove it", row + 1));
+      levels = exact.most_probable();
+    }
+    for (std::size_t v = 0; v < levels.size(); ++v) columns[v].push_back(levels[v]);
+  }
+  Columns result(data.rows());
+  for (VariableId v = 0; v < columns.size(); ++v) result.add(factors.levels[v], columns[v]);
+  return result;
+}
+
+}  // namespace
+
+RowScores score_rows(const Model& model, const Columns& data, double max_cells, std::uint64_t seed) {
+  const Factors factors = to_factors(model);
+  const double log_z = log_z_given(factors, {}, max_cells);
+  const bool exact = std::isfinite(log_z);
+  const Model softened = without_impossible_cells(model);
+  const FullConditionals conditionals(softened.terms, softened.parameters);
+  RowScores scores{std::vector<double>(data.rows()), std::vector<double>(exact ? data.rows() : 0)};
+  std::size_t incomplete_count = 0;
+#pragma omp parallel for schedule(dynamic) reduction(+ : incomplete_count) if (data.rows() > kBlockRows)
+  for (std::size_t block = 0; block < block_count(data.rows()); ++block) {
+    GibbsChains rows(conditionals, seed, block);
+    rows.load(data);
+    const BlockPlane incomplete = incomplete_rows(data, block);
+    const BlockPlane impossible = impossible_rows(model, data, block);
+    const BlockValues weights = exact ? log_weights(conditionals, rows.planes()) : BlockValues{};
+    const BlockValues pseudo = incomplete.any() ? incomplete_pseudo_logs(conditionals, rows, data, block)
+                                                : complete_pseudo_logs(conditionals, rows);
+    incomplete_count += incomplete.count();
+    for (std::size_t i = 0, row = block * kBlockRows; i < kBlockRows && row < data.rows(); ++i, ++row) {
+      scores.pseudo_log_likelihood[row] = impossible.test(i) ? -HUGE_VAL : pseudo[i];
+      if (!exact) continue;
+      const bool plain = !incomplete.test(i) && !impossible.test(i);
+      scores.log_likelihood[row] =
+          (plain ? weights[i] + softened.log_scale : log_z_given(factors, row_of(data, row), max_cells)) -
+          log_z;
+    }
+  }
+  scores.incomplete_rows = incomplete_count;
+  return scores;
+}
+
+Columns complete_rows(const Model& model, const Columns& data, int sweeps, double max_cells,
+                      std::uint64_t seed) {
+  if (!model.impossible.empty()) return most_probable_completions(model, data, max_cells);
+  return impute_most_probable(conditionals_of(model), data, sweeps, seed);
+}
+
+}  // namespace hopfit

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "data/columns.hpp"
+#include "model/model.hpp"
+
+namespace hopfit {
+
+/// One number a row, in nats; minus infinity for a row that the model rules out.
+struct RowScores {
+  /// The sum over the row's observed variables of log p(x_v | its other observed values). It is exact for a
+  /// complete row, and otherwise a seeded Monte Carlo estimate.
+  std::vector<double> pseudo_log_likelihood;
+  /// log p(the row's observed values). Empty if the junction tree does not fit.
+  std::vector<double> log_likelihood;
+  std::size_t incomplete_rows = 0;
+};
+
+/// Column v of `data` holds the model's variable v, in the model's levels.
+RowScores score_rows(const Model& model, const Columns& data, double max_cells, std::uint64_t seed);
+
+/// `data` with each missing value set to its most probable level given the row's observed values, as `sweeps`
+/// Gibbs sweeps estimate it. With impossible cells, each row gets its exact most probable completion instead.
+Columns complete_rows(const Model& model, const Columns& data, int sweeps, double max_cells,
+                      std::uint64_t seed);
+
+}  // namespace hopfit
