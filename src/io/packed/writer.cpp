@@ -1,0 +1,148 @@
+#include "io/packed/writer.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "io/fingerprint.hpp"
+
+namespace hopfit {
+namespace {
+
+/// A file without a name, which vanishes with the process.
+BinaryFile open_scratch_file(const std::filesystem::path& path) {
+  BinaryFile file(path, BinaryFile::Mode::kCreate);
+  std::filesystem::remove(path);
+  return file;
+}
+
+/// Adds a plane of `rows` bits, padded with zeros, to `into` from bit `start` on.
+void insert_plane(const Word* plane, std::size_t rows, Word* into, std::size_t start) {
+  into += start / 64;
+  const unsigned shift = start % 64;
+  for (std::size_t w = 0; w * 64 < rows; ++w) {
+    into[w] |= plane[w] << shift;
+    if (shift != 0 && plane[w] >> (64 - shift) != 0) into[w + 1] |= plane[w] >> (64 - shift);
+  }
+}
+
+PackedIndex make_index(PackedDescription description, std::size_t rows, std::span<const Column> shapes) {
+  PackedIndex index{
+      rows, {}, {}, {}, std::move(description.weights), description.count_column, description.weights_column};
+  std::map<std::vector<std::string>, std::uint32_t> places;
+  for (std::size_t v = 0; v < shapes.size(); ++v) {
+    Variable& variable = description.variables[v];
+    const auto [place, is_new] = places.try_emplace(variable.levels, places.size());
+    if (is_new) index.level_lists.push_back(variable.levels);
+    index.names.push_back(std::move(variable.name));
+    index.columns.push_back({0, place->second, shapes[v].has_missing});
+  }
+  return index;
+}
+
+void write_index(BinaryFile& file, const PackedIndex& index, std::uint64_t offset) {
+  const Bytes bytes = to_bytes(index);
+  PackedHead head{{}, kPackedVersion, offset, hash_bytes(bytes.data(), bytes.size())};
+  std::ranges::copy(kPackedSignature, head.signature);
+  file.write(offset, bytes);
+  file.write(0, to_bytes(head));
+}
+
+}  // namespace
+
+PackedWriter::PackedWriter(std::filesystem::path path, std::size_t buffer_bytes)
+    : path_(std::move(path)),
+      buffer_words_(buffer_bytes / sizeof(Word)),
+      file_(path_.string() + ".unfinished", BinaryFile::Mode::kCreate),
+      scratch_(open_scratch_file(path_.string() + ".unfinished-rows")) {}
+
+PackedWriter::~PackedWriter() {
+  std::error_code ignored;
+  std::filesystem::remove(file_.path(), ignored);
+}
+
+Column PackedWriter::Block::column(std::size_t index) const {
+  return column_shape(rows, std::size_t{1} << layouts[index] / 2, layouts[index] % 2 != 0);
+}
+
+void PackedWriter::append(const Columns& block) {
+  Block& added = blocks_.emplace_back(Block{block.rows(), scratch_size_, {}});
+  std::vector<Word> buffer;
+  for (std::size_t c = 0; c < block.size(); ++c) {
+    added.layouts.push_back(
+        static_cast<std::uint8_t>(2 * block[c].planes() + (block[c].has_missing ? 1 : 0)));
+    buffer.insert(buffer.end(), block[c].words, block[c].words + block[c].word_count());
+    if (buffer.size() < buffer_words_ / 8 && c + 1 < block.size()) continue;
+    scratch_.write(scratch_size_, std::as_bytes(std::span(buffer)));
+    scratch_size_ += buffer.size() * sizeof(Word);
+    buffer.clear();
+  }
+  rows_ += block.rows();
+}
+
+std::vector<Column> PackedWriter::shapes(const std::vector<Variable>& variables) const {
+  std::vector<Column> columns;
+  columns.reserve(variables.size());
+  for (const Variable& variable : variables)
+    columns.push_back(column_shape(rows_, variable.levels.size(), false));
+  for (const Block& block : blocks_) {
+    if (block.layouts.size() != columns.size())
+      throw RunError("a block of rows has the wrong number of columns");
+    for (std::size_t c = 0; c < columns.size(); ++c) columns[c].has_missing |= block.column(c).has_missing;
+  }
+  return columns;
+}
+
+void PackedWriter::gather(std::size_t first, std::span<const Column> columns, Word* into) {
+  std::vector<Word> pieces;
+  std::size_t row = 0;
+  for (Block& block : blocks_) {
+    std::size_t words = 0;
+    for (std::size_t c = 0; c < columns.size(); ++c) words += block.column(first + c).word_count();
+    pieces.resize(words);
+    scratch_.read(block.offset, std::as_writable_bytes(std::span(pieces)));
+    block.offset += words * sizeof(Word);
+
+    const Word* from = pieces.data();
+    Word* to = into;
+    for (std::size_t c = 0; c < columns.size(); to += columns[c++].word_count()) {
+      Column piece = block.column(first + c);
+      piece.words = std::exchange(from, from + piece.word_count());
+      const Column& whole = columns[c];
+      for (std::uint32_t b = 0; b < std::min(piece.planes(), whole.planes()); ++b) {
+        insert_plane(piece.plane(b), block.rows, to + b * whole.plane_size, row);
+      }
+      if (piece.has_missing)
+        insert_plane(piece.missing(), block.rows, to + whole.planes() * whole.plane_size, row);
+    }
+    row += block.rows;
+  }
+}
+
+void PackedWriter::finish(PackedDescription description) {
+  const std::vector<Column> columns = shapes(description.variables);
+  PackedIndex index = make_index(std::move(description), rows_, columns);
+  std::uint64_t offset = sizeof(PackedHead);
+  std::vector<Word> buffer;
+  for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
+    std::size_t words = 0;
+    while (last < columns.size() && words <= buffer_words_) words += columns[last++].word_count();
+    buffer.assign(words, 0);
+    gather(first, std::span(columns).subspan(first, last - first), buffer.data());
+    for (std::size_t c = first, at = 0; c < last; at += columns[c++].word_count()) {
+      index.columns[c].checksum = hash_bytes(buffer.data() + at, columns[c].word_count() * sizeof(Word));
+    }
+    file_.write(offset, std::as_bytes(std::span(buffer)));
+    offset += words * sizeof(Word);
+  }
+  write_index(file_, index, offset);
+  std::filesystem::rename(file_.path(), path_);
+}
+
+void write_packed(const std::filesystem::path& path, std::vector<Variable> variables,
+                  const Columns& columns) {
+  PackedWriter writer(path);
+  writer.append(columns);
+  writer.finish({std::move(variables)});
+}
+
+}  // namespace hopfit
