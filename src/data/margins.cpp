@@ -62,8 +62,9 @@ ColumnSummary summarise_columns(const Dataset& data, const Weighting& weighting)
           columns[c].has_missing && columns[c].levels > 1 &&
           sum_common_rows(std::array{weighting.used.data(), columns[c].missing()}, words, nullptr) > 0;
       summary.has_missing.push_back(has_missing);
-      if (has_missing)
-        summary.missing_share += (1 - seen / total) / static_cast<double>(data.variables.size());
+      if (!has_missing) continue;
+      summary.mean_missing += (1 - seen / total) / static_cast<double>(data.variables.size());
+      summary.most_missing = std::max(summary.most_missing, 1 - seen / total);
     }
   }
   return summary;

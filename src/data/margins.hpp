@@ -15,7 +15,7 @@ std::vector<double> observed_margin(std::span<const Column> columns, const Weigh
 struct ColumnSummary {
   Frequencies frequencies;  ///< among its observed values; uniform if there are none
   std::vector<bool> has_missing;
-  double missing_share = 0;  ///< of all values
+  double mean_missing = 0, most_missing = 0;  ///< the share of a variable's values
 };
 
 ColumnSummary summarise_columns(const Dataset& data, const Weighting& weighting);

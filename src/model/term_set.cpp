@@ -144,6 +144,12 @@ TermId TermSet::find(std::span<const VariableId> variables) const {
   return kNoTerm;
 }
 
+std::size_t TermSet::parameters_with(VariableId v) const {
+  std::size_t count = 0;
+  for (const TermId t : containing(v)) count += parameter_count(t);
+  return count;
+}
+
 std::size_t TermSet::cell_count(TermId term) const {
   std::size_t cells = 1;
   for (const VariableId v : terms_[term]) cells *= levels_[v];

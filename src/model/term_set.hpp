@@ -46,6 +46,8 @@ class TermSet {
 
   std::size_t parameter_count() const { return offsets_.back(); }
   std::size_t parameter_count(TermId term) const { return offsets_[term + 1] - offsets_[term]; }
+  /// The number of parameters in the terms that hold v.
+  std::size_t parameters_with(VariableId v) const;
   /// The index of the term's first parameter; offset(size()) is parameter_count().
   std::size_t offset(TermId term) const { return offsets_[term]; }
   /// The number of cells in the term's full table, baselines included.

@@ -8,6 +8,7 @@ namespace hopfit {
 namespace {
 
 constexpr double kLanes = 8;
+constexpr double kMaxObservations = 1e6;  // more may be a few rows with large counts
 
 double one_pattern_cost(const RegionSize& size) {
   return 30 + 2 * size.parameters + size.cells * (6 + 4 * size.factors / size.interior);
@@ -53,17 +54,17 @@ double RegionSize::memory() const {
   return 8 * (matrices + tape + 2 * kLanes * cells + patterns * (6 + parameters / 32));
 }
 
-Budget::Budget(double scale, double observations) : scale_(scale) {
+double counting_cost(double observations) { return 1e5 + 10 * std::min(observations, kMaxObservations); }
+
+Budget::Budget(double scale, double observations) : memory_(3e8 * std::max(scale, 1.0)) {
   // Enough for two hops on a five-level lattice, in about the time that other programs take for one vertex.
   constexpr double kCostPerObservation = 3e5;
-  constexpr double kMaxObservations = 1e6;
   full_ = scale * kCostPerObservation * std::clamp(observations, 1e4, kMaxObservations);
   shrunk_ = scale * kCostPerObservation / 5 * std::min(observations, kMaxObservations);
 }
 
 bool Budget::allows(const RegionSize& size, bool whole_component) const {
-  constexpr double kMaxBytes = 3e8;
-  return size.forms_information() && size.memory() <= kMaxBytes * std::max(scale_, 1.0) &&
+  return size.forms_information() && size.memory() <= memory_ &&
          size.fit_cost() <= (whole_component ? 4 * size.interior * full_ : full_);
 }
 

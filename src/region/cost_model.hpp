@@ -31,6 +31,9 @@ struct RegionSize {
   double memory() const;
 };
 
+/// The cost of counting a region's table, with what any region costs however small.
+double counting_cost(double observations);
+
 /// The cost that one vertex's region may have. `scale` is the --budget option.
 class Budget {
  public:
@@ -41,9 +44,11 @@ class Budget {
   /// Whether a region that had to be shrunk may grow to this size. It gains little accuracy, so it gets less.
   bool allows_shrunk(const RegionSize& size) const;
   double for_one_vertex() const { return full_; }
+  /// The most bytes that an allowed region takes.
+  double memory() const { return memory_; }
 
  private:
-  double scale_, full_, shrunk_;
+  double full_, shrunk_, memory_;
 };
 
 }  // namespace hopfit

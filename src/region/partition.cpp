@@ -16,13 +16,12 @@ std::vector<double> rough_costs(const RegionRules& rules) {
   std::vector<double> own_parameters(graph.size());
   std::vector<double> neighbour_patterns(graph.size(), 1);
   for (VariableId v = 0; v < graph.size(); ++v) {
-    for (const TermId t : rules.terms.containing(v))
-      own_parameters[v] += static_cast<double>(rules.terms.parameter_count(t));
+    own_parameters[v] = static_cast<double>(rules.terms.parameters_with(v));
     for (const VariableId w : graph.neighbours(v)) neighbour_patterns[v] *= rules.terms.levels(w);
   }
   const auto cost = [&](RegionSize size) {
     size.patterns = std::min(size.patterns, rules.observations);
-    return size.fit_cost() + 10 * std::min(rules.observations, 1e6) + 1e5;  // with counting and overheads
+    return size.fit_cost() + counting_cost(rules.observations);
   };
   std::vector<double> costs(graph.size());
   for (VariableId v = 0; v < graph.size(); ++v) {

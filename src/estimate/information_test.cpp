@@ -1,0 +1,123 @@
+#include <gtest/gtest.h>
+#include <hwy/targets.h>
+
+#include "testing/local_fit.hpp"
+
+namespace hopfit::testing {
+namespace {
+
+// The gradient is checked against the paper's method elsewhere, so its differences check the information.
+void expect_information_is_curvature(const Model& model, const Rows& rows, int hops, double scale) {
+  const LocalProblem problem(model, rows, {}, textbook(hops));
+  const VariableId v = 0;
+  const RegionBatch batch = problem.plan({&v, 1});
+  const MarginalTable table =
+      tabulate_batch(batch, problem.columns.select(batch.variables), problem.weighting)[0];
+  const RegionPlan plan(batch.shapes[0]);
+  ConditionalMoments moments;
+  moments.assign(plan.model, table);
+  const std::size_t size = plan.model.plan.parameter_count;
+  std::mt19937 random(size);
+  std::vector<double> x(size);
+  for (double& value : x) value = std::uniform_real_distribution(-scale, scale)(random);
+  std::vector<double> expected(size);
+  std::vector<double> matrix(size * size);
+  const double* counts = table.counts.patterns.data();
+  moments.inform(counts, x.data(), expected.data(), matrix.data(), size);
+  std::vector<double> above(size);
+  std::vector<double> below(size);
+  for (std::size_t j = 0; j < size; j += 1 + size / 25) {
+    x[j] += 1e-5;
+    const double log_z = moments.expect(counts, x.data(), above.data());
+    x[j] -= 2e-5;
+    ASSERT_NEAR((log_z - moments.expect(counts, x.data(), below.data())) / 2e-5, expected[j], 1e-4);
+    x[j] += 1e-5;
+    for (std::size_t i = 0; i < size; ++i) {
+      ASSERT_NEAR(matrix[std::min(i, j) * size + std::max(i, j)], (above[i] - below[i]) / 2e-5, 1e-5)
+          << i << " " << j;
+    }
+  }
+}
+
+Rows uniform_rows(const Model& model, std::size_t count, unsigned holes_in_100, std::mt19937& random) {
+  Rows rows(count);
+  for (auto& row : rows) {
+    for (const std::uint32_t levels : model.terms.levels())
+      row.push_back(random() % 100 < holes_in_100 ? kMissingLevel : random() % levels);
+  }
+  return rows;
+}
+
+TEST(Information, IsTheCurvatureOnEveryInstructionSet) {
+  const Model many_levels = random_model(std::vector<std::uint32_t>(16, 5),
+                                         lattice_edges(std::vector<std::size_t>{4, 4}, true), 1, 0);
+  Generators spokes;  // its buffer patterns are wider than 64 bits, and its root takes over 16 inputs
+  for (VariableId v = 1; v < 91; ++v) spokes.push_back({v < 19 ? 0 : 1 + v % 18, v});
+  const Model hub = random_model(
+      std::vector<std::uint32_t>(163, 2),
+      [&] {
+        for (VariableId v = 19; v < 91; ++v) spokes.push_back({v, v + 72});
+        return spokes;
+      }(),
+      1, 0);
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    SCOPED_TRACE(hwy::TargetName(target));
+    std::mt19937 random(1);
+    for (const unsigned holes : {0, 5}) {
+      for (const int hops : {0, 2, 8}) {
+        const Model model = random_ring_model(9, 3, 2, 1, hops + holes);
+        expect_information_is_curvature(model, uniform_rows(model, 77, holes, random), hops,
+                                        hops == 2 ? 12 : 1);
+      }
+      expect_information_is_curvature(many_levels, uniform_rows(many_levels, 45, holes, random), 2, 1);
+      expect_information_is_curvature(many_levels, uniform_rows(many_levels, 300, holes, random), 0, 1);
+    }
+    expect_information_is_curvature(hub, uniform_rows(hub, 40, 0, random), 2, 1);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+TEST(Cholesky, SolvesAndInvertsAtAwkwardSizes) {
+  std::mt19937 random(1);
+  Cholesky cholesky;
+  PaddedMatrix root;
+  PaddedMatrix inverse;
+  for (const std::size_t size : {1, 3, 8, 9, 25, 50, 101}) {
+    // A = diag(d) + u u', whose inverse and determinant have closed forms.
+    std::vector<double> d(size);
+    std::vector<double> u(size);
+    double denominator = 1;
+    double log_determinant = 0;
+    PaddedMatrix& matrix = cholesky.reset(size);
+    for (std::size_t j = 0; j < size; ++j) {
+      d[j] = 1 + random() % 7;
+      u[j] = std::normal_distribution()(random);
+      denominator += u[j] * u[j] / d[j];
+      log_determinant += std::log(d[j]);
+      for (std::size_t i = 0; i <= j; ++i) matrix[i][j] = u[i] * u[j] + (i == j ? d[j] : 0);
+    }
+    const auto expected = [&](std::size_t i, std::size_t j) {
+      return ((i == j ? 1 : 0) - u[i] * u[j] / d[j] / denominator) / d[i];
+    };
+    ASSERT_TRUE(cholesky.factor(0));
+    EXPECT_NEAR(cholesky.log_determinant(), log_determinant + std::log(denominator), 1e-10);
+    std::vector<double> x(size);
+    x[size / 2] = 1;
+    cholesky.solve(x);
+    for (std::size_t i = 0; i < size; ++i) ASSERT_NEAR(x[i], expected(i, size / 2), 1e-12);
+    const std::size_t skipped = size / 3;
+    cholesky.inverse_root(size - skipped, root);
+    inverse.reset(size - skipped);
+    add_gram(root, 0, inverse);
+    for (std::size_t j = 0; j < inverse.size(); ++j) {
+      for (std::size_t i = 0; i <= j; ++i)
+        ASSERT_NEAR(inverse[i][j], expected(skipped + i, skipped + j), 1e-12);
+    }
+  }
+  cholesky.reset(2)[0][0] = 1;
+  EXPECT_FALSE(cholesky.factor(0));
+}
+
+}  // namespace
+}  // namespace hopfit::testing
