@@ -28,21 +28,24 @@ std::optional<Launcher> read_launcher_variables() {
 }  // namespace
 
 std::optional<Launcher> Launcher::detect() {
-  if (environment_number("HOPFIT_ALONE") == 1) return {};
+  const auto use_mpi = environment_number("HOPFIT_MPI");
+  if (use_mpi == 0) return {};
   const auto launcher = read_launcher_variables();
+  if (use_mpi == 1)
+    return Launcher{Kind::kTrusted, launcher ? launcher->rank : 0, launcher ? launcher->size : 1};
   return launcher && launcher->size == 1 ? std::nullopt : launcher;
 }
 
 bool Launcher::is_foreign(bool built_with_open_mpi) const {
-  return built_with_open_mpi && (kind == Kind::kPmi || kind == Kind::kSlurmPlain);
+  return built_with_open_mpi && (kind == Kind::kPmi || kind == Kind::kSlurmPmi || kind == Kind::kSlurmPlain);
 }
 
 std::string Launcher::mismatch(const std::string& library) const {
   const bool by_srun = kind == Kind::kSlurmPmi || kind == Kind::kSlurmPlain || kind == Kind::kPmix;
   return fmt::format(
-      "the launcher started {} processes that cannot reach one another, since it does not belong to the MPI "
-      "that hopfit was built with ({}). Use that MPI's mpirun{}. To run separate copies on purpose, set "
-      "HOPFIT_ALONE=1",
+      "the launcher of these {} processes does not belong to the MPI that hopfit was built with ({}). Use "
+      "that "
+      "MPI's mpirun{}. Set HOPFIT_MPI=1 to try this launcher anyway, or HOPFIT_MPI=0 to run separate copies",
       size.value_or(1), library,
       by_srun ? ", or srun with the right --mpi (pmix for Open MPI, pmi2 for MPICH)" : "");
 }
