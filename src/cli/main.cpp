@@ -2,6 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/program.hpp"
+#include "data/vector_width.hpp"
 #include "hopfit/session.hpp"
 
 int main(int argc, char** argv) {
@@ -9,6 +10,7 @@ int main(int argc, char** argv) {
   std::signal(SIGUSR1, [](int) { request_stop(); });
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then reads like a full disk
   return cli::report_errors([&] {
+    cap_vector_width_from_environment();
     Session session = Session::from_launcher();
     int code = cli::kExitDone;
     // The master reports before MPI ends, after which the launcher may drop its output.

@@ -1,0 +1,90 @@
+"""What the benchmarks share: one pinned core, one clock, and ratios to peers timed in the same run."""
+
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple, Optional
+
+ROOT = Path(__file__).resolve().parent.parent
+PEERS = ROOT / "bench" / "peers"
+
+
+class Unavailable(Exception):
+    """A peer or a data set is not on this machine."""
+
+
+class Result(NamedTuple):
+    case: str
+    seconds: float
+    peer: str
+    peer_seconds: float
+    target: Optional[float] = None  # the least acceptable ratio
+
+    @property
+    def ratio(self) -> float:
+        return self.peer_seconds / self.seconds
+
+    @property
+    def missed(self) -> bool:
+        return self.target is not None and self.ratio < self.target
+
+
+@dataclass
+class Bench:
+    program: Path
+    shared: Path
+    work: Path
+    repeats: int
+    cpu_time: bool
+
+    def hopfit(self, *args: object, env: Optional[dict[str, str]] = None) -> str:
+        return self._run([self.program, *args], env or {})
+
+    def time(self, *args: object, env: Optional[dict[str, str]] = None) -> float:
+        """The least time of the whole process over the repeats."""
+        times = []
+        for _ in range(self.repeats):
+            start = self._clock()
+            self.hopfit(*args, env=env)
+            times.append(self._clock() - start)
+        return min(times)
+
+    def peer(self, script: str, *args: object, python: str = sys.executable) -> Any:
+        """Runs a script of bench/peers, which times itself and prints JSON as its last line."""
+        interpreter = "Rscript" if script.endswith(".R") else python
+        env = {"BENCH_CLOCK": "cpu" if self.cpu_time else "wall"}
+        try:
+            return json.loads(self._run([interpreter, PEERS / script, *args], env).splitlines()[-1])
+        except (FileNotFoundError, RuntimeError) as error:
+            raise Unavailable(f"{script}: {str(error).strip().splitlines()[-1]}") from error
+
+    def simulate(self, name: str, *args: object) -> Path:
+        """The folder of a simulated problem, made once a run."""
+        folder = self.work / name
+        if not folder.exists():
+            self.hopfit("simulate", *args, "--seed", 1, "--out", folder)
+        return folder
+
+    def data(self, relative: str) -> Path:
+        path = self.shared / "data" / relative
+        if not path.exists():
+            raise Unavailable(f"{path} is missing")
+        return path
+
+    def _clock(self) -> float:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return children.ru_utime + children.ru_stime if self.cpu_time else time.perf_counter()
+
+    def _run(self, command: list[object], env: dict[str, str]) -> str:
+        # OpenBLAS settings that force an older kernel would slow the peers.
+        inherited = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+        done = subprocess.run([str(word) for word in command], cwd=self.work, capture_output=True, text=True,
+                              env=inherited | {"OMP_NUM_THREADS": "1"} | env, check=False)
+        if done.returncode != 0:
+            raise RuntimeError(f"{command} exited with {done.returncode}:\n{done.stderr}")
+        return done.stdout

@@ -1,0 +1,57 @@
+#!/usr/bin/python3
+"""Times hopfit against its peers on one core, and prints a table. Exits with 1 if a target is missed.
+
+A benchmark is a file NAME_bench.py beside this one, whose run(bench) yields Results.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import ROOT, Bench, Result, Unavailable
+
+NAMES = sorted(path.name.removesuffix("_bench.py") for path in (ROOT / "bench").glob("*_bench.py"))
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; all by default")
+    parser.add_argument("--program", type=Path, default=ROOT / "build" / "hopfit")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the reference data sets")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of hopfit, of which the quickest counts")
+    parser.add_argument("--cpu-time", action="store_true", help="compare CPU time, for a busy machine")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(NAMES):
+        parser.error(f"no benchmark is named {', '.join(unknown)}")
+    return arguments
+
+
+def table_row(result: Result) -> str:
+    verdict = "" if result.target is None else f"{result.target:g}x, {'MISSED' if result.missed else 'met'}"
+    return (f"| {result.case} | {result.seconds:.3g} | {result.peer} | {result.peer_seconds:.3g} "
+            f"| {result.ratio:.2f}x | {verdict} |")
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    print("| hopfit | seconds | peer | seconds | ratio | target |\n|---|---|---|---|---|---|")
+    missed = False
+    with tempfile.TemporaryDirectory(prefix="hopfit-bench-") as work:
+        bench = Bench(arguments.program.resolve(), arguments.shared.resolve(), Path(work), arguments.repeats,
+                      arguments.cpu_time)
+        for name in arguments.names or NAMES:
+            try:
+                for result in importlib.import_module(f"{name}_bench").run(bench):
+                    print(table_row(result), flush=True)
+                    missed |= result.missed
+            except Unavailable as reason:
+                print(f"| {name} | | not run: {reason} | | | |", flush=True)
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
