@@ -7,6 +7,10 @@
 
 namespace hopfit {
 
+/// What to do with labels that differ only in letter case. kAuto joins spellings of yes, no, true and false,
+/// and refuses any others, since Aa and aa may be genotypes.
+enum class LetterCase : std::uint8_t { kAuto, kFold, kKeep };
+
 /// How to read a data file.
 struct DataOptions {
   std::string path;                    ///< CSV (gzipped or not), a packed file, or "-" for standard input
@@ -17,6 +21,7 @@ struct DataOptions {
   std::vector<std::string> drop;       ///< names, ranges and globs to leave out
   std::vector<std::string> baselines;  ///< NAME=LEVEL
   std::optional<std::vector<std::string>> na;  ///< replaces the default missing-value tokens
+  LetterCase letter_case = LetterCase::kAuto;
 };
 
 /// Which terms the model has. Give exactly one of model, formula, graph and lattice.
@@ -27,6 +32,7 @@ struct ModelOptions {
   std::string order = "2";  ///< for a graph: the largest clique that is a term, or "cliques"
   std::string lattice;      ///< such as "64x64"
   bool periodic = false;
+  std::optional<int> graph_base;  ///< the number of the first vertex, 0 or 1, where a graph leaves it unclear
 };
 
 /// Where a model folder goes.

@@ -64,14 +64,17 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line(text.begin(),
+                              std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }));
+  text.remove_prefix(line.size());
+  if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
+  return line;
+}
+
 std::vector<std::string_view> split_lines(std::string_view text) {
   std::vector<std::string_view> lines;
-  while (!text.empty()) {
-    const auto* end = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; });
-    lines.emplace_back(text.begin(), end);
-    text.remove_prefix(lines.back().size());
-    if (!text.empty()) text.remove_prefix(text.starts_with("\r\n") ? 2 : 1);
-  }
+  while (!text.empty()) lines.push_back(take_line(text));
   return lines;
 }
 
@@ -83,11 +86,15 @@ std::optional<double> parse_number(std::string_view text) {
   return value;
 }
 
-std::optional<double> parse_local_number(std::string_view text) {
+std::optional<double> parse_local_number(std::string_view text) { return parse_decimal(text, ','); }
+
+std::optional<double> parse_decimal(std::string_view text, char delimiter) {
   const std::size_t comma = text.find(',');
   if (comma == std::string_view::npos) return parse_number(text);
-  if (may_group_thousands(text)) return std::nullopt;
-  return parse_number(std::string(text).replace(comma, 1, "."));
+  if (delimiter != ';' && may_group_thousands(text)) return std::nullopt;
+  std::string with_point(text);
+  with_point[comma] = '.';
+  return parse_number(with_point);
 }
 
 bool may_group_thousands(std::string_view text) {

@@ -8,5 +8,9 @@ namespace hopfit {
 inline constexpr std::size_t kMaxLevels = 1000;
 inline constexpr std::size_t kMaxTermSize = 20;
 inline constexpr std::size_t kMaxParameters = 200'000'000;
+inline constexpr std::size_t kMaxFieldBytes = 1'000'000;
+/// In a graph that is read without data, where one large number would stand for that many vertices.
+inline constexpr std::size_t kMaxUnlistedVertices = 50'000'000;
+inline constexpr std::size_t kMaxFormulaTerms = 10'000'000;
 
 }  // namespace hopfit

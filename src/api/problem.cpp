@@ -1,0 +1,127 @@
+#include "api/problem.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hopfit/error.hpp"
+#include "io/data_file.hpp"
+#include "io/fingerprint.hpp"
+#include "io/relevel.hpp"
+#include "io/structure.hpp"
+#include "io/text.hpp"
+
+namespace hopfit {
+namespace {
+
+// Collects the first few names for a note, and counts the rest.
+class NameList {
+ public:
+  void add(const std::string& name) {
+    if (total_++ < kListedNames) names_.push_back(name);
+  }
+  void note(std::string_view heading, std::vector<std::string>& notes) const {
+    if (total_ > 0) notes.push_back(fmt::format("{}: {}.", heading, quote_list(names_, total_)));
+  }
+
+ private:
+  std::vector<std::string> names_;
+  std::size_t total_ = 0;
+};
+
+void note_left_out(const Header& header, std::span<const ColumnId> chosen, LoadedData& loaded) {
+  NameList left_out;
+  for (const ColumnId c : header.left_out(chosen)) {
+    if (header.names()[c] != loaded.count_column) left_out.add(header.names()[c]);
+  }
+  left_out.note("Columns left out, since the model does not name them", loaded.notes);
+}
+
+void note_constants(LoadedData& loaded) {
+  NameList constant;
+  NameList unobserved;
+  for (const Variable& variable : loaded.data.variables) {
+    if (variable.levels.size() < 2) (variable.levels.empty() ? unobserved : constant).add(variable.name);
+  }
+  constant.note("Constant, so without parameters", loaded.notes);
+  unobserved.note("Always missing, so without parameters", loaded.notes);
+}
+
+// A table of cells has levels even if all its observations are in one row.
+bool has_two_weighted_rows(const RowWeights& weights, std::size_t rows) {
+  std::size_t found = 0;
+  for (std::size_t row = 0; row < rows && found < 2; ++row) {
+    const auto is_positive = [&](const std::vector<double>& values) {
+      return values.empty() || values[row] > 0;
+    };
+    found += is_positive(weights.counts) && is_positive(weights.survey) ? 1 : 0;
+  }
+  return found == 2;
+}
+
+void require_variation(const Dataset& data, const Header& header) {
+  const auto varies = [](const Variable& variable) { return variable.levels.size() > 1; };
+  if (std::ranges::any_of(data.variables, varies) && has_two_weighted_rows(data.weights, data.rows)) return;
+  throw InputError(fmt::format(
+      "{}: no variable varies, so there is nothing to fit; give data with rows that differ", header.file()));
+}
+
+LoadedData load_columns(DataFile& file, std::span<const ColumnId> columns, bool named,
+                        const DataOptions& options) {
+  LoadedData loaded = file.read(columns, {.named = named});
+  require_variation(loaded.data, file.header());
+  choose_baselines(loaded.data, options);
+  for (const std::string& choice : options.baselines) {
+    const std::uint64_t before = hash_bytes(loaded.fingerprint.data(), loaded.fingerprint.size());
+    loaded.fingerprint = hex_digits(hash_bytes(choice.data(), choice.size(), before));
+  }
+  note_constants(loaded);
+  return loaded;
+}
+
+// A file without a header has no names to match, so its columns are the model's variables in order.
+std::vector<ColumnId> columns_of(std::span<const Variable> variables, const Header& header, bool no_header) {
+  if (no_header && !variables.empty() && !header.find(variables[0].name)) {
+    if (auto columns = header.offered(); columns.size() == variables.size()) return columns;
+  }
+  std::vector<ColumnId> columns;
+  for (const Variable& variable : variables)
+    columns.push_back(header.variable(trim(variable.name), "the model"));
+  return columns;
+}
+
+}  // namespace
+
+Problem load_problem(const DataOptions& data, const ModelOptions& model) {
+  const auto file = open_data(data);
+  Structure structure = read_structure(model, file->header());
+  LoadedData loaded = load_columns(*file, structure.columns, structure.named, data);
+  note_left_out(file->header(), structure.columns, loaded);
+  loaded.notes.insert(loaded.notes.end(), structure.notes.begin(), structure.notes.end());
+  TermSet terms = TermSet::generated_by(level_counts(loaded.data.variables), structure.generators);
+  std::string model_fingerprint = fingerprint(terms);
+  return {std::move(loaded.data), std::move(terms), std::move(loaded.notes), std::move(loaded.fingerprint),
+          std::move(model_fingerprint)};
+}
+
+LoadedData load_data(const DataOptions& options) {
+  const auto file = open_data(options);
+  return load_columns(*file, file->header().offered(), false, options);
+}
+
+LoadedData load_data_for(const DataOptions& options, std::span<const Variable> variables,
+                         bool keep_empty_rows) {
+  const auto file = open_data(options);
+  std::vector<ColumnId> sources = columns_of(variables, file->header(), options.no_header);
+  std::vector<ColumnId> ascending = sources;
+  std::ranges::sort(ascending);
+  ascending.erase(std::unique(ascending.begin(), ascending.end()), ascending.end());
+  for (ColumnId& c : sources)
+    c = static_cast<ColumnId>(std::ranges::lower_bound(ascending, c) - ascending.begin());
+  LoadedData loaded =
+      file->read(ascending, {.named = true, .levels_known = true, .keep_empty_rows = keep_empty_rows});
+  loaded.data = conform(std::move(loaded.data), variables, std::move(sources), *file, options);
+  return loaded;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "hopfit/options.hpp"
+#include "io/loaded_data.hpp"
+#include "model/term_set.hpp"
+
+// Loads what a command works on. Everything here throws InputError for bad input.
+namespace hopfit {
+
+/// Data and the terms to fit to it.
+struct Problem {
+  Dataset data;  ///< the model's variables only, in the file's column order
+  TermSet terms;
+  std::vector<std::string> notes;  ///< sentences for the summary: columns left out, constant variables, ...
+  std::string data_fingerprint;
+  std::string model_fingerprint;
+};
+
+Problem load_problem(const DataOptions& data, const ModelOptions& model);
+
+/// Every column that --columns and --drop allow, for commands that have no model.
+LoadedData load_data(const DataOptions& options);
+
+/// The columns of a model's variables, found by name, with the model's order of variables and of levels.
+/// Rows of empty cells are spreadsheet padding, unless `keep_empty_rows` makes them rows of missing values.
+LoadedData load_data_for(const DataOptions& options, std::span<const Variable> variables,
+                         bool keep_empty_rows = false);
+
+}  // namespace hopfit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+namespace hopfit {
+
+/// CSV rows in memory, built cell by cell.
+class CsvText {
+ public:
+  /// Any text, quoted where needed, with a backslash in front if a spreadsheet would run it as a formula.
+  /// This is the form for data files: the data reader takes that backslash off again.
+  CsvText& text(std::string_view cell);
+  /// A name or level in a model folder, where colons and backslashes are escaped too.
+  CsvText& name(std::string_view cell);
+  /// The shortest digits that read back as the same number; NA for NaN.
+  CsvText& number(double value);
+  CsvText& integer(std::int64_t value);
+  void end_row();
+
+  std::string_view view() const { return text_; }
+  void clear() { text_.clear(); }
+
+ private:
+  std::string text_;
+  std::string escaped_;
+};
+
+/// Adds the rows of the items first, ..., last - 1. It is called from several threads at once.
+using FormatRows = std::function<void(CsvText& csv, std::size_t first, std::size_t last)>;
+
+/// Writes the `header` line, then the rows of `items` items in order. Throws RunError.
+void write_csv(const std::filesystem::path& path, std::string_view header, std::size_t items,
+               const FormatRows& format, std::size_t items_per_chunk = 4096);
+
+}  // namespace hopfit

@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <pugixml.hpp>
+
+#include "io/graph/formats.hpp"
+#include "io/graph/tokens.hpp"
+
+namespace hopfit {
+namespace {
+
+bool take_gml_opening(Tokens& tokens) {
+  while (tokens.take("creator") || tokens.take("version") || tokens.take("comment")) tokens.advance();
+  return tokens.take("graph") && tokens.take("[");
+}
+
+// GML writes special characters as XML does, such as caf&#233;.
+std::string decode_entities(const std::string& text) {
+  if (text.find('&') == std::string::npos) return text;
+  pugi::xml_document document;
+  const bool parsed = document.load_string(fmt::format("<a b=\"{}\"/>", text).c_str(), pugi::parse_escapes);
+  return parsed ? document.first_child().first_attribute().value() : text;
+}
+
+class GmlParser {
+ public:
+  GmlParser(std::string_view text, ListedGraph& graph) : tokens_(text, false), graph_(graph) {}
+
+  void parse() {
+    take_gml_opening(tokens_);
+    while (!tokens_.take("]")) {
+      const std::size_t line = tokens_.line();
+      const std::string key = take_value();
+      Fields fields = take_fields();
+      const auto vertex = [&](const std::string& field) {
+        if (!fields.contains(field)) graph_.refuse(line, fmt::format("this {} has no {}", key, field));
+        return graph_.vertex(fields[field], line);
+      };
+      if (key == "edge") graph_.edges.push_back({vertex("source"), vertex("target")});
+      if (key != "node") continue;
+      const VariableId v = vertex("id");
+      graph_.labels[v] = decode_entities(fields[fields.contains("name") ? "name" : "label"]);
+    }
+    if (tokens_.kind() != Tokens::kEnd) graph_.refuse(tokens_.line(), "a GML file must hold one graph");
+  }
+
+ private:
+  using Fields = std::map<std::string, std::string>;
+
+  // Takes a value. If it is a list, returns its own fields, without those of lists within it.
+  Fields take_fields() {
+    Fields fields;
+    if (!tokens_.take("[")) {
+      take_value();
+      return fields;
+    }
+    for (std::size_t depth = 1; depth > 0;) {
+      if (tokens_.take("]")) {
+        --depth;
+        continue;
+      }
+      const std::string key = take_value();
+      if (tokens_.take("[")) {
+        ++depth;
+      } else if (std::string value = take_value(); depth == 1) {
+        fields[key] = std::move(value);
+      }
+    }
+    return fields;
+  }
+
+  std::string take_value() {
+    if (!tokens_.is_value()) {
+      graph_.refuse(tokens_.line(),
+                    "in this GML file, expected a key or value; look for an unclosed quote or bracket");
+    }
+    return tokens_.take_text();
+  }
+
+  Tokens tokens_;
+  ListedGraph& graph_;
+};
+
+}  // namespace
+
+bool is_gml(std::string_view text) {
+  Tokens tokens(text, false);
+  return take_gml_opening(tokens);
+}
+
+void parse_gml(std::string_view text, ListedGraph& graph) { GmlParser(text, graph).parse(); }
+
+}  // namespace hopfit

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hopfit/options.hpp"
+#include "io/string_pool.hpp"
+#include "model/variable.hpp"
+
+namespace hopfit {
+
+/// A column's position in a data file, from 0.
+using ColumnId = VariableId;
+
+/// The columns of a data file, and the roles that the options give them. Throws InputError.
+class Header {
+ public:
+  /// Columns with empty names, such as a row index, are never variables.
+  Header(std::string file, std::vector<std::string> names, const DataOptions& options);
+
+  const std::string& file() const { return file_; }
+  const std::vector<std::string>& names() const { return names_; }
+  std::optional<ColumnId> find(std::string_view name) const;
+  /// The column of a variable that is named at `place`, which starts the message if there is none.
+  ColumnId variable(std::string_view name, std::string_view place) const;
+  /// The same without the message, for callers whose `place` is costly to write.
+  std::optional<ColumnId> find_variable(std::string_view name) const;
+
+  /// The variables when no model names them: what --columns and --drop leave, less counts and weights.
+  std::vector<ColumnId> offered() const;
+  /// Whether --columns chose the variables.
+  bool is_selection() const { return is_selection_; }
+  /// The named columns that are not `chosen`, which ascends, and that the user did not drop or give a role.
+  std::vector<ColumnId> left_out(std::span<const ColumnId> chosen) const;
+
+  /// The --count column, or else the one left out that is named count, freq or frequency.
+  std::optional<ColumnId> count_column(std::span<const ColumnId> chosen) const;
+  std::optional<ColumnId> weights_column() const { return weights_; }
+  /// Refuses columns whose names are not unique.
+  void require_distinct(std::span<const ColumnId> chosen) const;
+
+ private:
+  enum class Role : std::uint8_t { kVariable, kUnnamed, kUnselected, kDropped, kCount, kWeights };
+
+  void index_names();
+  ColumnId require(std::string_view name, std::string_view place) const;
+  std::optional<ColumnId> assign(const std::string& name, std::string_view option, Role role);
+  void select(const DataOptions& options);
+  /// The end of a message about a name that is not there, or is there twice.
+  std::string no_header_hint() const;
+
+  std::string file_;
+  std::vector<std::string> names_;
+  StringPool distinct_;
+  std::vector<ColumnId> first_column_;  ///< of each distinct name
+  std::vector<bool> is_repeated_;
+  std::vector<Role> roles_;
+  std::optional<ColumnId> count_;
+  std::optional<ColumnId> weights_;
+  bool is_selection_ = false;
+};
+
+}  // namespace hopfit

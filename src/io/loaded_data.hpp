@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/dataset.hpp"
+
+namespace hopfit {
+
+/// Data from a file, and what the user should be told about how it was read.
+struct LoadedData {
+  Dataset data;
+  std::vector<std::string> notes;  ///< sentences for the summary
+  std::string count_column;        ///< the column that gave the counts, if any
+  std::string fingerprint;
+};
+
+}  // namespace hopfit

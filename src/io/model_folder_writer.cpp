@@ -1,0 +1,98 @@
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "io/csv_writer.hpp"
+#include "io/escape.hpp"
+#include "io/model_folder.hpp"
+#include "model/coding.hpp"
+#include "model/limits.hpp"
+
+namespace hopfit {
+namespace {
+
+void format_variable(const Variable& variable, CsvText& csv) {
+  if (variable.levels.empty()) csv.name(variable.name).name("").end_row();
+  for (const std::string& level : variable.levels) csv.name(variable.name).name(level).end_row();
+}
+
+template <class NameAt>
+void join_names(std::size_t count, const NameAt& name_at, std::string& joined) {
+  joined.clear();
+  for (std::size_t i = 0; i < count; ++i) {
+    if (i > 0) joined += ':';
+    append_escaped(joined, name_at(i));
+  }
+}
+
+void format_parameters(const Model& model, CsvText& csv, TermId first, TermId last) {
+  std::string names;
+  std::string levels;
+  std::array<Level, kMaxTermSize> at{};
+  for (TermId t = first; t < last; ++t) {
+    const auto term = model.terms[t];
+    const auto name_at = [&](std::size_t i) -> auto& { return model.variables[term[i]].name; };
+    const auto level_at = [&](std::size_t i) -> auto& { return model.variables[term[i]].levels[at[i]]; };
+    join_names(term.size(), name_at, names);
+    for (std::size_t p = model.terms.offset(t); p < model.terms.offset(t + 1); ++p) {
+      model.terms.parameter_levels(t, p - model.terms.offset(t), at);
+      join_names(term.size(), level_at, levels);
+      csv.text(names).text(levels).number(model.parameters[p]);
+      if (!model.std_errors.empty()) csv.number(model.std_errors[p]);
+      if (!model.statuses.empty()) csv.text(kStatusNames[static_cast<std::size_t>(model.statuses[p])]);
+      csv.end_row();
+    }
+  }
+}
+
+void format_edges(const Model& model, std::span<const double> centred, CsvText& csv, TermId first,
+                  TermId last) {
+  std::vector<double> table;
+  for (TermId t = first; t < last; ++t) {
+    const auto term = model.terms[t];
+    if (term.size() != 2) continue;
+    csv.name(model.variables[term[0]].name).name(model.variables[term[1]].name);
+    if (model.terms.parameter_count(t) == 1) {
+      const double theta = centred[model.terms.offset(t)];  // each of the four cells is +-theta / 4
+      csv.number(std::abs(theta) / 2).integer((theta > 0 ? 1 : 0) - (theta < 0 ? 1 : 0));
+    } else {
+      sum_to_zero_table(model.terms, t, centred, table);
+      csv.number(std::sqrt(std::inner_product(table.begin(), table.end(), table.begin(), 0.0))).text("");
+    }
+    csv.end_row();
+  }
+}
+
+void write_variables(const Model& model, const std::filesystem::path& path) {
+  write_csv(path, "variable,level", model.variables.size(), [&](CsvText& csv, auto first, auto last) {
+    for (std::size_t v = first; v < last; ++v) format_variable(model.variables[v], csv);
+  });
+}
+
+void write_parameters(const Model& model, const std::filesystem::path& path) {
+  std::string header = "term,levels,estimate";
+  if (!model.std_errors.empty()) header += ",std_error";
+  if (!model.statuses.empty()) header += ",status";
+  const std::size_t terms_per_chunk = 4096 * model.terms.size() / (model.parameters.size() + 1) + 1;
+  const auto format = [&](CsvText& csv, auto first, auto last) {
+    format_parameters(model, csv, first, last);
+  };
+  write_csv(path, header, model.terms.size(), format, terms_per_chunk);
+}
+
+void write_edges(const Model& model, const std::filesystem::path& path) {
+  std::vector<double> centred = model.parameters;
+  centre(model.terms, uniform_frequencies(model.terms), centred);
+  write_csv(path, "from,to,strength,sign", model.terms.size(),
+            [&](CsvText& csv, auto first, auto last) { format_edges(model, centred, csv, first, last); });
+}
+
+}  // namespace
+
+void write_model_folder(const Model& model, const std::filesystem::path& folder) {
+  write_variables(model, folder / "variables.csv");
+  write_parameters(model, folder / "parameters.csv");
+  write_edges(model, folder / "edges.csv");
+}
+
+}  // namespace hopfit

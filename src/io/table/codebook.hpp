@@ -1,0 +1,44 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "data/columns.hpp"
+#include "hopfit/options.hpp"
+#include "io/table/label_pool.hpp"
+#include "io/table/label_rows.hpp"
+#include "io/table/levels.hpp"
+#include "model/ragged.hpp"
+
+namespace hopfit {
+
+/// The level of every label in every column. Columns with the same labels share one entry.
+class Codebook {
+ public:
+  /// `labels` lists each column's labels; `names` and `file` are for the variables and for messages.
+  Codebook(const Ragged<LabelId>& labels, const LabelPool& pool, std::vector<std::string> names,
+           const std::string& file, const DataOptions& options);
+
+  const std::vector<Variable>& variables() const { return variables_; }
+  std::vector<Variable> take_variables() { return std::move(variables_); }
+  bool has_missing(VariableId v) const { return entries_[entry_of_[v]].has_missing; }
+  /// One variable for each distinct set of labels, so that a million like columns are checked once.
+  const std::vector<VariableId>& representatives() const { return representatives_; }
+
+  /// Throws RunError if a label is not in the book, which means that the file changed between two readings.
+  Columns encode(const LabelRows& rows, std::size_t label_count) const;
+
+ private:
+  struct Entry {
+    std::vector<LabelId> labels;
+    Levels levels;
+    bool has_missing = false;
+  };
+
+  std::vector<Entry> entries_;
+  std::vector<std::uint32_t> entry_of_;
+  std::vector<VariableId> representatives_;
+  std::vector<Variable> variables_;
+};
+
+}  // namespace hopfit

@@ -1,0 +1,128 @@
+#include "io/table/csv_data.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <numeric>
+
+#include "hopfit/error.hpp"
+#include "io/fingerprint.hpp"
+#include "io/table/level_checks.hpp"
+#include "io/table/table_checks.hpp"
+#include "io/text.hpp"
+
+namespace hopfit {
+namespace {
+
+// The observations in a block, leaving out those of no weight.
+double observations_in(const RowBlock& block) {
+  const auto& [counts, survey] = block.weights;
+  if (counts.empty() && survey.empty()) return static_cast<double>(block.labels.rows());
+  double total = 0;
+  for (std::size_t row = 0; row < block.labels.rows(); ++row) {
+    if (survey.empty() || survey[row] > 0) total += counts.empty() ? 1 : counts[row];
+  }
+  return total;
+}
+
+}  // namespace
+
+CsvData::CsvData(TextInput input, DataOptions options)
+    : options_(std::move(options)),
+      table_(std::move(input), !options_.no_header),
+      header_(table_.file(), table_.names(), options_) {}
+
+LoadedData CsvData::read(std::span<const ColumnId> columns, const ReadRules& rules) {
+  RowBlock block = scan(columns, rules, SIZE_MAX);
+  auto source = std::make_shared<ColumnsInMemory>(codebook_->encode(block.labels, reader_->pool().size()));
+  LoadedData loaded;
+  loaded.data = {codebook_->take_variables(), rows_, std::move(block.weights), std::move(source)};
+  loaded.notes = notes();
+  if (const auto count = reader_->plan().count) loaded.count_column = header_.names()[*count];
+  loaded.fingerprint = fingerprint(loaded.data);
+  return loaded;
+}
+
+RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows) {
+  if (columns.empty()) throw InputError(fmt::format("{}: no column is left to be a variable", table_.file()));
+  header_.require_distinct(columns);
+  RowPlan plan{{columns.begin(), columns.end()}, header_.count_column(columns), header_.weights_column()};
+  check_for_hidden_counts(table_, header_, plan, rules);
+  if (rules.keep_empty_rows && !plan.count && !plan.weights) table_.keep_empty_rows();
+  RowReader& reader = reader_.emplace(table_, std::move(plan));
+
+  RowBlock first = reader.read(block_rows);
+  rows_ = first.labels.rows();
+  if (rows_ == 0) throw InputError(fmt::format("{} has a header and no rows of data", table_.file()));
+  Ragged<LabelId> labels = first.labels.labels(reader.pool().size(), {});
+  check_rows(table_, reader, first, labels, rules);
+  double observations = observations_in(first);
+  for (std::size_t got = rows_; got == block_rows; rows_ += got) {
+    const RowBlock block = reader.read(block_rows);
+    labels = block.labels.labels(reader.pool().size(), labels);
+    observations += observations_in(block);
+    got = block.labels.rows();
+  }
+  if (observations == 0) throw InputError(fmt::format("{}: every row's count or weight is 0", table_.file()));
+  make_codebook(labels, observations, rules);
+  return first;
+}
+
+void CsvData::make_codebook(const Ragged<LabelId>& labels, double observations, const ReadRules& rules) {
+  std::vector<std::string> names;
+  names.reserve(labels.size());
+  for (const ColumnId c : reader_->plan().variables) names.push_back(header_.names()[c]);
+  const Codebook& book =
+      codebook_.emplace(labels, reader_->pool(), std::move(names), table_.file(), options_);
+  if (rules.levels_known) return;
+  for (const VariableId v : book.representatives()) {
+    check_levels(book.variables()[v], observations, table_.file(), options_);
+  }
+}
+
+std::vector<std::string> CsvData::notes() const {
+  std::vector<std::string> notes;
+  if (const std::size_t titles = table_.layout().title_records; titles > 0) {
+    notes.push_back(fmt::format("Skipped {} title line{} above the table.", titles, titles == 1 ? "" : "s"));
+  }
+  if (const auto count = reader_->plan().count; count && options_.count.empty()) {
+    notes.push_back(
+        fmt::format("Column {} was taken as the count of each row.", quote(header_.names()[*count])));
+  }
+  return notes;
+}
+
+std::string CsvData::place(std::size_t row) const {
+  return fmt::format("{}, line {} (row {})", table_.file(), reader_->line_of(row), row + 1);
+}
+
+DataOutline CsvData::outline(std::span<const ColumnId> columns, std::size_t block_rows) {
+  if (!std::filesystem::is_regular_file(options_.path)) {
+    throw InputError(fmt::format("{} cannot be read twice; save it to a file first", table_.file()));
+  }
+  scan(columns, {}, block_rows);
+  const RowPlan& plan = reader_->plan();
+  DataOutline outline{codebook_->variables(),   {},     rows_, plan.count.has_value(),
+                      plan.weights.has_value(), notes()};
+  for (VariableId v = 0; v < columns.size(); ++v) outline.has_missing.push_back(codebook_->has_missing(v));
+  return outline;
+}
+
+void CsvData::for_each_block(
+    std::size_t block_rows,
+    const std::function<void(std::size_t, const Columns&, const RowWeights&)>& visit) {
+  const auto changed = [&] {
+    return RunError(fmt::format("{} changed while it was being read", table_.file()));
+  };
+  CsvTable table(TextInput(options_.path), !options_.no_header);
+  if (table.names() != table_.names()) throw changed();
+  RowReader reader(table, reader_->plan(), reader_->pool());
+  for (std::size_t row = 0; row < rows_; row += block_rows) {
+    const RowBlock block = reader.read(block_rows);
+    if (block.labels.rows() != std::min(block_rows, rows_ - row)) throw changed();
+    visit(row, codebook_->encode(block.labels, reader.pool().size()), block.weights);
+  }
+}
+
+}  // namespace hopfit

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/csv_table.hpp"
+#include "io/data_file.hpp"
+#include "io/table/codebook.hpp"
+#include "io/table/row_reader.hpp"
+
+namespace hopfit {
+
+/// Everything about a file's data but its values.
+struct DataOutline {
+  std::vector<Variable> variables;
+  std::vector<bool> has_missing;
+  std::size_t rows = 0;
+  bool has_counts = false;
+  bool has_weights = false;
+  std::vector<std::string> notes;
+};
+
+/// Data in a CSV file.
+class CsvData final : public DataFile {
+ public:
+  CsvData(TextInput input, DataOptions options);
+
+  const Header& header() const override { return header_; }
+  LoadedData read(std::span<const ColumnId> columns, const ReadRules& rules) override;
+  std::string place(std::size_t row) const override;
+
+  /// Instead of read(), for a file too large to hold. outline() reads it once, `block_rows` rows at a time.
+  /// for_each_block() then opens it again, and passes each block's first row, columns and weights.
+  DataOutline outline(std::span<const ColumnId> columns, std::size_t block_rows);
+  void for_each_block(std::size_t block_rows,
+                      const std::function<void(std::size_t, const Columns&, const RowWeights&)>& visit);
+
+ private:
+  /// Reads all rows, makes the codebook, and returns the first block.
+  RowBlock scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows);
+  void make_codebook(const Ragged<LabelId>& labels, double observations, const ReadRules& rules);
+  std::vector<std::string> notes() const;
+
+  DataOptions options_;
+  CsvTable table_;
+  Header header_;
+  std::optional<RowReader> reader_;
+  std::optional<Codebook> codebook_;
+  std::size_t rows_ = 0;
+};
+
+}  // namespace hopfit

@@ -1,0 +1,108 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "hopfit/error.hpp"
+#include "io/table/table_checks.hpp"
+#include "io/text.hpp"
+
+namespace hopfit {
+namespace {
+
+constexpr std::size_t kRowsExamined = 2000;
+constexpr std::size_t kCandidatesExamined = 16;
+
+using FirstRows = std::span<const Record>;
+
+bool suggests_counts(std::string_view name) {
+  static constexpr std::string_view kNames[] = {"n",       "num",   "number",      "counts", "cnt",
+                                                "cases",   "freqs", "frequencies", "total",  "people",
+                                                "persons", "wt",    "obs"};
+  return std::ranges::find(kNames, fold_case(name)) != std::end(kNames);
+}
+
+// Numbers of at least 0 that neither number the rows nor are all 0 or 1.
+bool could_be_counts(FirstRows rows, ColumnId column, std::string_view name) {
+  std::vector<double> values;
+  for (const Record& row : rows) {
+    const auto value = parse_local_number(trim(row.cells[column]));
+    if (!value || *value < 0 || *value != std::floor(*value)) return false;
+    values.push_back(*value);
+  }
+  const bool numbers_rows =
+      std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; }) == values.end();
+  const bool is_identifier = fold_case(name) == "id" || fold_case(name).ends_with("_id");
+  return std::ranges::max(values) > 1 && !is_identifier && (!numbers_rows || suggests_counts(name));
+}
+
+bool rows_are_distinct(FirstRows rows, std::span<const ColumnId> columns) {
+  std::set<std::vector<std::string_view>> seen;
+  return std::ranges::all_of(rows, [&](const Record& row) {
+    std::vector<std::string_view> cells;
+    for (const ColumnId c : columns) cells.push_back(row.cells[c]);
+    return seen.insert(std::move(cells)).second;
+  });
+}
+
+// The pairs of equal rows that a sample of individuals would have, if the columns were independent.
+double expected_repeats(FirstRows rows, std::span<const ColumnId> columns) {
+  const auto n = static_cast<double>(rows.size());
+  double pairs = n * (n - 1) / 2;
+  for (std::size_t i = 0; i < columns.size() && pairs > 1e-3; ++i) {
+    std::map<std::string_view, double> shares;
+    for (const Record& row : rows) shares[row.cells[columns[i]]] += 1 / n;
+    double agreement = 0;
+    for (const auto& [label, share] : shares) agreement += share * share;
+    pairs *= agreement;
+  }
+  return pairs;
+}
+
+// A table of cells lists each combination once, where individuals would repeat some. The table may have
+// more dimensions than the model uses, so the columns left out are added one by one.
+bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::span<const ColumnId> others,
+                 ColumnId counts, double least_repeats) {
+  std::erase(dimensions, counts);
+  if (dimensions.empty()) return false;
+  for (std::size_t added = 0;; ++added) {
+    if (expected_repeats(rows, dimensions) < least_repeats) return false;
+    if (rows_are_distinct(rows, dimensions)) return true;
+    if (added == others.size()) return false;
+    if (others[added] == counts) continue;
+    const bool is_identifier = rows_are_distinct(rows, others.subspan(added, 1));
+    if (!is_identifier) dimensions.push_back(others[added]);
+  }
+}
+
+}  // namespace
+
+void check_for_hidden_counts(const CsvTable& table, const Header& header, const RowPlan& plan,
+                             const ReadRules& rules) {
+  if (plan.count || plan.weights || rules.keep_empty_rows) return;
+  std::vector<ColumnId> others = header.left_out(plan.variables);
+  if (others.size() > kCandidatesExamined) others.erase(others.begin(), others.end() - kCandidatesExamined);
+  std::vector<ColumnId> candidates = others;
+  if (!rules.named && !header.is_selection()) candidates.push_back(plan.variables.back());
+  if (candidates.empty()) return;
+  std::vector<Record> rows = table.peek(kRowsExamined);
+  std::erase_if(rows, [&](const Record& row) { return row.cells.size() < header.names().size(); });
+  if (rows.size() < 2) return;
+  std::ranges::reverse(candidates);  // counts usually come last
+  std::ranges::stable_partition(candidates, [&](ColumnId c) { return suggests_counts(header.names()[c]); });
+  for (const ColumnId c : candidates) {
+    const std::string& name = header.names()[c];
+    const double least_repeats = suggests_counts(name) ? 0 : 0.5;
+    if (!could_be_counts(rows, c, name) || !lists_cells(rows, plan.variables, others, c, least_repeats))
+      continue;
+    throw InputError(fmt::format(
+        "{0}: no combination of labels comes twice, so this looks like a table of cells with their counts in "
+        "column {1}; if it is, give --count {1}, and if each row is one observation, give --drop {1}{2}",
+        header.file(), quote(name),
+        c == plan.variables.back() ? " or list the variables with --columns" : ""));
+  }
+}
+
+}  // namespace hopfit

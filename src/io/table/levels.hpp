@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "hopfit/options.hpp"
+#include "model/variable.hpp"
+
+// From the labels that a column holds to its levels.
+namespace hopfit {
+
+/// A label without padding and without the backslash that guards a formula; a whole number such as +1 or 1.0
+/// in its plain spelling.
+std::string tidy_label(std::string_view label);
+
+/// Equal for tidy labels that are one level: numbers of one value, and spellings that `letter_case` joins.
+std::string level_key(std::string_view label, LetterCase letter_case);
+
+struct Levels {
+  std::vector<std::string> names;  ///< in numeric order if all are numbers, else in byte order
+  std::vector<Level> of_label;     ///< kMissingLevel for a missing value
+};
+
+/// The levels of one column with these distinct labels, which must be fewer than kMissingLevel.
+Levels make_levels(std::span<const std::string> labels, const DataOptions& options);
+
+/// Throws InputError for a column with more than kMaxLevels levels.
+[[noreturn]] void refuse_level_count(std::string_view place, std::string_view column);
+
+}  // namespace hopfit

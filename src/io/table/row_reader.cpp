@@ -1,0 +1,143 @@
+#include "io/table/row_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hopfit/error.hpp"
+#include "io/table/levels.hpp"
+#include "io/table/table_kernels.hpp"
+#include "io/text.hpp"
+#include "model/limits.hpp"
+
+namespace hopfit {
+namespace {
+
+constexpr double kLargestCount = 0x1p53;  // doubles hold every whole number up to here
+constexpr std::size_t kLongestIndex = 24;
+constexpr std::size_t kSpellingsPerLevel = 4;
+
+// The length of a row number at the start of a line, in quotes or not, with its delimiter; 0 if there is
+// none.
+std::size_t row_number_length(std::string_view line, char delimiter) {
+  const bool quoted = line.starts_with('"');
+  std::size_t end = line.substr(0, kLongestIndex).find_first_not_of("0123456789", quoted ? 1 : 0);
+  if (end == std::string_view::npos || end == 0 || (quoted && line[end++] != '"')) return 0;
+  return end < line.size() && line[end] == delimiter ? end + 1 : 0;
+}
+
+std::size_t line_ending_length(std::string_view text) {
+  if (text.starts_with('\n')) return 1;
+  return text.starts_with("\r\n") ? 2 : 0;
+}
+
+}  // namespace
+
+RowReader::RowReader(CsvTable& table, RowPlan plan, LabelPool pool)
+    : table_(table),
+      plan_(std::move(plan)),
+      pool_(std::move(pool)),
+      new_labels_(plan_.variables.size()),
+      labels_(plan_.variables.size()),
+      short_labels_(table.names().size()) {}
+
+RowBlock RowReader::read(std::size_t most) {
+  RowBlock block{LabelRows(plan_.variables.size()), {}};
+  const bool may_be_short = !plan_.count && !plan_.weights;
+  while (block.labels.rows() < most &&
+         ((may_be_short && read_short_row(block.labels)) || read_any_row(block))) {
+    note_line();
+  }
+  block.labels.finish();
+  return block;
+}
+
+// The fast path, for a line of one-character cells after an optional row number.
+bool RowReader::read_short_row(LabelRows& rows) {
+  const char delimiter = table_.layout().delimiter;
+  const std::size_t first = plan_.variables[0] > 0 && table_.names()[0].empty() ? 1 : 0;
+  const std::size_t cells = table_.names().size() - first;
+  const std::string_view text = table_.unread(kLongestIndex + 2 * cells + 2);
+  const std::size_t start = first == 0 ? 0 : row_number_length(text, delimiter);
+  const std::size_t end = start + 2 * cells - 1;
+  const std::size_t ending = end < text.size() ? line_ending_length(text.substr(end)) : 0;
+  if (ending == 0 || start < first) return false;
+
+  const bool takes_all = cells == plan_.variables.size();
+  std::uint8_t* row = rows.next_row();
+  const auto used =
+      decode_short_cells(&text[start], cells, delimiter, takes_all ? row : &short_labels_[first]);
+  if (!used) return false;
+  if (!takes_all) std::ranges::transform(plan_.variables, row, [&](ColumnId c) { return short_labels_[c]; });
+  rows.end_row(*used);
+  table_.pass_line(end + ending);
+  return true;
+}
+
+bool RowReader::read_any_row(RowBlock& block) {
+  if (!table_.next()) return false;
+  const auto cells = table_.cells();
+  for (std::size_t v = 0; v < labels_.size(); ++v) {
+    const auto [label, is_new] = pool_.add(cells[plan_.variables[v]]);
+    if (is_new) admit_label(v, cells[plan_.variables[v]]);
+    labels_[v] = label;
+  }
+  block.labels.add_row(labels_);
+  if (plan_.count) block.weights.counts.push_back(read_count());
+  if (plan_.weights) block.weights.survey.push_back(read_weight());
+  return true;
+}
+
+// Refusing here keeps a long column of measurements from filling memory first.
+void RowReader::admit_label(std::size_t variable, std::string_view label) {
+  if (!is_text(label)) refuse_encoding(table_.file(), table_.line());
+  if (++new_labels_[variable] > kSpellingsPerLevel * kMaxLevels) {
+    refuse_level_count(table_.place(), table_.names()[plan_.variables[variable]]);
+  }
+}
+
+double RowReader::read_count() const {
+  const std::string_view cell = trim(table_.cells()[*plan_.count]);
+  if (may_group_thousands(cell) &&
+      (table_.layout().delimiter != ',' || cell.find(',') != std::string::npos)) {
+    refuse_cell(*plan_.count,
+                "may have a thousands separator or a decimal mark; write counts as plain digits");
+  }
+  const auto count = parse_local_number(cell);
+  if (!count || *count < 0 || *count > kLargestCount) {
+    refuse_cell(*plan_.count, "is not a count; give a whole number from 0 to 2^53 in every row");
+  }
+  if (*count != std::floor(*count)) {
+    refuse_cell(*plan_.count,
+                "is not a whole number; if these are survey weights, name the column with --weights");
+  }
+  return std::abs(*count);
+}
+
+double RowReader::read_weight() const {
+  const auto weight = parse_decimal(trim(table_.cells()[*plan_.weights]), table_.layout().delimiter);
+  if (!weight || *weight < 0) {
+    refuse_cell(*plan_.weights, "is not a weight; give a number of at least 0, such as 1.25, in every row");
+  }
+  return std::abs(*weight);
+}
+
+void RowReader::refuse_cell(ColumnId column, std::string_view fault) const {
+  throw InputError(fmt::format("{}, column {}: {} {}", table_.place(), quote(table_.names()[column]),
+                               quote(table_.cells()[column]), fault));
+}
+
+void RowReader::note_line() {
+  if (jumps_.empty() || jumps_.back().second + (rows_ - jumps_.back().first) != table_.line()) {
+    jumps_.emplace_back(rows_, table_.line());
+  }
+  ++rows_;
+}
+
+std::size_t RowReader::line_of(std::size_t row) const {
+  const auto [first_row, line] = *std::prev(std::ranges::upper_bound(jumps_, std::pair(row, SIZE_MAX)));
+  return line + (row - first_row);
+}
+
+}  // namespace hopfit

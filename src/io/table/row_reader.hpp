@@ -1,0 +1,62 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/dataset.hpp"
+#include "io/csv_table.hpp"
+#include "io/header.hpp"
+#include "io/table/label_pool.hpp"
+#include "io/table/label_rows.hpp"
+
+namespace hopfit {
+
+/// The columns to read from each row.
+struct RowPlan {
+  std::vector<ColumnId> variables;  ///< ascending
+  std::optional<ColumnId> count;
+  std::optional<ColumnId> weights;
+};
+
+/// Consecutive rows of a table.
+struct RowBlock {
+  LabelRows labels;
+  RowWeights weights;
+};
+
+/// Turns a table's rows into label numbers, counts and weights. Throws InputError.
+class RowReader {
+ public:
+  /// A second reading starts from the `pool` of the first, so that labels keep their numbers.
+  RowReader(CsvTable& table, RowPlan plan, LabelPool pool = LabelPool());
+
+  /// The next rows, at most `most`; none at the end of the file.
+  RowBlock read(std::size_t most);
+
+  const RowPlan& plan() const { return plan_; }
+  const LabelPool& pool() const { return pool_; }
+  /// The line of a row that has been read, counting rows from the first block.
+  std::size_t line_of(std::size_t row) const;
+
+ private:
+  bool read_short_row(LabelRows& rows);
+  bool read_any_row(RowBlock& block);
+  void admit_label(std::size_t variable, std::string_view label);
+  double read_count() const;
+  double read_weight() const;
+  [[noreturn]] void refuse_cell(ColumnId column, std::string_view fault) const;
+  void note_line();
+
+  CsvTable& table_;
+  RowPlan plan_;
+  LabelPool pool_;
+  std::vector<std::uint32_t> new_labels_;  ///< for each variable, the labels that it was the first to have
+  std::vector<LabelId> labels_;
+  std::vector<std::uint8_t> short_labels_;
+  std::size_t rows_ = 0;
+  std::vector<std::pair<std::size_t, std::size_t>> jumps_;  ///< (row, line) wherever a line is not the next
+};
+
+}  // namespace hopfit
