@@ -49,6 +49,9 @@ void add_data_options(Command& command, DataOptions& options) {
   command.option("--baseline NAME=LEVEL", options.baselines, "A variable's baseline level; may be repeated");
   command.option("--na TOKENS", options.na, "What stands for a missing value [empty, NA, N/A, NaN, ?]")
       .comma_separated();
+  command.choice("--case RULE", options.letter_case,
+                 {{"auto", LetterCase::kAuto}, {"fold", LetterCase::kFold}, {"keep", LetterCase::kKeep}},
+                 "Labels that differ only in letter case: one level (fold) or several (keep)");
   command.option("--no-header", options.no_header, "The first line is data; the variables are V1, V2, ...");
 }
 
@@ -58,6 +61,8 @@ void add_model_options(Command& command, ModelOptions& options) {
   command.option("--formula TEXT", options.formula, "Terms as in R: 'a*b + b*c*d', or '.^2' for all pairs")
       .rival_in("terms");
   command.option("--graph FILE", options.graph, "A graph of the variables").rival_in("terms");
+  command.option("--graph-base N", options.graph_base,
+                 "The number of a graph's first vertex, 0 or 1, if unclear");
   command.option("--order K", options.order,
                  "A graph's terms: its cliques up to size K, or 'cliques' for all");
   command.option("--lattice RxC", options.lattice, "A lattice over the columns in order, last index fastest")

@@ -121,7 +121,7 @@ bool read_adjacency_matrix(const GraphTable& table, const Header* header, Listed
   if (table.first_wide == table.rows.size()) return false;
   const Square bare(table, table.first_wide, 0);
   const bool is_full = bare.row(0).size() == bare.size() && bare.row(bare.size() - 1).size() == bare.size();
-  if (!is_full || !bare.is_numeric() || !bare.is_plainly_a_matrix())
+  if (!is_full || bare.row(0)[0].empty() || !bare.is_numeric() || !bare.is_plainly_a_matrix())
     return read_named_matrix(table, header, graph);
   graph.size = bare.size();
   bare.add_edges({}, graph);

@@ -51,9 +51,9 @@ class RowChecker {
       const LabelId first = label_at(v, 0);
       if (!is_word(first) || block_.labels.rows_of(v, first).size() > 1) return;
       among_numbers &= std::ranges::count_if(labels_[v], [&](LabelId label) { return is_word(label); }) == 1;
-      among_numbers &= labels_[v].size() > 2;
+      among_numbers &= labels_[v].size() > 1;
     }
-    if (among_numbers || (columns_ > 1 && rows() >= 50)) {
+    if (columns_ > 1 && (among_numbers || rows() >= 50)) {
       refuse(0,
              "shares no label with the rows below, so it looks like a second header; keep one header line");
     }
@@ -136,8 +136,8 @@ void check_rows(const CsvTable& table, const RowReader& reader, const RowBlock& 
   const RowChecker checker(table, reader, block, labels);
   if (table.header_line() != 0) checker.check_header(rules.named);
   checker.check_second_header();
-  checker.check_footnote();
   checker.check_totals();
+  checker.check_footnote();
 }
 
 }  // namespace hopfit
