@@ -1,5 +1,6 @@
 #include <vector>
 
+#include "api/fit_job.hpp"
 #include "hopfit/session.hpp"
 #include "parallel/crew.hpp"
 
@@ -7,7 +8,9 @@ namespace hopfit {
 
 void lead(Session& session, const std::function<void()>& driver) {
   // One line for each kind of BatchJob.
-  const std::vector<NamedHandler> handlers = {};
+  const std::vector<NamedHandler> handlers = {
+      {kFitJobKind, fit_requested_batch},
+  };
   lead(session, driver, handlers);
 }
 

@@ -4,22 +4,6 @@
 #include <cmath>
 
 namespace hopfit {
-namespace {
-
-// Adds a function of a term's cells to the parameters, by Moebius inversion in place.
-void add_to_parameters(const RegionPlan& plan, TermId term, std::vector<double>& table,
-                       std::vector<double>& parameters) {
-  for_each_line(plan.terms(), term, 0,
-                [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
-                  for (std::size_t i = 1; i < length; ++i) table[first + i * stride] -= table[first];
-                });
-  const auto cells = plan.cells[term];
-  for (std::size_t cell = 1; cell < cells.size(); ++cell) {
-    if (cells[cell] >= plan.first_parameter()) parameters[cells[cell]] += table[cell];
-  }
-}
-
-}  // namespace
 
 // `smoothing` is spread evenly over the cells, so that the smoothed margins agree with each other.
 void ProportionalFitter::add_log_margin(const RegionPlan& plan, const TableCounts& counts, TermId term,
@@ -28,17 +12,14 @@ void ProportionalFitter::add_log_margin(const RegionPlan& plan, const TableCount
   plan.margin(term, counts.margins, table_);
   const double each = smoothing / static_cast<double>(table_.size());
   for (double& cell : table_) cell = power * std::log(std::max(cell, 0.0) + each);
-  add_to_parameters(plan, term, table_, parameters);
+  plan.add_to_parameters(term, table_, parameters);
 }
 
 void ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point) {
   const RegionPlan& plan = likelihood.plan();
   const TermSet& terms = plan.terms();
   const TableCounts& counts = likelihood.counts();
-  std::size_t most_cells = 0;
-  for (TermId t = plan.first_term(); t < terms.size(); ++t)
-    most_cells = std::max(most_cells, plan.cells[t].size());
-  smoothing *= static_cast<double>(most_cells);
+  smoothing *= static_cast<double>(plan.most_cells);
 
   point.x.assign(terms.parameter_count(), 0);
   independent_.x = point.x;
@@ -85,7 +66,7 @@ int ProportionalFitter::fit(RegionLikelihood& likelihood, Point& point) {
       plan.margin(t, expected_, fitted_);
       std::ranges::transform(table_, fitted_, table_.begin(),
                              [](double a, double b) { return std::log(a / b); });
-      add_to_parameters(plan, t, table_, point.x);
+      plan.add_to_parameters(t, table_, point.x);
     }
     if (!std::isfinite(point.value)) return 0;
     double change = 0;

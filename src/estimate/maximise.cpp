@@ -25,7 +25,7 @@ double inner(const std::vector<double>& a, const std::vector<double>& b) {
 class RefreshRule {
  public:
   explicit RefreshRule(double information_cost) : cost_(information_cost) {}
-  bool at_start() const { return cost_ <= 12; }
+  bool at_start() const { return cost_ <= 4; }
   void restart() { steps_ = 0; }
 
   void record(double size) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 namespace hopfit {
 
@@ -20,7 +20,7 @@ void RegionLikelihood::choose(const TableCounts& counts, GaussianPrior* prior, d
   prior_ = prior;
   damping_ = damping;
   pivot_floor_ = pivot_floor;
-  frequencies_.clear();
+  cell_scales_.clear();
 }
 
 // On entry the gradient holds the expected statistics.
@@ -75,55 +75,46 @@ void RegionLikelihood::solve(std::span<double> vector) {
   cholesky_.solve(vector.subspan(plan_->first_parameter()));
 }
 
+// Smoothing stands in for the prior's curvature, and keeps every cell positive.
 void RegionLikelihood::prepare_preconditioner() {
   const TermSet& terms = plan_->terms();
-  const double total = counts_->total();
-  inverse_frequencies_.clear();
-  for (VariableId v = 0; v < terms.variable_count(); ++v) {
-    plan_->margin(terms.find({&v, 1}), counts_->margins, work_);
-    for (const double count : work_) {
-      const double frequency = (std::max(count, 0.0) + 0.5) / (total + 0.5 * terms.levels(v));
-      frequencies_.add(frequency);
-      inverse_frequencies_.add(1 / frequency);
+  const double strength = prior_ != nullptr ? prior_->strength(terms.size() - 1) : 0.1;
+  const double smoothing = strength * static_cast<double>(plan_->most_cells);
+  const auto smoothed_margin = [&](TermId t, std::vector<double>& table) {
+    plan_->margin(t, counts_->margins, table);
+    for (double& cell : table) cell = std::max(cell, 0.0) + smoothing / static_cast<double>(table.size());
+  };
+  const double total = counts_->total() + smoothing;
+  for (TermId t = 0; t < terms.size(); ++t) {
+    if (plan_->is_tree) {
+      smoothed_margin(t, table_);
+    } else {
+      table_.assign(terms.cell_count(t), total);
+      VariableId loaded = JunctionTree::kNoVariable;
+      for_each_line(terms, t, 0,
+                    [&](std::size_t first, std::size_t stride, std::size_t length, VariableId v) {
+                      if (std::exchange(loaded, v) != v) smoothed_margin(terms.find({&v, 1}), work_);
+                      for (std::size_t i = 0; i < length; ++i) table_[first + i * stride] *= work_[i] / total;
+                    });
     }
-    frequencies_.end_list();
-    inverse_frequencies_.end_list();
-  }
-  // Where few observations are expected, the prior's curvature is most of the whole.
-  shrinkage_.assign(terms.parameter_count(), 1 / std::sqrt(total + 1));
-  std::array<Level, kMaxTermSize> levels{};
-  for (TermId t = plan_->first_term(); prior_ != nullptr && t < terms.size(); ++t) {
-    for (std::size_t index = 0; index < terms.parameter_count(t); ++index) {
-      terms.parameter_levels(t, index, levels);
-      double strength = prior_->strength(t);
-      for (std::size_t i = 0; i < terms[t].size(); ++i)
-        strength *= inverse_frequencies_[terms[t][i]][levels[i]];
-      shrinkage_[terms.offset(t) + index] = 1 / std::sqrt(total + strength);
-    }
+    for (const double cell : table_) cell_scales_.add(plan_->counting_numbers[t] / cell);
+    cell_scales_.end_list();
   }
 }
 
-// Under independence the information in centred coding has a block for each term: the total times the
-// Kronecker product of its variables' covariances, each of which has the inverse diag(1 / f) + 1 / f_0.
+// The derivative of the junction-tree formula for the parameters. At the observed margins it is the inverse
+// information of a tree. Elsewhere that may not be definite, and the margins of independence are used.
 void RegionLikelihood::precondition(std::span<double> vector) {
-  if (frequencies_.empty()) prepare_preconditioner();
-  const TermSet& terms = plan_->terms();
-  const auto shrink = [&] { std::ranges::transform(vector, shrinkage_, vector.begin(), std::multiplies()); };
-  centre_gradient(terms, frequencies_, vector);
-  shrink();
-  for (TermId t = plan_->first_term(); t < terms.size(); ++t) {
-    double* const block = &vector[terms.offset(t)];
-    for_each_line(terms, t, 1, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId v) {
-      const std::span<const double> inverse = inverse_frequencies_[v];
-      double sum = 0;
-      for (std::size_t i = 0; i < length; ++i) sum += block[first + i * stride];
-      for (std::size_t i = 0; i < length; ++i)
-        block[first + i * stride] = block[first + i * stride] * inverse[i + 1] + sum * inverse[0];
-    });
+  if (cell_scales_.empty()) prepare_preconditioner();
+  work_.assign(vector.begin(), vector.end());
+  work_.push_back(0);  // the total does not change
+  std::ranges::fill(vector, 0.0);
+  for (TermId t = plan_->first_term(); t < plan_->terms().size(); ++t) {
+    if (plan_->counting_numbers[t] == 0) continue;
+    plan_->margin(t, work_, table_);
+    std::ranges::transform(table_, cell_scales_[t], table_.begin(), std::multiplies());
+    plan_->add_to_parameters(t, table_, vector);
   }
-  shrink();
-  uncentre(terms, frequencies_, vector);
-  std::fill_n(vector.begin(), plan_->first_parameter(), 0.0);
 }
 
 }  // namespace hopfit

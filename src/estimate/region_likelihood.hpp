@@ -43,8 +43,8 @@ class RegionLikelihood final : public Objective {
   double damping_ = 0, pivot_floor_ = 0, information_cost_ = 0;
   ConditionalMoments moments_;
   Cholesky cholesky_;
-  Frequencies frequencies_, inverse_frequencies_;
-  std::vector<double> shrinkage_, work_;
+  Ragged<double> cell_scales_;  // by term, for the preconditioner
+  std::vector<double> table_, work_;
 };
 
 }  // namespace hopfit

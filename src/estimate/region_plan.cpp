@@ -66,6 +66,8 @@ RegionPlan::RegionPlan(const RegionShape& shape)
     owns_higher_order |= own && terms()[t].size() > 2;
     cell_parameters(terms(), t, parameters);
     cells.push_back(parameters);
+    most_cells = std::max(most_cells, parameters.size());
+    is_tree &= terms()[t].size() <= 2;
   }
   for (const ConditionalPlan::Factor& factor : model.plan.factors) {
     const auto features = static_cast<double>(factor.features());
@@ -75,6 +77,7 @@ RegionPlan::RegionPlan(const RegionShape& shape)
   }
   size.interior = static_cast<double>(std::count(model.interior.begin(), model.interior.end(), true));
   size.cells = static_cast<double>(model.plan.cells);
+  is_tree &= size.factors == 2 * size.interior - 1;
 }
 
 void RegionPlan::margin(TermId term, const std::vector<double>& feature_counts,
@@ -85,6 +88,16 @@ void RegionPlan::margin(TermId term, const std::vector<double>& feature_counts,
   for_each_line(terms(), term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
     for (std::size_t i = 1; i < length; ++i) table[first] -= table[first + i * stride];
   });
+}
+
+void RegionPlan::add_to_parameters(TermId term, std::vector<double>& table,
+                                   std::span<double> parameters) const {
+  for_each_line(terms(), term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
+    for (std::size_t i = 1; i < length; ++i) table[first + i * stride] -= table[first];
+  });
+  for (std::size_t cell = 1; cell < table.size(); ++cell) {
+    if (cells[term][cell] >= first_parameter()) parameters[cells[term][cell]] += table[cell];
+  }
 }
 
 const RegionPlan& PlanCache::find(const RegionShape& shape) {

@@ -26,6 +26,8 @@ struct RegionPlan {
 
   /// A term's full table, from the counts of all parameters' features followed by the total.
   void margin(TermId term, const std::vector<double>& feature_counts, std::vector<double>& table) const;
+  /// Adds a function of a term's cells to the parameters, by Moebius inversion of `table` in place.
+  void add_to_parameters(TermId term, std::vector<double>& table, std::span<double> parameters) const;
 
   ConditionalModel model;
   std::vector<Role> roles;
@@ -33,6 +35,8 @@ struct RegionPlan {
   Frequencies uniform;
   TermId first_own_term = 0;
   bool owns_higher_order = false;  ///< some own term has three or more variables
+  bool is_tree = true;             ///< all terms are pairwise, and those within the interior form a tree
+  std::size_t most_cells = 0;      ///< in one term
   Ragged<std::size_t> cells;       ///< by term: cell_parameters()
   /// By term: its power in the junction-tree formula, p = product of margins to these powers.
   std::vector<double> counting_numbers;

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "hopfit/options.hpp"
+#include "hopfit/session.hpp"
+#include "hopfit/settings.hpp"
+
+namespace hopfit {
+
+struct FitOptions {
+  DataOptions data;
+  ModelOptions model;
+  EstimatorOptions estimator;
+  OutputOptions output;
+  Ship ship = Ship::kAuto;
+  Settings settings;  ///< copied into run.json
+};
+
+/// One row of parameters.csv.
+struct Parameter {
+  std::string term, levels;
+  double estimate = 0, std_error = 0;
+  std::string status;
+};
+
+struct FitSummary {
+  std::string method;
+  double observations = 0;
+  std::size_t variables = 0, parameters = 0;
+  bool converged = true;
+  std::vector<std::string> notes;     ///< what the reader should know, a sentence or two each
+  std::vector<Parameter> highlights;  ///< all parameters of a small model, else the clearest interactions
+  double seconds = 0;
+};
+
+/// Reads the data, fits the model and writes its folder. A numerical outcome is reported, not thrown.
+FitSummary fit(const FitOptions& options, Session& session);
+
+/// What fit() would take on this machine, from the cost model and a timed sample of its batches.
+struct FitForecast {
+  struct Vertex {
+    std::string name;
+    std::size_t interior = 0, buffer = 0, parameters = 0;
+    double seconds = 0;
+  };
+
+  std::string method;
+  double observations = 0;
+  std::size_t variables = 0, parameters = 0, shrunk = 0;
+  double seconds = 0;  ///< with this session's ranks and threads
+  double one_core_seconds = 0;
+  double master_bytes = 0, worker_bytes = 0;
+  std::size_t useful_ranks = 1;  ///< of one thread each: more would be under half used
+  std::vector<Vertex> costliest;
+  std::vector<std::string> notes;
+};
+
+FitForecast forecast_fit(const FitOptions& options, Session& session);
+
+}  // namespace hopfit

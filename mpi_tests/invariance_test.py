@@ -1,0 +1,76 @@
+"""What must not change the fit: ranks, threads, and how the same data are written down."""
+
+import collections
+
+import numpy as np
+
+import support
+from small_models import RandomModel, as_csv, log_probabilities
+
+LEVELS = [2, 3, 2, 4, 2, 2, 3, 2, 2, 3]
+GENERATORS = [(v, (v + 1) % 10) for v in range(10)] + [(0, 1, 2), (4, 5, 6), (3, 8)]
+
+
+class Invariance(support.ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.model = RandomModel(LEVELS, GENERATORS, 0.6, seed=1)
+        self.rows = self.model.draw(1500)
+        self.write("model.txt", self.model.text)
+
+    def fit(self, text, *options, **run):
+        self.write("data.csv", text)
+        self.hopfit("fit", "data.csv", "--model", "model.txt", "--out", "m", "--force", *options, **run)
+        return (self.tmp / "m/parameters.csv").read_bytes()
+
+    def test_ranks_threads_and_shipping_give_the_same_bytes(self):
+        text = as_csv(self.model.names, self.rows)
+        alone = self.fit(text, "--threads", 1)
+        self.assertEqual(self.fit(text, "--threads", 5), alone)
+        self.assertEqual(self.fit(text, "--method", "two-hop"), alone)
+        for ranks, threads, ship in [(1, 2, "auto"), (2, 1, "tables"), (3, 2, "columns"), (8, 1, "auto")]:
+            self.assertEqual(self.fit(text, "--threads", threads, "--ship", ship, ranks=ranks), alone)
+            batches = support.read_run(self.tmp / "m")["batches_by_rank"]
+            self.assertGreaterEqual(np.count_nonzero(batches), min(ranks, 2))
+
+    def test_more_ranks_than_vertices(self):
+        self.write("model.txt", "x0,x1\nx1,x2\n")
+        text = as_csv(self.model.names, self.rows)
+        self.assertEqual(self.fit(text, "--method", "pseudo", ranks=8), self.fit(text, "--method", "pseudo"))
+
+    def test_missing_values_and_weights_give_the_same_bytes_on_any_ranks(self):
+        rows = np.where(self.model.random.random(self.rows.shape) < 0.1, -1, self.rows)
+        weights = self.model.random.integers(1, 9, len(rows))
+        text = as_csv(self.model.names + ["w"], np.column_stack([rows, weights]))
+        for missing, ship in [("available", "tables"), ("em", "columns")]:
+            options = ["--weights", "w", "--missing", missing, "--ship", ship]
+            self.assertEqual(self.fit(text, *options, ranks=3), self.fit(text, *options, "--threads", 1))
+
+    def test_the_fitted_distribution_ignores_labels_and_order(self):
+        names = self.model.names
+        digits = [[str(level) for level in range(count)] for count in LEVELS]
+
+        def distribution(text, *options, levels=digits):
+            self.fit(text, "--method", "two-hop", *options)
+            return log_probabilities(self.tmp / "m", names, levels)
+
+        text = as_csv(names, self.rows)
+        expected = distribution(text)
+        order = self.model.random.permutation(len(names))
+        letters = [list(self.model.random.permutation(list("pqrs"[:count]))) for count in LEVELS]
+        renamed = [[letters[v][level] for v, level in enumerate(row)] for row in self.rows]
+        counts = [[*cell, count] for cell, count in collections.Counter(map(tuple, self.rows.tolist())).items()]
+        for change, actual in {
+            "levels": distribution(as_csv(names, renamed), levels=letters),
+            "baselines": distribution(text, "--baseline", "x1=2", "--baseline", "x3=1", "--baseline", "x5=1"),
+            "rows": distribution(as_csv(names, self.rows[::-1])),
+            "columns": distribution(as_csv([names[v] for v in order], self.rows[:, order])),
+            "counts": distribution(as_csv(names + ["count"], counts)),
+        }.items():
+            self.assertLess(np.abs(actual - expected).max(), 1e-8, change)
+        mean = distribution(text, "--merge", "mean")
+        self.assertGreater(np.abs(distribution(text, "--merge", "mean", "--baseline", "x3=1") - mean).max(), 1e-5)
+
+
+if __name__ == "__main__":
+    support.main()

@@ -1,0 +1,59 @@
+"""Errors and intervals over repeated samples, drawn exactly from known models."""
+
+import numpy as np
+
+import support
+from small_models import RandomModel, as_csv, lattice
+
+
+class RepeatedSamples(support.ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.model = RandomModel([2] * 16, lattice(4), 1.0, seed=1)
+
+    def errors(self, rows, *options, names=None):
+        """Each parameter's error and standard error."""
+        self.write("data.csv", as_csv(names or self.model.names, rows))
+        self.hopfit("fit", "data.csv", "--graph", self.write("graph.csv", self.model.text), "--out", "m", "--force",
+                    "--threads", 1, *options)
+        fitted = support.read_parameters(self.tmp / "m")
+        return np.array([(fitted[key].estimate - value, fitted[key].std_error)
+                         for key, value in self.model.truth.items()])
+
+    def assert_covers(self, trials):
+        error, std_error = np.concatenate(trials).T
+        self.assertAlmostEqual(np.mean(np.abs(error) < 1.96 * std_error), 0.95, delta=0.02)
+
+    def with_holes(self, rows):
+        return np.where(self.model.random.random(rows.shape) < 0.1, -1, rows)
+
+    def test_intervals_cover(self):
+        self.assert_covers([self.errors(self.model.draw(1000)) for _ in range(80)])
+
+    def test_every_sample_of_fifty_gets_a_finite_estimate(self):
+        for _ in range(25):
+            rows = self.model.draw(50)
+            for method in ["auto", "two-hop"]:
+                self.assertLess(np.abs(self.errors(rows, "--method", method)).max(), 15)
+
+    def test_missing_values_cost_little_and_intervals_still_cover(self):
+        samples = [self.model.draw(1500) for _ in range(50)]
+        complete = np.mean([self.errors(rows)[:, 0] ** 2 for rows in samples])
+        for missing in ["available", "em"]:
+            trials = [self.errors(self.with_holes(rows), "--missing", missing) for rows in samples]
+            self.assertLess(np.mean(np.array(trials)[:, :, 0] ** 2), 1.5 * complete, missing)
+            self.assert_covers(trials)
+
+    def test_intervals_allow_for_informative_weights(self):
+        trials = []
+        for _ in range(60):
+            rows = self.model.draw(4000)
+            weights = 1 + 4 * (rows[:, 5] == rows[:, 6]) + 2 * rows[:, 0]
+            sampled = self.model.random.random(len(rows)) * weights < 1
+            trials.append(self.errors(np.column_stack([rows, weights])[sampled], "--weights", "w",
+                                      names=self.model.names + ["w"]))
+        self.assert_covers(trials)
+
+
+if __name__ == "__main__":
+    support.main()

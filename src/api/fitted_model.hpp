@@ -1,0 +1,34 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "api/problem.hpp"
+#include "estimate/region_fit.hpp"
+#include "hopfit/fit.hpp"
+#include "io/json.hpp"
+
+// The steps of fit(), for the drivers that get their data and terms in other ways.
+namespace hopfit {
+
+struct FittedModel {
+  Model model;
+  std::vector<RegionOutcome> regions;  ///< by variable
+  FitSummary summary;
+  Json record = Json::object();  ///< what run.json says of the inputs and the outcome
+};
+
+FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session);
+
+/// Everything in the options that can change the estimates, for a checkpoint to compare.
+std::map<std::string, std::string> identity_of(const EstimatorOptions& options);
+
+/// Writes the model folder's files. `seconds` is an object of timings, to which the writing's own is added.
+void save_fitted_model(const FittedModel& fitted, const Settings& settings, const Session& session,
+                       Json seconds, const std::filesystem::path& folder);
+
+Parameter describe_parameter(const Model& model, TermId term, std::size_t parameter);
+
+}  // namespace hopfit

@@ -1,0 +1,88 @@
+#include "cli/fit_summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/machine_memory.hpp"
+#include "io/text.hpp"
+
+namespace hopfit::cli {
+namespace {
+
+std::string counted(double count, std::string_view noun) {
+  return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string resources_of(const Session& session) {
+  const std::string threads = counted(session.threads(), "thread");
+  return session.ranks() == 1 ? threads : fmt::format("{} ranks of {}", session.ranks(), threads);
+}
+
+template <class Report>
+std::string size_of(const Report& report) {
+  return fmt::format("{} to {} of {} by the {} method", counted(report.parameters, "parameter"),
+                     counted(report.observations, "observation"), counted(report.variables, "variable"),
+                     report.method);
+}
+
+std::string time_of(double seconds) {
+  if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 0.1 ? 3 : seconds < 10 ? 2 : 0);
+  return seconds < 6000 ? fmt::format("{:.1f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
+std::string printable(std::string_view text) {
+  const std::string quoted = quote(text);
+  return quoted.substr(1, quoted.size() - 2);
+}
+
+void print_parameters(const std::vector<Parameter>& parameters) {
+  std::size_t term_width = 4;
+  std::size_t levels_width = 6;
+  for (const Parameter& parameter : parameters) {
+    term_width = std::max(term_width, printable(parameter.term).size());
+    levels_width = std::max(levels_width, printable(parameter.levels).size());
+  }
+  fmt::print("  {:{}}  {:{}}  {:>9}  {:>9}\n", "term", term_width, "levels", levels_width, "estimate",
+             "std_error");
+  for (const Parameter& row : parameters) {
+    fmt::print("  {:{}}  {:{}}  {:9.4f}  {:>9}{}\n", printable(row.term), term_width, printable(row.levels),
+               levels_width, row.estimate,
+               std::isnan(row.std_error) ? "NA" : fmt::format("{:.4f}", row.std_error),
+               row.status == "ok" ? "" : "  " + row.status);
+  }
+}
+
+void print_notes(const std::vector<std::string>& notes) {
+  for (const std::string& note : notes) fmt::print("{}- {}\n", &note == notes.data() ? "\n" : "", note);
+}
+
+}  // namespace
+
+void print_summary(const FitSummary& summary, const Session& session, const std::string& folder) {
+  fmt::print("Fitted {}, in {} on {}.\n", size_of(summary), time_of(summary.seconds), resources_of(session));
+  if (!summary.highlights.empty()) {
+    fmt::print("\n{}", summary.highlights.size() < summary.parameters ? "The clearest interactions:\n" : "");
+    print_parameters(summary.highlights);
+  }
+  print_notes(summary.notes);
+  fmt::print("\nThe model is in {}\n", folder);
+}
+
+void print_forecast(const FitForecast& forecast, const Session& session) {
+  fmt::print("Dry run: would fit {}.\n\n", size_of(forecast));
+  fmt::print("  time            {} on {}; {} on one core\n", time_of(forecast.seconds), resources_of(session),
+             time_of(forecast.one_core_seconds));
+  fmt::print("  memory          {} on the master; {} on each other rank\n",
+             format_bytes(forecast.master_bytes), format_bytes(forecast.worker_bytes));
+  fmt::print("  useful ranks    up to {}, of one thread each\n", forecast.useful_ranks);
+  fmt::print("  shrunk regions  {}\n\nThe costliest vertices:\n", forecast.shrunk);
+  for (const FitForecast::Vertex& vertex : forecast.costliest) {
+    fmt::print("  {}: {:.2g} s; interior {}, buffer {}, {}\n", quote(vertex.name), vertex.seconds,
+               vertex.interior, vertex.buffer, counted(vertex.parameters, "parameter"));
+  }
+  print_notes(forecast.notes);
+}
+
+}  // namespace hopfit::cli

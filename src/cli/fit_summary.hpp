@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "hopfit/fit.hpp"
+
+namespace hopfit::cli {
+
+void print_summary(const FitSummary& summary, const Session& session, const std::string& folder);
+void print_forecast(const FitForecast& forecast, const Session& session);
+
+}  // namespace hopfit::cli
