@@ -106,13 +106,16 @@ bool starts_with_title(RecordSample sample, std::size_t width, std::size_t exten
 }  // namespace
 
 std::vector<Record> peek_records(const TextInput& input, char delimiter, std::size_t most) {
+  constexpr std::size_t kVeryWide = 1000;
   std::vector<Record> records;
-  for (std::string_view rest = input.window(); !rest.empty() && records.size() < most;) {
+  std::size_t very_wide = 0;  // three such records show the layout, and more would only cost time
+  for (std::string_view rest = input.window(); !rest.empty() && records.size() < most && very_wide < 3;) {
     Record record;
     if (!records.empty()) record.cells.reserve(records.back().cells.size());
     const Split split = split_record(rest, input.at_end(), delimiter, record);
     if (split.outcome != Split::kRecord) break;
     rest.remove_prefix(split.bytes);
+    if (record.extent() > kVeryWide) ++very_wide;
     if (record.extent() > 0) records.push_back(std::move(record));
   }
   return records;

@@ -13,6 +13,8 @@ struct Record {
   std::vector<std::string_view> cells;  ///< without padding and quotes; they point into the input
   std::vector<char> undoubled;          ///< holds those cells that had doubled quotes
 
+  std::vector<std::uint32_t> ends;  ///< work space of split_regular_line()
+
   /// The number of cells up to the last one that is not empty.
   std::size_t extent() const;
 };
@@ -28,6 +30,16 @@ struct Split {
 /// Splits off the first record of `text`. `is_last` tells that no more text follows.
 /// After a fault, record.cells holds the cells before the faulty one.
 Split split_record(std::string_view text, bool is_last, char delimiter, Record& record);
+
+/// A quicker split_record() for the window of a TextInput. It takes only a line of exactly `width` cells
+/// whose quotes each enclose a whole cell, and returns its length with the ending, or else 0.
+std::size_t split_regular_line(std::string_view window, char delimiter, std::size_t width, Record& record);
+
+/// The length of the LF or CRLF that starts the text, or 0.
+inline std::size_t line_ending_length(std::string_view text) {
+  if (text.starts_with('\n')) return 1;
+  return text.starts_with("\r\n") ? 2 : 0;
+}
 
 /// Throws InputError for a faulty record that starts on this line.
 [[noreturn]] void refuse_record(Split::Outcome fault, const Record& record, std::string_view file,

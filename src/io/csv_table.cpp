@@ -36,6 +36,12 @@ void CsvTable::read_names() {
 std::string CsvTable::place() const { return fmt::format("{}, line {}", file(), line_); }
 
 bool CsvTable::next_record() {
+  if (const auto bytes =
+          names_.empty() ? 0
+                         : split_regular_line(input_.window(), layout_.delimiter, names_.size(), record_)) {
+    pass_line(bytes);
+    return true;
+  }
   for (;; input_.extend()) {
     if (input_.window().empty() && input_.at_end()) return false;
     const Split split = split_record(input_.window(), input_.at_end(), layout_.delimiter, record_);
@@ -75,7 +81,7 @@ void CsvTable::fit_row_to_header() {
                         ? "remove the extra cells, or put quotes around a label that holds the delimiter"
                         : "write NA for a missing value, or remove the line if it is not data"));
   }
-  record_.cells.resize(names_.size());
+  record_.cells.resize(names_.size(), input_.window().substr(0, 0));
 }
 
 std::string_view CsvTable::unread(std::size_t bytes) {

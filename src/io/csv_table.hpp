@@ -27,7 +27,8 @@ class CsvTable {
   void keep_empty_rows() { keep_empty_rows_ = true; }
   /// Moves to the next row; false at the end of the file.
   bool next();
-  /// The row's cells, one for each name. They last until the table moves on.
+  /// The row's cells, one for each name. They last until the table moves on, and TextInput::kSlack
+  /// bytes may be read from the start of each.
   std::span<const std::string_view> cells() const { return record_.cells; }
   /// The line on which the row starts, and "FILE, line N" for messages.
   std::size_t line() const { return line_; }

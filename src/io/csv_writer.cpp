@@ -3,7 +3,6 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cmath>
 #include <exception>
@@ -22,13 +21,13 @@ bool needs_quotes(std::string_view cell) {
   return !cell.empty() && (cell.front() == ' ' || cell.back() == ' ' || std::ranges::any_of(cell, special));
 }
 
-template <class Number>
-void append_number_cell(std::string& text, Number value) {
-  std::array<char, 32> digits;  // NOLINT(*-member-init): written before it is read
-  char* end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
-  *end++ = ',';
-  text.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
+// Characters that need no quotes and no escape anywhere in a cell: letters, digits and most of UTF-8.
+bool is_ordinary(char c) {
+  const auto byte = static_cast<unsigned char>(c);
+  return (byte >= 'A' && byte != '\\') || (byte >= '.' && byte <= '9');
 }
+
+constexpr std::size_t kLongestNumber = 32;
 
 // An exception must not leave an OpenMP region, so the first one is kept and later steps are skipped.
 class FirstFailure {
@@ -52,40 +51,61 @@ class FirstFailure {
 
 }  // namespace
 
-CsvText& CsvText::text(std::string_view cell) {
-  const bool in_quotes = needs_quotes(cell);
-  if (in_quotes) text_ += '"';
-  if (looks_like_formula(cell)) text_ += '\\';
-  if (in_quotes) {
-    for (const char c : cell) text_.append(c == '"' ? 2 : 1, c);
-    text_ += '"';
-  } else {
-    text_ += cell;
-  }
-  text_ += ',';
+char* CsvText::room(std::size_t bytes) {
+  if (buffer_.size() < size_ + bytes) buffer_.resize(2 * (size_ + bytes));
+  return buffer_.data() + size_;
+}
+
+CsvText& CsvText::end_cell(char* end) {
+  *end = ',';
+  size_ = static_cast<std::size_t>(end + 1 - buffer_.data());
   return *this;
 }
 
-CsvText& CsvText::name(std::string_view cell) {
+CsvText& CsvText::text(std::string_view cell) {
+  char* out = room(2 * cell.size() + 4);
+  const bool in_quotes = needs_quotes(cell);
+  if (in_quotes) *out++ = '"';
+  if (looks_like_formula(cell)) *out++ = '\\';
+  for (const char c : cell) {
+    if (c == '"') *out++ = c;
+    *out++ = c;
+  }
+  if (in_quotes) *out++ = '"';
+  return end_cell(out);
+}
+
+CsvText& CsvText::names(std::span<const std::string_view> parts) {
+  std::size_t length = 1;
+  for (const std::string_view part : parts) length += part.size() + 1;
+  char* out = room(length);
+  bool is_plain = true;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) *out++ = ':';
+    for (const char c : parts[i]) is_plain &= is_ordinary(*out++ = c);
+  }
+  if (is_plain) return end_cell(out);
   escaped_.clear();
-  append_escaped(escaped_, cell);
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (i > 0) escaped_ += ':';
+    append_escaped(escaped_, parts[i]);
+  }
   return text(escaped_);
 }
 
 CsvText& CsvText::number(double value) {
-  if (std::isnan(value)) return text("NA");
-  append_number_cell(text_, value);
-  return *this;
+  return std::isnan(value) ? text("NA")
+                           : end_cell(fmt::format_to(room(kLongestNumber), FMT_COMPILE("{}"), value));
 }
 
 CsvText& CsvText::integer(std::int64_t value) {
-  append_number_cell(text_, value);
-  return *this;
+  return end_cell(fmt::format_to(room(kLongestNumber), FMT_COMPILE("{}"), value));
 }
 
 void CsvText::end_row() {
-  if (text_.ends_with(',')) text_.pop_back();
-  text_ += '\n';
+  if (view().ends_with(',')) --size_;
+  *room(1) = '\n';
+  ++size_;
 }
 
 void write_csv(const std::filesystem::path& path, std::string_view header, std::size_t items,

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -15,17 +16,24 @@ class CsvText {
   /// This is the form for data files: the data reader takes that backslash off again.
   CsvText& text(std::string_view cell);
   /// A name or level in a model folder, where colons and backslashes are escaped too.
-  CsvText& name(std::string_view cell);
+  CsvText& name(std::string_view cell) { return names({&cell, 1}); }
+  /// Several of those, joined by colons.
+  CsvText& names(std::span<const std::string_view> parts);
   /// The shortest digits that read back as the same number; NA for NaN.
   CsvText& number(double value);
   CsvText& integer(std::int64_t value);
   void end_row();
 
-  std::string_view view() const { return text_; }
-  void clear() { text_.clear(); }
+  std::string_view view() const { return {buffer_.data(), size_}; }
+  void clear() { size_ = 0; }
 
  private:
-  std::string text_;
+  /// Where at least this many more bytes may be written.
+  char* room(std::size_t bytes);
+  CsvText& end_cell(char* end);
+
+  std::string buffer_;
+  std::size_t size_ = 0;
   std::string escaped_;
 };
 

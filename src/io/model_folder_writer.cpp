@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "io/csv_writer.hpp"
-#include "io/escape.hpp"
 #include "io/model_folder.hpp"
 #include "model/coding.hpp"
 #include "model/limits.hpp"
@@ -16,28 +15,19 @@ void format_variable(const Variable& variable, CsvText& csv) {
   for (const std::string& level : variable.levels) csv.name(variable.name).name(level).end_row();
 }
 
-template <class NameAt>
-void join_names(std::size_t count, const NameAt& name_at, std::string& joined) {
-  joined.clear();
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i > 0) joined += ':';
-    append_escaped(joined, name_at(i));
-  }
-}
-
 void format_parameters(const Model& model, CsvText& csv, TermId first, TermId last) {
-  std::string names;
-  std::string levels;
+  std::array<std::string_view, kMaxTermSize> names;
+  std::array<std::string_view, kMaxTermSize> levels;
   std::array<Level, kMaxTermSize> at{};
   for (TermId t = first; t < last; ++t) {
     const auto term = model.terms[t];
-    const auto name_at = [&](std::size_t i) -> auto& { return model.variables[term[i]].name; };
-    const auto level_at = [&](std::size_t i) -> auto& { return model.variables[term[i]].levels[at[i]]; };
-    join_names(term.size(), name_at, names);
     for (std::size_t p = model.terms.offset(t); p < model.terms.offset(t + 1); ++p) {
       model.terms.parameter_levels(t, p - model.terms.offset(t), at);
-      join_names(term.size(), level_at, levels);
-      csv.text(names).text(levels).number(model.parameters[p]);
+      for (std::size_t i = 0; i < term.size(); ++i) {
+        names[i] = model.variables[term[i]].name;
+        levels[i] = model.variables[term[i]].levels[at[i]];
+      }
+      csv.names({names.data(), term.size()}).names({levels.data(), term.size()}).number(model.parameters[p]);
       if (!model.std_errors.empty()) csv.number(model.std_errors[p]);
       if (!model.statuses.empty()) csv.text(kStatusNames[static_cast<std::size_t>(model.statuses[p])]);
       csv.end_row();

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "hopfit/error.hpp"
+#include "io/table/label_rows.hpp"
 #include "io/table/levels.hpp"
 #include "io/text.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 void copy_level(const Column& from, std::size_t rows, std::size_t level, Level new_level,
                 std::span<Word> to) {
   for (std::size_t word = 0; 64 * word < rows; ++word) {
-    Word mask = rows - 64 * word < 64 ? (Word{1} << rows % 64) - 1 : ~Word{0};
+    Word mask = rows_in_word(rows, word);
     if (from.has_missing) mask &= ~from.missing()[word];
     for (std::uint32_t b = 0; b < from.planes(); ++b) {
       mask &= (level >> b & 1) != 0 ? from.plane(b)[word] : ~from.plane(b)[word];

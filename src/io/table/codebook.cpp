@@ -33,27 +33,35 @@ Codebook::Codebook(const Ragged<LabelId>& labels, const LabelPool& pool, std::ve
   }
 }
 
-Columns Codebook::encode(const LabelRows& rows, std::size_t label_count) const {
-  constexpr std::uint32_t kUnknown = ~std::uint32_t{0};
+void Codebook::Entry::encode(const LabelRows& rows, std::size_t column, std::vector<std::uint32_t>& planes_of,
+                             Word* words) const {
   const std::size_t plane_size = plane_words(rows.rows());
-  std::vector<std::uint32_t> planes_of(label_count,
-                                       kUnknown);  // as bits: the planes in which a label has a one
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    const Level level = levels.of_label[i];
+    planes_of[labels[i]] = level == kMissingLevel ? 1U << plane_count(level_count()) : level;
+  }
+  rows.for_each_label(column, [&](std::size_t word, LabelId label, Word mask) {
+    if (planes_of[label] == kUnknown) throw RunError("the data file changed while it was being read");
+    for (auto bits = planes_of[label]; bits != 0; bits &= bits - 1) {
+      words[std::countr_zero(bits) * plane_size + word] |= mask;
+    }
+  });
+  for (const LabelId label : labels) planes_of[label] = kUnknown;
+}
+
+Columns Codebook::encode(const LabelRows& rows, std::size_t label_count) const {
+  const std::vector<LabelId> binary_labels{0, rows.binary_label()};
+  const std::vector<Level> binary_levels{0, 1};
+  std::vector<std::uint32_t> planes_of(label_count, kUnknown);
   Columns columns(rows.rows());
   for (std::size_t v = 0; v < entry_of_.size(); ++v) {
     const Entry& entry = entries_[entry_of_[v]];
-    const auto levels = static_cast<std::uint32_t>(std::max<std::size_t>(entry.levels.names.size(), 1));
-    for (std::size_t i = 0; i < entry.labels.size(); ++i) {
-      const Level level = entry.levels.of_label[i];
-      planes_of[entry.labels[i]] = level == kMissingLevel ? 1U << plane_count(levels) : level;
+    Word* words = columns.add(entry.level_count(), entry.has_missing).data();
+    if (entry.labels == binary_labels && entry.levels.of_label == binary_levels) {
+      rows.copy_plane(v, words);
+    } else {
+      entry.encode(rows, v, planes_of, words);
     }
-    Word* words = columns.add(levels, entry.has_missing).data();
-    rows.for_each_label(v, [&](std::size_t word, LabelId label, Word mask) {
-      if (planes_of[label] == kUnknown) throw RunError("the data file changed while it was being read");
-      for (auto bits = planes_of[label]; bits != 0; bits &= bits - 1) {
-        words[std::countr_zero(bits) * plane_size + word] |= mask;
-      }
-    });
-    for (const LabelId label : entry.labels) planes_of[label] = kUnknown;
   }
   return columns;
 }

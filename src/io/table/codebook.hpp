@@ -29,10 +29,20 @@ class Codebook {
   Columns encode(const LabelRows& rows, std::size_t label_count) const;
 
  private:
+  static constexpr std::uint32_t kUnknown = ~std::uint32_t{0};
+
   struct Entry {
     std::vector<LabelId> labels;
     Levels levels;
     bool has_missing = false;
+
+    std::uint32_t level_count() const {
+      return levels.names.empty() ? 1 : static_cast<std::uint32_t>(levels.names.size());
+    }
+    /// `planes_of` is work space, all kUnknown before and after: as bits, the planes in which a label has a
+    /// one.
+    void encode(const LabelRows& rows, std::size_t column, std::vector<std::uint32_t>& planes_of,
+                Word* words) const;
   };
 
   std::vector<Entry> entries_;

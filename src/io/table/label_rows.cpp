@@ -4,7 +4,7 @@
 #include <functional>
 #include <numeric>
 
-#include "io/table/table_kernels.hpp"
+#include "io/csv_kernels.hpp"
 
 namespace hopfit {
 
@@ -34,6 +34,7 @@ void LabelRows::finish() {
 }
 
 void LabelRows::close_block() {
+  ever_used_ |= used_;
   Block block{used_, std::make_unique_for_overwrite<Word[]>(std::popcount(used_) * columns_)};
   for (Word* plane = block.planes.get(); used_ != 0; used_ &= used_ - 1, plane += columns_) {
     const int bit = std::countr_zero(used_);
@@ -41,6 +42,12 @@ void LabelRows::close_block() {
   }
   blocks_.push_back(std::move(block));
   for (auto& layer : std::span(layers_).subspan(1)) layer.clear();
+}
+
+void LabelRows::copy_plane(std::size_t column, Word* plane) const {
+  for (std::size_t word = 0; word < blocks_.size(); ++word) {
+    plane[word] = blocks_[word].used == 0 ? 0 : blocks_[word].planes[column] & rows_in_word(rows_, word);
+  }
 }
 
 Ragged<LabelId> LabelRows::labels(std::size_t label_count, const Ragged<LabelId>& earlier) const {
@@ -53,7 +60,10 @@ Ragged<LabelId> LabelRows::labels(std::size_t label_count, const Ragged<LabelId>
       found.add(label);
     };
     if (!earlier.empty()) std::ranges::for_each(earlier[c], note);
-    for_each_label(c, [&](std::size_t, LabelId label, Word) { note(label); });
+    const auto note_each = [&](std::size_t, LabelId label, Word) { note(label); };
+    for_each_label(c, note_each, 1);
+    const bool has_both = binary_label() != 0 && last_column[0] == c && last_column[binary_label()] == c;
+    if (!has_both) for_each_label(c, note_each);
     found.end_list();
   }
   return found;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -12,6 +13,11 @@
 #include "model/ragged.hpp"
 
 namespace hopfit {
+
+/// The bits of a plane's word that stand for rows.
+inline Word rows_in_word(std::size_t rows, std::size_t word) {
+  return rows - 64 * word < 64 ? (Word{1} << rows % 64) - 1 : ~Word{0};
+}
 
 /// Rows of label numbers as bit planes, kept until the levels are known and can be put in order.
 /// Each block of 64 rows has a plane only for the bits that some cell of it sets.
@@ -31,12 +37,12 @@ class LabelRows {
 
   /// Calls visit(word, label, mask) for each label in each word of a column; `mask` marks the label's rows.
   template <class Visit>
-  void for_each_label(std::size_t column, const Visit& visit) const {
-    for (std::size_t word = 0; word < blocks_.size(); ++word) {
+  void for_each_label(std::size_t column, const Visit& visit, std::size_t most_words = SIZE_MAX) const {
+    for (std::size_t word = 0; word < std::min(blocks_.size(), most_words); ++word) {
       const Block& block = blocks_[word];
       const Word* planes = block.planes.get() + column;
-      Word rest = rows_ - 64 * word < 64 ? (Word{1} << rows_ % 64) - 1 : ~Word{0};
-      if (std::has_single_bit(block.used)) {
+      Word rest = rows_in_word(rows_, word);
+      if (is_one_bit(block.used)) {
         if ((rest & *planes) != 0) visit(word, block.used, rest & *planes);
         if ((rest & ~*planes) != 0) visit(word, 0, rest & ~*planes);
         continue;
@@ -49,6 +55,11 @@ class LabelRows {
     }
   }
 
+  /// The label that is not 0, if the whole table has only two, as a 0/1 table does; else 0.
+  LabelId binary_label() const { return is_one_bit(ever_used_) ? ever_used_ : 0; }
+  /// For such a table, marks the rows in which a column has that label.
+  void copy_plane(std::size_t column, Word* plane) const;
+
   /// Each column's labels, together with those in `earlier`, which may be empty.
   Ragged<LabelId> labels(std::size_t label_count, const Ragged<LabelId>& earlier) const;
   /// The rows in which a column has a label.
@@ -59,6 +70,8 @@ class LabelRows {
     LabelId used = 0;
     std::unique_ptr<Word[]> planes;  ///< for each bit of `used`, a word for each column
   };
+
+  static bool is_one_bit(LabelId bits) { return bits != 0 && (bits & (bits - 1)) == 0; }
 
   /// The label of the first of the `rows`, and all of them that share it.
   std::pair<LabelId, Word> first_label(const Word* plane, LabelId used, Word rows) const {
@@ -77,6 +90,7 @@ class LabelRows {
   std::size_t stride_;
   std::size_t rows_ = 0;
   LabelId used_ = 0;
+  LabelId ever_used_ = 0;
   std::array<std::vector<std::uint8_t>, sizeof(LabelId)> layers_;  ///< the open block, a byte of each label
   std::vector<Block> blocks_;
 };

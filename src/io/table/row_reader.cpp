@@ -6,8 +6,8 @@
 #include <cmath>
 
 #include "hopfit/error.hpp"
+#include "io/csv_kernels.hpp"
 #include "io/table/levels.hpp"
-#include "io/table/table_kernels.hpp"
 #include "io/text.hpp"
 #include "model/limits.hpp"
 
@@ -25,11 +25,6 @@ std::size_t row_number_length(std::string_view line, char delimiter) {
   std::size_t end = line.substr(0, kLongestIndex).find_first_not_of("0123456789", quoted ? 1 : 0);
   if (end == std::string_view::npos || end == 0 || (quoted && line[end++] != '"')) return 0;
   return end < line.size() && line[end] == delimiter ? end + 1 : 0;
-}
-
-std::size_t line_ending_length(std::string_view text) {
-  if (text.starts_with('\n')) return 1;
-  return text.starts_with("\r\n") ? 2 : 0;
 }
 
 }  // namespace

@@ -1,12 +1,13 @@
-#include "io/table/table_kernels.hpp"
+#include "io/csv_kernels.hpp"
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <functional>
 #include <numeric>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "io/table/table_kernels.cpp"
+#define HWY_TARGET_INCLUDE "io/csv_kernels.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -21,6 +22,34 @@ std::uint8_t or_of_lanes(ByteVector bits) {
   std::array<std::uint8_t, 64> lanes{};
   hn::StoreU(bits, ByteTag(), lanes.data());
   return std::accumulate(lanes.begin(), lanes.end(), std::uint8_t{0}, std::bit_or<std::uint8_t>());
+}
+
+HWY_INLINE Word positions_of(ByteVector bytes, char wanted) {
+  const ByteTag d;
+  Word bits = 0;
+  hn::StoreMaskBits(d, hn::Eq(bytes, hn::Set(d, wanted)), reinterpret_cast<std::uint8_t*>(&bits));
+  return bits;
+}
+
+LineIndex find_cell_ends(std::string_view text, char delimiter, std::size_t most_cells, std::uint32_t* ends) {
+  const ByteTag d;
+  LineIndex index;
+  for (std::size_t at = 0; at < text.size() && index.cells < most_cells; at += hn::Lanes(d)) {
+    const auto bytes = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(text.data() + at));
+    const Word breaks = positions_of(bytes, '\n') | positions_of(bytes, '\r');
+    const Word in_line = breaks ^ (breaks - 1);
+    index.quotes += std::popcount(positions_of(bytes, '"') & in_line);
+    Word marks = (positions_of(bytes, delimiter) | breaks) & in_line;
+    std::uint32_t* out = ends + index.cells;
+    index.cells += std::popcount(marks);
+    // Eight at a time, past the last if need be, which the processor predicts better than an exact count.
+    do {
+      for (int i = 0; i < 8; ++i, marks &= marks - 1)
+        *out++ = static_cast<std::uint32_t>(at + std::countr_zero(marks));
+    } while (marks != 0);
+    if (breaks != 0) return index;
+  }
+  return {};
 }
 
 // Takes whole vectors of cells that are each followed by the delimiter; the last vector overlaps the one
@@ -96,7 +125,12 @@ HWY_AFTER_NAMESPACE();
 namespace hopfit {
 
 HWY_EXPORT(decode_cells);
+HWY_EXPORT(find_cell_ends);
 HWY_EXPORT(gather_plane);
+
+LineIndex index_line(std::string_view text, char delimiter, std::size_t most_cells, std::uint32_t* ends) {
+  return HWY_DYNAMIC_DISPATCH(find_cell_ends)(text, delimiter, most_cells, ends);
+}
 
 std::optional<std::uint8_t> decode_short_cells(const char* text, std::size_t count, char delimiter,
                                                std::uint8_t* labels) {
