@@ -10,6 +10,12 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// A run was to be resumed, but it has finished and its model is in place. The program exits with 0.
+class AlreadyFinished : public InputError {
+ public:
+  using InputError::InputError;
+};
+
 /// A failure while running, such as a full disk. The program exits with 1.
 class RunError : public std::runtime_error {
  public:

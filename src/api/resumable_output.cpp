@@ -1,22 +1,66 @@
 #include "api/resumable_output.hpp"
 
+#include <fmt/core.h>
+
+#include "io/json.hpp"
+#include "io/output_file.hpp"
 #include "parallel/crew.hpp"
 
 namespace hopfit {
+namespace {
+
+/// A run that was killed just after its folder appeared, or is requeued then, comes back with --resume.
+bool resumes_finished_run(const OutputOptions& options) {
+  std::error_code unreadable;
+  return options.resume && !options.force &&
+         std::filesystem::exists(std::filesystem::path(options.path) / "run.json", unreadable);
+}
+
+/// Such a run may look at the finished folder. It never gets as far as replacing it.
+OutputOptions admitting_finished_run(OutputOptions options) {
+  options.force |= resumes_finished_run(options);
+  return options;
+}
+
+}  // namespace
 
 ResumableOutput::ResumableOutput(const OutputOptions& options, Session& session)
-    : folder_(options), session_(session), resume_(options.resume) {}
+    : options_(options), folder_(admitting_finished_run(options)), session_(session) {}
 
 ResumableOutput::~ResumableOutput() { end_checkpoint(); }
 
 void ResumableOutput::start_checkpoint(RunIdentity identity) {
-  identity["the version of hopfit"] = HOPFIT_VERSION;
-  if (!resume_) std::filesystem::remove(folder_.checkpoint());
-  session_.crew().checkpoint = &checkpoint_.emplace(folder_.checkpoint(), std::move(identity));
+  identity_ = std::move(identity);
+  identity_["the version of hopfit"] = HOPFIT_VERSION;
+  if (resumes_finished_run(options_)) refuse_finished_run();
+  if (!options_.resume) std::filesystem::remove(folder_.checkpoint());
+  session_.crew().checkpoint = &checkpoint_.emplace(folder_.checkpoint(), identity_);
+}
+
+void ResumableOutput::refuse_finished_run() const {
+  const Json run = Json::read(std::filesystem::path(options_.path) / "run.json");
+  RunIdentity finished;
+  if (!run["identity"].is_null()) {
+    for (const Json::Member& member : run["identity"].members()) finished[member.key] = member.value.string();
+  }
+  std::string fault = finished.empty() ? "another command made it" : list_changes(finished, identity_);
+  const Json& unconverged = run["statuses"]["unconverged"];
+  if (fault.empty() && unconverged.is_number() && unconverged.number() > 0) fault = "it did not converge";
+  if (!fault.empty()) {
+    throw InputError(fmt::format("--out {} already holds a finished model, but {}; add --force to replace it",
+                                 options_.path, fault));
+  }
+  // A checkpoint of some other run, started with --force, is refused here rather than removed.
+  std::filesystem::remove(Checkpoint(folder_.checkpoint(), identity_).path());
+  throw AlreadyFinished(fmt::format("{} already holds this run's finished model.", options_.path));
 }
 
 void ResumableOutput::commit() {
   end_checkpoint();
+  Json identity = Json::object();
+  for (const auto& [name, value] : identity_) identity.add(name, value);
+  const std::filesystem::path record = staging() / "run.json";
+  write_file(record, Json::read(record).set("identity", std::move(identity)).dump());
   folder_.commit();
 }
 

@@ -23,16 +23,20 @@ class ResumableOutput {
   ResumableOutput& operator=(const ResumableOutput&) = delete;
   ~ResumableOutput();
 
+  /// With --resume, throws AlreadyFinished if the folder holds this very run's model.
   void start_checkpoint(RunIdentity identity);
   std::filesystem::path staging() const { return folder_.staging(); }
+  /// Adds the identity to run.json, and puts the folder in place.
   void commit();
 
  private:
   void end_checkpoint();
+  [[noreturn]] void refuse_finished_run() const;
 
+  OutputOptions options_;
   OutputFolder folder_;
   Session& session_;
-  bool resume_;
+  RunIdentity identity_;
   std::optional<Checkpoint> checkpoint_;
 };
 

@@ -4,11 +4,14 @@ namespace hopfit::cli {
 
 // Each is defined in the file of its name.
 Command fit_command();
+Command pack_command();
 
 std::vector<Command> all_commands() {
-  std::vector<Command> commands;
-  commands.push_back(fit_command());
-  return commands;
+  return {
+      // One a line, in the order of --help.
+      fit_command(),
+      pack_command(),
+  };
 }
 
 }  // namespace hopfit::cli

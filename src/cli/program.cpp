@@ -93,6 +93,9 @@ int report_errors(const std::function<int()>& action) {
     const int code = action();
     if (std::fflush(stdout) != 0) throw RunError("cannot write to standard output");
     return code;
+  } catch (const AlreadyFinished& finished) {
+    fmt::print("{}\n", finished.what());
+    return kExitDone;
   } catch (const Interrupted& stop) {
     fmt::print(stderr, "hopfit: {}\n", stop.what());
     return kExitInterrupted;

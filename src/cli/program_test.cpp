@@ -57,7 +57,7 @@ TEST_F(CommandTable, SetsFieldsOfEveryKind) {
        "--baseline", "a=1,2", "--baseline", "b=[x]", "--na", "-9,", "e", "f", "--threads", "3"});
   EXPECT_EQ(data.path, "d.csv");
   EXPECT_THAT(others, ElementsAre("e", "f"));
-  EXPECT_THAT(data.drop, ElementsAre("id", "x*"));
+  EXPECT_THAT(data.drop, ElementsAre("id, x*"));
   EXPECT_THAT(data.baselines, ElementsAre("a=1,2", "b=[x]"));
   EXPECT_THAT(data.na.value(), ElementsAre("-9", ""));
   EXPECT_TRUE(model.periodic);

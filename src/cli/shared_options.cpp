@@ -43,9 +43,8 @@ void add_method_options(Command& command, EstimatorOptions& options) {
 void add_data_options(Command& command, DataOptions& options) {
   command.option("--count COLUMN", options.count, "The column of whole-number frequencies");
   command.option("--weights COLUMN", options.weights, "The column of survey weights");
-  command.option("--columns LIST", options.columns, "Use only these columns: names, ranges and globs")
-      .comma_separated();
-  command.option("--drop LIST", options.drop, "Leave these columns out").comma_separated();
+  command.option("--columns LIST", options.columns, "Use only these columns: names, ranges and globs");
+  command.option("--drop LIST", options.drop, "Leave these columns out");
   command.option("--baseline NAME=LEVEL", options.baselines, "A variable's baseline level; may be repeated");
   command.option("--na TOKENS", options.na, "What stands for a missing value [empty, NA, N/A, NaN, ?]")
       .comma_separated();

@@ -20,14 +20,23 @@ std::uint64_t hash_bytes(const void* bytes, std::size_t size, std::uint64_t seed
 
 std::string hex_digits(std::uint64_t hash) { return fmt::format("{:016x}", hash); }
 
+std::uint64_t column_checksum(const Column& column) {
+  return hash_bytes(column.words, column.word_count() * sizeof(Word));
+}
+
 std::string fingerprint(const Dataset& data) {
-  std::uint64_t hash = hash_items(data.weights.counts, hash_items(data.weights.survey, data.rows));
   const Columns columns = data.load_all();
-  for (std::size_t v = 0; v < columns.size(); ++v) {
+  std::vector<std::uint64_t> checksums(columns.size());
+  for (std::size_t v = 0; v < columns.size(); ++v) checksums[v] = column_checksum(columns[v]);
+  return fingerprint(data, checksums);
+}
+
+std::string fingerprint(const Dataset& data, std::span<const std::uint64_t> checksums) {
+  std::uint64_t hash = hash_items(data.weights.counts, hash_items(data.weights.survey, data.rows));
+  for (std::size_t v = 0; v < checksums.size(); ++v) {
     hash = hash_items(data.variables[v].name, hash);
     for (const std::string& level : data.variables[v].levels) hash = hash_items(level, hash);
-    const std::uint64_t values = hash_items(std::span(columns[v].words, columns[v].word_count()), 0);
-    hash = hash_bytes(&values, sizeof values, hash);  // a seed would slow the long input down
+    hash = hash_items(checksums.subspan(v, 1), hash);
   }
   return hex_digits(hash);
 }

@@ -18,6 +18,9 @@ std::string hex_digits(std::uint64_t hash);
 
 /// Covers the names, levels, values and row weights, so it survives re-saving the file in another dialect.
 std::string fingerprint(const Dataset& data);
+/// The same without loading the columns, from each one's column_checksum().
+std::string fingerprint(const Dataset& data, std::span<const std::uint64_t> checksums);
+std::uint64_t column_checksum(const Column& column);
 std::string fingerprint(const TermSet& terms);
 
 }  // namespace hopfit

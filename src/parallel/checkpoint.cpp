@@ -59,26 +59,21 @@ RunIdentity decode_identity(std::span<const std::byte> bytes) {
   return identity;
 }
 
-/// Options are shown with their values; those of the other entries are hashes, which tell the user nothing.
-std::string list_changes(RunIdentity before, RunIdentity now) {
-  for (const auto& entry : before) now.try_emplace(entry.first, "not given");
-  std::string changes;
-  for (const auto& [name, value] : now) {
-    const std::string& old = before.try_emplace(name, "not given").first->second;
-    if (old == value) continue;
-    changes += changes.empty() ? "" : "; ";
-    changes +=
-        name.starts_with("--") ? fmt::format("{} was {} and is now {}", name, old, value) : name + " changed";
-  }
-  return changes;
-}
-
 [[noreturn]] void refuse_resume(const std::filesystem::path& path, std::string_view reason) {
   throw InputError(fmt::format("cannot resume from {}: {}. To start afresh, give --force without --resume",
                                path.string(), reason));
 }
 
 }  // namespace
+
+std::string list_changes(RunIdentity before, RunIdentity now) {
+  for (const auto& entry : before) now.try_emplace(entry.first);
+  std::string changes;
+  for (const auto& [name, value] : now) {
+    if (before[name] != value) changes += (changes.empty() ? "" : " and ") + name;
+  }
+  return changes.empty() ? "" : changes + " changed";
+}
 
 Checkpoint::Checkpoint(std::filesystem::path path, RunIdentity identity)
     : path_(std::move(path)), identity_(std::move(identity)) {

@@ -17,6 +17,9 @@ namespace hopfit {
 /// All that a run's results depend on, by name: {"the data", fingerprint}, {"--ridge", "0.5"}.
 using RunIdentity = std::map<std::string, std::string>;
 
+/// Such as "--ridge and the data changed"; empty if nothing did.
+std::string list_changes(RunIdentity before, RunIdentity now);
+
 /// An append-only file of the batches that a run has finished, over all its jobs. A resumed run repeats the
 /// same jobs in the same order, and takes these results instead of computing them.
 ///

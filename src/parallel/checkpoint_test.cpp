@@ -84,8 +84,7 @@ TEST_F(CheckpointFile, ADamagedByteIsNeverBelieved) {
 TEST_F(CheckpointFile, AnotherRunIsRefusedByNamingTheChange) {
   using ::testing::HasSubstr;
   const auto resume = [&] { Checkpoint(path, {{"the data", "34cd"}, {"--ridge", "2"}}); };
-  EXPECT_THAT(resume, ::testing::ThrowsMessage<InputError>(
-                          HasSubstr("--ridge was 0 and is now 2; the data changed")));
+  EXPECT_THAT(resume, ::testing::ThrowsMessage<InputError>(HasSubstr("--ridge and the data changed")));
   EXPECT_EQ(std::filesystem::file_size(path), whole.size());
 }
 

@@ -135,7 +135,7 @@ class PackedColumns final : public ColumnSource {
   }
 
   void verify(VariableId v, const Column& column) const {
-    const bool intact = hash_bytes(column.words, column.word_count() * sizeof(Word)) == entries_[v].checksum;
+    const bool intact = column_checksum(column) == entries_[v].checksum;
     if (!intact || !holds_only_levels(column, rows_))
       refuse_packed(file_, fmt::format("column {} fails its check", v + 1));
   }
@@ -164,11 +164,14 @@ PackedData open_packed(const std::filesystem::path& path) {
                index.rows,
                std::move(index.weights),
                std::make_shared<PackedColumns>(std::move(file), head, index)};
+  std::vector<std::uint64_t> checksums(index.names.size());
   data.variables.reserve(index.names.size());
   for (std::size_t v = 0; v < index.names.size(); ++v) {
+    checksums[v] = index.columns[v].checksum;
     data.variables.push_back({std::move(index.names[v]), index.level_lists[index.columns[v].level_list]});
   }
-  return {std::move(data), std::move(index.count_column), std::move(index.weights_column)};
+  return {std::move(data), std::move(checksums), std::move(index.count_column),
+          std::move(index.weights_column)};
 }
 
 }  // namespace hopfit

@@ -9,6 +9,7 @@ namespace hopfit {
 
 struct PackedData {
   Dataset data;  ///< its source reads the columns that are asked for, and checks each against its checksum
+  std::vector<std::uint64_t> checksums;
   std::string count_column;
   std::string weights_column;
 };

@@ -119,7 +119,7 @@ void PackedWriter::gather(std::size_t first, std::span<const Column> columns, Wo
 }
 
 void PackedWriter::finish(PackedDescription description) {
-  const std::vector<Column> columns = shapes(description.variables);
+  std::vector<Column> columns = shapes(description.variables);
   PackedIndex index = make_index(std::move(description), rows_, columns);
   std::uint64_t offset = sizeof(PackedHead);
   std::vector<Word> buffer;
@@ -129,7 +129,8 @@ void PackedWriter::finish(PackedDescription description) {
     buffer.assign(words, 0);
     gather(first, std::span(columns).subspan(first, last - first), buffer.data());
     for (std::size_t c = first, at = 0; c < last; at += columns[c++].word_count()) {
-      index.columns[c].checksum = hash_bytes(buffer.data() + at, columns[c].word_count() * sizeof(Word));
+      columns[c].words = buffer.data() + at;
+      index.columns[c].checksum = column_checksum(columns[c]);
     }
     file_.write(offset, std::as_bytes(std::span(buffer)));
     offset += words * sizeof(Word);

@@ -1,0 +1,101 @@
+#include "api/pack.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "io/output_file.hpp"
+#include "io/packed/reader.hpp"
+#include "io/packed/writer.hpp"
+#include "io/relevel.hpp"
+#include "io/table/csv_data.hpp"
+
+namespace hopfit {
+namespace {
+
+/// A pipe's contents in a file, which can be read twice.
+class SpooledInput {
+ public:
+  explicit SpooledInput(std::string path) : path_(std::move(path)) {}
+  SpooledInput(const SpooledInput&) = delete;
+  SpooledInput& operator=(const SpooledInput&) = delete;
+  ~SpooledInput() { std::remove(path_.c_str()); }
+
+  const std::string& fill(TextInput input) {
+    OutputFile file(path_);
+    do {
+      file.write(input.window());
+      input.consume(input.window().size());
+    } while (input.extend());
+    file.close();
+    return path_;
+  }
+
+ private:
+  std::string path_;
+};
+
+void check_pack_paths(const PackOptions& options) {
+  if (is_packed_file(options.data.path)) throw InputError(options.data.path + " is packed already");
+  if (!std::filesystem::exists(options.out)) return;
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(options.out) ||
+      std::filesystem::equivalent(options.out, options.data.path, absent)) {
+    throw InputError(
+        fmt::format("--out {} is the data itself, or is not a file; name a new file", options.out));
+  }
+  if (options.force || std::filesystem::is_empty(options.out) || is_packed_file(options.out)) return;
+  throw InputError(fmt::format("--out {} is not a packed file; add --force to replace it", options.out));
+}
+
+PackedWriter start_packed_file(const std::string& path) try {
+  return PackedWriter(path);
+} catch (const RunError& error) {
+  throw InputError(fmt::format("--out {} cannot be used: {}", path, error.what()));
+}
+
+Dataset with_baselines(const std::vector<Variable>& variables, const Columns& columns,
+                       const DataOptions& options) {
+  Dataset data{variables, columns.rows(), {}, std::make_shared<ColumnsInMemory>(columns)};
+  choose_baselines(data, options);
+  return data;
+}
+
+PackSummary pack_csv(const DataOptions& options, std::size_t block_cells, PackedWriter& writer) {
+  CsvData csv(TextInput(options.path), options);
+  const Header& header = csv.header();
+  const std::vector<ColumnId> columns = header.offered();
+  const std::size_t block_rows =
+      std::clamp<std::size_t>(block_cells / 512 / header.names().size(), 1, 2048) * 512;
+  DataOutline outline = csv.outline(columns, block_rows);
+
+  PackedDescription description{with_baselines(outline.variables, Columns(), options).variables};
+  if (const auto count = header.count_column(columns)) description.count_column = header.names()[*count];
+  if (const auto weights = header.weights_column()) description.weights_column = header.names()[*weights];
+  csv.for_each_block(
+      block_rows, [&](std::size_t /*first_row*/, const Columns& block, const RowWeights& weights) {
+        writer.append(
+            options.baselines.empty() ? block : with_baselines(outline.variables, block, options).load_all());
+        std::ranges::copy(weights.counts, std::back_inserter(description.weights.counts));
+        std::ranges::copy(weights.survey, std::back_inserter(description.weights.survey));
+      });
+  writer.finish(std::move(description));
+  return {outline.rows, columns.size(), 0, std::move(outline.notes)};
+}
+
+}  // namespace
+
+PackSummary pack(const PackOptions& options) {
+  check_pack_paths(options);
+  PackedWriter writer = start_packed_file(options.out);
+  DataOptions data = options.data;
+  std::optional<SpooledInput> spool;
+  if (data.path == "-" || !std::filesystem::is_regular_file(data.path)) {
+    data.path = spool.emplace(options.out + ".unfinished-input").fill(TextInput(options.data.path));
+  }
+  PackSummary summary = pack_csv(data, options.block_cells, writer);
+  summary.bytes = std::filesystem::file_size(options.out);
+  return summary;
+}
+
+}  // namespace hopfit

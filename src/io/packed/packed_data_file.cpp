@@ -1,0 +1,131 @@
+#include "io/packed/packed_data_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "io/column_patterns.hpp"
+#include "io/fingerprint.hpp"
+#include "io/packed/reader.hpp"
+#include "io/text.hpp"
+
+namespace hopfit {
+namespace {
+
+class SelectedColumns final : public ColumnSource {
+ public:
+  SelectedColumns(std::shared_ptr<const ColumnSource> all, std::span<const ColumnId> chosen)
+      : all_(std::move(all)), chosen_(chosen.begin(), chosen.end()) {}
+
+  Columns load(std::span<const VariableId> variables) const override {
+    std::vector<ColumnId> columns(variables.size());
+    std::ranges::transform(variables, columns.begin(), [&](VariableId v) { return chosen_[v]; });
+    return all_->load(columns);
+  }
+
+ private:
+  std::shared_ptr<const ColumnSource> all_;
+  std::vector<ColumnId> chosen_;
+};
+
+[[noreturn]] void refuse_option(const DataOptions& options, std::string_view option) {
+  throw InputError(fmt::format("{} cannot change how {} was packed; give it to 'hopfit pack' instead", option,
+                               options.path));
+}
+
+/// The stored counts and weights stand after the variables, as columns that the options name.
+Header packed_header(const PackedData& packed, DataOptions options) {
+  std::vector<std::string> names;
+  names.reserve(packed.data.variables.size() + 2);
+  for (const Variable& variable : packed.data.variables) names.push_back(variable.name);
+  const auto add_stored = [&](const std::string& stored, std::string& given, std::string_view option) {
+    if (stored.empty()) return;
+    if (!given.empty() && given != stored) refuse_option(options, option);
+    names.push_back(given = stored);
+  };
+  add_stored(packed.count_column, options.count, "--count");
+  add_stored(packed.weights_column, options.weights, "--weights");
+  return {options.path, std::move(names), options};
+}
+
+class PackedDataFile final : public DataFile {
+ public:
+  explicit PackedDataFile(const DataOptions& options)
+      : packed_(open_packed(options.path)), header_(packed_header(packed_, options)) {
+    if (options.na) refuse_option(options, "--na");
+    for (const ColumnId column : match_columns(header_, options.drop, "--drop")) {
+      if (is_stored_weight(column)) refuse_option(options, "--drop " + header_.names()[column]);
+    }
+  }
+
+  const Header& header() const override { return header_; }
+  std::string place(std::size_t row) const override {
+    return fmt::format("{}, row {}", header_.file(), row + 1);
+  }
+
+  LoadedData read(std::span<const ColumnId> columns, const ReadRules& /*rules*/) override {
+    if (columns.empty() || packed_.data.rows == 0)
+      throw InputError(header_.file() + ": no data is left to use");
+    header_.require_distinct(columns);
+    LoadedData loaded;
+    loaded.data.rows = packed_.data.rows;
+    read_weights(columns, loaded);
+    std::vector<std::uint64_t> checksums;
+    loaded.data.variables.reserve(columns.size());
+    for (const ColumnId column : columns) {
+      loaded.data.variables.push_back(std::move(packed_.data.variables[column]));
+      checksums.push_back(packed_.checksums[column]);
+    }
+    loaded.data.source = std::make_shared<SelectedColumns>(packed_.data.source, columns);
+    loaded.fingerprint = fingerprint(loaded.data, checksums);
+    return loaded;
+  }
+
+ private:
+  bool is_stored_weight(ColumnId column) const { return column >= packed_.data.variables.size(); }
+
+  void read_weights(std::span<const ColumnId> chosen, LoadedData& loaded) {
+    RowWeights& weights = loaded.data.weights = std::move(packed_.data.weights);
+    if (const auto count = header_.count_column(chosen)) {
+      if (!is_stored_weight(*count)) weights.counts = numbers_in(*count, true);
+      loaded.count_column = header_.names()[*count];
+      loaded.notes.push_back(
+          fmt::format("Column {} gave the count of each row.", quote(loaded.count_column)));
+    }
+    if (const auto survey = header_.weights_column()) {
+      if (!is_stored_weight(*survey)) weights.survey = numbers_in(*survey, false);
+      loaded.notes.push_back(
+          fmt::format("Column {} gave the weight of each row.", quote(header_.names()[*survey])));
+    }
+  }
+
+  /// Counts or weights that were packed as a variable.
+  std::vector<double> numbers_in(ColumnId column, bool whole) const {
+    const Variable& variable = packed_.data.variables[column];
+    std::vector<std::optional<double>> of_level(variable.levels.size());
+    std::ranges::transform(variable.levels, of_level.begin(), parse_number);
+    std::vector<double> numbers;
+    for (const Level level : packed_.data.source->load({&column, 1}).unpack(0)) {
+      const double number = level < of_level.size() ? of_level[level].value_or(-1) : -1;
+      if (number < 0 || (whole && number != std::floor(number))) {
+        throw InputError(fmt::format("{}, column {}: {} must be a {}number that is not negative",
+                                     place(numbers.size()), quote(variable.name),
+                                     whole ? "a count" : "a weight", whole ? "whole " : ""));
+      }
+      numbers.push_back(number);
+    }
+    return numbers;
+  }
+
+  PackedData packed_;
+  Header header_;
+};
+
+}  // namespace
+
+std::unique_ptr<DataFile> open_packed_data(const DataOptions& options) {
+  return std::make_unique<PackedDataFile>(options);
+}
+
+}  // namespace hopfit

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "io/data_file.hpp"
+
+namespace hopfit {
+
+/// A packed file as the data of a command. The counts and weights that it was packed with always apply.
+std::unique_ptr<DataFile> open_packed_data(const DataOptions& options);
+
+}  // namespace hopfit
