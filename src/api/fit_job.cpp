@@ -4,7 +4,7 @@ namespace hopfit {
 
 Bytes fit_requested_batch(std::span<const std::byte> request) {
   ByteReader read(request);
-  EstimatorOptions options;
+  RegionOptions options;
   RegionBatch batch;
   bool has_tables = false;
   read(options, batch, has_tables);
@@ -20,7 +20,10 @@ Bytes fit_requested_batch(std::span<const std::byte> request) {
 }
 
 FitJob::FitJob(const FitContext& context)
-    : context_(context), rules_(context.region_rules()), partition_(partition_vertices(rules_)) {
+    : context_(context),
+      options_{context.options},
+      rules_(context.region_rules()),
+      partition_(partition_vertices(rules_)) {
   use(context.data);
 }
 
@@ -29,7 +32,8 @@ void FitJob::use(const Dataset& data) {
   weighting_.emplace(data.rows, data.weights);
 }
 
-Estimates FitJob::fit(Session& session) {
+Estimates FitJob::fit(Session& session, bool wants_statuses) {
+  options_.wants_statuses = wants_statuses;
   merger_.emplace(context_.terms, context_.columns.frequencies, context_.options.merge);
   session.run(*this);
   return merger_->finish();
@@ -50,7 +54,7 @@ RegionBatch FitJob::plan(std::size_t batch) const {
 
 Bytes FitJob::run(std::size_t batch) const {
   const RegionBatch regions = plan(batch);
-  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *weighting_, context_.options));
+  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *weighting_, options_));
 }
 
 // A master that counts every table caps the speed-up, so by default it counts only small data.
@@ -63,9 +67,8 @@ bool FitJob::ships_tables() const {
 Bytes FitJob::request(std::size_t batch) const {
   const RegionBatch regions = plan(batch);
   const Columns columns = data_->source->load(regions.variables);
-  if (ships_tables())
-    return to_bytes(context_.options, regions, true, tabulate_batch(regions, columns, *weighting_));
-  return to_bytes(context_.options, regions, false, columns, data_->weights);
+  if (ships_tables()) return to_bytes(options_, regions, true, tabulate_batch(regions, columns, *weighting_));
+  return to_bytes(options_, regions, false, columns, data_->weights);
 }
 
 void FitJob::accept(std::size_t /*batch*/, std::span<const std::byte> result) {

@@ -28,7 +28,7 @@ class FitJob final : public BatchJob {
   /// Chooses the rows to fit: the context's, or a completion of them. Keeps a reference.
   void use(const Dataset& data);
   /// Fits every region and merges.
-  Estimates fit(Session& session);
+  Estimates fit(Session& session, bool wants_statuses = true);
 
   const RegionRules& rules() const { return rules_; }
   std::span<const VariableId> vertices(std::size_t batch) const { return partition_.batches[batch]; }
@@ -45,6 +45,7 @@ class FitJob final : public BatchJob {
   bool ships_tables() const;
 
   const FitContext& context_;
+  RegionOptions options_;
   RegionRules rules_;
   Partition partition_;
   const Dataset* data_ = nullptr;

@@ -96,6 +96,12 @@ void note_boundary(const FitContext& context, const Estimates& estimates, std::v
 }
 
 void note_failures(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
+  if (const auto terms = terms_with(context.terms, estimates, Status::kUnchecked); !terms.empty()) {
+    notes.push_back(
+        fmt::format("{}: their regions have empty cells and were fitted under the prior, and whether the "
+                    "data alone determine them was too costly to decide. --budget 100 allows more.",
+                    list_parameters(context, estimates, Status::kUnchecked, terms)));
+  }
   if (const auto terms = terms_with(context.terms, estimates, Status::kTooLarge); !terms.empty()) {
     notes.push_back(fmt::format(
         "{}: with over {} parameters in a region, its information matrix is not formed. There is no standard "

@@ -27,7 +27,7 @@ Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& 
   std::vector<double> parameters;
   for (int round = 0; round < schedule.settling + schedule.kept; ++round) {
     job.use(round == 0 ? completions.first() : completions.next(parameters));
-    Estimates estimates = job.fit(session);
+    Estimates estimates = job.fit(session, round == schedule.settling);
     parameters = estimates.parameters;
     if (round >= schedule.settling) average.add(std::move(estimates));
   }

@@ -26,7 +26,7 @@ class BatchWorker {
   }
 
   void fit(const RegionBatch& batch, std::size_t region, const RegionPlan& plan, const MarginalTable& table,
-           const EstimatorOptions& options, BatchEstimates& out) {
+           const RegionOptions& options, BatchEstimates& out) {
     degrees_.clear();
     frequencies_.clear();
     for (const std::uint32_t member : batch.members[region]) {
@@ -118,7 +118,7 @@ std::vector<MarginalTable> tabulate_batch(const RegionBatch& batch, const Column
 }
 
 BatchEstimates fit_batch(const RegionBatch& batch, std::span<const MarginalTable> tables,
-                         const EstimatorOptions& options) {
+                         const RegionOptions& options) {
   BatchWorker& worker = BatchWorker::of_this_thread();
   BatchEstimates estimates;
   for (std::size_t r = 0; r < batch.size(); ++r)
@@ -127,7 +127,7 @@ BatchEstimates fit_batch(const RegionBatch& batch, std::span<const MarginalTable
 }
 
 BatchEstimates fit_batch(const RegionBatch& batch, const Columns& columns, const Weighting& weighting,
-                         const EstimatorOptions& options) {
+                         const RegionOptions& options) {
   BatchWorker& worker = BatchWorker::of_this_thread();
   BatchEstimates estimates;
   for (std::size_t r = 0; r < batch.size(); ++r) {

@@ -38,9 +38,9 @@ struct BatchEstimates {
 std::vector<MarginalTable> tabulate_batch(const RegionBatch& batch, const Columns& columns,
                                           const Weighting& weighting);
 BatchEstimates fit_batch(const RegionBatch& batch, std::span<const MarginalTable> tables,
-                         const EstimatorOptions& options);
+                         const RegionOptions& options);
 /// Gives the same bytes as the two steps above, without holding all the tables.
 BatchEstimates fit_batch(const RegionBatch& batch, const Columns& columns, const Weighting& weighting,
-                         const EstimatorOptions& options);
+                         const RegionOptions& options);
 
 }  // namespace hopfit

@@ -6,17 +6,24 @@
 
 namespace hopfit {
 
-double null_curvature(double total) { return std::max(1e-9, 1e-13 * total); }
+double rounding_curvature(double total) { return std::max(1e-9, 1e-13 * total); }
 
 // With damping d, multiplying by d (H + d)^-1 keeps a null direction and shrinks one of curvature c by
-// d / c. A few such products project an arbitrary vector onto the null space.
+// d / (c + d). A few such products project an arbitrary vector onto the null space.
 void find_undetermined(RegionLikelihood& likelihood, Maximiser& maximiser, Point& point,
                        std::vector<bool>& undetermined) {
   constexpr int kProbes = 3;
-  constexpr int kProducts = 3;
+  constexpr int kProducts = 6;
   constexpr double kSmallestComponent = 1e-4;
-  const double damping = null_curvature(likelihood.counts().total());
-  if (!maximiser.approach_supremum(likelihood, point, damping / 10))
+  // Above this every row has most of its pattern's probability, so scaling up the parameters removes all
+  // curvature.
+  const double separated = std::log(0.6);
+  const double rounding = rounding_curvature(likelihood.counts().total());
+  const double damping = 1000 * rounding;
+  likelihood.choose(likelihood.counts(), nullptr, rounding, 0);
+  const bool reached = maximiser.approach_supremum(likelihood, point, 10 * rounding, separated);
+  likelihood.choose(likelihood.counts(), nullptr, damping, 0);
+  if (!reached || point.value > separated || !likelihood.factor_information(point))
     return undetermined.assign(point.x.size(), true);
   std::minstd_rand random(point.x.size());
   std::vector<double> probe(point.x.size());

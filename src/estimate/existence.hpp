@@ -13,11 +13,11 @@
 // exactly when it is zero throughout that null space.
 namespace hopfit {
 
-/// Curvature below this counts as none: a standard error of 30,000, or the rounding in `total` counts.
-double null_curvature(double total);
+/// A curvature that rounding alone could give, with `total` observations.
+double rounding_curvature(double total);
 
 /// Climbs from an evaluated `point` to the supremum, and marks the parameters that are not determined.
-/// `likelihood` must be damped by null_curvature(). If the climb fails, all are marked.
+/// Curvature under about 3,000 times rounding_curvature() counts as none. If the climb fails, all are marked.
 void find_undetermined(RegionLikelihood& likelihood, Maximiser& maximiser, Point& point,
                        std::vector<bool>& undetermined);
 

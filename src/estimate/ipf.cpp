@@ -15,7 +15,7 @@ void ProportionalFitter::add_log_margin(const RegionPlan& plan, const TableCount
   plan.add_to_parameters(term, table_, parameters);
 }
 
-void ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point) {
+bool ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point) {
   const RegionPlan& plan = likelihood.plan();
   const TermSet& terms = plan.terms();
   const TableCounts& counts = likelihood.counts();
@@ -36,16 +36,17 @@ void ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smooth
     independent_.value -= counts.total() * std::log(z);
   }
   likelihood.evaluate(point);
-  if (point.value >= independent_.value) return;
+  if (point.value >= independent_.value) return false;
 
   for (int halving = 0; halving < 60; ++halving) {
     trial_.x.resize(point.x.size());
     std::ranges::transform(point.x, independent_.x, trial_.x.begin(),
                            [](double a, double b) { return (a + b) / 2; });
     likelihood.evaluate(trial_);
-    if (std::isfinite(point.value) && trial_.value <= point.value + point.noise) return;
+    if (std::isfinite(point.value) && trial_.value <= point.value + point.noise) return halving > 0;
     std::swap(point, trial_);
   }
+  return true;
 }
 
 int ProportionalFitter::fit(RegionLikelihood& likelihood, Point& point) {

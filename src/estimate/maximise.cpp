@@ -25,7 +25,7 @@ double inner(const std::vector<double>& a, const std::vector<double>& b) {
 class RefreshRule {
  public:
   explicit RefreshRule(double information_cost) : cost_(information_cost) {}
-  bool at_start() const { return cost_ <= 4; }
+  bool at_start(bool poor_stand_in) const { return cost_ <= (poor_stand_in ? 40 : 4); }
   void restart() { steps_ = 0; }
 
   void record(double size) {
@@ -87,7 +87,8 @@ void Maximiser::try_step(Objective& objective, const Point& from, double length)
 double Maximiser::line_search(Objective& objective, Point& point) {
   ++steps;
   const double slope = inner(point.gradient, direction_);
-  double length = std::min(1.0, kLongestStep / as_vector(direction_).lpNorm<Eigen::Infinity>());
+  const double longest = std::max(kLongestStep, as_vector(point.x).lpNorm<Eigen::Infinity>());
+  double length = std::min(1.0, longest / as_vector(direction_).lpNorm<Eigen::Infinity>());
   for (int attempt = 0; attempt < 40; ++attempt) {
     try_step(objective, point, length);
     const double gain = trial_.value - point.value;
@@ -115,10 +116,10 @@ void Maximiser::remember_step(const Point& point) {
   secant.inverse_curvature = 1 / curvature;
 }
 
-bool Maximiser::maximise(Objective& objective, Point& point, int max_informations) {
+bool Maximiser::maximise(Objective& objective, Point& point, int max_informations, bool newton_first) {
   const bool first_order = !std::isfinite(objective.information_cost());
   RefreshRule rule(objective.information_cost());
-  bool refresh = rule.at_start();
+  bool refresh = rule.at_start(newton_first);
   bool factored = false;
   double last_newton_size = HUGE_VAL;
   secant_count_ = 0;
@@ -157,21 +158,23 @@ bool Maximiser::maximise(Objective& objective, Point& point, int max_information
   return false;
 }
 
-bool Maximiser::approach_supremum(Objective& objective, Point& point, double tolerance) {
+bool Maximiser::approach_supremum(Objective& objective, Point& point, double tolerance, double enough) {
   constexpr int kMaxNewtonSteps = 200;
   secant_count_ = 0;
   for (int step = 0; step < kMaxNewtonSteps; ++step) {
+    if (point.value > enough) return true;
     if (!objective.factor_information(point)) return false;
     quasi_newton_direction(objective, point, true);
-    if (inner(point.gradient, direction_) < tolerance) return true;
+    const bool last = inner(point.gradient, direction_) < tolerance;
     double length = line_search(objective, point);
-    if (length == 0) return false;
+    if (length == 0) return last;
     // Along a direction of recession a Newton step gains only a factor of e.
     for (; length <= 4 && inner(point.gradient, direction_) > 0; length *= 2) {
       try_step(objective, point, length);
       if (!(std::isfinite(trial_.value) && inner(trial_.gradient, direction_) > 0)) break;
       std::swap(point, trial_);
     }
+    if (last) return true;
   }
   return false;
 }

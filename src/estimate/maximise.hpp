@@ -38,11 +38,12 @@ class Maximiser {
   /// Where the information can be formed, convergence means that a full Newton step changed no parameter by
   /// more than 1e-7, or than rounding allows. That proves that the maximum exists, since the step's ranges
   /// then sum to under 1/2. It leaves the information factored, and only point.x is current.
-  bool maximise(Objective& objective, Point& point, int max_informations);
+  /// `newton_first` says that the objective's preconditioner is known to be poor.
+  bool maximise(Objective& objective, Point& point, int max_informations, bool newton_first = false);
 
-  /// Takes Newton steps, lengthened while that helps, until one promises a gain under `tolerance`. The
-  /// maximum need not exist, but the information must be damped. It is left factored.
-  bool approach_supremum(Objective& objective, Point& point, double tolerance);
+  /// Takes Newton steps, lengthened while that helps, until one promises a gain under `tolerance` or the
+  /// value passes `enough`. The maximum need not exist, but the information must be damped.
+  bool approach_supremum(Objective& objective, Point& point, double tolerance, double enough);
 
   /// Counts all steps until reset.
   int steps = 0;

@@ -1,6 +1,7 @@
 #include "estimate/prior.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace hopfit {
@@ -17,23 +18,51 @@ void GaussianPrior::assign(const TermSet& terms, const Frequencies& uniform, Ter
   }
 }
 
-double GaussianPrior::apply(std::span<double> parameters) {
+// The penalty is half of u' K u, where u is uniformly centred and K multiplies each term by its strength
+// and by (identity - ones / levels) along each variable. The vectors lie side by side.
+void GaussianPrior::multiply(std::span<double> vectors) const {
   const TermSet& terms = *terms_;
-  centre(terms, *uniform_, parameters);
-  centred_.assign(parameters.begin(), parameters.end());
+  const std::size_t width = vectors.size() / terms.parameter_count();
+  centre(terms, *uniform_, vectors);
   for (TermId t = 0; t < terms.size(); ++t) {
-    // The sum of squares is u' K u, where K multiplies by (identity - ones / levels) along each variable.
-    const std::span<double> block = parameters.subspan(terms.offset(t), terms.parameter_count(t));
-    for (double& value : block) value *= strengths_[t];
+    const std::span<double> block =
+        vectors.subspan(width * terms.offset(t), width * terms.parameter_count(t));
+    const bool binary = terms.parameter_count(t) == 1;
+    const double strength =
+        binary ? std::ldexp(strengths_[t], -static_cast<int>(terms[t].size())) : strengths_[t];
+    for (double& value : block) value *= strength;
+    if (binary) continue;
     for_each_line(terms, t, 1, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId v) {
-      double sum = 0;
-      for (std::size_t i = 0; i < length; ++i) sum += block[first + i * stride];
-      for (std::size_t i = 0; i < length; ++i) block[first + i * stride] -= sum * (*uniform_)[v][0];
+      for (std::size_t start = first * width; start < (first + 1) * width; ++start) {
+        double sum = 0;
+        for (std::size_t i = 0; i < length; ++i) sum += block[start + i * stride * width];
+        sum /= terms.levels(v);
+        for (std::size_t i = 0; i < length; ++i) block[start + i * stride * width] -= sum;
+      }
     });
   }
-  const double penalty = std::inner_product(centred_.begin(), centred_.end(), parameters.begin(), 0.0) / 2;
-  uncentre_gradient(terms, *uniform_, parameters);
-  return penalty;
+  uncentre_gradient(terms, *uniform_, vectors);
+}
+
+double GaussianPrior::apply(std::span<double> parameters) {
+  work_.assign(parameters.begin(), parameters.end());
+  multiply(parameters);
+  return std::inner_product(work_.begin(), work_.end(), parameters.begin(), 0.0) / 2;
+}
+
+void GaussianPrior::add_curvature(PaddedMatrix& matrix) {
+  constexpr std::size_t kColumnsAtOnce = 32;
+  const std::size_t skipped = terms_->parameter_count() - matrix.size();
+  for (std::size_t first = 0; first < matrix.size(); first += kColumnsAtOnce) {
+    const std::size_t width = std::min(kColumnsAtOnce, matrix.size() - first);
+    work_.assign(terms_->parameter_count() * width, 0);
+    for (std::size_t c = 0; c < width; ++c) work_[(skipped + first + c) * width + c] = 1;
+    multiply(work_);
+    for (std::size_t row = 0; row < first + width; ++row) {
+      double* const target = matrix[row] + first;
+      for (std::size_t c = 0; c < width; ++c) target[c] += work_[(skipped + row) * width + c];
+    }
+  }
 }
 
 }  // namespace hopfit

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "estimate/cholesky.hpp"
 #include "model/coding.hpp"
 
 namespace hopfit {
@@ -19,13 +20,16 @@ class GaussianPrior {
               std::span<const std::uint32_t> degrees);
 
   double strength(TermId term) const { return strengths_[term]; }
-  /// Replaces parameters by the penalty's gradient there, which is linear in them, and returns the penalty.
+  /// Replaces parameters by the penalty's gradient there, and returns the penalty.
   double apply(std::span<double> parameters);
+  /// Adds the penalty's second derivatives in the last `matrix.size()` parameters to its upper triangle.
+  void add_curvature(PaddedMatrix& matrix);
 
  private:
+  void multiply(std::span<double> vectors) const;
   const TermSet* terms_ = nullptr;
   const Frequencies* uniform_ = nullptr;
-  std::vector<double> strengths_, centred_;
+  std::vector<double> strengths_, work_;
 };
 
 }  // namespace hopfit

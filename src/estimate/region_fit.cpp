@@ -32,7 +32,8 @@ bool looks_finite(const RegionPlan& plan, const std::vector<double>& parameters)
 Status RegionFitter::status(std::size_t parameter) const {
   if (!converged_) return Status::kUnconverged;
   if (undetermined_[parameter]) return Status::kBoundary;
-  return variances_.empty() ? Status::kTooLarge : Status::kOk;
+  if (variances_.empty()) return Status::kTooLarge;
+  return unchecked_ ? Status::kUnchecked : Status::kOk;
 }
 
 void RegionFitter::measure_variances() {
@@ -57,31 +58,37 @@ bool RegionFitter::mark_empty_margins(const MarginalTable& table) {
   return any;
 }
 
+void RegionFitter::maximise(int max_informations) {
+  const bool far_from_a_tree = ipf_.first_cycle(likelihood_, kStartSmoothing, point_);
+  converged_ = maximiser_.maximise(likelihood_, point_, max_informations, far_from_a_tree);
+  measure_variances();
+}
+
 bool RegionFitter::climb(const MarginalTable& table, int max_informations, double pivot_floor) {
   likelihood_.choose(table.counts, nullptr, 0, pivot_floor);
-  ipf_.first_cycle(likelihood_, kStartSmoothing, point_);
-  converged_ = maximiser_.maximise(likelihood_, point_, max_informations);
-  measure_variances();
+  maximise(max_informations);
   return converged_ &&
          std::ranges::all_of(variances_, [&](double variance) { return variance * pivot_floor < 1; });
 }
 
 // Returns whether the likelihood has a maximum, and then leaves it in point_. Otherwise marks what is
-// undetermined.
-bool RegionFitter::find_maximum(const MarginalTable& table) {
+// undetermined; where an empty margin already shows that, a region too costly to examine is left unchecked.
+bool RegionFitter::find_maximum(const MarginalTable& table, const Budget& budget) {
   const RegionPlan& plan = likelihood_.plan();
-  undetermined_.assign(plan.terms().parameter_count(), false);
   const bool empty_margin = mark_empty_margins(table);
   if (!plan.size.forms_information()) {
     const bool hopeless = empty_margin || table.observations < 3 * plan.size.parameters;
     return !hopeless && climb(table, 0, 0) && looks_finite(plan, point_.x);
   }
-  if (!empty_margin && climb(table, kInformationsBeforeDoubt, 100 * null_curvature(table.counts.total())))
+  if (!empty_margin &&
+      climb(table, kInformationsBeforeDoubt, 1000 * rounding_curvature(table.counts.total())))
     return true;
+  unchecked_ = empty_margin && plan.has_buffer() && !budget.allows_examining(plan.size);
+  if (unchecked_) return false;
 
-  const double damping = null_curvature(table.support().total());
-  likelihood_.choose(table.support(), nullptr, damping, 0);
-  ipf_.first_cycle(likelihood_, empty_margin ? damping : kStartSmoothing, point_);
+  likelihood_.choose(table.support(), nullptr, 0, 0);
+  ipf_.first_cycle(likelihood_, empty_margin ? rounding_curvature(table.support().total()) : kStartSmoothing,
+                   point_);
   find_undetermined(likelihood_, maximiser_, point_, undetermined_);
   if (std::find(undetermined_.begin(), undetermined_.end(), true) != undetermined_.end()) return false;
   climb(table, kMaxInformations, 0);
@@ -96,26 +103,28 @@ void RegionFitter::refit_by_ipf() {
 }
 
 RegionOutcome RegionFitter::fit(const RegionPlan& plan, const MarginalTable& table,
-                                const EstimatorOptions& options, std::span<const std::uint32_t> degrees) {
+                                const RegionOptions& options, std::span<const std::uint32_t> degrees) {
   likelihood_.assign(plan, table);
   maximiser_.steps = 0;
-  const bool exists = find_maximum(table);
+  undetermined_.assign(plan.terms().parameter_count(), false);
+  unchecked_ = false;
 
   RegionOutcome outcome;
-  if (options.method == Method::kAuto && plan.has_buffer() &&
-      table.counts.total() < kThinObservations * plan.size.parameters) {
+  if (options.ridge > 0) {
+    outcome.prior = PriorUse::kRidge;
+  } else if (options.method == Method::kAuto && plan.has_buffer() &&
+             table.counts.total() < kThinObservations * plan.size.parameters) {
     outcome.prior = PriorUse::kThin;
-  } else if (!exists) {
-    outcome.prior = PriorUse::kBoundary;
   }
-  if (options.ridge > 0) outcome.prior = PriorUse::kRidge;
+  if (outcome.prior == PriorUse::kNone || options.wants_statuses) {
+    const bool exists = find_maximum(table, Budget(options.budget, table.observations));
+    if (!exists && outcome.prior == PriorUse::kNone) outcome.prior = PriorUse::kBoundary;
+  }
 
   if (outcome.prior != PriorUse::kNone) {
     prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees);
     likelihood_.choose(table.counts, &prior_, 0, 0);
-    ipf_.first_cycle(likelihood_, kStartSmoothing, point_);
-    converged_ = maximiser_.maximise(likelihood_, point_, kMaxInformations);
-    measure_variances();
+    maximise(kMaxInformations);
   } else if (options.solver == Solver::kIpf) {
     refit_by_ipf();
   }

@@ -11,6 +11,11 @@
 
 namespace hopfit {
 
+struct RegionOptions : EstimatorOptions {
+  /// If not, a region that is under the prior anyway is not examined, and reports `ok`.
+  bool wants_statuses = true;
+};
+
 /// Why a region was fitted under the prior.
 enum class PriorUse : std::uint8_t { kNone, kThin, kBoundary, kRidge };
 
@@ -28,7 +33,7 @@ struct RegionOutcome {
 class RegionFitter {
  public:
   /// `degrees` are those of the region's variables in the whole model.
-  RegionOutcome fit(const RegionPlan& plan, const MarginalTable& table, const EstimatorOptions& options,
+  RegionOutcome fit(const RegionPlan& plan, const MarginalTable& table, const RegionOptions& options,
                     std::span<const std::uint32_t> degrees);
 
   /// In baseline coding, laid out by the plan's terms.
@@ -40,7 +45,8 @@ class RegionFitter {
   PaddedMatrix& covariance_root() { return root_; }
 
  private:
-  bool find_maximum(const MarginalTable& table);
+  bool find_maximum(const MarginalTable& table, const Budget& budget);
+  void maximise(int max_informations);
   bool climb(const MarginalTable& table, int max_informations, double pivot_floor);
   bool mark_empty_margins(const MarginalTable& table);
   void refit_by_ipf();
@@ -51,7 +57,7 @@ class RegionFitter {
   ProportionalFitter ipf_;
   Maximiser maximiser_;
   Point point_;
-  bool converged_ = false;
+  bool converged_ = false, unchecked_ = false;
   std::vector<bool> undetermined_;
   std::vector<double> variances_, margin_;
   PaddedMatrix root_;

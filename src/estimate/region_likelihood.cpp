@@ -49,24 +49,13 @@ void RegionLikelihood::evaluate(Point& point) {
                     moments_.expect(counts_->patterns.data(), &point.x[first], &point.gradient[first]));
 }
 
-void RegionLikelihood::add_prior_information(PaddedMatrix& matrix) {
-  const std::size_t first = plan_->first_parameter();
-  for (std::size_t row = 0; row < matrix.size(); ++row) {
-    work_.assign(first + matrix.size(), 0);
-    work_[first + row] = 1;
-    prior_->apply(work_);
-    for (std::size_t column = row; column < matrix.size(); ++column)
-      matrix[row][column] += work_[first + column];
-  }
-}
-
 bool RegionLikelihood::factor_information(Point& point) {
   const std::size_t first = plan_->first_parameter();
   PaddedMatrix& matrix = cholesky_.reset(point.x.size() - first);
   point.gradient.assign(point.x.size(), 0);
   finish_evaluation(point, moments_.inform(counts_->patterns.data(), &point.x[first], &point.gradient[first],
                                            matrix[0], matrix.stride()));
-  if (prior_ != nullptr) add_prior_information(matrix);
+  if (prior_ != nullptr) prior_->add_curvature(matrix);
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += damping_;
   return std::isfinite(point.value) && cholesky_.factor(pivot_floor_);
 }

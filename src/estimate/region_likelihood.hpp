@@ -35,7 +35,6 @@ class RegionLikelihood final : public Objective {
  private:
   void finish_evaluation(Point& point, double log_z);
   void prepare_preconditioner();
-  void add_prior_information(PaddedMatrix& matrix);
 
   const RegionPlan* plan_ = nullptr;
   const TableCounts* counts_ = nullptr;

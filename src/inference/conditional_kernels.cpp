@@ -18,6 +18,36 @@ namespace {
 // The others are summed as logarithms, and divided by their largest cell.
 constexpr double kPlainProductBound = 20;
 
+// A tile's covariates. With mask registers their bits are used as they are, which spares the cache.
+// Otherwise, and for the information matrix, they are first spread into slots as 0 and 1.
+template <class T>
+struct Covariates {
+  static constexpr bool kUsesBits = T::kLanes == 8;
+  Slots<T> numbers;
+  const Word* planes;
+  std::size_t words, first;
+
+  HWY_INLINE void spread(std::size_t count) const {
+    for (std::size_t c = 0; c < count; ++c)
+      numbers.set(c, T::choose(planes + c * words, first, T::all(1), T::all(0)));
+  }
+  HWY_INLINE T choose(std::size_t c, T set, T clear) const {
+    if constexpr (kUsesBits) return T::choose(planes + c * words, first, set, clear);
+    return T::of([&](std::size_t k) {
+      return hn::IfThenElse(hn::Gt(numbers[c][k], hn::Zero(typename T::Tag())), set[k], clear[k]);
+    });
+  }
+  // Adds the values of the patterns in which covariate c holds into the lanes of `sum`.
+  HWY_INLINE auto add_holding(std::size_t c, T values, typename T::Vector sum) const {
+    if constexpr (!kUsesBits) return values.dot(numbers[c], sum);
+#pragma GCC unroll 8
+    for (std::size_t k = 0; k < T::kVectors; ++k) {
+      sum = hn::IfThenElse(T::mask(planes + c * words, first, k), hn::Add(sum, values[k]), sum);
+    }
+    return sum;
+  }
+};
+
 template <class T>
 class PassOverTiles {
  public:
@@ -42,7 +72,8 @@ class PassOverTiles {
     auto total = hn::Zero(Tag());
     for (std::size_t first = 0; first < patterns_.count; first += T::kWidth) {
       const T counts = T::load(pass_.counts + first);
-      set_covariates(first);
+      if (!Covariates<T>::kUsesBits || pass_.tape != nullptr)
+        covariates_at(first).spread(plan_.first_parameter);
       const T scale = constant_scale + set_factors(true, first);
       const T log_z = scale + collect(plan_.tree, slots_);
       distribute(plan_.tree, slots_, counts);
@@ -51,7 +82,7 @@ class PassOverTiles {
                            return hn::IfThenElseZero(hn::Gt(counts[k], hn::Zero(Tag())), log_z[k]);
                          }),
                          total);
-      if (pass_.expected != nullptr) add_expected();
+      if (pass_.expected != nullptr) add_expected(first);
       if (pass_.means != nullptr) write_means(first);
       if constexpr (T::kLanes == kDoubleLanes) {
         if (pass_.tape != nullptr) InformationTile<T>(pass_, slots_, scratch_).add(first, counts);
@@ -89,12 +120,8 @@ class PassOverTiles {
     return bound;
   }
 
-  HWY_INLINE void set_covariates(std::size_t first) const {
-    const Slots<T> covariates = slots_.from(plan_.covariates);
-    const Word* plane = patterns_.covariates.data();
-    for (std::size_t c = 0, count = plan_.first_parameter; c < count; ++c, plane += words_) {
-      covariates.set(c, T::choose(plane, first, T::all(1), T::all(0)));
-    }
+  HWY_INLINE Covariates<T> covariates_at(std::size_t first) const {
+    return {slots_.from(plan_.covariates), patterns_.covariates.data(), words_, first};
   }
 
   bool clamped(const Factor& factor) const {
@@ -110,13 +137,11 @@ class PassOverTiles {
       const Slots<T> values = slots_.from(plan_.tree.factors[i].values);
       const std::size_t cells = plan_.tree.factors[i].cells;
       if (bounds_[i] <= kPlainProductBound) {
-        fill(factor, values, 1, exponentials_,
-             [](T sum, T covariate, T parameter) { return sum.times_where(covariate, parameter); });
+        fill(factor, values, first, 1, exponentials_, [](T a, T b) { return a * b; });
         clamp(factor, values, first, 0);
         continue;
       }
-      fill(factor, values, 0, pass_.parameters,
-           [](T sum, T covariate, T parameter) { return sum.plus_product(covariate, parameter); });
+      fill(factor, values, first, 0, pass_.parameters, [](T a, T b) { return a + b; });
       clamp(factor, values, first, -1e6);
       T largest = values[0];
       for (std::size_t cell = 1; cell < cells; ++cell) largest = largest.max(values[cell]);
@@ -127,17 +152,18 @@ class PassOverTiles {
   }
 
   template <class Combine>
-  HWY_INLINE void fill(const Factor& factor, Slots<T> values, double neutral, const double* parameters,
-                       const Combine& combine) const {
-    const Slots<T> covariates = slots_.from(plan_.covariates);
+  HWY_INLINE void fill(const Factor& factor, Slots<T> values, std::size_t first, double neutral,
+                       const double* parameters, const Combine& combine) const {
+    const Covariates<T> covariates = covariates_at(first);
     const std::span<const std::uint32_t> used = factor.covariates;
     const std::uint32_t* parameter = factor.parameters.data();
     std::size_t cell = 0;
     for (const std::size_t feature_cell : factor.feature_cells) {
       for (; cell < feature_cell; ++cell) values.set(cell, T::all(neutral));
       T value = T::all(parameters[*parameter++]);
-      for (const std::uint32_t c : used.subspan(1))
-        value = combine(value, covariates[c], T::all(parameters[*parameter++]));
+      for (const std::uint32_t c : used.subspan(1)) {
+        value = covariates.choose(c, combine(value, T::all(parameters[*parameter++])), value);
+      }
       values.set(cell++, value);
     }
   }
@@ -149,8 +175,8 @@ class PassOverTiles {
     }
   }
 
-  HWY_INLINE void add_expected() const {
-    const Slots<T> covariates = slots_.from(plan_.covariates);
+  HWY_INLINE void add_expected(std::size_t first) const {
+    const Covariates<T> covariates = covariates_at(first);
     double* const totals = totals_;
     for (std::size_t i = 0; i < plan_.factors.size(); ++i) {
       const Factor& factor = plan_.factors[i];
@@ -158,9 +184,11 @@ class PassOverTiles {
       const std::uint32_t* parameter = factor.parameters.data();
       for (const std::uint32_t cell : factor.feature_cells) {
         const T marginal = marginals[cell];
-        for (const std::uint32_t c : factor.covariates) {
-          double* const total = totals + *parameter++ * T::kLanes;
-          hn::StoreU(marginal.dot(covariates[c], hn::LoadU(Tag(), total)), Tag(), total);
+        double* total = totals + *parameter++ * T::kLanes;
+        hn::StoreU(marginal.dot(T::all(1), hn::LoadU(Tag(), total)), Tag(), total);
+        for (const std::uint32_t c : std::span(factor.covariates).subspan(1)) {
+          total = totals + *parameter++ * T::kLanes;
+          hn::StoreU(covariates.add_holding(c, marginal, hn::LoadU(Tag(), total)), Tag(), total);
         }
       }
     }

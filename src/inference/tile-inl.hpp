@@ -44,15 +44,16 @@ struct Tile {
   static HWY_INLINE Tile load(const double* from) {
     return of([&](std::size_t k) { return hn::LoadU(Tag(), from + k * kLanes); });
   }
-  /// `set` for the patterns from `first` on whose bit in `plane` is set, and `clear` for the others.
+  /// The bits of `plane` for vector k of the tile that starts at pattern `first`.
+  static HWY_INLINE auto mask(const std::uint64_t* plane, std::size_t first, std::size_t k) {
+    const std::size_t bit = first + k * kLanes;
+    const std::uint64_t shifted = plane[bit / 64] >> (bit % 64);
+    return hn::LoadMaskBits(Tag(), kLanes == 8 ? reinterpret_cast<const std::uint8_t*>(plane) + first / 8 + k
+                                               : reinterpret_cast<const std::uint8_t*>(&shifted));
+  }
+  /// `set` for the patterns whose bit is set, and `clear` for the others.
   static HWY_INLINE Tile choose(const std::uint64_t* plane, std::size_t first, Tile set, Tile clear) {
-    return of([&](std::size_t k) {
-      const std::size_t bit = first + k * kLanes;
-      const std::uint64_t shifted = plane[bit / 64] >> (bit % 64);
-      const auto* bits = kLanes == 8 ? reinterpret_cast<const std::uint8_t*>(plane) + first / 8 + k
-                                     : reinterpret_cast<const std::uint8_t*>(&shifted);
-      return hn::IfThenElse(hn::LoadMaskBits(Tag(), bits), set[k], clear[k]);
-    });
+    return of([&](std::size_t k) { return hn::IfThenElse(mask(plane, first, k), set[k], clear[k]); });
   }
 
   HWY_INLINE Vector operator[](std::size_t k) const { return vectors[k]; }
@@ -72,13 +73,6 @@ struct Tile {
   }
   HWY_INLINE Tile plus_product(Tile a, Tile b) const {
     return of([&](std::size_t k) { return hn::MulAdd(a[k], b[k], vectors[k]); });
-  }
-  /// Multiplies by `factor` where `indicator` is 1, and not where it is 0.
-  HWY_INLINE Tile times_where(Tile indicator, Tile factor) const {
-    return of([&](std::size_t k) {
-      return hn::IfThenElse(hn::Gt(indicator[k], hn::Zero(Tag())), hn::Mul(vectors[k], factor[k]),
-                            vectors[k]);
-    });
   }
   HWY_INLINE Tile max(Tile other) const {
     return of([&](std::size_t k) { return hn::Max(vectors[k], other[k]); });

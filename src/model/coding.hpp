@@ -15,7 +15,9 @@ using Frequencies = Ragged<double>;
 
 Frequencies uniform_frequencies(const TermSet& terms);
 
-/// Baseline coding to centred coding, in place.
+// These work in place. Given w numbers for each parameter, side by side, they treat w vectors at once.
+
+/// Baseline coding to centred coding.
 void centre(const TermSet& terms, const Frequencies& frequencies, std::span<double> parameters);
 /// The inverse of centre().
 void uncentre(const TermSet& terms, const Frequencies& frequencies, std::span<double> parameters);

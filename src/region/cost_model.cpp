@@ -14,6 +14,10 @@ double one_pattern_cost(const RegionSize& size) {
   return 30 + 2 * size.parameters + size.cells * (6 + 4 * size.factors / size.interior);
 }
 
+double factoring_cost(const RegionSize& size) {
+  return size.parameters * size.parameters * (size.parameters / 3 + 60);
+}
+
 bool uses_tape(const RegionSize& size) {
   return size.patterns > 1 && size.features * size.cells <= kMaxTapeSize;
 }
@@ -34,7 +38,7 @@ double RegionSize::pass_cost() const {
 }
 
 double RegionSize::information_cost() const {
-  const double factoring = parameters * parameters * (parameters / 3 + 60);
+  const double factoring = factoring_cost(*this);
   if (!uses_tape(*this))
     return factoring + patterns * (features * one_pattern_cost(*this) + 20 * active * active);
   const double covariances = features * (3 * features + 2 * cells);
@@ -67,6 +71,8 @@ bool Budget::allows(const RegionSize& size, bool whole_component) const {
   return size.forms_information() && size.memory() <= memory_ &&
          size.fit_cost() <= (whole_component ? 4 * size.interior * full_ : full_);
 }
+
+bool Budget::allows_examining(const RegionSize& size) const { return 20 * factoring_cost(size) <= full_; }
 
 bool Budget::allows_shrunk(const RegionSize& size) const {
   return allows(size, false) && size.fit_cost() <= shrunk_;

@@ -43,6 +43,8 @@ class Budget {
   bool allows(const RegionSize& size, bool whole_component) const;
   /// Whether a region that had to be shrunk may grow to this size. It gains little accuracy, so it gets less.
   bool allows_shrunk(const RegionSize& size) const;
+  /// Whether some twenty more information matrices may be factored, to find all that is undetermined.
+  bool allows_examining(const RegionSize& size) const;
   double for_one_vertex() const { return full_; }
   /// The most bytes that an allowed region takes.
   double memory() const { return memory_; }

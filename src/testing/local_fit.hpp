@@ -40,7 +40,7 @@ inline Rows draw_rows(const Enumeration& all, std::size_t count, std::mt19937& r
 
 struct LocalProblem {
   LocalProblem(const Model& model, const Rows& rows, RowWeights weights, const EstimatorOptions& estimator)
-      : options(estimator),
+      : options{estimator},
         columns(pack(model, rows)),
         data{model.variables, rows.size(), std::move(weights), std::make_shared<ColumnsInMemory>(columns)},
         weighting(rows.size(), data.weights),
@@ -81,7 +81,7 @@ struct LocalProblem {
     return merger.finish();
   }
 
-  EstimatorOptions options;
+  RegionOptions options;
   Columns columns;
   Dataset data;
   Weighting weighting;
