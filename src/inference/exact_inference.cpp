@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
 #include "inference/random.hpp"
 #include "inference/row_block.hpp"
@@ -23,46 +25,47 @@ double sum_of_inputs(const JunctionTree& tree, const Node& node, std::span<const
   return sum;
 }
 
-// The upward pass of max-sum.
-void maximise_out(const JunctionTree& tree, const Node& node, std::span<double> slots) {
-  std::vector<double> sums;
-  double* message = &slots[node.message];
-  for (std::uint32_t block = 0; block < node.blocks; ++block) {
-    sums.assign(node.block_cells, 0);
-    for (const auto& input : tree.inputs_of(node)) {
-      const double* values = &slots[input.values + tree.maps[input.outer_map + block]];
-      const std::uint32_t* map = &tree.maps[input.inner_map];
-      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += values[map[i] & ~JunctionTree::kFirstVisit];
-    }
-    for (auto line = sums.begin(); line != sums.end(); line += node.levels) {
-      *message++ = *std::max_element(line, line + node.levels);
-    }
+// Turns each line of a table into its cumulative probabilities.
+void accumulate_lines(std::vector<double>& table, std::uint32_t levels) {
+  for (auto line = table.begin(); line != table.end(); line += levels) {
+    const double total = std::max(*(std::partial_sum(line, line + levels, line) - 1), 1e-300);
+    std::for_each(line, line + levels, [&](double& cell) { cell /= total; });
   }
 }
 
-// Draws a block of rows from the root down, each variable given its separator.
-void draw_down_the_tree(const JunctionTree& tree, std::span<const std::uint32_t> levels, const double* slots,
-                        std::uint64_t seed, Level* state) {
-  for (std::size_t n = tree.nodes.size(); n-- > 0;) {
-    const Node& node = tree.nodes[n];
-    if (node.variable == JunctionTree::kNoVariable) continue;
-    std::array<std::uint32_t, kBlockRows> lines{};
-    for (const VariableId v : tree.separators[n]) {
-      const std::uint32_t count = levels[v];
-      for (std::size_t row = 0; row < kBlockRows; ++row)
-        lines[row] = lines[row] * count + state[v * kBlockRows + row];
-    }
-    const std::uint64_t stream = random_bits(seed, node.variable);
+// Each of a block's rows' cell in a table over `variables`.
+std::array<std::uint32_t, kBlockRows> cells_of_rows(const Columns& columns,
+                                                    std::span<const VariableId> variables,
+                                                    std::size_t block) {
+  std::array<std::uint32_t, kBlockRows> cells{};
+  std::array<Level, kBlockRows> values{};
+  std::array<const Word*, 16> planes{};
+  for (const VariableId v : variables) {
+    const Column column = columns[v];
+    for (std::uint32_t b = 0; b < column.planes(); ++b) planes[b] = column.plane(b) + block * kBlockWords;
+    planes_to_keys(Planes(planes.data(), column.planes()), kBlockWords, values.data());
+    for (std::size_t row = 0; row < kBlockRows; ++row) cells[row] = cells[row] * column.levels + values[row];
+  }
+  return cells;
+}
+
+// Draws a node's variable in every row, given its separator's, which are drawn already.
+void draw_variable(const Node& node, std::span<const VariableId> separator,
+                   std::span<const double> cumulative, std::uint64_t seed, BlockColumns& out) {
+  const std::size_t blocks = block_count(out.columns().rows());
+#pragma omp parallel for schedule(static) if (blocks >= 64)
+  for (std::size_t block = 0; block < blocks; ++block) {
+    const auto lines = cells_of_rows(out.columns(), separator, block);
+    std::array<Level, kBlockRows> drawn{};
     for (std::size_t row = 0; row < kBlockRows; ++row) {
-      const double* weights = slots + node.table + std::size_t{lines[row]} * node.levels;
-      const double inverse = slots[node.inverse + lines[row]];
-      const double uniform = random_uniform(stream, row);
-      double below = 0;
-      unsigned level = 0;
-      for (std::uint32_t l = 0; l + 1 < node.levels; ++l)
-        level += (below += weights[l]) * inverse <= uniform ? 1 : 0;
-      state[node.variable * kBlockRows + row] = static_cast<Level>(level);
+      const double* line = &cumulative[std::size_t{lines[row]} * node.levels];
+      const double uniform = random_uniform(seed, block * kBlockRows + row);
+      drawn[row] = static_cast<Level>(
+          node.levels == 2
+              ? line[0] <= uniform
+              : std::count_if(line, line + node.levels - 1, [&](double below) { return below <= uniform; }));
     }
+    out.set(node.variable, block, drawn.data());
   }
 }
 
@@ -128,7 +131,8 @@ Frequencies variable_marginals(const Factors& factors, const Ragged<double>& of_
 
 ExactInference::ExactInference(const Factors& factors, double max_cells)
     : factors_(&factors), elimination_(eliminate(factors.levels, factors.scopes, max_cells)) {
-  if (fits()) tree_ = JunctionTree(factors.levels, factors.scopes, elimination_);
+  if (fits())
+    tree_ = JunctionTree(factors.levels, factors.scopes, elimination_, JunctionTree::Use::kWholeModel);
 }
 
 double ExactInference::log_z() const {
@@ -148,7 +152,7 @@ Beliefs ExactInference::beliefs() const {
 
 std::vector<Level> ExactInference::most_probable() const {
   const Memory memory(*factors_, tree_, true);
-  for (const Node& node : tree_.nodes) maximise_out(tree_, node, memory.slots());
+  maximise_up(tree_, memory.slots());
   std::vector<Level> state = factors_->fixed;
   for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
     const Node& node = tree_.nodes[n];
@@ -169,17 +173,19 @@ Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
   if (memory.log_scale() + propagate_up(tree_, memory.slots()) == -HUGE_VAL) {
     throw InputError("no state is possible under this model and evidence, so there is nothing to sample");
   }
-  const auto& levels = factors_->levels;
-  BlockColumns result(levels, rows);
-#pragma omp parallel if (rows > kBlockRows)
-  {
-    std::vector<Level> state;
-    for (const Level level : factors_->fixed) state.insert(state.end(), kBlockRows, level);
-#pragma omp for schedule(static)
-    for (std::size_t block = 0; block < block_count(rows); ++block) {
-      draw_down_the_tree(tree_, levels, memory.slots().data(), random_bits(seed, block), state.data());
-      for (VariableId v = 0; v < levels.size(); ++v) result.set(v, block, &state[v * kBlockRows]);
-    }
+  BlockColumns result(factors_->levels, rows);
+  for (VariableId v = 0; v < factors_->fixed.size(); ++v) {
+    if (factors_->fixed[v] == kMissingLevel) continue;
+    const std::vector<Level> level(kBlockRows, factors_->fixed[v]);
+    for (std::size_t block = 0; block < block_count(rows); ++block) result.set(v, block, level.data());
+  }
+  std::vector<double> table;
+  for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
+    const Node& node = tree_.nodes[n];
+    if (node.variable == JunctionTree::kNoVariable) continue;
+    make_table(tree_, node, memory.slots(), table);
+    accumulate_lines(table, node.levels);
+    draw_variable(node, tree_.separators[n], table, random_bits(seed, node.variable), result);
   }
   return result.columns();
 }

@@ -25,8 +25,8 @@ Frequencies variable_marginals(const Factors& factors, const Ragged<double>& of_
 /// Exact answers about a whole model, through its junction tree. The factors must outlive it.
 class ExactInference {
  public:
-  /// The memory that one cell of the tree's tables needs, with its share of the messages.
-  static constexpr double kBytesPerCell = 16;
+  /// The most memory that a cell of the tree's tables needs: its share of the messages, and of one table.
+  static constexpr double kBytesPerCell = 8;
 
   /// Plans the tree, unless its tables need more than `max_cells`.
   ExactInference(const Factors& factors, double max_cells);

@@ -23,7 +23,8 @@ struct PendingInput {
 
 class TreeBuilder {
  public:
-  TreeBuilder(JunctionTree& tree, std::span<const std::uint32_t> levels) : tree_(tree), levels_(levels) {}
+  TreeBuilder(JunctionTree& tree, std::span<const std::uint32_t> levels, JunctionTree::Use use)
+      : tree_(tree), levels_(levels), for_tiles_(use == JunctionTree::Use::kTiles) {}
 
   Slot reserve(std::size_t cells) {
     if (tree_.slot_count + cells >= JunctionTree::kFirstVisit) {
@@ -46,10 +47,13 @@ class TreeBuilder {
                         std::vector<PendingInput> inputs) {
     std::ranges::stable_sort(inputs, {}, [](const PendingInput& pending) { return pending.input.cells; });
     std::span<PendingInput> rest = inputs;
-    while (rest.size() > kMaxInputs) {
-      const auto part = rest.first(kMaxInputs);
+    const std::size_t cells = for_tiles_ || separator.empty() ? 0 : cell_count(separator) * levels_[variable];
+    for (std::size_t count = 0; (count = inputs_to_combine(rest, cells)) > 1;) {
+      const auto part = rest.first(count);
       part.back() = add_node(JunctionTree::kNoVariable, axes_of(part), part);
-      rest = rest.subspan(kMaxInputs - 1);
+      rest = rest.subspan(count - 1);
+      // The product goes last, so that the next group starts afresh.
+      if (count < kMaxInputs) std::ranges::rotate(rest, rest.begin() + 1);
     }
     return add_node(variable, separator, rest);
   }
@@ -59,6 +63,16 @@ class TreeBuilder {
     std::size_t cells = 1;
     for (const VariableId v : axes) cells *= levels_[v];
     return static_cast<std::uint32_t>(cells);
+  }
+
+  // How many of the first inputs to multiply apart from a node: too many for it, or far smaller than it.
+  std::size_t inputs_to_combine(std::span<const PendingInput> inputs, std::size_t node_cells) const {
+    if (inputs.size() > kMaxInputs) return kMaxInputs;
+    std::size_t count = 0;
+    while (node_cells > kBlockCells && count < inputs.size() &&
+           cell_count(axes_of(inputs.first(count + 1))) <= node_cells / 8)
+      ++count;
+    return count;
   }
 
   static std::vector<VariableId> axes_of(std::span<const PendingInput> inputs) {
@@ -104,9 +118,9 @@ class TreeBuilder {
     node.separator_cells = cell_count(separator);
     node.blocks = cell_count(outer);
     node.block_cells = cell_count(inner);
-    node.table = reserve(node.cells());
+    node.table = reserve(for_tiles_ ? node.cells() : 0);
     node.message = reserve(node.separator_cells);
-    node.inverse = reserve(node.separator_cells);
+    node.inverse = reserve(for_tiles_ ? node.separator_cells : 0);
     node.first_input = static_cast<std::uint32_t>(tree_.inputs.size());
     std::size_t unscaled = 0;
     for (const PendingInput& pending : inputs) {
@@ -127,12 +141,13 @@ class TreeBuilder {
 
   JunctionTree& tree_;
   std::span<const std::uint32_t> levels_;
+  bool for_tiles_;
 };
 
 }  // namespace
 
 JunctionTree::JunctionTree(std::span<const std::uint32_t> levels, const Ragged<VariableId>& scopes,
-                           const Elimination& elimination) {
+                           const Elimination& elimination, Use use) {
   const std::size_t steps = elimination.order.size();
   std::vector<std::size_t> step_of(levels.size());
   for (std::size_t step = 0; step < steps; ++step) step_of[elimination.order[step]] = step;
@@ -144,7 +159,7 @@ JunctionTree::JunctionTree(std::span<const std::uint32_t> levels, const Ragged<V
     for (const VariableId v : pending.axes) first = std::min(first, step_of[v]);
     waiting[first].push_back(std::move(pending));
   };
-  TreeBuilder builder(*this, levels);
+  TreeBuilder builder(*this, levels, use);
   for (std::size_t f = 0; f < scopes.size(); ++f) file(builder.add_factor(scopes[f]));
   for (std::size_t step = 0; step < steps; ++step) {
     // With the next variable to go fastest, a parent reads its child's message in order.

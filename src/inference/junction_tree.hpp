@@ -51,10 +51,14 @@ struct JunctionTree {
     std::uint32_t cells() const { return blocks * block_cells; }
   };
 
+  /// A tree for whole models serves only the functions below. It has no slots for tables and inverses, and it
+  /// multiplies a large node's small inputs together first.
+  enum class Use : std::uint8_t { kTiles, kWholeModel };
+
   JunctionTree() = default;
   /// `elimination` must be complete, and come from these scopes, none of which is empty.
   JunctionTree(std::span<const std::uint32_t> levels, const Ragged<VariableId>& scopes,
-               const Elimination& elimination);
+               const Elimination& elimination, Use use = Use::kTiles);
 
   std::span<const Input> inputs_of(const Node& node) const {
     return {inputs.data() + node.first_input, inputs.data() + node.end_input};
@@ -76,7 +80,12 @@ struct JunctionTree {
 /// Runs the tree on one set of factor values, with one number a slot. Returns log Z, and leaves each
 /// factor's marginal probabilities in its `marginals`. Minus infinity means that no state is possible.
 double propagate(const JunctionTree& tree, std::span<double> slots);
-/// Its first half, which gives log Z and each node's table and inverse.
+/// Its first half, which gives log Z and the messages.
 double propagate_up(const JunctionTree& tree, std::span<double> slots);
+/// After propagate_up(): a node's table, whose lines are proportional to p(variable | separator).
+void make_table(const JunctionTree& tree, const JunctionTree::Node& node, std::span<double> slots,
+                std::vector<double>& table);
+/// The upward pass of max-sum, for slots that hold the factors' logarithms.
+void maximise_up(const JunctionTree& tree, std::span<double> slots);
 
 }  // namespace hopfit
