@@ -58,6 +58,7 @@ struct EstimatorOptions {
   double ridge = 0;   ///< strength of a Gaussian prior on every term
   double budget = 1;  ///< cost allowed for one region, as a multiple of the default
   std::uint64_t seed = 1;
+  bool refine = false;  ///< on the full likelihood, whatever the drift
 };
 
 }  // namespace hopfit

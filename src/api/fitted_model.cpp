@@ -6,6 +6,7 @@
 #include <cmath>
 #include <queue>
 
+#include "api/drift_safeguard.hpp"
 #include "api/fit_memory.hpp"
 #include "api/fit_notes.hpp"
 #include "api/stochastic_em.hpp"
@@ -86,6 +87,7 @@ std::map<std::string, std::string> identity_of(const EstimatorOptions& options) 
           {"--missing", code(options.missing)},
           {"--ridge", fmt::format("{}", options.ridge)},
           {"--budget", fmt::format("{}", options.budget)},
+          {"--refine", code(options.refine)},
           {"--seed", std::to_string(options.seed)}};
 }
 
@@ -105,6 +107,7 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
   summary.converged = std::ranges::count(estimates.statuses, Status::kUnconverged) == 0;
   summary.notes = std::move(problem.notes);
   note_outcomes(context, estimates, summary.notes);
+  guard_against_drift(context, estimates, fitted.record, summary.notes);
 
   fitted.regions = std::move(estimates.regions);
   fitted.model.variables = std::move(problem.data.variables);

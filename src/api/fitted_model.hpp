@@ -25,6 +25,9 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
 /// Everything in the options that can change the estimates, for a checkpoint to compare.
 std::map<std::string, std::string> identity_of(const EstimatorOptions& options);
 
+/// The head of any model folder's run.json: its format, the version and the options.
+Json begin_run_record(const Settings& settings);
+
 /// Writes the model folder's files. `seconds` is an object of timings, to which the writing's own is added.
 void save_fitted_model(const FittedModel& fitted, const Settings& settings, const Session& session,
                        Json seconds, const std::filesystem::path& folder);

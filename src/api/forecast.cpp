@@ -2,11 +2,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "api/drift_safeguard.hpp"
 #include "api/fit_memory.hpp"
 #include "api/fit_notes.hpp"
 #include "api/problem.hpp"
 #include "api/stochastic_em.hpp"
 #include "api/stopwatch.hpp"
+#include "estimate/drift.hpp"
 #include "hopfit/fit.hpp"
 #include "io/machine_memory.hpp"
 #include "region/region_survey.hpp"
@@ -92,6 +94,12 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
     clock.lap();
     completions->next(independence_parameters(context.terms, context.columns.frequencies));
     serial += rounds * clock.lap();
+  }
+  if (checks_drift(context.options)) {  // refinement is not foreseen
+    const std::vector<double> stand_in = independence_parameters(context.terms, context.columns.frequencies);
+    clock.lap();
+    measure_drift(context.terms, stand_in, context.data, context.weighting, 1);
+    serial += clock.lap();
   }
   const RegionSurvey survey = survey_regions(job.rules());
   const BatchTimes times = time_batches(job, survey);

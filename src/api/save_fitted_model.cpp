@@ -44,14 +44,18 @@ Json settings_as_json(const Settings& settings) {
 
 }  // namespace
 
+Json begin_run_record(const Settings& settings) {
+  return Json::object(
+      {{"format", kModelFolderFormat}, {"version", HOPFIT_VERSION}, {"options", settings_as_json(settings)}});
+}
+
 void save_fitted_model(const FittedModel& fitted, const Settings& settings, const Session& session,
                        Json seconds, const std::filesystem::path& folder) {
   Stopwatch clock;
   write_model_folder(fitted.model, folder);
   write_regions(fitted, folder / "regions.csv");
   seconds.add("write", clock.lap());
-  Json run = Json::object(
-      {{"format", kModelFolderFormat}, {"version", HOPFIT_VERSION}, {"options", settings_as_json(settings)}});
+  Json run = begin_run_record(settings);
   for (const Json::Member& member : fitted.record.members()) run.add(member.key, member.value);
   run.add("notes", fitted.summary.notes).add("ranks", session.ranks()).add("threads", session.threads());
   run.add("batches_by_rank", session.batches_by_rank()).add("batches_resumed", session.batches_resumed());

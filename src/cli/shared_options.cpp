@@ -85,6 +85,7 @@ void add_estimator_options(Command& command, EstimatorOptions& options) {
   command.option("--ridge L", options.ridge, "Strength of a Gaussian prior on every term");
   command.option("--budget B", options.budget,
                  "The cost allowed for one region, as a multiple of the default");
+  command.option("--refine", options.refine, "Refine the merged model on the full likelihood");
   command.option("--seed S", options.seed, "The seed of any random step");
 }
 

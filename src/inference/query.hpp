@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
+#include "hopfit/use.hpp"
 #include "model/coding.hpp"
 #include "model/model.hpp"
 
@@ -16,17 +16,9 @@ struct Question {
   std::uint64_t seed = 1;
 };
 
-struct Answer {
-  enum class Source : std::uint8_t { kJunctionTree, kBeliefPropagation, kSampling };
-
-  Source source = Source::kJunctionTree;  ///< of the marginals
+struct Answer : QueryOutcome {
   Frequencies marginals;
-  std::optional<double> log_z;  ///< with the evidence clamped; absent if no estimate can be trusted
-  double std_error = 0;         ///< of the sampled marginals, at most
-  double disagreement = 0;      ///< the largest gap between those and belief propagation's
-  bool reliable = true;         ///< false if sampling failed its own checks
-  std::vector<Level> state;     ///< the most probable, if asked for; the best found, if not exact
-  double state_log_weight = 0;  ///< log p(state | evidence) + log_z
+  std::vector<Level> state;  ///< the most probable, if asked for; the best found, if not exact
 };
 
 /// Exact if the junction tree fits. Otherwise belief propagation's marginals are given only if sampling

@@ -12,9 +12,9 @@ namespace {
 // Beyond this, looking for a junction tree takes longer than Gibbs sampling does.
 constexpr std::size_t kManyVariables = 20'000;
 
-std::optional<Sample> draw_exactly(const Model& model, const SampleRequest& request) {
+std::optional<Sample> draw_exactly(const Model& model, const SampleRequest& request, double max_cells) {
   const Factors factors = condition(to_factors(model), request.evidence);
-  const ExactInference exact(factors, request.max_cells);
+  const ExactInference exact(factors, max_cells);
   if (!exact.fits()) return std::nullopt;
   return Sample{exact.sample(request.rows, request.seed), std::nullopt, 0};
 }
@@ -32,10 +32,14 @@ void require_possible(const Model& model, const Columns& columns) {
 
 Sample draw_sample(const Model& model, const SampleRequest& request) {
   const bool large = model.terms.variable_count() > kManyVariables;
-  if (auto sample = large ? std::nullopt : draw_exactly(model, request)) return *sample;
+  if (auto sample = large ? std::nullopt : draw_exactly(model, request, request.max_cells)) return *sample;
   const FullConditionals conditionals = conditionals_of(model);
   const Mixing mixing = measure_mixing(conditionals, request.evidence, random_bits(~request.seed, 0));
-  if (auto sample = large && !mixing.mixed ? draw_exactly(model, request) : std::nullopt) return *sample;
+  if (!mixing.mixed) {
+    if (auto sample = draw_exactly(model, request, std::max(request.max_cells, request.max_cells_unmixed)))
+      return *sample;
+    if (request.only_if_mixed) return {{}, mixing, 0};
+  }
   const int sweeps = request.sweeps > 0 ? request.sweeps : mixing.sweeps();
   Columns columns = gibbs_sample(conditionals, request.evidence, request.rows, sweeps, request.seed);
   require_possible(model, columns);

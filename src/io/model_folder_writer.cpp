@@ -1,10 +1,8 @@
 #include <array>
-#include <cmath>
-#include <numeric>
 
 #include "io/csv_writer.hpp"
 #include "io/model_folder.hpp"
-#include "model/coding.hpp"
+#include "model/edges.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {
@@ -35,22 +33,9 @@ void format_parameters(const Model& model, CsvText& csv, TermId first, TermId la
   }
 }
 
-void format_edges(const Model& model, std::span<const double> centred, CsvText& csv, TermId first,
-                  TermId last) {
-  std::vector<double> table;
-  for (TermId t = first; t < last; ++t) {
-    const auto term = model.terms[t];
-    if (term.size() != 2) continue;
-    csv.name(model.variables[term[0]].name).name(model.variables[term[1]].name);
-    if (model.terms.parameter_count(t) == 1) {
-      const double theta = centred[model.terms.offset(t)];  // each of the four cells is +-theta / 4
-      csv.number(std::abs(theta) / 2).integer((theta > 0 ? 1 : 0) - (theta < 0 ? 1 : 0));
-    } else {
-      sum_to_zero_table(model.terms, t, centred, table);
-      csv.number(std::sqrt(std::inner_product(table.begin(), table.end(), table.begin(), 0.0))).text("");
-    }
-    csv.end_row();
-  }
+void format_edge(const Model& model, const EdgeStrength& edge, CsvText& csv) {
+  csv.name(model.variables[edge.from].name).name(model.variables[edge.to].name).number(edge.strength);
+  (edge.sign ? csv.integer(*edge.sign) : csv.text("")).end_row();
 }
 
 void write_variables(const Model& model, const std::filesystem::path& path) {
@@ -71,10 +56,10 @@ void write_parameters(const Model& model, const std::filesystem::path& path) {
 }
 
 void write_edges(const Model& model, const std::filesystem::path& path) {
-  std::vector<double> centred = model.parameters;
-  centre(model.terms, uniform_frequencies(model.terms), centred);
-  write_csv(path, "from,to,strength,sign", model.terms.size(),
-            [&](CsvText& csv, auto first, auto last) { format_edges(model, centred, csv, first, last); });
+  const std::vector<EdgeStrength> edges = edge_strengths(model);
+  write_csv(path, "from,to,strength,sign", edges.size(), [&](CsvText& csv, auto first, auto last) {
+    for (std::size_t e = first; e < last; ++e) format_edge(model, edges[e], csv);
+  });
 }
 
 }  // namespace

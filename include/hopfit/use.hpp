@@ -1,0 +1,124 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "hopfit/options.hpp"
+
+// What to do with a saved model. These run on the calling process's threads, and throw the errors of
+// hopfit/error.hpp. An output file appears whole, and replaces an older one unless that is an input.
+namespace hopfit {
+
+/// The model, and how to compute with it.
+struct UseOptions {
+  std::string model;  ///< a model folder or a .uai file
+  double memory = 4;  ///< gigabytes for exact inference; beyond that, answers are approximate or absent
+  std::uint64_t seed = 1;
+};
+
+/// The levels that some variables are known to have.
+struct EvidenceOptions {
+  std::vector<std::string> given;  ///< NAME=LEVEL
+  std::string file;                ///< lines of NAME=LEVEL, or a UAI evidence file
+};
+
+struct SampleOptions {
+  UseOptions use;
+  EvidenceOptions evidence;
+  std::uint64_t rows = 0;
+  int sweeps = 0;   ///< of each Gibbs chain; zero leaves it to the mixing diagnostic
+  std::string out;  ///< CSV, or a packed file if it ends in .hpk
+};
+
+/// How rows were drawn.
+struct SampleSummary {
+  std::size_t variables = 0;
+  bool exact = true;  ///< otherwise each row is the end of its own Gibbs chain
+  int sweeps = 0;
+  bool mixed = true;  ///< the chains forgot their state within `lag` sweeps
+  int lag = 0;
+  double correlation = 0;  ///< between states that far apart
+  std::string slowest;     ///< the variable that remembered most
+};
+
+SampleSummary sample(const SampleOptions& options);
+
+struct ScoreOptions {
+  UseOptions use;
+  DataOptions data;
+  std::string per_row;  ///< a CSV file for each row's scores, if not empty
+};
+
+/// Means are in nats per observation, and minus infinity if the model rules one out.
+struct ScoreSummary {
+  std::uint64_t rows = 0;  ///< a row with a count stands for that many
+  double mean_pseudo_log_likelihood = 0;
+  std::optional<double> mean_log_likelihood;  ///< absent where log Z is out of reach
+  std::size_t incomplete_rows = 0;            ///< their pseudo-log-likelihoods are Monte Carlo estimates
+  std::size_t impossible_rows = 0;
+  std::vector<std::string> notes;
+};
+
+ScoreSummary score(const ScoreOptions& options);
+
+struct ImputeOptions {
+  UseOptions use;
+  DataOptions data;
+  bool draw = false;  ///< draw the missing values, instead of taking the most probable levels
+  int sweeps = 1000;
+  std::string out;
+};
+
+struct ImputeSummary {
+  std::size_t rows = 0;
+  std::size_t filled = 0;
+  std::vector<std::string> notes;
+};
+
+ImputeSummary impute(const ImputeOptions& options);
+
+struct QueryOptions {
+  UseOptions use;
+  EvidenceOptions evidence;
+  bool most_probable = false;
+};
+
+/// log Z, and how far to trust it and the marginals.
+struct QueryOutcome {
+  enum class Source : std::uint8_t { kJunctionTree, kBeliefPropagation, kSampling };
+
+  Source source = Source::kJunctionTree;  ///< of the marginals; only the first is exact
+  std::optional<double> log_z;            ///< with the evidence clamped; absent if no estimate can be trusted
+  double std_error = 0;                   ///< of the sampled marginals, at most
+  double disagreement = 0;                ///< the largest gap between those and belief propagation's
+  bool reliable = true;                   ///< false if sampling failed its own checks
+  double state_log_weight = 0;            ///< log p(most probable state | evidence) + log_z
+};
+
+struct QuerySummary : QueryOutcome {
+  struct Marginal {
+    std::string variable;
+    std::vector<std::pair<std::string, double>> probabilities;  ///< by level
+    std::string most_probable;  ///< its level in the most probable state, if that was asked for
+  };
+
+  std::vector<Marginal> marginals;
+};
+
+QuerySummary query(const QueryOptions& options);
+
+enum class ExportFormat : std::uint8_t { kByExtension, kUai, kGraphMl, kDot, kQgraph, kSumToZero, kSpin };
+
+struct ExportOptions {
+  std::string model;
+  ExportFormat format = ExportFormat::kByExtension;
+  std::string out;
+};
+
+/// Returns the format that was written.
+ExportFormat export_model(const ExportOptions& options);
+
+}  // namespace hopfit

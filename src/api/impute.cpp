@@ -1,0 +1,54 @@
+#include "api/problem.hpp"
+#include "api/saved_model.hpp"
+#include "data/bit_kernels.hpp"
+#include "hopfit/error.hpp"
+#include "inference/gibbs.hpp"
+#include "inference/impossible.hpp"
+#include "inference/score.hpp"
+#include "io/data_writer.hpp"
+#include "io/packed/reader.hpp"
+#include "io/whole_file.hpp"
+
+namespace hopfit {
+namespace {
+
+std::size_t count_fillable_values(const Model& model, const Columns& columns) {
+  double count = 0;
+  for (std::size_t v = 0; v < columns.size(); ++v) {
+    if (!columns[v].has_missing || model.variables[v].levels.empty()) continue;
+    count += sum_common_rows(std::array{columns[v].missing()}, columns[v].plane_size, nullptr);
+  }
+  return static_cast<std::size_t>(count);
+}
+
+Columns fill_in(const Model& model, const Columns& observed, const ImputeOptions& options) {
+  if (!options.draw)
+    return complete_rows(model, observed, options.sweeps, cells_in(options.use.memory), options.use.seed);
+  const Model softened = without_impossible_cells(model);
+  return impute(softened.terms, softened.parameters, observed, nullptr, options.sweeps, options.use.seed);
+}
+
+}  // namespace
+
+ImputeSummary impute(const ImputeOptions& options) {
+  if (options.sweeps == 0) throw InputError("--sweeps is 0; give at least 1");
+  if (options.out.ends_with(".hpk"))
+    throw InputError("impute writes CSV; name a .csv file, and then pack that");
+  WholeFile out(options.out, {options.use.model, options.data.path});
+  const Model model = load_model(options.use.model);
+  const LoadedData loaded = load_data_for(options.data, model.variables, true);
+  const Columns observed = loaded.data.load_all();
+  const Columns completed = fill_in(model, observed, options);
+  ImputeSummary summary{observed.rows(), count_fillable_values(model, observed), {}};
+  // Only a text file can be read a second time, for the columns that the model does not have.
+  if (std::filesystem::is_regular_file(options.data.path) && !is_packed_file(options.data.path)) {
+    write_completed_csv(out.staging(), options.data, model.variables, observed, completed);
+  } else {
+    write_data_csv(out.staging(), model.variables, completed, loaded.data.weights);
+    summary.notes = loaded.notes;
+  }
+  out.commit();
+  return summary;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "hopfit/use.hpp"
+#include "model/model.hpp"
+
+// What the commands that take a MODEL share. These throw InputError.
+namespace hopfit {
+
+/// From a model folder or a UAI file.
+Model load_model(const std::string& path);
+
+/// Each variable's level in the evidence, or kMissingLevel.
+std::vector<Level> load_evidence(const EvidenceOptions& options, const Model& model);
+
+/// The cells of junction tree that `memory` gigabytes hold.
+double cells_in(double memory);
+
+}  // namespace hopfit

@@ -1,0 +1,121 @@
+#include "hopfit/simulate.hpp"
+
+#include <fmt/core.h>
+
+#include <functional>
+#include <numeric>
+
+#include "api/draw_rows.hpp"
+#include "api/fitted_model.hpp"
+#include "api/saved_model.hpp"
+#include "hopfit/error.hpp"
+#include "inference/random.hpp"
+#include "inference/random_model.hpp"
+#include "io/data_writer.hpp"
+#include "io/exports.hpp"
+#include "io/graph/graph_file.hpp"
+#include "io/model_folder.hpp"
+#include "io/output_file.hpp"
+#include "io/output_folder.hpp"
+#include "io/packed/writer.hpp"
+#include "io/text.hpp"
+#include "model/graph.hpp"
+#include "model/limits.hpp"
+
+namespace hopfit {
+namespace {
+
+void check_simulation(const SimulateOptions& options) {
+  constexpr double kLargestStrength = 100;
+  if (options.model.lattice.empty() == options.model.graph.empty())
+    throw InputError("give exactly one of --lattice and --graph");
+  if (options.model.periodic && options.model.lattice.empty())
+    throw InputError("--periodic applies only to --lattice");
+  if (options.levels < 2 || options.levels > kMaxLevels) {
+    throw InputError(fmt::format("--levels is {}; give a number from 2 to {}", options.levels, kMaxLevels));
+  }
+  if (options.strength < 0 || options.strength > kLargestStrength) {
+    throw InputError(
+        fmt::format("--strength is {}; give a number from 0 to {}", options.strength, kLargestStrength));
+  }
+}
+
+NamedGraph named_lattice(const ModelOptions& options) {
+  const std::vector<std::size_t> sides = parse_lattice(options.lattice);
+  NamedGraph lattice{{}, lattice_edges(sides, options.periodic)};
+  lattice.names.resize(std::accumulate(sides.begin(), sides.end(), std::size_t{1}, std::multiplies()));
+  for (std::size_t v = 0; v < lattice.names.size(); ++v) lattice.names[v] = fmt::format("V{}", v + 1);
+  return lattice;
+}
+
+Model random_truth(const SimulateOptions& options) {
+  NamedGraph graph =
+      options.model.graph.empty() ? named_lattice(options.model) : read_graph(options.model.graph);
+  if (graph.names.empty())
+    throw InputError(fmt::format("{} has no vertices; list at least one edge", options.model.graph));
+  if (const std::size_t order = parse_order(options.model.order); order != 2) {
+    graph.edges = Graph(graph.names.size(), graph.edges).cliques(order);
+  }
+  Model model;
+  model.terms =
+      TermSet::generated_by(std::vector<std::uint32_t>(graph.names.size(), options.levels), graph.edges);
+  model.parameters =
+      random_parameters(model.terms, options.strength, options.sum_to_zero, random_bits(~options.seed, 1));
+  std::vector<std::string> levels(options.levels);
+  for (std::size_t level = 0; level < levels.size(); ++level) levels[level] = std::to_string(level);
+  for (std::string& name : graph.names) model.variables.push_back({std::move(name), levels});
+  return model;
+}
+
+// A small junction tree is quicker than Gibbs sampling. A large one is for when the chains do not mix.
+Sample draw_true_rows(const Model& truth, const SimulateOptions& options) {
+  constexpr double kSmallTree = 1e6;
+  SampleRequest request{options.rows, options.seed, {}, kSmallTree, options.sweeps};
+  request.max_cells_unmixed = cells_in(UseOptions().memory);
+  request.only_if_mixed = options.sweeps == 0;
+  Sample drawn = draw_sample(truth, request);
+  if (drawn.columns.rows() > 0) return drawn;
+  throw RunError(
+      fmt::format("Gibbs chains on this model had not mixed after {} sweeps, least of all at {}, so the rows "
+                  "would not follow "
+                  "it; lower --strength, or give --sweeps to take the risk",
+                  2 * drawn.mixing->lag, quote(truth.variables[drawn.mixing->slowest].name)));
+}
+
+// Replacing a folder keeps the files that are no part of a model, and these rows would be another model's.
+void refuse_stale_rows(const std::filesystem::path& other_format) {
+  if (!exists(other_format)) return;
+  throw InputError(fmt::format("{} would be left beside a model that it did not come from; remove it first",
+                               other_format.string()));
+}
+
+}  // namespace
+
+SampleSummary simulate(const SimulateOptions& options, const Settings& settings) {
+  check_simulation(options);
+  OutputFolder out(options.output);
+  refuse_stale_rows(std::filesystem::path(options.output.path) / (options.packed ? "data.csv" : "data.hpk"));
+  const Model truth = random_truth(options);
+  require_room_for_rows(truth.terms, options.rows);
+  const Sample drawn = draw_true_rows(truth, options);
+
+  write_model_folder(truth, out.staging());
+  write_generators(truth, out.staging() / "model.txt");
+  if (options.packed) {
+    write_packed(out.staging() / "data.hpk", truth.variables, drawn.columns);
+  } else {
+    write_data_csv(out.staging() / "data.csv", truth.variables, drawn.columns);
+  }
+  const SampleSummary summary = summarise_sample(truth, drawn);
+  Json run = begin_run_record(settings);
+  run.add("rows", options.rows)
+      .add("variables", summary.variables)
+      .add("parameters", truth.parameters.size());
+  run.add("sampler",
+          Json::object({{"exact", summary.exact}, {"sweeps", summary.sweeps}, {"mixed", summary.mixed}}));
+  write_file(out.staging() / "run.json", run.dump());
+  out.commit();
+  return summary;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,31 @@
+#include <fmt/core.h>
+
+#include "cli/shared_options.hpp"
+#include "cli/use_options.hpp"
+
+namespace hopfit::cli {
+
+Command impute_command() {
+  Command command("impute", "Fill in missing values from a model");
+  auto& options = command.state<ImputeOptions>();
+  add_model_argument(command, options.use.model);
+  command.option("DATA", options.data.path, "The rows, with a column for each of the model's variables")
+      .required();
+  command.option("--out FILE", options.out, "The completed CSV file").required();
+  command.option("--draw", options.draw, "Draw the values, instead of taking the most probable levels");
+  command.option("--sweeps K", options.sweeps, "Gibbs sweeps a row");
+  add_data_options(command, options.data);
+  add_use_options(command, options.use);
+  command.example("hopfit impute model data.csv --out filled.csv");
+  command.example("hopfit impute model data.csv --draw --seed 2 --out second-imputation.csv");
+  command.run = [&options](Invocation&) {
+    const ImputeSummary summary = impute(options);
+    print_notes_aside(summary.notes);
+    fmt::print("Filled {} missing values in {} rows, and wrote {}.\n", summary.filled, summary.rows,
+               options.out);
+    return kExitDone;
+  };
+  return command;
+}
+
+}  // namespace hopfit::cli

@@ -1,0 +1,92 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "cli/use_options.hpp"
+#include "io/json.hpp"
+
+namespace hopfit::cli {
+namespace {
+
+constexpr const char* kSourceNames[] = {"junction tree", "belief propagation", "sampling"};
+
+bool is_exact(const QuerySummary& summary) { return summary.source == QueryOutcome::Source::kJunctionTree; }
+
+Json query_json(const QuerySummary& summary, bool with_state) {
+  Json marginals = Json::object();
+  Json state = Json::object();
+  for (const auto& marginal : summary.marginals) {
+    Json probabilities = Json::object();
+    for (const auto& [level, probability] : marginal.probabilities) probabilities.add(level, probability);
+    marginals.add(marginal.variable, std::move(probabilities));
+    if (with_state) state.add(marginal.variable, marginal.most_probable);
+  }
+  Json json = Json::object({{"exact", is_exact(summary)},
+                            {"method", kSourceNames[static_cast<std::size_t>(summary.source)]},
+                            {"log_z", summary.log_z ? Json(*summary.log_z) : Json()}});
+  if (!is_exact(summary)) json.add("reliable", summary.reliable).add("std_error", summary.std_error);
+  json.add("marginals", std::move(marginals));
+  if (with_state)
+    json.add("most_probable", std::move(state)).add("most_probable_log_weight", summary.state_log_weight);
+  return json;
+}
+
+void print_answer_quality(const QuerySummary& summary) {
+  if (is_exact(summary)) {
+    fmt::print("Exact. log Z = {:.12g}\n", *summary.log_z);
+    return;
+  }
+  fmt::print("Approximate, by {}: the junction tree needs more than --memory.\n",
+             kSourceNames[static_cast<std::size_t>(summary.source)]);
+  fmt::print(
+      "Sampling has a standard error of at most {:.2g}, and belief propagation is within {:.2g} of it.\n",
+      summary.std_error, summary.disagreement);
+  fmt::print("log Z is {}.\n", summary.log_z ? fmt::format("about {:.2f}", *summary.log_z) : "out of reach");
+}
+
+void print_answer(const QuerySummary& summary, bool with_state) {
+  print_answer_quality(summary);
+  if (with_state) {
+    fmt::print("* marks the most probable state{}, whose log-weight is {:.12g}.\n",
+               is_exact(summary) ? "" : " that was found", summary.state_log_weight);
+  }
+  std::size_t width = 0;
+  for (const auto& marginal : summary.marginals) width = std::max(width, marginal.variable.size());
+  for (const auto& marginal : summary.marginals) {
+    fmt::print("{:{}}", marginal.variable, width);
+    for (const auto& [level, probability] : marginal.probabilities) {
+      fmt::print("  {}{}: {:<#9.6g}", level, with_state && level == marginal.most_probable ? "*" : "",
+                 probability);
+    }
+    fmt::print("\n");
+  }
+}
+
+}  // namespace
+
+Command query_command() {
+  Command command("query", "Compute a model's marginals and log Z, given some evidence");
+  auto& options = command.state<QueryOptions>();
+  auto& json = command.state<bool>();
+  add_model_argument(command, options.use.model);
+  add_evidence_options(command, options.evidence);
+  command.option("--most-probable", options.most_probable, "Also find the most probable state");
+  command.option("--json", json, "Print JSON");
+  add_use_options(command, options.use);
+  command.example("hopfit query model --given Child=yes --given Asian=no");
+  command.example("hopfit query network.uai --evidence network.uai.evid --most-probable --json");
+  command.run = [&](Invocation&) {
+    const QuerySummary summary = query(options);
+    json ? fmt::print("{}", query_json(summary, options.most_probable).dump())
+         : print_answer(summary, options.most_probable);
+    if (!summary.reliable) {
+      fmt::print(stderr,
+                 "hopfit: warning: the Gibbs chains did not mix, so these marginals may be far off; raise "
+                 "--memory or give more evidence\n");
+    }
+    return kExitDone;
+  };
+  return command;
+}
+
+}  // namespace hopfit::cli
