@@ -1,0 +1,63 @@
+"""Watching and signalling a run that a test has started."""
+
+import os
+import struct
+import subprocess
+import time
+from pathlib import Path
+from typing import Callable
+
+
+def descendants(pid: int) -> list[int]:
+    try:
+        lists = [path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")]
+    except OSError:
+        return []
+    children = [int(child) for text in lists for child in text.split()]
+    return children + [further for child in children for further in descendants(child)]
+
+
+def rank_pids(launcher: int) -> dict[int, int]:
+    """The process of each rank that this launcher has started so far."""
+    found = {}
+    for pid in descendants(launcher):
+        try:
+            variables = Path(f"/proc/{pid}/environ").read_bytes().split(b"\0")
+        except OSError:
+            continue
+        for variable in variables:
+            if variable.startswith((b"OMPI_COMM_WORLD_RANK=", b"PMI_RANK=")):
+                found[int(variable.split(b"=")[1])] = pid
+    return found
+
+
+def send(pid: int, signal: int) -> bool:
+    """Whether the process was still there."""
+    try:
+        os.kill(pid, signal)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+def wait_until(condition: Callable[[], object], process: "subprocess.Popen[str]") -> None:
+    """Also returns if the process ends first."""
+    while process.poll() is None and not condition():
+        time.sleep(0.001)
+
+
+def checkpoint_of(out: Path) -> Path:
+    return out.with_name(out.name + ".unfinished") / "checkpoint"
+
+
+def saved_batches(out: Path) -> int:
+    """The whole records in the checkpoint, less the first, which describes the run."""
+    try:
+        data = checkpoint_of(out).read_bytes()
+    except FileNotFoundError:
+        return 0
+    offset, records = len(b"hopfit checkpoint 1\n"), 0
+    while offset + 32 <= len(data):
+        offset += 32 + struct.unpack_from("<4Q", data, offset)[2]
+        records += offset <= len(data)
+    return max(records - 1, 0)
