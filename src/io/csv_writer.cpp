@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
+#include <condition_variable>
 #include <exception>
+#include <mutex>
 
 #include "io/escape.hpp"
 #include "io/output_file.hpp"
@@ -29,8 +31,9 @@ bool is_ordinary(char c) {
 
 constexpr std::size_t kLongestNumber = 32;
 
-// An exception must not leave an OpenMP region, so the first one is kept and later steps are skipped.
-class FirstFailure {
+// Lets threads write their chunks in order. OpenMP's own `ordered` spins, which is very slow when cores are
+// shared. An exception must not leave a parallel region, so the first is kept, and later steps are skipped.
+class ChunkOrder {
  public:
   template <class Step>
   void attempt(const Step& step) {
@@ -40,11 +43,22 @@ class FirstFailure {
       if (!failed_.exchange(true)) failure_ = std::current_exception();
     }
   }
+  template <class Step>
+  void in_turn(std::size_t chunk, const Step& step) {
+    std::unique_lock lock(mutex_);
+    changed_.wait(lock, [&] { return turn_ == chunk; });
+    attempt(step);
+    ++turn_;
+    changed_.notify_all();
+  }
   void rethrow() const {
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::size_t turn_ = 0;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
 };
@@ -114,20 +128,19 @@ void write_csv(const std::filesystem::path& path, std::string_view header, std::
   file.write(header);
   if (!header.ends_with('\n')) file.write("\n");
   const std::size_t chunks = (items + items_per_chunk - 1) / items_per_chunk;
-  FirstFailure failure;
+  ChunkOrder order;
+  std::atomic<std::size_t> next = 0;
 #pragma omp parallel if (chunks > 4)
   {
     CsvText csv;
-#pragma omp for ordered schedule(dynamic)
-    for (std::size_t chunk = 0; chunk < chunks; ++chunk) {
+    for (std::size_t chunk = next++; chunk < chunks; chunk = next++) {
       const std::size_t first = chunk * items_per_chunk;
       csv.clear();
-      failure.attempt([&] { format(csv, first, std::min(items, first + items_per_chunk)); });
-#pragma omp ordered
-      failure.attempt([&] { file.write(csv.view()); });
+      order.attempt([&] { format(csv, first, std::min(items, first + items_per_chunk)); });
+      order.in_turn(chunk, [&] { file.write(csv.view()); });
     }
   }
-  failure.rethrow();
+  order.rethrow();
   file.close();
 }
 

@@ -60,8 +60,21 @@ std::optional<ColumnId> Header::assign(const std::string& name, std::string_view
 }
 
 std::optional<ColumnId> Header::find(std::string_view name) const {
+  if (name.empty()) return std::nullopt;
   const auto id = distinct_.find(name);
-  return id && !name.empty() ? std::optional(first_column_[*id]) : std::nullopt;
+  return id ? first_column_[*id] : find_loosely(name);
+}
+
+std::optional<ColumnId> Header::find_loosely(std::string_view name) const {
+  if (only_column_.empty()) {
+    for (ColumnId c = 0; c < names_.size(); ++c) {
+      const auto [key, is_new] = loose_keys_.add(loose_key(names_[c]));
+      if (is_new) only_column_.emplace_back(c);
+      if (!is_new) only_column_[key].reset();
+    }
+  }
+  const auto key = loose_keys_.find(loose_key(name));
+  return key ? only_column_[*key] : std::nullopt;
 }
 
 std::string Header::no_header_hint() const {
@@ -76,7 +89,7 @@ std::string Header::no_header_hint() const {
 ColumnId Header::require(std::string_view name, std::string_view place) const {
   if (const auto column = find(name)) return *column;
   std::string hint = no_header_hint();
-  if (hint.empty()) hint = fmt::format("{} Its columns are {}", suggest(name, names_), quote_list(names_));
+  if (hint.empty()) hint = fmt::format("{} Its header has {}", suggest(name, names_), quote_list(names_));
   throw InputError(fmt::format("{}: {} has no column {}{}", place, file_, quote(name), hint));
 }
 

@@ -23,6 +23,7 @@ class Header {
 
   const std::string& file() const { return file_; }
   const std::vector<std::string>& names() const { return names_; }
+  /// The column of this name, or else the only one whose name has the same loose_key().
   std::optional<ColumnId> find(std::string_view name) const;
   /// The column of a variable that is named at `place`, which starts the message if there is none.
   ColumnId variable(std::string_view name, std::string_view place) const;
@@ -46,6 +47,7 @@ class Header {
   enum class Role : std::uint8_t { kVariable, kUnnamed, kUnselected, kDropped, kCount, kWeights };
 
   void index_names();
+  std::optional<ColumnId> find_loosely(std::string_view name) const;
   ColumnId require(std::string_view name, std::string_view place) const;
   std::optional<ColumnId> assign(const std::string& name, std::string_view option, Role role);
   void select(const DataOptions& options);
@@ -56,6 +58,8 @@ class Header {
   std::vector<std::string> names_;
   StringPool distinct_;
   std::vector<ColumnId> first_column_;  ///< of each distinct name
+  mutable StringPool loose_keys_;       ///< made when a name is first not found, which for most runs is never
+  mutable std::vector<std::optional<ColumnId>> only_column_;  ///< of each loose key
   std::vector<bool> is_repeated_;
   std::vector<Role> roles_;
   std::optional<ColumnId> count_;

@@ -30,8 +30,8 @@ std::string awkward_text(std::mt19937& random, std::size_t number) {
 }
 
 TEST(ModelFolder, AnyNamesAndNumbersRoundTrip) {
-  const testing::TempFolder folder;
   for (unsigned seed = 0; seed < 200; ++seed) {
+    const testing::TempFolder folder;
     std::mt19937 random(seed);
     Model model;
     for (std::size_t v = 0; v < 4; ++v) {

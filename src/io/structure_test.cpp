@@ -33,8 +33,8 @@ Structure graph_from(std::string_view text, std::optional<int> base = {}) {
 }
 
 TEST(ModelFile, TakesGeneratorsAsPeopleTypeThem) {
-  for (const std::string_view text :
-       {"a,b\nb,d e\n", "# terms\r\n\r\n b , a,\r\n\"d e\",b # last\r\na,b", "a;b\nb\td e", "a*b\nb:d e"}) {
+  for (const std::string_view text : {"a,b\nb,d e\n", "# terms\r\n\r\n b , a,\r\n\"d e\",b # last\r\na,b",
+                                      "a;b\nb\td e", "a*b\nb:d e", "A,B\nb,D\u00A0e"}) {
     const Structure structure = parse_model_file(text, "model.txt", letters());
     EXPECT_EQ(interactions(structure), "a:b b:d e") << text;
     EXPECT_EQ(structure.columns, (std::vector<ColumnId>{1, 2, 4}));
@@ -106,6 +106,8 @@ TEST(GraphFile, RefusesWhatIsAmbiguousOrDamaged) {
       {"a,bb\nb,c\n", "line 1"},
       {"a,b\na,b,c\n", "line 2: an edge list has two vertices"},
       {"0 1 2\n1 3\n", "line 2: an edge list has two vertices"},
+      {",a,b,c\na,0,1,0\nb,1,0,0\nc,0,0,0\nTotal,1,1,0\n", "neither an adjacency matrix"},
+      {"from,to\na,\nb,\n", "no edge follows"},
       {"graph { a -- b", "expected a name"},
       {"<graphml><graph>", "not valid XML"},
       {"%%MatrixMarket matrix coordinate pattern general\n4 4 999999999999\n1 2\n", "promises"},

@@ -1,13 +1,13 @@
 #include "io/text.hpp"
 
 #include <fmt/core.h>
-#include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <charconv>
-#include <clocale>
 #include <cmath>
-#include <cwctype>
+#include <cstdlib>
+#include <memory>
 #include <numeric>
 
 namespace hopfit {
@@ -20,18 +20,15 @@ bool is_ascii(std::string_view text) {
   return std::accumulate(text.begin(), text.end(), 0, std::bit_or()) >> 7 == 0;
 }
 
-std::optional<std::wstring> decode_utf8(std::string_view bytes) {
-  std::wstring wide(bytes.size(), 0);
-  char* in = const_cast<char*>(bytes.data());  // iconv only reads it
-  char* out = reinterpret_cast<char*>(wide.data());
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = wide.size() * sizeof(wchar_t);
-  iconv_t converter = iconv_open("WCHAR_T", "UTF-8");
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  wide.resize(wide.size() - out_left / sizeof(wchar_t));
-  const bool is_unicode = std::ranges::all_of(wide, [](wchar_t c) { return c <= 0x10FFFF; });
-  return in_left == 0 && is_unicode ? std::optional(wide) : std::nullopt;
+// Nothing if the bytes are not UTF-8.
+std::optional<std::string> map_unicode(std::string_view bytes, int options) {
+  utf8proc_uint8_t* mapped = nullptr;
+  const auto size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(bytes.data()), std::ssize(bytes), &mapped,
+                   static_cast<utf8proc_option_t>(options | UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<void, void (*)(void*)> owner(mapped, std::free);
+  if (size < 0) return std::nullopt;
+  return std::string(mapped, mapped + size);
 }
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
@@ -112,21 +109,27 @@ std::optional<std::uint64_t> parse_whole(std::string_view text) {
 }
 
 bool is_text(std::string_view bytes) {
-  return bytes.find('\0') == std::string_view::npos && (is_ascii(bytes) || decode_utf8(bytes));
+  return bytes.find('\0') == std::string_view::npos && (is_ascii(bytes) || map_unicode(bytes, 0));
+}
+
+std::string compose(std::string_view text) {
+  return is_ascii(text) ? std::string(text) : map_unicode(text, 0).value_or(std::string(text));
 }
 
 std::string fold_case(std::string_view text) {
   std::string key(text);
   std::ranges::transform(key, key.begin(), ascii_lower);
   if (is_ascii(text)) return key;
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  const auto wide = decode_utf8(text);
-  if (unicode == nullptr || !wide) return key;
-  key.clear();
-  for (const wchar_t c : *wide) {
-    const std::wint_t lower = towlower_l(towupper_l(c, unicode), unicode);
-    key += lower < 0x80 ? std::string(1, static_cast<char>(lower)) : fmt::format("\x80{:x};", lower);
-  }
+  return map_unicode(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE).value_or(key);
+}
+
+std::string loose_key(std::string_view text) {
+  std::string key = fold_case(text);
+  std::ranges::replace_if(
+      key, [](char c) { return c == '\t' || c == '\n' || c == '\r'; }, ' ');
+  key.erase(std::unique(key.begin(), key.end(), [](char a, char b) { return a == ' ' && b == ' '; }),
+            key.end());
+  if (key.size() > 2 && key.find('.') == key.size() - 1) key.pop_back();
   return key;
 }
 

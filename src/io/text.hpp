@@ -30,8 +30,13 @@ std::optional<std::uint64_t> parse_whole(std::string_view text);
 
 /// Whether the bytes are UTF-8 without a NUL.
 bool is_text(std::string_view bytes);
-/// A key that is equal for texts that differ only in letter case, in any script.
+/// Unicode's composed form, in which an accented letter has one spelling.
+std::string compose(std::string_view text);
+/// In lower case, in any script, and with full-width and other variant characters made ordinary.
 std::string fold_case(std::string_view text);
+/// Equal for texts that a reader would take for the same: fold_case(), and no regard to the amount of space
+/// between words or to a final full stop.
+std::string loose_key(std::string_view text);
 
 /// In quotes for a message: shortened, and with control characters made visible.
 std::string quote(std::string_view text);

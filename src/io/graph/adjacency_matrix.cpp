@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "io/graph/graph_table.hpp"
 #include "io/text.hpp"
@@ -75,12 +76,13 @@ bool are_made_up(MatrixRow names) {
 
 // The vertex of each row, if the rows' names are the columns' in some order.
 std::vector<VariableId> match_row_names(const Square& square, MatrixRow names) {
+  std::map<std::string, VariableId> by_key;
+  for (VariableId v = 0; v < names.size(); ++v) by_key.emplace(loose_key(names[v]), v);
   std::vector<VariableId> vertices;
-  for (std::size_t i = 0; i < square.size(); ++i) {
-    const auto name = names[i] == square.row(i)[0] ? names.begin() + static_cast<std::ptrdiff_t>(i)
-                                                   : std::ranges::find(names, square.row(i)[0]);
-    if (name == names.end()) return {};
-    vertices.push_back(static_cast<VariableId>(name - names.begin()));
+  for (VariableId i = 0; i < square.size(); ++i) {
+    const auto match = by_key.find(loose_key(square.row(i)[0]));
+    if (match == by_key.end()) return {};
+    vertices.push_back(names[i] == square.row(i)[0] ? i : match->second);
   }
   return vertices;
 }

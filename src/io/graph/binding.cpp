@@ -60,7 +60,7 @@ Structure bind_by_name(const ListedGraph& graph, const Header& header) {
   std::vector<bool> is_taken(header.names().size());
   for (VariableId v = 0; v < graph.keys.size(); ++v) {
     columns.push_back(column_of_vertex(graph, v, header));
-    if (is_taken[columns[v]]) {
+    if (is_taken[columns[v]] && !graph.labels[v].empty()) {
       graph.refuse(graph.lines[v],
                    fmt::format("two vertices are named {}; rename one", quote(graph.name(v))));
     }

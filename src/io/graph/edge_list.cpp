@@ -18,6 +18,8 @@ class EdgeListReader {
       line_ = table_.lines[row];
       read_row(table_.rows[row]);
     }
+    if (has_header_ && graph_.edges.empty())
+      graph_.refuse(table_.lines[table_.first_wide], "no edge follows this header; give two vertices a line");
     if (zero_weights_ > 0) {
       graph_.notes.push_back(fmt::format("{} edges of weight 0 were left out of the graph.", zero_weights_));
     }
@@ -36,7 +38,7 @@ class EdgeListReader {
 
   bool is_header(std::size_t row) const {
     const Cells cells = table_.rows[row];
-    if (cells[0].empty()) return true;
+    if (cells[0].empty()) return true;  // the corner above an index
     if (is_vertex_number(cells[0]) || is_vertex_number(cells[1])) return false;
     const bool has_more = row + 1 < table_.rows.size() && table_.rows[row + 1].size() > 1;
     const Cells next = has_more ? table_.rows[row + 1].first(2) : Cells();
@@ -71,10 +73,23 @@ class EdgeListReader {
     if (weight_) *weight_ += shift;
     has_header_ = true;
     if (!from || !to) {
+      refuse_damaged_matrix(row);
       graph_.notes.push_back(
           fmt::format("Line {} of the graph file was taken as a header.", table_.lines[row]));
     }
     return row + 1;
+  }
+
+  // Its first two columns of zeros and ones would pass for numbered vertices.
+  void refuse_damaged_matrix(std::size_t header_row) const {
+    const Cells cells = table_.rows[header_row];
+    const bool names_columns =
+        std::ranges::count_if(cells, [&](std::string_view cell) { return is_column(cell); }) > 2;
+    if (!names_columns && cells.size() <= to_ + 2) return;
+    graph_.refuse(
+        table_.lines[header_row],
+        "this is neither an adjacency matrix, which has only numbers in as many rows as it has names, nor "
+        "an edge list, whose header names the columns from and to");
   }
 
   void read_row(Cells cells) {

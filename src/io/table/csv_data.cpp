@@ -15,6 +15,8 @@
 namespace hopfit {
 namespace {
 
+constexpr std::size_t kMostLevelNotes = 3;
+
 // The observations in a block, leaving out those of no weight.
 double observations_in(const RowBlock& block) {
   const auto& [counts, survey] = block.weights;
@@ -78,11 +80,13 @@ void CsvData::make_codebook(const Ragged<LabelId>& labels, double observations, 
   if (rules.levels_known) return;
   for (const VariableId v : book.representatives()) {
     check_levels(book.variables()[v], observations, table_.file(), options_);
+    const auto note = note_stray_label(book.variables()[v]);
+    if (note && level_notes_.size() < kMostLevelNotes) level_notes_.push_back(*note);
   }
 }
 
 std::vector<std::string> CsvData::notes() const {
-  std::vector<std::string> notes;
+  std::vector<std::string> notes = level_notes_;
   if (const std::size_t titles = table_.layout().title_records; titles > 0) {
     notes.push_back(fmt::format("Skipped {} title line{} above the table.", titles, titles == 1 ? "" : "s"));
   }

@@ -49,6 +49,7 @@ class CsvData final : public DataFile {
   std::optional<RowReader> reader_;
   std::optional<Codebook> codebook_;
   std::size_t rows_ = 0;
+  std::vector<std::string> level_notes_;
 };
 
 }  // namespace hopfit

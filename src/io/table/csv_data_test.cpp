@@ -69,6 +69,9 @@ TEST(CsvData, OrdersAndJoinsLevels) {
 TEST(CsvData, NeverSplitsLetterCaseSilently) {
   EXPECT_THAT(csv_refusal("a\nAa\naa\n"), HasSubstr("'Aa' and 'aa'"));
   EXPECT_THAT(csv_refusal("a\nÉté\nété\n"), HasSubstr("letter case"));
+  EXPECT_THAT(csv_refusal("a\nLow\nLow.\n"), HasSubstr("--case fold"));
+  EXPECT_THAT(csv_refusal("a\n0\n1\n\uFF11\n"), HasSubstr("--case fold"));
+  EXPECT_THAT(levels_of("the\u0301\nth\u00E9\n"), ElementsAre("thé"));
   DataOptions options;
   options.letter_case = LetterCase::kFold;
   EXPECT_THAT(levels_of("Да\nда\nнет\n", options), ElementsAre("да", "нет"));

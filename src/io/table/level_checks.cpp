@@ -45,12 +45,13 @@ void check_categorical(const Variable& variable, double observations, std::strin
 void check_letter_case(const Variable& variable, std::string_view file) {
   std::map<std::string, std::string_view> spellings;
   for (const std::string& level : variable.levels) {
-    const auto [other, is_new] = spellings.emplace(fold_case(level), level);
+    const auto [other, is_new] = spellings.emplace(loose_key(level), level);
     if (is_new) continue;
-    throw InputError(fmt::format(
-        "{}: column {} has the labels {} and {}, which differ only in letter case; give --case fold to make "
-        "them one level, or --case keep to keep them apart",
-        file, quote(variable.name), quote(other->second), quote(level)));
+    throw InputError(
+        fmt::format("{}: column {} has the labels {} and {}, which differ only in letter case, width, "
+                    "spacing or a full stop; "
+                    "give --case fold to make them one level, or --case keep to keep them apart",
+                    file, quote(variable.name), quote(other->second), quote(level)));
   }
 }
 
@@ -75,6 +76,16 @@ void check_missing_marks(const Variable& variable, std::string_view file) {
 }
 
 }  // namespace
+
+std::optional<std::string> note_stray_label(const Variable& variable) {
+  const auto& levels = variable.levels;
+  if (levels.size() < 3 || std::ranges::count_if(levels, is_numeric_level) != std::ssize(levels) - 1)
+    return std::nullopt;
+  return fmt::format(
+      "Column {} holds numbers and the label {}, which was taken as a level; if it means a missing "
+      "value, list it with --na.",
+      quote(variable.name), quote(*std::ranges::find_if_not(levels, is_numeric_level)));
+}
 
 void check_levels(const Variable& variable, double observations, std::string_view file,
                   const DataOptions& options) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "hopfit/options.hpp"
@@ -12,5 +14,8 @@ namespace hopfit {
 /// units.
 void check_levels(const Variable& variable, double observations, std::string_view file,
                   const DataOptions& options);
+
+/// A sentence for the summary, if all levels but one are numbers.
+std::optional<std::string> note_stray_label(const Variable& variable);
 
 }  // namespace hopfit

@@ -64,10 +64,10 @@ std::string tidy_label(std::string_view label) {
 
 std::string level_key(std::string_view label, LetterCase letter_case) {
   if (const auto value = label_value(label)) return fmt::format("{}", *value);
-  if (letter_case == LetterCase::kKeep) return std::string(label);
-  std::string folded = fold_case(label);
+  if (letter_case == LetterCase::kKeep) return compose(label);
+  std::string folded = loose_key(label);
   const bool joins = letter_case == LetterCase::kFold || is_among(folded, {"yes", "no", "true", "false"});
-  return joins ? std::move(folded) : std::string(label);
+  return joins ? std::move(folded) : compose(label);
 }
 
 Levels make_levels(std::span<const std::string> labels, const DataOptions& options) {
