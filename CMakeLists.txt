@@ -5,6 +5,7 @@ project(hopfit VERSION 0.1.0 LANGUAGES C CXX
 option(HOPFIT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HOPFIT_WERROR "Treat warnings as errors" OFF)
 option(HOPFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(HOPFIT_FUZZ "Build the parsers' libFuzzer programs; needs clang" OFF)
 set(HOPFIT_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH
     "Folder with the reference data sets; tests that need them skip without it")
 

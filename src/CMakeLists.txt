@@ -12,18 +12,27 @@ target_compile_options(hopfit_settings INTERFACE
 # g++ 12 sees overlapping copies in plain std::string sums (GCC bug 105329).
 target_compile_options(hopfit_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 target_link_libraries(hopfit_settings INTERFACE fmt::fmt)
-if(HOPFIT_SANITIZE)
+if(fmt_VERSION VERSION_GREATER_EQUAL 12)
+  target_compile_definitions(hopfit_settings INTERFACE FMT_DEPRECATED_HEAVY_CORE)  # fmt::format in <fmt/core.h>
+endif()
+# A parent project that sets no build type would otherwise get kernels many times slower.
+target_compile_options(hopfit_settings INTERFACE "$<$<CONFIG:>:-O3;-DNDEBUG>")
+if(HOPFIT_FUZZ)
+  target_compile_options(hopfit_settings INTERFACE -fsanitize=fuzzer-no-link)
+endif()
+if(HOPFIT_SANITIZE OR HOPFIT_FUZZ)
   target_compile_options(hopfit_settings INTERFACE -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_link_options(hopfit_settings INTERFACE -fsanitize=address,undefined)
 endif()
 
-# Makes the current folder the library hopfit_NAME, and its *_test.cpp files the program NAME_test.
+# Makes the current folder the library hopfit_NAME, and its *_test.cpp and *_fuzz.cpp files the program
+# NAME_test. With HOPFIT_FUZZ, each *_fuzz.cpp is a libFuzzer program instead.
 # USES names the folders that it may call; LIBRARIES and TEST_LIBRARIES are third-party targets.
 function(hopfit_module name)
   cmake_parse_arguments(ARG "" "" "USES;LIBRARIES;TEST_LIBRARIES" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   set(tests ${sources})
-  list(FILTER tests INCLUDE REGEX "_test\\.cpp$")
+  list(FILTER tests INCLUDE REGEX "_(test|fuzz)\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.cpp$")
   # Highway includes a kernel file once for each instruction set, so it cannot join a unity build.
   file(GLOB_RECURSE kernels *_kernels.cpp)
@@ -31,7 +40,16 @@ function(hopfit_module name)
   list(TRANSFORM ARG_USES PREPEND hopfit_)
   add_library(hopfit_${name} STATIC ${sources})
   target_link_libraries(hopfit_${name} PUBLIC ${ARG_USES} PRIVATE hopfit_settings ${ARG_LIBRARIES})
-  if(HOPFIT_TESTS AND tests)
+  if(HOPFIT_FUZZ)
+    list(FILTER tests INCLUDE REGEX "_fuzz\\.cpp$")
+    foreach(source ${tests})
+      get_filename_component(fuzzer ${source} NAME_WE)
+      add_executable(${fuzzer} ${source})
+      target_link_libraries(${fuzzer} PRIVATE hopfit_${name} hopfit_settings -fsanitize=fuzzer)
+      target_compile_definitions(${fuzzer} PRIVATE HOPFIT_LIBFUZZER)
+      set_target_properties(${fuzzer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    endforeach()
+  elseif(HOPFIT_TESTS AND tests)
     add_executable(${name}_test ${tests})
     target_link_libraries(${name}_test PRIVATE
       hopfit_${name} hopfit_settings hopfit_testing ${ARG_LIBRARIES} ${ARG_TEST_LIBRARIES})
@@ -54,7 +72,7 @@ if(HOPFIT_TESTS)
 endif()
 
 # Each folder depends only on those before it.
-foreach(folder model data inference region estimate structure io parallel api cli)
+foreach(folder model data inference region estimate structure io parallel api cli package)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
     add_subdirectory(${folder})
   endif()

@@ -39,6 +39,30 @@ struct FitSummary {
 /// Reads the data, fits the model and writes its folder. A numerical outcome is reported, not thrown.
 FitSummary fit(const FitOptions& options, Session& session);
 
+/// Data in memory, column by column.
+struct Table {
+  struct Column {
+    std::string name;
+    std::vector<std::string> levels;  ///< the baseline first
+    std::vector<int> values;          ///< for each row, a position in `levels`, or kMissing
+  };
+  static constexpr int kMissing = -1;
+
+  std::vector<Column> columns;
+  std::vector<double> counts{};   ///< each row's whole-number frequency, or empty
+  std::vector<double> weights{};  ///< each row's survey weight, or empty
+};
+
+struct FitResult {
+  FitSummary summary;
+  std::vector<Parameter> parameters;  ///< all of them, in the order of parameters.csv
+};
+
+/// Fits the model to data in memory, and writes nothing. Throws InputError for a table that is not well
+/// formed.
+FitResult fit(const Table& table, const ModelOptions& model, const EstimatorOptions& estimator,
+              Session& session);
+
 /// What fit() would take on this machine, from the cost model and a timed sample of its batches.
 struct FitForecast {
   struct Vertex {

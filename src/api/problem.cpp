@@ -93,10 +93,13 @@ std::vector<ColumnId> columns_of(std::span<const Variable> variables, const Head
 }  // namespace
 
 Problem load_problem(const DataOptions& data, const ModelOptions& model) {
-  const auto file = open_data(data);
-  Structure structure = read_structure(model, file->header());
-  LoadedData loaded = load_columns(*file, structure.columns, structure.named, data);
-  note_left_out(file->header(), structure.columns, loaded);
+  return load_problem(*open_data(data), data, model);
+}
+
+Problem load_problem(DataFile& file, const DataOptions& data, const ModelOptions& model) {
+  Structure structure = read_structure(model, file.header());
+  LoadedData loaded = load_columns(file, structure.columns, structure.named, data);
+  note_left_out(file.header(), structure.columns, loaded);
   loaded.notes.insert(loaded.notes.end(), structure.notes.begin(), structure.notes.end());
   TermSet terms = TermSet::generated_by(level_counts(loaded.data.variables), structure.generators);
   std::string model_fingerprint = fingerprint(terms);

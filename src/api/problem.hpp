@@ -12,6 +12,8 @@
 // Loads what a command works on. Everything here throws InputError for bad input.
 namespace hopfit {
 
+class DataFile;
+
 /// Data and the terms to fit to it.
 struct Problem {
   Dataset data;  ///< the model's variables only, in the file's column order
@@ -22,6 +24,7 @@ struct Problem {
 };
 
 Problem load_problem(const DataOptions& data, const ModelOptions& model);
+Problem load_problem(DataFile& file, const DataOptions& data, const ModelOptions& model);
 
 /// Every column that --columns and --drop allow, for commands that have no model.
 LoadedData load_data(const DataOptions& options);

@@ -1,0 +1,48 @@
+"""cmake --install gives a program, a man page and a CMake package that work outside the checkout."""
+
+import math
+import subprocess
+
+import support
+
+BUILD = support.PROGRAM.parent
+
+
+def cmake(*args):
+    done = subprocess.run(["cmake", *map(str, args)], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def toolchain():
+    """The compiler and MPI of this build, which a program that links its library needs too."""
+    wanted = ("CMAKE_CXX_COMPILER:", "MPI_CXX_COMPILER:", "CMAKE_PREFIX_PATH:")
+    cache = (BUILD / "CMakeCache.txt").read_text().splitlines()
+    return [f"-D{line}" for line in cache if line.startswith(wanted)]
+
+
+class Install(support.ProgramTest):
+    def test_program_page_and_package(self):
+        prefix = self.tmp / "prefix"
+        cmake("--install", BUILD, "--prefix", prefix)
+        configs = prefix / "share/doc/hopfit/configs"
+        data, model = configs / "rochdale.csv", configs / "rochdale-model.txt"
+        self.hopfit("fit", data, "--model", model, "--out", "installed", program=prefix / "bin/hopfit")
+        page = (prefix / "share/man/man1/hopfit.1").read_text()
+        self.assertIn(".SS hopfit fit", page)
+        self.assertIn(".B \\-\\-formula TEXT", page)
+
+        consumer = self.tmp / "consumer"
+        source = support.ROOT / "mpi_tests/consumer"
+        cmake("-S", source, "-B", consumer, f"-Dhopfit_ROOT={prefix}", *toolchain())
+        cmake("--build", consumer)
+        said = self.hopfit(program=consumer / "from_memory").stdout
+        estimates = dict(line.split() for line in said.splitlines())
+        self.assertAlmostEqual(float(estimates["smoke:cough"]), math.log(40 * 30 / (20 * 10)), places=4)
+        said = self.hopfit(data, model, "linked", program=consumer / "own_communicator", ranks=3).stdout
+        self.assertIn("22 parameters on 2 ranks", said)
+        self.assertEqual(support.read_parameters(self.tmp / "linked"),
+                         support.read_parameters(self.tmp / "installed"))
+
+
+if __name__ == "__main__":
+    support.main()

@@ -1,0 +1,37 @@
+#include "parallel/checkpoint.hpp"
+#include "testing/fuzz.hpp"
+#include "testing/temp_folder.hpp"
+
+namespace hopfit {
+namespace {
+
+constexpr std::size_t kFuzzedBatches = 3;
+
+std::filesystem::path fuzzed_checkpoint_path() {
+  static const testing::TempFolder folder;
+  return folder / "checkpoint";
+}
+
+Checkpoint open_fuzzed_checkpoint() { return {fuzzed_checkpoint_path(), {{"the data", "1234"}}}; }
+
+testing::FuzzSeeds checkpoint_seeds() {
+  Checkpoint checkpoint = open_fuzzed_checkpoint();
+  for (std::size_t batch = 0; batch < kFuzzedBatches; ++batch) checkpoint.save(batch, to_bytes(batch));
+  return {testing::bytes_of(fuzzed_checkpoint_path())};
+}
+
+void check_checkpoint(std::string_view input) {
+  testing::replace_file(fuzzed_checkpoint_path(), input);
+  open_fuzzed_checkpoint().save(kFuzzedBatches, to_bytes(kFuzzedBatches));
+  const Checkpoint checkpoint = open_fuzzed_checkpoint();
+  testing::ensure(checkpoint.has(kFuzzedBatches), "a result saved after damage is kept");
+  for (std::size_t batch = 0; batch <= kFuzzedBatches; ++batch) {
+    testing::ensure(!checkpoint.has(batch) || checkpoint.load(batch) == to_bytes(batch),
+                    "a result is whole or absent");
+  }
+}
+
+}  // namespace
+}  // namespace hopfit
+
+HOPFIT_FUZZ_TARGET(Checkpoint, hopfit::checkpoint_seeds(), hopfit::check_checkpoint)
