@@ -17,6 +17,10 @@ void match_level(const Column& column, std::uint32_t level, std::size_t first, s
 class Indicators {
  public:
   void assign(std::span<const Column> columns, std::size_t first, std::size_t words);
+  /// One column's planes, from level 1 on.
+  Planes of(std::size_t column) const {
+    return {planes_.data() + starts_[column], planes_.data() + starts_[column + 1]};
+  }
 
   /// Calls visit(parameter, planes) for each of the term's parameters: its feature is 1 in the rows that
   /// are set in all of `planes`. `within` is one of them, if not null.

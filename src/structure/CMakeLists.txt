@@ -1,0 +1,1 @@
+hopfit_module(structure USES estimate LIBRARIES hwy::hwy)

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "structure/evidence.hpp"
+#include "structure/vertex_model.hpp"
+
+namespace hopfit {
+
+/// Drops a fitted model's members one by one without refitting, on the quadratic approximation to its
+/// likelihood. Where that is in doubt, as with rare levels, a member's Wald statistics are scaled to its
+/// likelihood ratio.
+class BackwardSteps {
+ public:
+  /// Keeps a reference to the model, which must just have been fitted.
+  explicit BackwardSteps(VertexModel& model);
+
+  /// A member's evidence given the others that are left; none if it is gone, required, or held by a triple.
+  std::optional<double> evidence(std::size_t member) const { return blocks_[member].evidence; }
+  /// Drops the weakest member, unless it has the `enough` evidence. Returns whether it did.
+  bool drop_weakest(double enough);
+  /// Removes the dropped members from the model, and moves the others' coefficients to make up for them.
+  void apply();
+
+ private:
+  struct Block {
+    std::size_t first, size;
+    std::vector<double> trend;  ///< the linear-by-linear term's parameters
+    double calibration = 1;
+    bool dropped = false;
+    std::optional<double> evidence{};
+  };
+  class Restricted;
+
+  void find_covariance();
+  bool factor(const Block& block);
+  TermTest wald_test(const Block& block);
+  double calibration_of(const Block& block);
+  bool is_droppable(std::size_t member) const;
+  void weigh_members();
+  void condition_on_zero(std::size_t parameter);
+
+  VertexModel& model_;
+  std::vector<double> estimates_;
+  PaddedMatrix covariance_;
+  std::vector<Block> blocks_;
+  Cholesky cholesky_;
+  std::vector<double> solved_;
+};
+
+}  // namespace hopfit

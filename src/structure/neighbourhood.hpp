@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "structure/forward_steps.hpp"
+#include "structure/screen.hpp"
+
+namespace hopfit {
+
+/// A vertex's conditional distribution may have this many parameters, or half as many as it has observations.
+inline constexpr std::size_t kMaxVertexParameters = 2500;
+
+/// A term that one vertex's search kept.
+struct Finding {
+  Partners partners;
+  double evidence;  ///< the strictest demand on evidence that it would survive
+};
+
+struct Neighbourhood {
+  std::vector<Finding> findings;
+  bool incomplete = false;  ///< a promising term was too large to add, or a fit failed
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(findings, incomplete);
+  }
+};
+
+/// Selects a vertex's terms: a screen of all variables and forward steps propose some, the model is refitted,
+/// backward steps drop the weak, and so on until nothing changes. Only memory is kept between vertices.
+class NeighbourhoodSearch {
+ public:
+  /// Keeps a reference.
+  explicit NeighbourhoodSearch(const SearchData& data) : data_(data), model_(data) {}
+
+  Neighbourhood select(VariableId vertex);
+  /// Score tests of the likeliest new neighbours, given the required ones alone.
+  std::vector<Proposal> rank_absent_edges(VariableId vertex);
+
+ private:
+  bool start(VariableId vertex);
+  bool search(bool with_triples);
+  std::vector<Partners> list_candidates(bool with_triples);
+  void list_triples(std::span<const VariableId> shortlist, std::vector<Partners>& candidates);
+  bool step_forward(std::span<const Partners> candidates);
+  bool has_room_for(Partners partners);
+  bool fit_and_prune();
+  std::vector<Finding> weigh_findings();
+  bool is_open(Partners partners) const;
+
+  const SearchData& data_;
+  VertexModel model_;
+  Residuals residuals_;
+  Screen screen_;
+  std::map<Partners, int> entries_;  // how often each term has been added
+  double triple_handicap_ = 0;
+  bool incomplete_ = false;
+};
+
+}  // namespace hopfit

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "structure/residuals.hpp"
+
+namespace hopfit {
+
+/// One pass over every column, for the variables that go most with a model's residuals. It ignores how far
+/// the model's neighbours already explain a variable, so it only ranks.
+class Screen {
+ public:
+  /// At most `count` of the eligible variables, best first.
+  std::vector<VariableId> shortlist(const VertexModel& model, const Residuals& residuals, std::size_t count,
+                                    const std::function<bool(VariableId)>& is_eligible);
+
+ private:
+  double promise(VariableId candidate, double to_beat);
+
+  const VertexModel* model_ = nullptr;
+  const Residuals* residuals_ = nullptr;
+  std::vector<double> sums_, totals_;
+  std::vector<double> excess_;  // a candidate's table of observed less expected counts
+};
+
+}  // namespace hopfit

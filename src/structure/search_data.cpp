@@ -1,0 +1,63 @@
+#include "structure/search_data.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "data/margins.hpp"
+
+namespace hopfit {
+
+SearchData::SearchData(Columns all_columns, const RowWeights& weights, SearchRules search_rules)
+    : columns(std::move(all_columns)),
+      weighting(columns.rows(), weights),
+      rules(std::move(search_rules)),
+      required(size(), rules.required),
+      forbidden(size(), rules.forbidden) {
+  weighting.squares.clear();  // the searches need no sandwich
+  indicators.assign({&columns[0], size()}, 0, words());
+  const double total =
+      sum_common_rows(std::array<const Word*, 1>{weighting.used.data()}, words(), weighting.weights_from(0));
+  for (VariableId v = 0; v < size(); ++v) {
+    if (columns[v].has_missing) planes.add(columns[v].missing());
+    for (const Word* plane : level_planes(v)) planes.add(plane);
+    planes.end_list();
+    const std::vector<double> counts = observed_margin({&columns[v], 1}, weighting);
+    const double seen = std::accumulate(counts.begin(), counts.end(), 0.0);
+    for (const double count : counts) frequencies.add(seen > 0 ? count / seen : 0);
+    frequencies.end_list();
+    observed_shares.push_back(seen / total);
+    varies.push_back(std::ranges::count_if(counts, [](double count) { return count > 0; }) > 1);
+  }
+}
+
+std::span<const double> SearchData::scores(VariableId v) const {
+  static constexpr double kTwoLevels[] = {0, 1};
+  if (columns[v].levels == 2) return kTwoLevels;
+  return rules.scores.empty() ? std::span<const double>() : rules.scores[v];
+}
+
+std::size_t SearchData::feature_count(Partners partners) const {
+  return level_planes(partners.first).size() *
+         (partners.is_pair() ? 1 : level_planes(partners.second).size());
+}
+
+std::vector<double> SearchData::trend_of(Partners partners) const {
+  const std::span<const double> first = scores(partners.first);
+  std::vector<double> trend;
+  for (std::size_t a = 1; a < first.size(); ++a) {
+    if (partners.is_pair()) {
+      trend.push_back(first[a] - first[0]);
+      continue;
+    }
+    const std::span<const double> second = scores(partners.second);
+    for (std::size_t b = 1; b < second.size(); ++b)
+      trend.push_back((first[a] - first[0]) * (second[b] - second[0]));
+  }
+  return trend;
+}
+
+bool SearchData::allows(VariableId a, VariableId b) const {
+  return a != b && !std::ranges::binary_search(forbidden.neighbours(a), b);
+}
+
+}  // namespace hopfit

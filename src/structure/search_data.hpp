@@ -1,0 +1,69 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <vector>
+
+#include "data/indicators.hpp"
+#include "data/weighting.hpp"
+#include "model/coding.hpp"
+#include "model/graph.hpp"
+
+namespace hopfit {
+
+inline constexpr VariableId kNoPartner = ~VariableId{0};
+inline constexpr std::uint32_t kAnyDegree = ~0U;
+
+/// A term that holds a given vertex, named by its other variables: one, or two in ascending order.
+struct Partners {
+  VariableId first = kNoPartner, second = kNoPartner;
+
+  bool is_pair() const { return second == kNoPartner; }  ///< the term is an edge
+  bool holds(VariableId v) const { return first == v || second == v; }
+  auto operator<=>(const Partners&) const = default;
+};
+
+/// What every vertex's search obeys.
+struct SearchRules {
+  double least_evidence = 5;  ///< a term with less is not kept
+  std::uint32_t max_degree = kAnyDegree;
+  bool three_way = false;
+  Generators required{}, forbidden{};  ///< every two variables of a set are an edge
+  Ragged<double> scores{};             ///< by variable and level, for trends; none where levels have no order
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(least_evidence, max_degree, three_way, required, forbidden, scores);
+  }
+};
+
+/// All columns in the form that the searches read. Many threads may share it.
+struct SearchData {
+  SearchData(Columns all_columns, const RowWeights& weights, SearchRules search_rules);
+  SearchData(const SearchData&) = delete;
+  SearchData& operator=(const SearchData&) = delete;
+
+  std::size_t size() const { return columns.size(); }
+  std::size_t words() const { return weighting.used.size(); }
+  /// The planes of a variable's levels from 1 on, in which a missing value counts as the baseline.
+  Planes level_planes(VariableId v) const { return indicators.of(v); }
+  /// Empty if the levels have no order.
+  std::span<const double> scores(VariableId v) const;
+  /// The number of products of the partners' level planes.
+  std::size_t feature_count(Partners partners) const;
+  /// Each such product's coefficient in the product of the partners' scores. Empty if one has none.
+  std::vector<double> trend_of(Partners partners) const;
+  bool allows(VariableId a, VariableId b) const;
+
+  Columns columns;
+  Weighting weighting;
+  SearchRules rules;
+  Graph required, forbidden;
+  Indicators indicators;
+  Ragged<const Word*> planes;  ///< by variable: its missing rows, if it has any, and then its level planes
+  Frequencies frequencies;     ///< among a variable's observed values
+  std::vector<double> observed_shares;
+  std::vector<bool> varies;  ///< whether two of its levels are observed
+};
+
+}  // namespace hopfit

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "structure/neighbourhood.hpp"
+
+// From the vertices' neighbourhoods to one model.
+namespace hopfit {
+
+/// An edge or a triple, with the evidence of all its vertices' searches.
+struct RankedTerm {
+  std::array<VariableId, 3> variables;  ///< ascending; an edge's last is kNoPartner
+  double evidence;
+
+  std::span<const VariableId> term() const {
+    return {variables.data(), variables[2] == kNoPartner ? 2U : 3U};
+  }
+};
+
+/// The terms that all their vertices found (AND), with the least of their evidence, or that any found (OR),
+/// with the greatest. An incomplete search has no veto. The strongest come first; none is a required edge.
+std::vector<RankedTerm> rank_terms(std::span<const Neighbourhood> neighbourhoods, const SearchRules& rules,
+                                   bool by_and);
+
+/// The evidence that a search must ask for, so as not to drop what lfdr_threshold() would keep.
+double search_evidence(std::size_t variables, double lfdr);
+
+/// The number of pairs that might be edges. Triples count as that many again, since their evidence is
+/// handicapped.
+double count_tests(std::span<const Variable> variables, const SearchRules& rules);
+
+/// The evidence to demand so that the weakest term kept is false with a chance of about `lfdr`: the k that
+/// maximises lfdr k / tests - p_(k), which is the support line procedure of Soloff, Xiang and Fithian.
+double lfdr_threshold(std::span<const RankedTerm> ranked, double tests, double lfdr);
+
+/// The required edges, and then each term with this much evidence that leaves every degree within the limit.
+Generators choose_terms(std::span<const RankedTerm> ranked, double threshold, const SearchRules& rules,
+                        std::size_t variables);
+
+}  // namespace hopfit

@@ -1,0 +1,133 @@
+#include <algorithm>
+#include <array>
+
+#include "inference/random.hpp"
+#include "structure/sliced_values.hpp"
+
+#define HWY_WANT_AVX3_DL  // for the vector population count
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "structure/sliced_kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace hopfit::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+float largest_magnitude_kernel(std::span<const float> values) {
+  constexpr hn::CappedTag<float, 16> kFloats;
+  auto largest = hn::Zero(kFloats);
+  for (std::size_t row = 0; row < values.size(); row += hn::MaxLanes(kFloats))
+    largest = hn::Max(largest, hn::Abs(hn::LoadU(kFloats, &values[row])));
+  return hn::GetLane(hn::MaxOfLanes(kFloats, largest));
+}
+
+void round_kernel(std::span<const float> values, const float* dither, float scale, float top,
+                  std::int16_t* out) {
+  constexpr hn::CappedTag<float, 16> kFloats;
+  constexpr hn::RebindToSigned<decltype(kFloats)> kIntegers;
+  constexpr hn::Rebind<std::int16_t, decltype(kFloats)> kShorts;
+  for (std::size_t row = 0; row < values.size(); row += hn::MaxLanes(kFloats)) {
+    const auto steps = hn::MulAdd(hn::LoadU(kFloats, &values[row]), hn::Set(kFloats, scale),
+                                  hn::LoadU(kFloats, dither + row));
+    const auto whole = hn::ConvertTo(kIntegers, hn::Min(hn::Floor(steps), hn::Set(kFloats, top)));
+    hn::StoreU(hn::DemoteTo(kShorts, whole), kShorts, out + row);
+  }
+}
+
+void sum_slices_kernel(const Word* slices, std::size_t count, std::size_t words, double step, Planes planes,
+                       double* sums) {
+  constexpr hn::CappedTag<Word, 8> kWords;
+  for (const Word* plane : planes) {
+    auto total = hn::Zero(kWords);
+    for (std::size_t done = 0; done < count; done += 4) {  // Horner's rule, four slices at a time
+      const Word* const four = slices + (count - done - 4) * words;
+      auto ones = hn::Zero(kWords);
+      auto twos = ones;
+      auto fours = ones;
+      auto eights = ones;
+      for (std::size_t w = 0; w < words; w += hn::MaxLanes(kWords)) {
+        const auto rows = hn::LoadU(kWords, plane + w);
+        ones = hn::Add(ones, hn::PopulationCount(hn::And(rows, hn::Load(kWords, four + w))));
+        twos = hn::Add(twos, hn::PopulationCount(hn::And(rows, hn::Load(kWords, four + words + w))));
+        fours = hn::Add(fours, hn::PopulationCount(hn::And(rows, hn::Load(kWords, four + 2 * words + w))));
+        eights = hn::Add(eights, hn::PopulationCount(hn::And(rows, hn::Load(kWords, four + 3 * words + w))));
+      }
+      total = hn::Add(total, total);
+      total = done == 0 ? hn::Sub(total, eights) : hn::Add(total, eights);
+      total = hn::Add(hn::Add(hn::ShiftLeft<3>(total), hn::ShiftLeft<2>(fours)),
+                      hn::Add(hn::ShiftLeft<1>(twos), ones));
+    }
+    *sums++ =
+        step * static_cast<double>(static_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(kWords, total))));
+  }
+}
+
+}  // namespace hopfit::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hopfit {
+namespace {
+
+constexpr std::size_t kRowsAtOnce = 4096;
+constexpr std::size_t kDitherStarts = 4096;
+
+// Uniform numbers. Each stretch of rows reads them from a start of its own.
+const float* dither_for(std::size_t first_row) {
+  static const auto numbers = [] {
+    std::array<float, kDitherStarts + kRowsAtOnce> uniform{};
+    for (std::size_t i = 0; i < uniform.size(); ++i)
+      uniform[i] = static_cast<float>(random_bits(0, i) >> 40) * 0x1p-24F;
+    return uniform;
+  }();
+  return &numbers[random_bits(1, first_row) % kDitherStarts];
+}
+
+}  // namespace
+
+HWY_EXPORT(largest_magnitude_kernel);
+HWY_EXPORT(round_kernel);
+HWY_EXPORT(sum_slices_kernel);
+
+void SlicedValues::reserve(std::size_t slices, std::size_t words) {
+  slices_ = slices;
+  words_ = words;
+  if (slices * words <= capacity_) return;
+  bits_ = hwy::AllocateAligned<Word>(slices * words);
+  capacity_ = bits_ ? slices * words : 0;
+  if (!bits_) throw std::bad_alloc();
+}
+
+void SlicedValues::assign(std::span<const float> values, double step) {
+  const double largest = std::max(HWY_DYNAMIC_DISPATCH(largest_magnitude_kernel)(values), 1e-30F);
+  const auto top = [](std::size_t slices) { return static_cast<float>((1 << (slices - 1)) - 1); };
+  std::size_t slices = 4;
+  while (slices < 16 && top(slices) * step < largest) slices += 4;
+  reserve(slices, values.size() / 64);
+  step_ = largest / top(slices);
+  std::array<std::int16_t, kRowsAtOnce> rounded;  // NOLINT(*-member-init): filled below
+  for (std::size_t first = 0; first < values.size(); first += kRowsAtOnce) {
+    const auto stretch = values.subspan(first, std::min(kRowsAtOnce, values.size() - first));
+    HWY_DYNAMIC_DISPATCH(round_kernel)
+    (stretch, dither_for(first), static_cast<float>(1 / step_), top(slices), rounded.data());
+    for (unsigned bit = 0; bit < slices; ++bit) {
+      keys_to_plane(reinterpret_cast<const std::uint16_t*>(rounded.data()), bit, stretch.size() / 64,
+                    &bits_[bit * words_ + first / 64]);
+    }
+  }
+}
+
+void SlicedValues::assign(const SlicedValues& other, const Word* rows) {
+  reserve(other.slices_, other.words_);
+  step_ = other.step_;
+  for (std::size_t first = 0; first < slices_ * words_; first += words_)
+    match_level(std::array<const Word*, 2>{&other.bits_[first], rows}, ~0U, words_, &bits_[first]);
+}
+
+void SlicedValues::sum(Planes planes, double* sums) const {
+  HWY_DYNAMIC_DISPATCH(sum_slices_kernel)(bits_.get(), slices_, words_, step_, planes, sums);
+}
+
+}  // namespace hopfit
+#endif

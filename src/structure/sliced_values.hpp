@@ -1,0 +1,32 @@
+#pragma once
+
+#include <hwy/aligned_allocator.h>
+
+#include <span>
+#include <vector>
+
+#include "data/bit_kernels.hpp"
+
+namespace hopfit {
+
+/// One number a row, rounded to a few bits and stored as bit planes, so that a sum over any set of rows is a
+/// handful of population counts. Rounding is at random but repeatable, and without bias; zero stays zero.
+class SlicedValues {
+ public:
+  /// `values` is padded like a plane. The rounding step is at most `step`, as far as 16 bits allow.
+  void assign(std::span<const float> values, double step);
+  /// Copies `other`, with zero outside `rows`.
+  void assign(const SlicedValues& other, const Word* rows);
+
+  /// Writes the sum over each plane's rows.
+  void sum(Planes planes, double* sums) const;
+
+ private:
+  void reserve(std::size_t slices, std::size_t words);
+
+  hwy::AlignedFreeUniquePtr<Word[]> bits_;  // two's complement, lowest bit first
+  std::size_t capacity_ = 0, slices_ = 0, words_ = 0;
+  double step_ = 0;
+};
+
+}  // namespace hopfit
