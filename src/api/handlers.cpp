@@ -1,6 +1,7 @@
 #include <vector>
 
 #include "api/fit_job.hpp"
+#include "api/learn_job.hpp"
 #include "hopfit/session.hpp"
 #include "parallel/crew.hpp"
 
@@ -10,6 +11,7 @@ void lead(Session& session, const std::function<void()>& driver) {
   // One line for each kind of BatchJob.
   const std::vector<NamedHandler> handlers = {
       {kFitJobKind, fit_requested_batch},
+      {kLearnJobKind, search_requested_batch},
   };
   lead(session, driver, handlers);
 }

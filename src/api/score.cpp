@@ -11,17 +11,6 @@
 namespace hopfit {
 namespace {
 
-double weighted_mean(std::span<const double> scores, const double* weights) {
-  long double sum = 0;
-  long double total = 0;
-  for (std::size_t row = 0; row < scores.size(); ++row) {
-    const double weight = weights == nullptr ? 1 : weights[row];
-    if (weight > 0) sum += weight * scores[row];
-    total += weight;
-  }
-  return static_cast<double>(sum / total);
-}
-
 void write_row_scores(const RowScores& scores, const std::filesystem::path& path) {
   const auto format = [&](CsvText& csv, std::size_t first, std::size_t last) {
     for (std::size_t row = first; row < last; ++row) {
@@ -51,9 +40,9 @@ ScoreSummary score(const ScoreOptions& options) {
   const double* weights = weighting.weights_from(0);
   ScoreSummary summary;
   summary.rows = static_cast<std::uint64_t>(weighting.observations);
-  summary.mean_pseudo_log_likelihood = weighted_mean(scores.pseudo_log_likelihood, weights);
+  summary.mean_pseudo_log_likelihood = weighting.mean(scores.pseudo_log_likelihood);
   if (!scores.log_likelihood.empty())
-    summary.mean_log_likelihood = weighted_mean(scores.log_likelihood, weights);
+    summary.mean_log_likelihood = weighting.mean(scores.log_likelihood);
   summary.incomplete_rows = scores.incomplete_rows;
   for (std::size_t row = 0; row < loaded.data.rows; ++row) {
     if (std::isinf(scores.pseudo_log_likelihood[row]) && (weights == nullptr || weights[row] > 0))

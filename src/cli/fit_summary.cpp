@@ -11,10 +11,6 @@
 namespace hopfit::cli {
 namespace {
 
-std::string counted(double count, std::string_view noun) {
-  return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string resources_of(const Session& session) {
   const std::string threads = counted(session.threads(), "thread");
   return session.ranks() == 1 ? threads : fmt::format("{} ranks of {}", session.ranks(), threads);
@@ -59,6 +55,10 @@ void print_notes(const std::vector<std::string>& notes) {
 }
 
 }  // namespace
+
+std::string counted(double count, std::string_view noun) {
+  return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
+}
 
 void print_summary(const FitSummary& summary, const Session& session, const std::string& folder) {
   fmt::print("Fitted {}, in {} on {}.\n", size_of(summary), time_of(summary.seconds), resources_of(session));

@@ -38,4 +38,15 @@ Weighting::Weighting(std::size_t rows, const RowWeights& given) : used(plane_wor
   if (!given.counts.empty()) counts = per_row(count);
 }
 
+double Weighting::mean(std::span<const double> values) const {
+  long double sum = 0;
+  long double total = 0;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    const double weight = weights.empty() ? 1 : weights[row];
+    if (weight > 0) sum += weight * values[row];
+    total += weight;
+  }
+  return static_cast<double>(sum / total);
+}
+
 }  // namespace hopfit

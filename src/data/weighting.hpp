@@ -19,6 +19,9 @@ struct Weighting {
   std::vector<double> squares;  ///< count * w^2; empty without survey weights
   double observations = 0;      ///< in the used rows
 
+  /// The weighted mean of one value a row. Unused rows may hold anything.
+  double mean(std::span<const double> values) const;
+
   /// Null if every row has weight 1.
   const double* weights_from(std::size_t word) const { return from(weights, word); }
   /// The observations in each row; null if that is always 1.

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "hopfit/fit.hpp"
+
+namespace hopfit {
+
+/// Whether a term needs the searches of all its variables, or of any.
+enum class Combine : std::uint8_t { kAnd, kOr };
+
+/// How the terms are chosen.
+struct SelectionOptions {
+  double lfdr = 0.2;  ///< the chance that the weakest edge kept is false
+  Combine combine = Combine::kAnd;
+  std::optional<unsigned> max_degree;
+  std::string require, forbid;  ///< graph files
+  bool three_way = false;
+  std::string validation;  ///< held-out data, whose score then chooses the sparsity and the ridge
+  unsigned bootstrap = 0;  ///< resamples
+};
+
+struct LearnOptions {
+  DataOptions data;
+  SelectionOptions selection;
+  EstimatorOptions estimator;  ///< for the refit
+  OutputOptions output;
+  Ship ship = Ship::kAuto;
+  Settings settings;  ///< copied into run.json
+};
+
+struct LearnSummary {
+  std::size_t edges = 0, triples = 0, isolated = 0, max_degree = 0;
+  FitSummary fit;  ///< of the refit, with the whole run's notes and time
+};
+
+/// Reads the data, selects a graph, fits it as fit() does, and writes its folder.
+LearnSummary learn(const LearnOptions& options, Session& session);
+
+}  // namespace hopfit

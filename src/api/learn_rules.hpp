@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "hopfit/learn.hpp"
+#include "structure/search_data.hpp"
+
+// From the user's options to the rules of the search. Everything throws InputError.
+namespace hopfit {
+
+/// What can be checked before any file is read.
+void check_selection(const SelectionOptions& options);
+
+/// Reads the required and forbidden edges, and adds the readers' notes.
+SearchRules search_rules(const LearnOptions& options, const std::vector<Variable>& variables,
+                         std::vector<std::string>& notes);
+
+/// Everything here that can change the result, for a checkpoint to compare.
+std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules);
+
+}  // namespace hopfit
