@@ -34,6 +34,21 @@ class Result(NamedTuple):
         return self.target is not None and self.ratio < self.target
 
 
+class Quality(NamedTuple):
+    """A figure that is not a time, and the figure that it must match or beat, if there is one."""
+    case: str
+    value: float
+    peer: str = ""
+    peer_value: Optional[float] = None
+    lower_is_better: bool = False
+
+    @property
+    def missed(self) -> bool:
+        if self.peer_value is None:
+            return False
+        return self.value > self.peer_value if self.lower_is_better else self.value < self.peer_value
+
+
 @dataclass
 class Bench:
     program: Path

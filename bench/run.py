@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Times hopfit against its peers on one core, and prints a table. Exits with 1 if a target is missed.
 
-A benchmark is a file NAME_bench.py beside this one, whose run(bench) yields Results.
+A benchmark is a file NAME_bench.py beside this one, whose run(bench) yields Results or Qualities.
 """
 
 import argparse
@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import ROOT, Bench, Result, Unavailable
+from harness import ROOT, Bench, Quality, Result, Unavailable
 
 NAMES = sorted(path.name.removesuffix("_bench.py") for path in (ROOT / "bench").glob("*_bench.py"))
 
@@ -29,7 +29,12 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def table_row(result: Result) -> str:
+def table_row(result: Result | Quality) -> str:
+    if isinstance(result, Quality):
+        if result.peer_value is None:
+            return f"| {result.case} | {result.value:.6g} | | | | |"
+        return (f"| {result.case} | {result.value:.6g} | {result.peer} | {result.peer_value:.6g} | "
+                f"| no {'higher' if result.lower_is_better else 'lower'}, {'MISSED' if result.missed else 'met'} |")
     verdict = "" if result.target is None else f"{result.target:g}x, {'MISSED' if result.missed else 'met'}"
     return (f"| {result.case} | {result.seconds:.3g} | {result.peer} | {result.peer_seconds:.3g} "
             f"| {result.ratio:.2f}x | {verdict} |")

@@ -1,5 +1,5 @@
-# Timing for the R peers, on the clock that the harness names: the least of three runs.
-timed <- function(work) {
+# Timing for the R peers, on the clock that the harness names: the least of some runs.
+timed <- function(work, runs = 3) {
   clock <- if (Sys.getenv("BENCH_CLOCK") == "cpu") c("user.self", "sys.self") else "elapsed"
-  min(replicate(3, sum(system.time(work())[clock])))
+  min(replicate(runs, sum(system.time(work())[clock])))
 }
