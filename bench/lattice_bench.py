@@ -39,7 +39,8 @@ def run(bench: Bench) -> Iterator[Result]:
     yield Result("auto (with the drift check), CSV", fit(data, "auto"), "hopfit two-hop", two_hop, 0.91)
 
     bench.hopfit("pack", data, "--out", "lattice.hpk")
-    for simd, env in (("widest vectors", {}), ("AVX2", {"HOPFIT_SIMD": "avx2"})):
+    for simd, cap in (("widest vectors", ""), ("AVX2", "avx2")):
+        env = {"HOPFIT_SIMD": cap}
         pseudo = fit("lattice.hpk", "pseudo", env)
         yield Result(f"two-hop, packed, {simd}", fit("lattice.hpk", "two-hop", env), loglin_name, loglin, 150)
         yield Result(f"pseudo, packed, {simd}", pseudo, "numpy fit, vertex by vertex", numpy["fit_each"], 10)

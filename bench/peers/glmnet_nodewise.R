@@ -20,7 +20,9 @@ fit <- function(v, around) {
     x <- x[match(seen - 1, key), ]
     y <- y[seen, ]
   }
-  glmnet(indicators(x), y, family = if (levels == 2) "binomial" else "multinomial", lambda = 0)$beta
+  if (levels == 2) return(glmnet(indicators(x), y, family = "binomial", lambda = 0)$beta)
+  # Without a warm start the multinomial fit does not converge.
+  glmnet(indicators(x), y, family = "multinomial", lambda = c(0.01, 0))$beta
 }
 
 set.seed(1)

@@ -1,0 +1,173 @@
+"""query, score, impute and export, against answers worked out by hand and published ones."""
+
+import csv
+import itertools
+import json
+import math
+import random
+import statistics
+import xml.etree.ElementTree as xml
+
+import support
+
+# Weights: (lo, no) 1, (mid, no) 2, (hi, no) 3, (lo, yes) 4, (mid, yes) 8, (hi, yes) 60.
+VARIABLES = "variable,level\ndose,lo\ndose,mid\ndose,hi\ncured,no\ncured,yes\n"
+PARAMETERS = (f"term,levels,estimate\ndose,mid,{math.log(2)}\ndose,hi,{math.log(3)}\n"
+              f"cured,yes,{math.log(4)}\ndose:cured,hi:yes,{math.log(5)}\n")
+
+
+class UseTest(support.ProgramTest):
+    def setUp(self):
+        super().setUp()
+        self.write("model/variables.csv", VARIABLES)
+        self.write("model/parameters.csv", PARAMETERS)
+
+    def json(self, *args):
+        return json.loads(self.hopfit(*args, "--json").stdout)
+
+
+class Query(UseTest):
+    def test_marginals_log_z_and_mode(self):
+        answer = self.json("query", "model", "--most-probable")
+        self.assertIs(answer["exact"], True)
+        self.assertAlmostEqual(answer["log_z"], math.log(78))
+        self.assertAlmostEqual(answer["marginals"]["dose"]["mid"], 10 / 78)
+        self.assertEqual(answer["most_probable"], {"dose": "hi", "cured": "yes"})
+
+    def test_evidence_by_option_by_name_and_by_number(self):
+        self.write("named.txt", "cured = no\r\n\r\n")
+        self.write("numbered.evid", "1 1 0")
+        for evidence in (("--given", "cured=no"), ("--evidence", "named.txt"),
+                         ("--evidence", "numbered.evid")):
+            answer = self.json("query", "model", *evidence)
+            self.assertAlmostEqual(answer["log_z"], math.log(6))
+            self.assertAlmostEqual(answer["marginals"]["dose"]["hi"], 0.5)
+        self.assert_refused("query", "model", "--given", "cure=no", naming="did you mean 'cured'")
+        self.assert_refused("query", "model", "--given", "cured=maybe", naming="its levels are 'no'")
+
+    def test_an_approximate_answer_is_labelled(self):
+        answer = self.json("query", "model", "--memory", 0)
+        self.assertIs(answer["exact"], False)
+        self.assertAlmostEqual(answer["log_z"], math.log(78), delta=0.02)
+
+    @support.needs_shared
+    def test_published_answers_of_uai_2014(self):
+        solutions = sorted((support.SHARED / "data" / "uai").glob("*.uai.PR"))
+        self.assertEqual(len(solutions), 7)
+        for solution in solutions:
+            model = solution.with_suffix("")
+            answer = self.json("query", model, "--evidence", f"{model}.evid")
+            self.assertTrue(answer["exact"])
+            self.assertEqual(f"{answer['log_z'] / math.log(10):.6g}", solution.read_text().split()[-1])
+            ours = [len(answer["marginals"])]
+            for marginal in answer["marginals"].values():
+                ours += [len(marginal), *marginal.values()]
+            published = solution.with_suffix(".MAR").read_text().split()[1:]
+            self.assertEqual(len(ours), len(published))
+            for mine, printed in zip(ours, map(float, published)):
+                self.assertAlmostEqual(mine, printed, delta=5.01e-7, msg=model.name)
+
+
+class ScoreAndImpute(UseTest):
+    def test_columns_and_levels_are_matched_by_name(self):
+        self.write("data.csv", "id,cured,dose,count\na,yes,mid,3\nb,yes,,1\n")
+        score = self.json("score", "model", "data.csv", "--per-row", "rows.csv")
+        self.assertEqual(score["rows"], 4)
+        self.assertAlmostEqual(score["mean_log_likelihood"], (3 * math.log(8 / 78) + math.log(72 / 78)) / 4)
+        first = support.read_csv(self.tmp / "rows.csv")[0]
+        self.assertAlmostEqual(float(first["pseudo_log_likelihood"]), math.log(8 / 72 * 8 / 10))
+        self.assertIsNone(self.json("score", "model", "data.csv", "--memory", 0)["mean_log_likelihood"])
+
+    def test_impute_changes_only_the_missing_cells(self):
+        self.write("data.csv", 'note,cured,dose\n"a, b",yes,\nNA,?,lo\n,no,mid\n,,\n')
+        self.hopfit("impute", "model", "data.csv", "--out", "full.csv")
+        self.assertEqual((self.tmp / "full.csv").read_text(),
+                         'note,cured,dose\n"a, b",yes,hi\nNA,yes,lo\n,no,mid\n,yes,hi\n')
+
+    def test_drawn_values_follow_the_conditional(self):
+        self.hopfit("impute", "model", "-", "--draw", "--out", "full.csv",
+                    stdin="cured,dose\n" + "no,NA\n" * 4000)
+        doses = [row["dose"] for row in support.read_csv(self.tmp / "full.csv")]
+        self.assertAlmostEqual(doses.count("mid") / 4000, 1 / 3, delta=0.03)
+
+    def test_an_unknown_level_is_named_with_its_place(self):
+        self.write("data.csv", "cured,dose\nyes,lo\nno,huge\n")
+        for command in (("score",), ("impute", "--out", "full.csv")):
+            for word in ("line 3", "'dose'", "'huge'"):
+                self.assert_refused(command[0], "model", "data.csv", *command[1:], naming=word)
+        self.assertEqual(list(self.tmp.glob("full*")), [])
+
+    def test_no_input_is_overwritten(self):
+        self.write("data.csv", "cured,dose\nyes,\n")
+        self.assert_refused("impute", "model", "data.csv", "--out", "./data.csv", naming="destroy an input")
+        self.assert_refused("export", "model", "--out", "model/parameters.csv", naming="destroy an input")
+
+    def hide_and_impute(self, name, columns, formula):
+        """The shares of hidden values that impute and each column's most common level get right."""
+        rows = [[row[c] for c in columns]
+                for row in support.read_csv(support.SHARED / "data/wide" / name / "data.csv")]
+        chance = random.Random(1)
+        hidden = {(r, c): rows[r][c] for r, c in itertools.product(range(len(rows)), range(len(columns)))
+                  if rows[r][c] != "NA" and chance.random() < 0.05}
+        for r, c in hidden:
+            rows[r][c] = "NA"
+        with open(self.tmp / "holed.csv", "w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows([columns, *rows])
+        self.hopfit("fit", "holed.csv", *formula, "--out", name)
+        self.hopfit("impute", name, "holed.csv", "--out", "full.csv")
+        full = support.read_csv(self.tmp / "full.csv")
+        modes = [statistics.mode(value for value in column if value != "NA") for column in zip(*rows)]
+        return (statistics.mean(full[r][columns[c]] == value for (r, c), value in hidden.items()),
+                statistics.mean(modes[c] == value for (_, c), value in hidden.items()))
+
+    @support.needs_shared
+    def test_impute_beats_the_most_common_level_on_bfi(self):
+        items = [[f"{trait}{i}" for i in range(1, 6)] for trait in "ACENO"]
+        formula = " + ".join(f"({' + '.join(trait)})^2" for trait in items)
+        ours, common = self.hide_and_impute("bfi", sum(items, []), ("--formula", formula))
+        print(f"bfi: {ours:.3f} right, against {common:.3f}")
+        self.assertGreater(ours, common + 0.05)
+
+    @support.needs_shared
+    def test_impute_beats_the_most_common_level_on_the_senate(self):
+        voters = list(support.read_csv(support.SHARED / "data/wide/senate109/data.csv")[0])
+        ours, common = self.hide_and_impute("senate109", voters,
+                                            ("--formula", ".^2", "--method", "pseudo", "--ridge", 25))
+        print(f"senate109: {ours:.3f} right, against {common:.3f}")
+        self.assertGreater(ours, common + 0.2)
+
+
+class Export(UseTest):
+    def test_uai_keeps_the_answers(self):
+        self.hopfit("export", "model", "--out", "model.uai")
+        answer = self.json("query", "model.uai", "--given", "1=0")
+        self.assertAlmostEqual(answer["log_z"], math.log(6))
+        self.assertAlmostEqual(answer["marginals"]["0"]["1"], 1 / 3)
+
+    def test_sum_to_zero_tables_add_up_to_the_model(self):
+        self.hopfit("export", "model", "--format", "sum-to-zero", "--out", "tables.csv")
+        cells = {key: p.estimate for key, p in support.read_parameters(self.tmp / "tables.csv").items()}
+
+        def log_weight(dose, cured):
+            return cells["dose", dose] + cells["cured", cured] + cells["dose:cured", f"{dose}:{cured}"]
+
+        self.assertAlmostEqual(log_weight("hi", "yes") - log_weight("mid", "no"), math.log(60 / 2))
+        self.assertAlmostEqual(cells["dose:cured", "hi:yes"], -cells["dose:cured", "hi:no"])
+        self.assert_refused("export", "model", "--format", "spin", "--out", "s.csv", naming="'dose' has 3")
+
+    def test_spins_and_graphs_keep_awkward_names_as_text(self):
+        self.write("pair/variables.csv", 'variable,level\n=a,0\n=a,1\n"<b> & ""c""",0\n"<b> & ""c""",1\n')
+        self.write("pair/parameters.csv", 'term,levels,estimate\n=a,1,1\n"=a:<b> & ""c""",1:1,-2\n')
+        for name, *options in (("spin.csv", "--format", "spin"), ("w.csv",), ("g.graphml",), ("g.dot",)):
+            self.hopfit("export", "pair", "--out", name, *options)
+        self.assertEqual([float(row["estimate"]) for row in support.read_csv(self.tmp / "spin.csv")],
+                         [0, -0.5, -0.5])
+        self.assertEqual(support.read_csv(self.tmp / "w.csv")[0],
+                         {"": "\\=a", "\\=a": "0", '<b> & "c"': "-1"})
+        edge = xml.parse(self.tmp / "g.graphml").find(".//{*}edge")
+        self.assertEqual([edge.get("source"), edge.get("target"), edge[1].text], ["=a", '<b> & "c"', "-1"])
+        self.assertIn('"=a" -- "<b> &amp; \\"c\\"" [strength="1"', (self.tmp / "g.dot").read_text())
+
+
+if __name__ == "__main__":
+    support.main()
