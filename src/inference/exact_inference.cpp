@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <numeric>
 
@@ -71,25 +72,44 @@ void draw_variable(const Node& node, std::span<const VariableId> separator,
 
 }  // namespace
 
-// A tree's slots, with the factors' values in place.
+// A tree's slots.
 class ExactInference::Memory {
  public:
-  Memory(const Factors& factors, const JunctionTree& tree, bool as_logs)
-      : size_(tree.slot_count),
-        data_(std::make_unique_for_overwrite<double[]>(size_)),
-        log_scale_(factors.log_constant) {
+  Memory(const Factors& factors, const JunctionTree& tree)
+      : factors_(factors),
+        tree_(tree),
+        size_(tree.slot_count),
+        data_(std::make_unique_for_overwrite<double[]>(size_)) {
     ask_for_huge_pages();
-    for (std::size_t f = 0; f < tree.factors.size(); ++f) {
-      const double largest = std::max(std::ranges::max(factors.logs[f]), -1e300);
-      std::ranges::transform(factors.logs[f], &data_[tree.factors[f].values],
-                             [&](double log) { return as_logs ? log : std::exp(log - largest); });
-      log_scale_ += largest;
-    }
   }
 
   std::span<double> slots() const { return {data_.get(), size_}; }
-  /// What was taken out of the values to bring them to at most 1.
-  double log_scale() const { return log_scale_; }
+  SlotScale scale() const { return scale_; }
+
+  /// Writes the factors' values, none above 1, and returns the logarithm of what that took out of them.
+  double load(SlotScale scale) {
+    scale_ = scale;
+    double taken = factors_.log_constant;
+    for (std::size_t f = 0; f < tree_.factors.size(); ++f) {
+      const double largest = std::max(std::ranges::max(factors_.logs[f]), -1e300);
+      std::ranges::transform(factors_.logs[f], &data_[tree_.factors[f].values], [&](double log) {
+        return scale == SlotScale::kPlain ? std::exp(log - largest) : log - largest;
+      });
+      taken += largest;
+    }
+    return taken;
+  }
+
+  /// The upward pass; returns log Z. A cell that underflows may matter later, so then it runs again in logs.
+  double sum_up() {
+    const auto run = [&](SlotScale scale) {
+      const double taken = load(scale);
+      return taken + propagate_up(tree_, slots(), scale);
+    };
+    std::feclearexcept(FE_UNDERFLOW);
+    const double log_z = run(SlotScale::kPlain);
+    return std::fetestexcept(FE_UNDERFLOW) == 0 ? log_z : run(SlotScale::kLogarithms);
+  }
 
  private:
   // With small pages, faulting a large tree in takes longer than the arithmetic.
@@ -100,9 +120,11 @@ class ExactInference::Memory {
     if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
   }
 
+  const Factors& factors_;
+  const JunctionTree& tree_;
   std::size_t size_;
   std::unique_ptr<double[]> data_;
-  double log_scale_;
+  SlotScale scale_ = SlotScale::kPlain;
 };
 
 Frequencies variable_marginals(const Factors& factors, const Ragged<double>& of_factors) {
@@ -135,15 +157,13 @@ ExactInference::ExactInference(const Factors& factors, double max_cells)
     tree_ = JunctionTree(factors.levels, factors.scopes, elimination_, JunctionTree::Use::kWholeModel);
 }
 
-double ExactInference::log_z() const {
-  const Memory memory(*factors_, tree_, false);
-  return memory.log_scale() + propagate_up(tree_, memory.slots());
-}
+double ExactInference::log_z() const { return Memory(*factors_, tree_).sum_up(); }
 
 Beliefs ExactInference::beliefs() const {
-  const Memory memory(*factors_, tree_, false);
+  Memory memory(*factors_, tree_);
   Beliefs beliefs;
-  beliefs.log_z = memory.log_scale() + propagate(tree_, memory.slots());
+  beliefs.log_z = memory.sum_up();
+  propagate_down(tree_, memory.slots(), memory.scale());
   for (const auto& factor : tree_.factors)
     beliefs.of_factors.push_back(memory.slots().subspan(factor.marginals, factor.cells));
   beliefs.of_variables = variable_marginals(*factors_, beliefs.of_factors);
@@ -151,7 +171,8 @@ Beliefs ExactInference::beliefs() const {
 }
 
 std::vector<Level> ExactInference::most_probable() const {
-  const Memory memory(*factors_, tree_, true);
+  Memory memory(*factors_, tree_);
+  memory.load(SlotScale::kLogarithms);
   maximise_up(tree_, memory.slots());
   std::vector<Level> state = factors_->fixed;
   for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
@@ -169,8 +190,8 @@ std::vector<Level> ExactInference::most_probable() const {
 }
 
 Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
-  const Memory memory(*factors_, tree_, false);
-  if (memory.log_scale() + propagate_up(tree_, memory.slots()) == -HUGE_VAL) {
+  Memory memory(*factors_, tree_);
+  if (memory.sum_up() == -HUGE_VAL) {
     throw InputError("no state is possible under this model and evidence, so there is nothing to sample");
   }
   BlockColumns result(factors_->levels, rows);
@@ -183,7 +204,7 @@ Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
   for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
     const Node& node = tree_.nodes[n];
     if (node.variable == JunctionTree::kNoVariable) continue;
-    make_table(tree_, node, memory.slots(), table);
+    make_table(tree_, node, memory.slots(), memory.scale(), table);
     accumulate_lines(table, node.levels);
     draw_variable(node, tree_.separators[n], table, random_bits(seed, node.variable), result);
   }

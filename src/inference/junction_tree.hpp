@@ -77,14 +77,17 @@ struct JunctionTree {
   Slot slot_count = 0;
 };
 
-/// Runs the tree on one set of factor values, with one number a slot. Returns log Z, and leaves each
-/// factor's marginal probabilities in its `marginals`. Minus infinity means that no state is possible.
-double propagate(const JunctionTree& tree, std::span<double> slots);
-/// Its first half, which gives log Z and the messages.
-double propagate_up(const JunctionTree& tree, std::span<double> slots);
+/// What the slots of factors' values and of messages hold. Logarithms are slower, but cannot underflow.
+enum class SlotScale : std::uint8_t { kPlain, kLogarithms };
+
+/// The upward pass on one set of factor values, with one number a slot. Returns log Z, where minus infinity
+/// means that no state is possible.
+double propagate_up(const JunctionTree& tree, std::span<double> slots, SlotScale scale);
+/// After it: leaves each factor's marginal probabilities in its `marginals`, plain on either scale.
+void propagate_down(const JunctionTree& tree, std::span<double> slots, SlotScale scale);
 /// After propagate_up(): a node's table, whose lines are proportional to p(variable | separator).
 void make_table(const JunctionTree& tree, const JunctionTree::Node& node, std::span<double> slots,
-                std::vector<double>& table);
+                SlotScale scale, std::vector<double>& table);
 /// The upward pass of max-sum, for slots that hold the factors' logarithms.
 void maximise_up(const JunctionTree& tree, std::span<double> slots);
 

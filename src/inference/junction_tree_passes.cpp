@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -11,7 +12,12 @@
 namespace hopfit {
 namespace {
 
-double inverse_unless_tiny(double value) { return value > 1e-290 ? 1 / value : 0; }
+constexpr double kSmallestDivisor = std::numeric_limits<double>::min();
+
+double add_exponentials(double a, double b) {
+  const double larger = std::max(a, b);
+  return larger == -HUGE_VAL ? larger : larger + std::log1p(std::exp(std::min(a, b) - larger));
+}
 
 // One block's cells of an input's table.
 struct InputCells {
@@ -56,6 +62,17 @@ void for_each_block_line(const JunctionTree::Node& node, double* block, const Vi
   }
 }
 
+// One block of a node's table, in plain numbers, each line up to a factor of its own.
+void make_block(const JunctionTree& tree, const JunctionTree::Node& node, double* slots, SlotScale scale,
+                std::size_t block, double* out) {
+  if (scale == SlotScale::kPlain) return combine_inputs(tree, node, slots, block, out, std::multiplies());
+  combine_inputs(tree, node, slots, block, out, std::plus());
+  for_each_block_line(node, out, [](std::size_t, double* line, std::size_t levels) {
+    const double largest = std::max(*std::max_element(line, line + levels), -1e300);
+    for (std::size_t l = 0; l < levels; ++l) line[l] = std::exp(line[l] - largest);
+  });
+}
+
 template <class Combine, class Reduce>
 void send_message(const JunctionTree& tree, const JunctionTree::Node& node, double* slots, Combine combine,
                   Reduce reduce) {
@@ -74,24 +91,25 @@ double rescale_to_one(std::span<double> message) {
   double largest = 0;
 #pragma omp simd reduction(max : largest)
   for (std::size_t s = 0; s < message.size(); ++s) largest = std::max(largest, message[s]);
-  const double scale = inverse_unless_tiny(largest);
+  const double scale = 1 / std::max(largest, kSmallestDivisor);
   for (double& cell : message) cell *= scale;
-  return scale == 0 ? -HUGE_VAL : std::log(largest);
+  return std::log(largest);
 }
 
 // Turns the separator's marginal, in the node's message, into the marginals of its inputs. Those replace the
 // children's messages, which are still needed, so they wait in `sums`.
 void pass_marginals_down(const JunctionTree& tree, const JunctionTree::Node& node, double* slots,
-                         std::vector<double>& sums) {
+                         SlotScale slot_scale, std::vector<double>& sums) {
   const auto inputs = tree.inputs_of(node);
   sums.clear();
   for (const auto& input : inputs) sums.resize(sums.size() + input.cells);
   double* const table = slots + tree.scratch;
   for (std::size_t block = 0; block < node.blocks; ++block) {
     const double* const separator = slots + node.message + block * (node.block_cells / node.levels);
-    combine_inputs(tree, node, slots, block, table, std::multiplies());
+    make_block(tree, node, slots, slot_scale, block, table);
     for_each_block_line(node, table, [&](std::size_t s, double* line, std::size_t levels) {
-      const double scale = separator[s] / std::max(std::accumulate(line + 1, line + levels, line[0]), 1e-300);
+      const double scale =
+          separator[s] / std::max(std::accumulate(line + 1, line + levels, line[0]), kSmallestDivisor);
       for (std::size_t l = 0; l < levels; ++l) line[l] *= scale;
     });
     double* sum = sums.data();
@@ -107,21 +125,25 @@ void pass_marginals_down(const JunctionTree& tree, const JunctionTree::Node& nod
 
 }  // namespace
 
-double propagate_up(const JunctionTree& tree, std::span<double> slots) {
+double propagate_up(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
   double log_z = 0;
   for (const JunctionTree::Node& node : tree.nodes) {
-    send_message(tree, node, slots.data(), std::multiplies(), std::plus());
-    if (node.rescale) log_z += rescale_to_one(slots.subspan(node.message, node.separator_cells));
+    if (scale == SlotScale::kLogarithms) {
+      send_message(tree, node, slots.data(), std::plus(), add_exponentials);
+      log_z = slots[node.message];  // the root's comes last
+    } else {
+      send_message(tree, node, slots.data(), std::multiplies(), std::plus());
+      if (node.rescale) log_z += rescale_to_one(slots.subspan(node.message, node.separator_cells));
+    }
   }
   return log_z;
 }
 
-double propagate(const JunctionTree& tree, std::span<double> slots) {
-  const double log_z = propagate_up(tree, slots);  // the root's message is now 1
+void propagate_down(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
+  if (!tree.nodes.empty()) slots[tree.nodes.back().message] = 1;
   std::vector<double> sums;
   for (std::size_t n = tree.nodes.size(); n-- > 0;)
-    pass_marginals_down(tree, tree.nodes[n], slots.data(), sums);
-  return log_z;
+    pass_marginals_down(tree, tree.nodes[n], slots.data(), scale, sums);
 }
 
 void maximise_up(const JunctionTree& tree, std::span<double> slots) {
@@ -131,10 +153,10 @@ void maximise_up(const JunctionTree& tree, std::span<double> slots) {
 }
 
 void make_table(const JunctionTree& tree, const JunctionTree::Node& node, std::span<double> slots,
-                std::vector<double>& table) {
+                SlotScale scale, std::vector<double>& table) {
   table.resize(node.cells());
   for (std::size_t block = 0; block < node.blocks; ++block) {
-    combine_inputs(tree, node, slots.data(), block, &table[block * node.block_cells], std::multiplies());
+    make_block(tree, node, slots.data(), scale, block, &table[block * node.block_cells]);
   }
 }
 

@@ -30,6 +30,12 @@ FactorProduct random_factor_product(std::mt19937& random, std::size_t variables,
   return product;
 }
 
+double propagate(const JunctionTree& tree, std::span<double> slots) {
+  const double log_z = propagate_up(tree, slots, SlotScale::kPlain);
+  propagate_down(tree, slots, SlotScale::kPlain);
+  return log_z;
+}
+
 // Sums every state's weight into each factor's cells, and returns Z.
 double enumerate_states(const FactorProduct& product, const JunctionTree& tree, std::vector<double>& slots) {
   std::vector<std::uint32_t> state(product.levels.size());

@@ -71,6 +71,18 @@ TEST(Query, ExactAnswersMatchEnumeration) {
   }
 }
 
+TEST(Query, StaysExactWherePlainProductsUnderflow) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    Model model = loopy_model(seed);
+    for (double& parameter : model.parameters) parameter *= 2000;
+    model.parameters[model.terms.offset(5) + 1] = model.parameters[model.terms.offset(5)] + 1;
+    const Enumeration truth(model);
+    const Answer found = answer(model, {.evidence = {}, .max_cells = 1e6});
+    EXPECT_NEAR(found.log_z.value(), truth.log_z, 1e-8);
+    EXPECT_LT(largest_marginal_error(found.marginals, truth), 1e-9);
+  }
+}
+
 TEST(Query, RefusesImpossibleEvidence) {
   Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}}, 1, 1);
   model.impossible = {{{0, 1}, {0}}, {{1, 2}, {2}}};
