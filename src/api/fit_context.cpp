@@ -50,7 +50,7 @@ RegionRules FitContext::region_rules() const {
           uses_em ? std::vector<bool>(graph.size()) : columns.has_missing,
           options.hops,
           weighting.observations,
-          Budget(options.budget, weighting.observations)};
+          Budget(options.budget, weighting.observations, graph.size())};
 }
 
 std::string FitContext::method_name() const {

@@ -44,10 +44,14 @@ double control_group_limit() {
 
 double memory_in_use() { return ProcessMemory().resident; }
 
+// Not getrusage(), whose figure a process inherits from the one that started it.
 double peak_memory() {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
-  return 1024.0 * static_cast<double>(usage.ru_maxrss);
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  double kilobytes = 0;
+  status >> kilobytes;
+  return 1024 * kilobytes;
 }
 
 double memory_available() {

@@ -60,22 +60,28 @@ double RegionSize::memory() const {
 
 double counting_cost(double observations) { return 1e5 + 10 * std::min(observations, kMaxObservations); }
 
-Budget::Budget(double scale, double observations) : memory_(3e8 * std::max(scale, 1.0)) {
-  // Enough for two hops on a five-level lattice, in about the time that other programs take for one vertex.
-  constexpr double kCostPerObservation = 3e5;
-  full_ = scale * kCostPerObservation * std::clamp(observations, 1e4, kMaxObservations);
-  shrunk_ = scale * kCostPerObservation / 5 * std::min(observations, kMaxObservations);
+// Two hops on a five-level lattice take 170,000 operations an observation, or 2,500 for each own parameter.
+Budget::Budget(double scale, double observations, std::size_t variables)
+    : memory_(3e8 * std::max(scale, 1.0)) {
+  const double unit = scale * std::clamp(observations, 1e4, kMaxObservations);
+  most_ = 3e5 * unit;
+  per_parameter_ = 5e3 * unit;
+  least_ = 3e7 * unit / static_cast<double>(variables);  // a few seconds in all are always allowed
+  most_when_shrunk_ = 6e4 * scale * std::min(observations, kMaxObservations);
 }
 
-bool Budget::allows(const RegionSize& size, bool whole_component) const {
-  return size.forms_information() && size.memory() <= memory_ &&
-         size.fit_cost() <= (whole_component ? 4 * size.interior * full_ : full_);
+double Budget::for_vertex(std::size_t own_parameters) const {
+  return std::min(most_, std::max(least_, per_parameter_ * static_cast<double>(own_parameters)));
 }
 
-bool Budget::allows_examining(const RegionSize& size) const { return 20 * factoring_cost(size) <= full_; }
-
-bool Budget::allows_shrunk(const RegionSize& size) const {
-  return allows(size, false) && size.fit_cost() <= shrunk_;
+double Budget::for_shrunk(std::size_t own_parameters) const {
+  return std::min(most_when_shrunk_, for_vertex(own_parameters) / 2);
 }
+
+bool Budget::allows(const RegionSize& size, double cost) const {
+  return size.forms_information() && size.memory() <= memory_ && size.fit_cost() <= cost;
+}
+
+bool Budget::allows_examining(const RegionSize& size) const { return 20 * factoring_cost(size) <= most_; }
 
 }  // namespace hopfit

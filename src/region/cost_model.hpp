@@ -34,23 +34,27 @@ struct RegionSize {
 /// The cost of counting a region's table, with what any region costs however small.
 double counting_cost(double observations);
 
-/// The cost that one vertex's region may have. `scale` is the --budget option.
+/// The cost that regions may have.
 class Budget {
  public:
-  Budget(double scale, double observations);
+  /// `scale` is the --budget option, and `variables` the number in the whole model.
+  Budget(double scale, double observations, std::size_t variables = 1);
 
-  /// Whether a region as asked for is affordable. A whole component serves all its vertices at once.
-  bool allows(const RegionSize& size, bool whole_component) const;
-  /// Whether a region that had to be shrunk may grow to this size. It gains little accuracy, so it gets less.
-  bool allows_shrunk(const RegionSize& size) const;
-  /// Whether some twenty more information matrices may be factored, to find all that is undetermined.
-  bool allows_examining(const RegionSize& size) const;
-  double for_one_vertex() const { return full_; }
+  /// For the region of a vertex whose terms have this many parameters.
+  double for_vertex(std::size_t own_parameters) const;
+  /// For what is left of such a region after shrinking. Growing it gains little accuracy, so it gets less.
+  double for_shrunk(std::size_t own_parameters) const;
+  /// For a whole component, which serves all its vertices at once.
+  double for_component(std::size_t vertices) const { return 4 * static_cast<double>(vertices) * most_; }
   /// The most bytes that an allowed region takes.
   double memory() const { return memory_; }
 
+  bool allows(const RegionSize& size, double cost) const;
+  /// Whether some twenty more information matrices may be factored, to find all that is undetermined.
+  bool allows_examining(const RegionSize& size) const;
+
  private:
-  double full_, shrunk_, memory_;
+  double most_, least_, per_parameter_, most_when_shrunk_, memory_;
 };
 
 }  // namespace hopfit

@@ -40,7 +40,8 @@ std::vector<double> rough_costs(const RegionRules& rules) {
       size.cells += (free_levels(v) + 1) * (free_levels(w) + 1);
       size.patterns *= neighbour_patterns[w] / rules.terms.levels(v);
     }
-    costs[v] = std::max(costs[v], std::min(cost(size), rules.budget.for_one_vertex()));
+    costs[v] =
+        std::max(costs[v], std::min(cost(size), rules.budget.for_vertex(rules.terms.parameters_with(v))));
   }
   return costs;
 }

@@ -136,8 +136,9 @@ void RegionChooser::grow_from(VariableId v) {
                                                       rules_.variables[w].name);
   };
   std::ranges::sort(candidates, {}, cheapest_first);
+  const double cost = rules_.budget.for_shrunk(rules_.terms.parameters_with(v));
   const auto allowed = [&](const RegionSize& size) {
-    return size.interior == 1 || rules_.budget.allows_shrunk(size);
+    return size.interior == 1 || rules_.budget.allows(size, cost);
   };
   region_.interior.assign(1, v);
   region_.shrunk = rules_.hops > 1 || !candidates.empty();
@@ -157,8 +158,10 @@ const Region& RegionChooser::choose(VariableId v) {
     measure();
     return region_;
   }
+  const Budget& budget = rules_.budget;
+  const double cost = budget.for_vertex(rules_.terms.parameters_with(v));
   const auto allowed = [&](const RegionSize& size) {
-    return rules_.budget.allows(size, region_.buffer.empty());
+    return budget.allows(size, region_.buffer.empty() ? budget.for_component(region_.interior.size()) : cost);
   };
   if (find_interior(v, rules_.hops) && affordable(allowed)) return region_;
   region_.shrunk = true;

@@ -16,8 +16,13 @@ struct RulesFor {
            double observations = 1e4)
       : model(testing::random_model(std::vector(size, levels), edges, 1, 0)),
         graph(model.terms),
-        rules{model.terms, graph,        model.variables,        std::vector<bool>(size),
-              hops,        observations, Budget(1, observations)} {}
+        rules{model.terms,
+              graph,
+              model.variables,
+              std::vector<bool>(size),
+              hops,
+              observations,
+              Budget(1, observations, 1000000)} {}
   Model model;
   Graph graph;
   RegionRules rules;
@@ -49,7 +54,7 @@ TEST(RegionChooser, ShrinksALargeRadiusToASmallerOne) {
   const RulesFor lattice(1600, 2, square_lattice(40), 30);
   RegionChooser chooser(lattice.rules);
   EXPECT_TRUE(chooser.choose(820).shrunk);
-  EXPECT_GE(chooser.choose(820).interior.size(), 13U);
+  EXPECT_EQ(chooser.choose(820).interior.size(), 13U);
 }
 
 TEST(Partition, PlacesEachVertexOnceAndFitsAWholeComponentOnce) {
