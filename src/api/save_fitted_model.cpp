@@ -9,8 +9,6 @@
 namespace hopfit {
 namespace {
 
-constexpr int kModelFolderFormat = 1;
-
 void write_regions(const FittedModel& fitted, const std::filesystem::path& path) {
   constexpr std::string_view kPriorNames[] = {"none", "thin", "boundary", "ridge"};
   const auto format = [&](CsvText& csv, std::size_t first, std::size_t last) {

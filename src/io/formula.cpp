@@ -107,12 +107,32 @@ class FormulaParser {
     if (!take('^')) return base;
     const auto exponent = parse_whole(take_word());
     if (!exponent || *exponent == 0) refuse("^ needs a positive whole number");
+    if (std::ranges::all_of(base, [](const FormulaTerm& term) { return term.size() == 1; }))
+      return subsets(base, *exponent);
     FormulaTerms terms = base;
     for (std::size_t i = 1, before = 0; i < *exponent && before != terms.size(); ++i) {
       before = terms.size();
       terms = crossed(terms, base);
     }
     return terms;
+  }
+
+  // The usual power, such as .^3, whose size is known beforehand.
+  FormulaTerms subsets(const FormulaTerms& variables, std::size_t largest) const {
+    for (std::size_t k = 1, choices = 1, total = 0; k <= std::min(largest, variables.size()); ++k) {
+      choices = choices * (variables.size() - k + 1) / k;
+      check_size(total += choices);
+    }
+    FormulaTerms terms = variables;
+    for (std::size_t i = 0; i < terms.size() && terms[i].size() < largest; ++i) {
+      for (auto next = std::ranges::upper_bound(variables, FormulaTerm{terms[i].back()});
+           next != variables.end(); ++next) {
+        FormulaTerm longer = terms[i];
+        longer.push_back(next->front());
+        terms.push_back(std::move(longer));
+      }
+    }
+    return tidy(std::move(terms));
   }
 
   FormulaTerms atom() {

@@ -30,9 +30,9 @@ class Json {
   Json(std::string value);
   Json(Array items);
   template <std::integral T>
-  Json(T value) : value_(std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>{value}) {}
+  Json(T value);
   template <class T>
-  Json(const std::vector<T>& items) : Json(Array(items.begin(), items.end())) {}
+  Json(const std::vector<T>& items);
   // NOLINTEND(google-explicit-constructor)
 
   static Json object();
@@ -70,5 +70,11 @@ struct Json::Member {
   std::string key;
   Json value;
 };
+
+// These need Member to be complete.
+template <std::integral T>
+Json::Json(T value) : value_(std::conditional_t<std::is_signed_v<T>, std::int64_t, std::uint64_t>{value}) {}
+template <class T>
+Json::Json(const std::vector<T>& items) : Json(Array(items.begin(), items.end())) {}
 
 }  // namespace hopfit

@@ -8,6 +8,7 @@
 #include "hopfit/error.hpp"
 #include "io/csv_table.hpp"
 #include "io/escape.hpp"
+#include "io/json.hpp"
 #include "io/model_folder.hpp"
 #include "io/string_pool.hpp"
 #include "io/text.hpp"
@@ -215,6 +216,13 @@ Model read_model_tables(TextInput variables_file, TextInput parameters_file) {
 Model read_model_folder(const std::filesystem::path& folder) {
   if (!std::filesystem::exists(folder / "variables.csv")) {
     throw InputError(fmt::format("{} is not a model folder: it has no variables.csv", folder.string()));
+  }
+  if (std::filesystem::exists(folder / "run.json")) {
+    const Json run = Json::read(folder / "run.json");
+    if (run["format"].is_number() && run["format"].number() > kModelFolderFormat) {
+      throw InputError(fmt::format("{} has format {}, and this hopfit reads format {}; use a later hopfit",
+                                   folder.string(), run["format"].number(), kModelFolderFormat));
+    }
   }
   return read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"));
 }

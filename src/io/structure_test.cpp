@@ -45,9 +45,13 @@ TEST(ModelFile, TakesGeneratorsAsPeopleTypeThem) {
 
 TEST(Formula, ExpandsAsInR) {
   const std::pair<std::string_view, std::string_view> cases[] = {
-      {"a*b + b*c*`d e`", "a:b b:c b:d e c:d e b:c:d e"}, {".^2", "a:b a:c a:d e b:c b:d e c:d e"},
-      {"count ~ (a + b + c)^2 - b:a - 1", "a:c b:c"},     {"~ (a+b):c", "a:c b:c"},
-      {"(. - `d e`)^999999999999", "a:b a:c b:c a:b:c"},  {"a*b*c - a:b:c", "a:b a:c b:c"},
+      {"a*b + b*c*`d e`", "a:b b:c b:d e c:d e b:c:d e"},
+      {".^2", "a:b a:c a:d e b:c b:d e c:d e"},
+      {"count ~ (a + b + c)^2 - b:a - 1", "a:c b:c"},
+      {"~ (a+b):c", "a:c b:c"},
+      {"(a:b + c)^2", "a:b a:c b:c a:b:c"},
+      {"(. - `d e`)^999999999999", "a:b a:c b:c a:b:c"},
+      {"a*b*c - a:b:c", "a:b a:c b:c"},
   };
   for (const auto& [formula, terms] : cases)
     EXPECT_EQ(interactions(parse_formula(formula, letters())), terms);

@@ -82,7 +82,12 @@ TermSet TermSet::generated_by(std::vector<std::uint32_t> levels, const Generator
   for (std::size_t size = kMaxTermSize; size >= 2; --size) {
     sort_terms(by_size[size], size);
     if (size == 2) break;
-    if (by_size[size].size() > kMaxParameters) refuse_parameter_count();
+    if (by_size[size].size() * (size - 1) > kMaxSubtermEntries) {
+      throw InputError(
+          fmt::format("the model's {} terms of {} variables have too many subterms to list, past the limit "
+                      "of {} entries; use smaller terms",
+                      by_size[size].size() / size, size, kMaxSubtermEntries));
+    }
     for (std::size_t left_out = 0; left_out < by_size[size].size(); ++left_out) {
       const std::size_t first = left_out - left_out % size;
       for (std::size_t i = first; i < first + size; ++i) {

@@ -110,6 +110,7 @@ TEST(CsvData, NamesThePlaceOfEachFault) {
       {"a,a,b\n0,0,0\n1,1,1\n", "more than one column is named 'a'"},
       {"0,0\n0,1\n1,1\n", "--no-header"},
       {"yes,no\nno,no\nyes,yes\n", "--no-header"},
+      {"x,u,rare\ny,u,p\nx,v,q\n", "--no-header"},
       {"a,b\n0,1\n1,0\na,b\n1,1\n", "line 4: this row repeats the header"},
       {"a,b\nyears,metres\n0,1\n1,0\n", "line 2: this row shares no label"},
       {"a,b\n0,1\n1,0\nSource: survey,\n", "line 4: this row holds only"},
@@ -125,6 +126,18 @@ TEST(CsvData, FindsCountsBesideColumnsThatTheModelLeavesOut) {
       "a,b,c,size\n0,0,x,4\n0,1,x,2\n1,0,x,1\n1,1,x,3\n0,0,y,4\n0,1,y,2\n1,0,y,7\n1,1,y,3\n";
   EXPECT_THAT(csv_refusal(table, {}, {"a", "b"}), HasSubstr("--count 'size'"));
   EXPECT_EQ(csv_refusal("id,a,b,age\n7,0,0,40\n9,0,1,22\n4,0,0,31\n5,1,1,35\n", {}, {"a", "b"}), "accepted");
+}
+
+TEST(CsvData, SurveysWithManyOtherColumnsAreNotTakenForTables) {
+  std::mt19937 random(3);
+  for (std::size_t rows = 40; rows < 400; rows += 12) {
+    std::string text = "a,b,c,d,e,f,g,h,i,j,k,l,m,age";
+    for (std::size_t cell = 0; cell < 14 * rows; ++cell) {
+      text += fmt::format("{}{}", cell % 14 == 0 ? '\n' : ',', random() % (cell % 14 == 13 ? 9 : 3));
+    }
+    EXPECT_EQ(csv_refusal(text, {}, {"a", "b"}), "accepted") << rows;
+    EXPECT_EQ(csv_refusal(text), "accepted") << rows;
+  }
 }
 
 TEST(CsvData, RefusesMeasurementsAndIdentifiersButNotManyLevels) {

@@ -61,20 +61,25 @@ double expected_repeats(FirstRows rows, std::span<const ColumnId> columns) {
   return pairs;
 }
 
-// A table of cells lists each combination once, where individuals would repeat some. The table may have
-// more dimensions than the model uses, so the columns left out are added one by one.
-bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::span<const ColumnId> others,
-                 ColumnId counts, double least_repeats) {
+// A table of cells lists each combination once. Individuals do so with a chance of about
+// exp(-expected_repeats). The table may have more dimensions than the model uses, so the columns left out are
+// added one by one. Any rows become distinct that way, so it takes the repeats of a nearly full table to show
+// anything.
+bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::vector<ColumnId> others,
+                 ColumnId counts, std::string_view name) {
+  const bool is_all_that_is_left = others == std::vector{counts};
   std::erase(dimensions, counts);
-  if (dimensions.empty()) return false;
-  for (std::size_t added = 0;; ++added) {
-    if (expected_repeats(rows, dimensions) < least_repeats) return false;
+  std::erase_if(others, [&](ColumnId c) { return c == counts || rows_are_distinct(rows, {&c, 1}); });
+  const double convincing = std::min(static_cast<double>(rows.size()) / 4, 12.0);
+  double least_repeats = suggests_counts(name) ? 0 : is_all_that_is_left ? 0.5 : convincing;
+  for (std::size_t added = 0; !dimensions.empty() && expected_repeats(rows, dimensions) >= least_repeats;
+       ++added) {
     if (rows_are_distinct(rows, dimensions)) return true;
-    if (added == others.size()) return false;
-    if (others[added] == counts) continue;
-    const bool is_identifier = rows_are_distinct(rows, others.subspan(added, 1));
-    if (!is_identifier) dimensions.push_back(others[added]);
+    if (added == others.size()) break;
+    dimensions.push_back(others[added]);
+    least_repeats = convincing;
   }
+  return false;
 }
 
 }  // namespace
@@ -85,7 +90,12 @@ void check_for_hidden_counts(const CsvTable& table, const Header& header, const 
   std::vector<ColumnId> others = header.left_out(plan.variables);
   if (others.size() > kCandidatesExamined) others.erase(others.begin(), others.end() - kCandidatesExamined);
   std::vector<ColumnId> candidates = others;
-  if (!rules.named && !header.is_selection()) candidates.push_back(plan.variables.back());
+  if (!rules.named && !header.is_selection()) {
+    std::ranges::copy_if(
+        std::span(plan.variables).first(std::min(plan.variables.size() - 1, kCandidatesExamined)),
+        std::back_inserter(candidates), [&](ColumnId c) { return suggests_counts(header.names()[c]); });
+    candidates.push_back(plan.variables.back());
+  }
   if (candidates.empty()) return;
   std::vector<Record> rows = table.peek(kRowsExamined);
   std::erase_if(rows, [&](const Record& row) { return row.cells.size() < header.names().size(); });
@@ -94,14 +104,13 @@ void check_for_hidden_counts(const CsvTable& table, const Header& header, const 
   std::ranges::stable_partition(candidates, [&](ColumnId c) { return suggests_counts(header.names()[c]); });
   for (const ColumnId c : candidates) {
     const std::string& name = header.names()[c];
-    const double least_repeats = suggests_counts(name) ? 0 : 0.5;
-    if (!could_be_counts(rows, c, name) || !lists_cells(rows, plan.variables, others, c, least_repeats))
-      continue;
+
+    if (!could_be_counts(rows, c, name) || !lists_cells(rows, plan.variables, others, c, name)) continue;
     throw InputError(fmt::format(
         "{0}: no combination of labels comes twice, so this looks like a table of cells with their counts in "
         "column {1}; if it is, give --count {1}, and if each row is one observation, give --drop {1}{2}",
         header.file(), quote(name),
-        c == plan.variables.back() ? " or list the variables with --columns" : ""));
+        std::ranges::binary_search(plan.variables, c) ? " or list the variables with --columns" : ""));
   }
 }
 

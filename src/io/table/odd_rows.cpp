@@ -23,23 +23,26 @@ class RowChecker {
         labels_(labels),
         columns_(std::min(labels.size(), kColumnsExamined)) {}
 
-  // Every column holds its own name: the header is data, or files were joined with their headers.
+  // Columns hold their own names: the header is data, or files were joined with their headers.
   void check_header(bool named) const {
     std::vector<std::vector<std::size_t>> rows;
+    bool names_count_up = true;  // as pandas' default names do
     for (std::size_t v = 0; v < columns_; ++v) {
-      const auto same = [&](LabelId label) { return tidy_label(text(label)) == tidy_label(name(v)); };
-      const auto label = std::ranges::find_if(labels_[v], same);
-      if (label == labels_[v].end()) return;
-      rows.push_back(block_.labels.rows_of(v, *label));
+      const std::string own_name = tidy_label(name(v));
+      const auto label =
+          std::ranges::find(labels_[v], own_name, [&](LabelId id) { return tidy_label(text(id)); });
+      if (label != labels_[v].end()) rows.push_back(block_.labels.rows_of(v, *label));
+      names_count_up &= parse_number(own_name) == parse_number(name(0)).value_or(0) + static_cast<double>(v);
     }
-    const bool together = std::ranges::count(rows, rows[0]) == std::ssize(rows);
+    if (rows.size() < columns_ && (names_count_up || 3 * rows.size() < 2 * columns_)) return;
+    const bool together = std::ranges::count(rows, rows[0]) == static_cast<std::ptrdiff_t>(columns_);
     if (together && (columns_ > 1 || !named)) {
       refuse(rows[0][0], "repeats the header; remove it, or give --no-header if the file has no header");
     }
     if (named) return;
     throw InputError(
-        fmt::format("{}, line {}: every name here is also a value in its column, so this looks like data; if "
-                    "the file has "
+        fmt::format("{}, line {}: the names here are also values in their columns, so this looks like data; "
+                    "if the file has "
                     "no header, give --no-header, and otherwise rename the columns",
                     table_.file(), table_.header_line()));
   }
