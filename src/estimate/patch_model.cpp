@@ -25,9 +25,9 @@ void mark_patch(const TermSet& terms, VariableId start, std::size_t size, std::v
 }
 
 std::vector<bool> checked_variables(const TermSet& terms, std::size_t most_patches) {
-  constexpr std::size_t kPatchSize = 512;
+  constexpr std::size_t kPatchSize = 256;
   const std::size_t count = terms.variable_count();
-  std::vector<bool> marked(count, count <= 2 * kPatchSize);
+  std::vector<bool> marked(count, count <= 4 * kPatchSize);
   const std::size_t patches = std::clamp<std::size_t>(count / 16 / kPatchSize, 2, most_patches);
   for (std::size_t patch = 0; patch < patches; ++patch) {
     // Not a round share of the variables, which on a lattice would be its edge.

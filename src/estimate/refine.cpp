@@ -16,7 +16,6 @@
 namespace hopfit {
 namespace {
 
-constexpr int kRefinementSteps = 400;
 constexpr int kSweepsPerStep = 5;
 constexpr int kStepsPerImputation = 10;
 
@@ -76,6 +75,11 @@ class Refinement {
     const Columns rows = data_.block_of_rows(options.seed);
     chains_.load(rows);
     choose_step_length(rows);
+  }
+
+  // A small model can afford more, which gets further and averages out more noise.
+  int affordable_steps() const {
+    return static_cast<int>(std::clamp(3e6 / conditionals_.sweep_cost(), 400.0, 2000.0));
   }
 
   const std::vector<double>& step(int number) {
@@ -146,13 +150,14 @@ class Refinement {
 std::vector<double> refine(const TermSet& terms, std::span<const double> start, const Dataset& data,
                            const Weighting& weighting, const Frequencies& frequencies,
                            const RefineOptions& options) {
-  constexpr int kAveraged = kRefinementSteps / 2;
   Refinement refinement(terms, start, data, weighting, frequencies, options);
+  const int steps = refinement.affordable_steps();
+  const int averaged = steps / 2;
   std::vector<double> mean(start.size());
-  for (int number = 1; number <= kRefinementSteps; ++number) {
+  for (int number = 1; number <= steps; ++number) {
     const std::vector<double>& parameters = refinement.step(number);
-    if (number <= kRefinementSteps - kAveraged) continue;
-    for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += parameters[i] / kAveraged;
+    if (number <= steps - averaged) continue;
+    for (std::size_t i = 0; i < mean.size(); ++i) mean[i] += parameters[i] / averaged;
   }
   return mean;
 }
