@@ -56,10 +56,6 @@ void print_notes(const std::vector<std::string>& notes) {
 
 }  // namespace
 
-std::string counted(double count, std::string_view noun) {
-  return fmt::format("{:.0f} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 void print_summary(const FitSummary& summary, const Session& session, const std::string& folder) {
   fmt::print("Fitted {}, in {} on {}.\n", size_of(summary), time_of(summary.seconds), resources_of(session));
   if (!summary.highlights.empty()) {

@@ -3,6 +3,7 @@
 #include "cli/fit_summary.hpp"
 #include "cli/shared_options.hpp"
 #include "hopfit/learn.hpp"
+#include "io/text.hpp"
 
 namespace hopfit::cli {
 namespace {

@@ -38,6 +38,11 @@ std::string fold_case(std::string_view text);
 /// between words or to a final full stop.
 std::string loose_key(std::string_view text);
 
+/// Rounded to a whole number, with commas between the thousands.
+std::string grouped_digits(double count);
+/// "1 edge" or "1,024 edges".
+std::string counted(double count, std::string_view noun);
+
 /// In quotes for a message: shortened, and with control characters made visible.
 std::string quote(std::string_view text);
 /// "'a', 'b', 'c' and 12 more", where `names` are the first of `total`.
