@@ -5,6 +5,7 @@ namespace hopfit::cli {
 // Each is defined in the file of its name.
 Command fit_command();
 Command learn_command();
+Command report_command();
 Command simulate_command();
 Command sample_command();
 Command score_command();
@@ -16,8 +17,8 @@ Command pack_command();
 std::vector<Command> all_commands() {
   return {
       // One a line, in the order of --help.
-      fit_command(),   learn_command(),  simulate_command(), sample_command(), score_command(),
-      query_command(), impute_command(), export_command(),   pack_command(),
+      fit_command(),   learn_command(), report_command(), simulate_command(), sample_command(),
+      score_command(), query_command(), impute_command(), export_command(),   pack_command(),
   };
 }
 

@@ -59,7 +59,7 @@ std::vector<Columns> run_chains(const PatchModel& patch, const Dataset& data, co
                                 std::uint64_t seed) {
   const FullConditionals conditionals(patch.terms, patch.parameters);
   std::vector<GibbsChains> blocks;
-  while (static_cast<double>(blocks.size()) < std::min(1e6 / conditionals.sweep_cost(), 8.0))
+  while (static_cast<double>(blocks.size()) < std::min(5e5 / conditionals.sweep_cost(), 8.0))
     blocks.push_back(patch.chains_from_data(conditionals, data, weighting, random_bits(seed, blocks.size())));
   std::vector<Columns> states(blocks.size());
 #pragma omp parallel for

@@ -1,0 +1,82 @@
+#include "hopfit/report.hpp"
+
+#include <fmt/core.h>
+
+#include "api/problem.hpp"
+#include "api/report/sections.hpp"
+#include "api/saved_model.hpp"
+#include "io/output_file.hpp"
+#include "io/text.hpp"
+#include "io/whole_file.hpp"
+
+namespace hopfit {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The last part of the path only, since a page is passed on to others.
+std::string last_name_of(const std::string& path) {
+  const fs::path normal = fs::absolute(path).lexically_normal();
+  return (normal.has_filename() ? normal : normal.parent_path()).filename().string();
+}
+
+std::vector<std::string> model_facts(const Model& model, const Json& run) {
+  std::size_t edges = 0;
+  for (TermId t = 0; t < model.terms.size(); ++t) edges += model.terms[t].size() == 2 ? 1 : 0;
+  std::vector<std::string> facts{counted(model.variables.size(), "variable"), counted(edges, "edge"),
+                                 counted(model.parameters.size(), "parameter")};
+  if (!model.impossible.empty()) facts.emplace_back("impossible cells, which are not shown");
+  if (run["method"].is_null() || !run["observations"].is_number()) return facts;
+  facts.push_back(fmt::format("fitted to {} by the method {}",
+                              counted(run["observations"].number(), "observation"), run["method"].string()));
+  if (run["deviance"].is_number() && run["df"].is_number())
+    facts.push_back(fmt::format("deviance {:.1f} on {:g} degrees of freedom", run["deviance"].number(),
+                                run["df"].number()));
+  return facts;
+}
+
+// Returns the notes on how the data were read.
+std::vector<std::string> review_data(const Model& model, const ReportOptions& options,
+                                     ReportContent& content) {
+  const LoadedData loaded = load_data_for(options.data, model.variables);
+  const Weighting weighting(loaded.data.rows, loaded.data.weights);
+  content.facts.push_back(
+      fmt::format("checked against {} in {}", grouped_digits(weighting.observations),
+                  options.data.path == "-" ? "standard input" : last_name_of(options.data.path)));
+  review_margins(model, loaded.data, weighting, cells_in(options.use.memory), options.use.seed, content);
+  review_absent_edges(model, loaded.data, content);
+  review_row_order(loaded.data, options.use.seed, content);
+  return loaded.notes;
+}
+
+}  // namespace
+
+ReportSummary report(const ReportOptions& options) {
+  WholeFile out(options.out, {options.use.model, options.data.path});
+  const Model model = load_model(options.use.model);
+  const fs::path folder = options.use.model;
+  const Json run = fs::exists(folder / "run.json") ? Json::read(folder / "run.json") : Json();
+
+  ReportSummary summary;
+  ReportContent content;
+  content.title = last_name_of(options.use.model);
+  content.facts = model_facts(model, run);
+  review_fit(model, run, folder, content);
+  if (options.data.path.empty()) {
+    content.checks.push_back(
+        {ReportCheck::Verdict::kUnchecked, "Fit to the data",
+         "Add --data to check the margins, the missing edges and the order of the rows."});
+  } else {
+    summary.notes = review_data(model, options, content);
+  }
+  write_file(out.staging(), report_page(model, content));
+  out.commit();
+
+  for (const ReportCheck& check : content.checks) {
+    if (check.verdict == ReportCheck::Verdict::kAttention)
+      summary.attention.push_back(check.topic + ": " + check.text);
+  }
+  return summary;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,185 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "api/report/sections.hpp"
+#include "estimate/drift.hpp"
+#include "hopfit/error.hpp"
+#include "io/csv_table.hpp"
+#include "io/escape.hpp"
+#include "io/text.hpp"
+
+namespace hopfit {
+namespace {
+
+using enum ReportCheck::Verdict;
+
+// How many things there are of some kind, and the first few names.
+struct NamedCount {
+  std::size_t count = 0;
+  std::vector<std::string> names;
+
+  void add(std::string_view name) {
+    if (count++ < 3) names.emplace_back(name);
+  }
+  std::string list() const { return quote_list(names, count); }
+};
+
+NamedCount terms_with_status(const Model& model, Status status) {
+  NamedCount terms;
+  for (TermId t = model.terms.size();
+       t-- > 0;) {  // an interaction is more often the cause than a main effect
+    const auto statuses =
+        std::span(model.statuses).subspan(model.terms.offset(t), model.terms.parameter_count(t));
+    if (std::ranges::count(statuses, status) > 0) terms.add(term_title(model, model.terms[t]));
+  }
+  return terms;
+}
+
+void review_statuses(const Model& model, std::vector<ReportCheck>& checks) {
+  const auto review = [&](Status status, const char* topic, const char* advice) {
+    const NamedCount terms = terms_with_status(model, status);
+    if (terms.count == 0) return false;
+    const std::string count = counted(std::ranges::count(model.statuses, status), "parameter");
+    checks.push_back({kAttention, topic, fmt::format("{}, of {}. {}", count, terms.list(), advice)});
+    return true;
+  };
+  review(Status::kUnconverged, "No convergence", "Do not use these numbers; fit again with --ridge 0.1.");
+  if (!review(Status::kBoundary, "Boundary parameters",
+              "The data give no finite estimate, so the value comes from a weak prior. Merge rare levels, "
+              "drop the term "
+              "or add data.")) {
+    checks.push_back({kFine, "Boundary parameters", "None."});
+  }
+  review(Status::kUnchecked, "Unchecked parameters",
+         "Their regions have an empty margin and were too costly to examine, so a weak prior was used.");
+  review(Status::kTooLarge, "No standard errors",
+         "Their regions have too many parameters to invert the information.");
+}
+
+struct RegionTally {
+  std::size_t regions = 0;
+  NamedCount shrunk, thin, unbounded;
+  double rows_used = 0, fewest_rows = HUGE_VAL;
+  bool has_buffers = false;
+  std::string starved;  // the vertex with the fewest
+
+  explicit RegionTally(const std::filesystem::path& path) {
+    CsvTable table(TextInput(path.string()));
+    const auto column = [&](std::string_view name) {
+      const auto found = std::ranges::find(table.names(), name);
+      if (found != table.names().end()) return found - table.names().begin();
+      throw InputError(fmt::format("{} has no column {}; fit the model again, or remove the file",
+                                   table.file(), quote(name)));
+    };
+    const std::array at{column("vertex"), column("outcome"),   column("shrunk"),
+                        column("prior"),  column("rows_used"), column("buffer")};
+    while (table.next()) {
+      const auto cells = table.cells();
+      has_buffers |= cells[at[5]] != "0";
+      if (cells[at[1]] != "constant") add(unescape(cells[at[0]]), cells[at[2]], cells[at[3]], cells[at[4]]);
+    }
+  }
+
+  void add(const std::string& vertex, std::string_view was_shrunk, std::string_view prior,
+           std::string_view rows_text) {
+    ++regions;
+    if (was_shrunk == "true") shrunk.add(vertex);
+    if (prior == "thin") thin.add(vertex);
+    if (prior == "boundary") unbounded.add(vertex);
+    const double rows = parse_number(rows_text).value_or(0);
+    rows_used += rows;
+    if (rows < fewest_rows) starved = vertex;
+    fewest_rows = std::min(fewest_rows, rows);
+  }
+
+  std::string share(const NamedCount& some) const {
+    if (some.count == regions) return "every region";
+    return fmt::format("{} of {} regions ({})", grouped_digits(some.count), grouped_digits(regions),
+                       some.list());
+  }
+};
+
+void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) {
+  if (tally.shrunk.count == 0) {
+    checks.push_back({kFine, "Shrunk regions", "None."});
+  } else {
+    checks.push_back(
+        {kAttention, "Shrunk regions",
+         fmt::format("The cost was over budget in {}. The estimates are consistent but less precise; "
+                     "--budget 10 allows more.",
+                     tally.share(tally.shrunk))});
+  }
+  std::string priors;
+  if (tally.thin.count > 0)
+    priors += fmt::format("There are under 10 observations a parameter in {}. ", tally.share(tally.thin));
+  if (tally.unbounded.count > 0)
+    priors += fmt::format("There is no finite maximum in {}. ", tally.share(tally.unbounded));
+  if (!priors.empty())
+    checks.push_back({kAttention, "Priors", priors + "A weak prior pulls those estimates towards zero."});
+}
+
+ReportCheck missing_check(const RegionTally& tally, const Json& run) {
+  const std::string& handling = run["missing"].string();
+  if (handling == "none") return {kFine, "Missing values", "None, so every row was used."};
+  if (handling != "available") {
+    return {kAttention, "Missing values",
+            "They were filled in by EM, so no row was lost. That is right if they are missing at random."};
+  }
+  const double all = run["observations"].number();
+  return {
+      kAttention, "Missing values",
+      fmt::format(
+          "A region lost {:.1f}% of the rows on average, and that of {} lost {:.1f}%. Other rows count only "
+          "in "
+          "part. That is right if the values are missing completely at random; otherwise try --missing em.",
+          100 - 100 * tally.rows_used / all / static_cast<double>(tally.regions), quote(tally.starved),
+          100 - 100 * tally.fewest_rows / all)};
+}
+
+ReportCheck drift_check(const Json& run, const std::optional<RegionTally>& tally) {
+  if (!run["drift"].is_number() && tally && !tally->has_buffers)
+    return {kFine, "Drift", "It cannot arise: each component was fitted whole."};
+  if (!run["drift"].is_number()) return {kUnchecked, "Drift", "Only the default method checks it."};
+  const double drift = run["drift"].number();
+  std::string text =
+      fmt::format("Chains that start at the data's rows move a level's share by at most {:.2f}.", drift);
+  const bool refined = run["drift_before_refinement"].is_number();
+  if (refined) {
+    text += fmt::format(
+        " It was {:.2f} until the model was refined on the full likelihood, so the standard errors are a "
+        "rough guide.",
+        run["drift_before_refinement"].number());
+  }
+  if (drift > kCollapsedDrift)
+    text += " Unless the rows are few, do not trust the model's samples or marginals.";
+  return {refined || drift > kCollapsedDrift ? kAttention : kFine, "Drift", text};
+}
+
+}  // namespace
+
+void review_fit(const Model& model, const Json& run, const std::filesystem::path& folder,
+                ReportContent& content) {
+  if (model.statuses.empty()) {
+    content.checks.push_back({kUnchecked, "The fit", "The model's files hold no record of one."});
+    return;
+  }
+  review_statuses(model, content.checks);
+  std::optional<RegionTally> tally;
+  if (std::filesystem::exists(folder / "regions.csv"))
+    review_regions(tally.emplace(folder / "regions.csv"), content.checks);
+  if (tally && !run["missing"].is_null()) content.checks.push_back(missing_check(*tally, run));
+  content.checks.push_back(drift_check(run, tally));
+  if (!run["selection"].is_null()) {
+    content.checks.push_back(
+        {kAttention, "Selection",
+         "The edges were chosen from the same rows, so the intervals are optimistic, most of all for weak "
+         "edges. hopfit learn --bootstrap 200 shows how stable each is."});
+  }
+  if (run["notes"].is_null()) return;
+  for (const Json& note : run["notes"].items()) content.notes.push_back(note.string());
+}
+
+}  // namespace hopfit

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+#include "data/weighting.hpp"
+#include "io/json.hpp"
+#include "io/report/page.hpp"
+
+// Each of these adds its checks, and any panel, to a report.
+namespace hopfit {
+
+/// From the parameters' statuses, and from run.json and regions.csv where the folder has them.
+void review_fit(const Model& model, const Json& run, const std::filesystem::path& folder,
+                ReportContent& content);
+
+void review_margins(const Model& model, const Dataset& data, const Weighting& weighting, double max_cells,
+                    std::uint64_t seed, ReportContent& content);
+void review_absent_edges(const Model& model, const Dataset& data, ReportContent& content);
+void review_row_order(const Dataset& data, std::uint64_t seed, ReportContent& content);
+
+}  // namespace hopfit

@@ -1,0 +1,30 @@
+#include <fmt/core.h>
+
+#include "cli/shared_options.hpp"
+#include "cli/use_options.hpp"
+#include "hopfit/report.hpp"
+
+namespace hopfit::cli {
+
+Command report_command() {
+  Command command("report", "Show a model, and what needs attention, on one web page");
+  command.details = "The page needs no other file and no network.";
+  auto& options = command.state<ReportOptions>();
+  add_model_argument(command, options.use.model);
+  command.option("--data DATA", options.data.path,
+                 "Also check the margins, the missing edges and the row order");
+  command.option("--out FILE", options.out, "The HTML file").required();
+  add_data_options(command, options.data);
+  add_use_options(command, options.use);
+  command.example("hopfit report model --data survey.csv --out model.html");
+  command.run = [&options](Invocation&) {
+    const ReportSummary summary = report(options);
+    print_notes_aside(summary.notes);
+    fmt::print("Wrote {}.\n", options.out);
+    for (const std::string& finding : summary.attention) fmt::print("- {}\n", finding);
+    return kExitDone;
+  };
+  return command;
+}
+
+}  // namespace hopfit::cli

@@ -1,0 +1,155 @@
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <set>
+
+#include "io/report/parts.hpp"
+
+namespace hopfit {
+namespace {
+
+const char* sign_class(const EdgeStrength& edge) {
+  return !edge.sign ? "unsigned" : *edge.sign < 0 ? "negative" : "positive";
+}
+
+bool is_determined(const Model& model, const EdgeStrength& edge) {
+  if (model.statuses.empty()) return true;
+  const TermId term = model.terms.find(std::array{edge.from, edge.to});
+  const auto statuses =
+      std::span(model.statuses).subspan(model.terms.offset(term), model.terms.parameter_count(term));
+  return std::ranges::max(statuses) < Status::kBoundary;
+}
+
+// The strength that gets the full width. One that only a prior holds back does not set it.
+double full_strength(const Model& model, const Drawing& drawing) {
+  double full = 0;
+  for (const Drawing::Line& line : drawing.lines) {
+    if (is_determined(model, line.edge)) full = std::max(full, line.edge.strength);
+  }
+  return full > 0 ? full : 1;
+}
+
+std::string edge_tip(const Model& model, const EdgeStrength& edge) {
+  const Variable& from = model.variables[edge.from];
+  const Variable& to = model.variables[edge.to];
+  const std::string strength = fmt::format("strength {:.3g}", edge.strength);
+  if (edge.sign.value_or(0) == 0) return fmt::format("{} × {}: {}", from.name, to.name, strength);
+  return fmt::format("{} = {} goes with {} = {}: {}", from.name, from.levels[1], to.name,
+                     to.levels[*edge.sign > 0 ? 1 : 0], strength);
+}
+
+void add_lines(Html& html, const Model& model, const Drawing& drawing, double full) {
+  const double widest =
+      std::clamp(std::min(drawing.spacing / 4, 3 + 50 / std::sqrt(drawing.lines.size() + 1)), 3.0, 8.0);
+  std::vector<Drawing::Line> lines = drawing.lines;
+  std::ranges::stable_sort(lines, {}, [](const Drawing::Line& line) { return line.edge.strength; });
+  for (const auto& [from, to, edge] : lines) {
+    const double share = std::min(edge.strength / full, 1.0);
+    html.add(
+        "<path class='edge {}{}' stroke-width='{:.1f}' opacity='{:.2f}' d='M{:.1f} {:.1f}L{:.1f} "
+        "{:.1f}'><title>{}</title></path>\n",
+        sign_class(edge), is_determined(model, edge) ? "" : " doubtful", 0.6 + (widest - 0.6) * share,
+        0.25 + 0.65 * share, drawing.nodes[from].x, drawing.nodes[from].y, drawing.nodes[to].x,
+        drawing.nodes[to].y, edge_tip(model, edge));
+  }
+}
+
+// Writes names above their nodes, or else below. In a crowd, one that would cover another is left out.
+class NameWriter {
+ public:
+  explicit NameWriter(std::size_t nodes)
+      : roomy_(nodes <= 15),
+        size_(roomy_                 ? 13
+              : nodes <= kNamedNodes ? 10.5
+                                     : 8.5) {}
+
+  void add(Html& html, const Variable& variable, const Drawing::Node& node, double radius) {
+    const std::string name = shortened(variable.name, roomy_ ? 20 : 12);
+    for (const double rise : {-radius - 0.35 * size_, radius + size_}) {
+      if (!roomy_ && !claim({node.x, node.y + rise, 0.33 * size_ * static_cast<double>(name.size())}))
+        continue;
+      html.add("<text y='{:.1f}' style='font-size:{}px'>{}</text>", rise, size_, name);
+      break;
+    }
+    // A sign refers to the second levels.
+    if (roomy_ && variable.levels.size() == 2 && variable.levels[1] != "1")
+      html.add("<text class='level' y='21'>{}</text>", shortened(variable.levels[1], 20));
+  }
+
+ private:
+  struct Box {
+    double x, y, half_width;
+  };
+
+  bool claim(const Box& box) {
+    const bool free = std::ranges::none_of(taken_, [&](const Box& other) {
+      return std::abs(box.x - other.x) < box.half_width + other.half_width &&
+             std::abs(box.y - other.y) < size_;
+    });
+    if (free) taken_.push_back(box);
+    return free;
+  }
+
+  bool roomy_;
+  double size_;
+  std::vector<Box> taken_;
+};
+
+void add_nodes(Html& html, const Model& model, const Drawing& drawing) {
+  const double radius =
+      std::clamp(std::min(drawing.spacing / 10, 28 / std::sqrt(drawing.nodes.size())), 2.0, 7.0);
+  NameWriter names(drawing.nodes.size());
+  for (const Drawing::Node& node : drawing.nodes) {
+    const Variable& variable = model.variables[node.variable];
+    html.add("<g class='node' transform='translate({:.1f} {:.1f})'><title>{}</title><circle r='{:.1f}'/>",
+             node.x, node.y, variable.name, radius);
+    if (drawing.nodes.size() <= 120) names.add(html, variable, node, radius);
+    html.add("</g>\n");
+  }
+}
+
+// What the colours mean, in the user's own words if all the binary variables have the same levels.
+Html sign_key(const Model& model, const Drawing& drawing) {
+  std::set<std::vector<std::string>> pairs;
+  for (const Drawing::Node& node : drawing.nodes) {
+    if (model.terms.levels(node.variable) == 2) pairs.insert(model.variables[node.variable].levels);
+  }
+  if (pairs.size() > 1)
+    return Html().add(
+        "<span class='line positive'>second levels go together</span> <span class='line negative'>avoid each "
+        "other</span> ");
+  const std::vector<std::string>& levels = *pairs.begin();
+  return Html().add(
+      "<span class='line positive'>{1} goes with {1}</span> <span class='line negative'>{1} goes with "
+      "{0}</span> ",
+      shortened(levels[0], 20), shortened(levels[1], 20));
+}
+
+Html network_key(const Model& model, const Drawing& drawing, double full) {
+  const auto any = [&](const auto& test) {
+    return std::ranges::any_of(drawing.lines, test, &Drawing::Line::edge);
+  };
+  Html html;
+  html.add("<p class='key'>");
+  if (any([](const EdgeStrength& edge) { return edge.sign.has_value(); }))
+    html.add("{}", sign_key(model, drawing));
+  if (any([](const EdgeStrength& edge) { return !edge.sign; }))
+    html.add("<span class='line unsigned'>over two levels, so no sign</span> ");
+  if (any([&](const EdgeStrength& edge) { return !is_determined(model, edge); }))
+    html.add("<span class='line unsigned doubtful'>not determined</span> ");
+  return html.add("<span>widest: strength {:.2g}</span></p>", full);
+}
+
+}  // namespace
+
+Html draw_network(const Model& model, const Drawing& drawing) {
+  const double full = full_strength(model, drawing);
+  Html html;
+  html.add("<svg class='network' viewBox='0 0 {} {:.0f}' role='img' aria-label='the network'>\n",
+           kDrawingWidth, drawing.height);
+  add_lines(html, model, drawing, full);
+  add_nodes(html, model, drawing);
+  return html.add("</svg>{}", drawing.lines.empty() ? Html() : network_key(model, drawing, full));
+}
+
+}  // namespace hopfit
