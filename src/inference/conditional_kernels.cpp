@@ -39,7 +39,7 @@ struct Covariates {
   }
   // Adds the values of the patterns in which covariate c holds into the lanes of `sum`.
   HWY_INLINE auto add_holding(std::size_t c, T values, typename T::Vector sum) const {
-    if constexpr (!kUsesBits) return values.dot(numbers[c], sum);
+    if constexpr (!kUsesBits) return hn::Add(sum, values.dot(numbers[c]));
 #pragma GCC unroll 8
     for (std::size_t k = 0; k < T::kVectors; ++k) {
       sum = hn::IfThenElse(T::mask(planes + c * words, first, k), hn::Add(sum, values[k]), sum);
@@ -78,10 +78,9 @@ class PassOverTiles {
       const T log_z = scale + collect(plan_.tree, slots_);
       distribute(plan_.tree, slots_, counts);
       // A pattern that never occurs, such as padding, may be impossible.
-      total = counts.dot(T::of([&](std::size_t k) {
-                           return hn::IfThenElseZero(hn::Gt(counts[k], hn::Zero(Tag())), log_z[k]);
-                         }),
-                         total);
+      const T possible = T::of(
+          [&](std::size_t k) { return hn::IfThenElseZero(hn::Gt(counts[k], hn::Zero(Tag())), log_z[k]); });
+      total = hn::Add(total, counts.dot(possible));
       if (pass_.expected != nullptr) add_expected(first);
       if (pass_.means != nullptr) write_means(first);
       if constexpr (T::kLanes == kDoubleLanes) {
@@ -185,7 +184,7 @@ class PassOverTiles {
       for (const std::uint32_t cell : factor.feature_cells) {
         const T marginal = marginals[cell];
         double* total = totals + *parameter++ * T::kLanes;
-        hn::StoreU(marginal.dot(T::all(1), hn::LoadU(Tag(), total)), Tag(), total);
+        hn::StoreU(hn::Add(marginal.sum(), hn::LoadU(Tag(), total)), Tag(), total);
         for (const std::uint32_t c : std::span(factor.covariates).subspan(1)) {
           total = totals + *parameter++ * T::kLanes;
           hn::StoreU(covariates.add_holding(c, marginal, hn::LoadU(Tag(), total)), Tag(), total);

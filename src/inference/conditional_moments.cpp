@@ -43,17 +43,17 @@ void ConditionalMoments::mark_allowed_levels() {
   }
 }
 
-void ConditionalMoments::list_holding_covariates() {
+void ConditionalMoments::list_holding_covariates(const CovarianceTape& tape) {
   const ConditionalPlan& plan = model_->plan;
   const std::size_t words = plane_words(patterns_.count);
   patterns_.holding.assign(64 * words * plan.group_count, 0);
-  for (const ConditionalPlan::Factor& factor : plan.factors) {
-    for (std::size_t g = 1; g < factor.group_ends.size(); ++g) {
-      std::uint16_t* holding = &patterns_.holding[factor.first_group + g];
+  for (const CovarianceTape::Band& band : tape.bands) {
+    for (std::size_t g = 1; g < band.group_ends.size(); ++g) {
+      std::uint16_t* holding = &patterns_.holding[band.first_group + g];
       for (std::size_t p = 0; p < patterns_.count; ++p)
-        holding[p * plan.group_count] = factor.covariates.size();
-      for (std::size_t c = factor.group_ends[g - 1]; c < factor.group_ends[g]; ++c) {
-        for_each_row(&patterns_.covariates[factor.covariates[c] * words], words,
+        holding[p * plan.group_count] = band.idle_covariate(g);
+      for (std::size_t c = band.group_ends[g - 1]; c < band.group_ends[g]; ++c) {
+        for_each_row(&patterns_.covariates[band.covariates[c] * words], words,
                      [&](std::size_t p) { holding[p * plan.group_count] = c; });
       }
     }
@@ -72,12 +72,12 @@ double ConditionalMoments::inform(const double* counts, const double* parameters
     return expect(counts, parameters, expected);
   }
   const CovarianceTape& tape = model_->tape ? *model_->tape : model_->tape.emplace(plan);
-  if (tape.largest_scatter > 0 && patterns_.holding.empty()) list_holding_covariates();
+  if (tape.largest_scatter > 0 && patterns_.holding.empty()) list_holding_covariates(tape);
   double* sums = sums_.reserve(tape.sum_count);
   std::fill_n(sums, tape.sum_count, 0.0);
   const double log_z =
       run_pass({&plan, &patterns_, counts, parameters, &memory_, expected, nullptr, &tape, sums});
-  unpack_information(plan, tape, sums, matrix, stride);
+  unpack_information(tape, sums, matrix, stride);
   return log_z;
 }
 

@@ -46,7 +46,7 @@ class ConditionalMoments {
 
  private:
   void mark_allowed_levels();
-  void list_holding_covariates();
+  void list_holding_covariates(const CovarianceTape& tape);
   std::span<const double> means_over(const PatternPlanes& patterns, const double* parameters);
   void clamp_each_feature(std::size_t pattern);
   void inform_by_clamping(const double* counts, const double* parameters, double* matrix, std::size_t stride);

@@ -11,17 +11,25 @@ constexpr Slot kZeroSlot = ~Slot{0};
 
 // A feature's expectation given each cell of some table; cells where it is zero are left out.
 struct Expectation {
-  std::uint32_t factor, feature;
+  std::uint32_t band, feature;
   std::vector<std::pair<std::uint32_t, Slot>> cells;
 };
 
 class TapeWriter {
  public:
   TapeWriter(const ConditionalPlan& plan, CovarianceTape& tape)
-      : plan_(plan), tape_(tape), carried_(plan.tree.nodes.size()) {}
+      : plan_(plan), tape_(tape), carried_(plan.tree.nodes.size()) {
+    tape_.bands.resize(1);
+    for (std::size_t f = 0; f < plan_.factors.size(); ++f) place_in_band(f);
+  }
 
-  Ragged<Product> write(std::size_t entry_count) {
-    for (std::uint32_t f = 0; f < plan_.factors.size(); ++f) write_within_factor(f);
+  Ragged<Product> write_entries(std::size_t entry_count) {
+    for (std::uint32_t band = 0; band < tape_.bands.size(); ++band) {
+      for (std::uint32_t f = 0; f < tape_.bands[band].features(); ++f) {
+        terms_.push_back(
+            {entry_of({band, f, {}}, {band, f, {}}), {tape_.bands[band].totals[f], plan_.one()}});
+      }
+    }
     for (std::size_t n = 0; n < plan_.tree.nodes.size(); ++n) write_node(n);
     return Ragged<Product>::grouped(entry_count, [&](const auto& add) {
       for (const auto& [entry, product] : terms_) add(entry, product);
@@ -51,43 +59,38 @@ class TapeWriter {
     return found->second;
   }
 
-  Slot total(std::uint32_t factor, std::uint32_t feature) const {
-    return plan_.tree.factors[factor].marginals + plan_.factors[factor].feature_cells[feature];
+  // Band 0 gathers the factors that have no covariate but the constant.
+  void place_in_band(std::size_t index) {
+    const ConditionalPlan::Factor& factor = plan_.factors[index];
+    const bool constant = factor.covariates.size() == 1;
+    CovarianceTape::Band& band = constant ? tape_.bands[0] : tape_.bands.emplace_back();
+    places_.emplace_back(&band - tape_.bands.data(), band.features());
+    band.covariates = factor.covariates;
+    band.group_ends = factor.group_ends;
+    band.first_group = factor.first_group;
+    band.parameters.insert(band.parameters.end(), factor.parameters.begin(), factor.parameters.end());
+    for (const std::uint32_t cell : factor.feature_cells) {
+      band.feature_cells.push_back(cell);
+      band.totals.push_back(plan_.tree.factors[index].marginals + cell);
+      band.minus_means.push_back(product_of(band.totals.back(), tape_.minus_inverse_count));
+    }
   }
 
   std::size_t entry_of(const Expectation& a, const Expectation& b) const {
-    if (std::pair(a.factor, a.feature) < std::pair(b.factor, b.feature)) return entry_of(b, a);
-    const auto& block = tape_.blocks[std::size_t{a.factor} * (a.factor + 1) / 2 + b.factor];
+    if (std::pair(a.band, a.feature) < std::pair(b.band, b.feature)) return entry_of(b, a);
+    const auto& block = tape_.blocks[std::size_t{a.band} * (a.band + 1) / 2 + b.band];
     const std::size_t row =
-        block.diagonal() ? a.feature * (a.feature + 1) / 2 : a.feature * plan_.factors[b.factor].features();
+        block.diagonal() ? a.feature * (a.feature + 1) / 2 : a.feature * tape_.bands[b.band].features();
     return block.first_entry + row + b.feature;
-  }
-
-  // Starts an entry with minus the count times the product of the two means.
-  std::size_t open_entry(const Expectation& a, const Expectation& b) {
-    const std::size_t entry = entry_of(a, b);
-    terms_.push_back(
-        {entry,
-         {minus_means_[plan_.factors[a.factor].first_feature + a.feature], total(b.factor, b.feature)}});
-    return entry;
-  }
-
-  void write_within_factor(std::uint32_t factor) {
-    for (std::uint32_t a = 0; a < plan_.factors[factor].features(); ++a) {
-      minus_means_.push_back(product_of(total(factor, a), tape_.minus_inverse_count));
-      for (std::uint32_t b = 0; b <= a; ++b) {
-        const std::size_t entry = open_entry({factor, a, {}}, {factor, b, {}});
-        if (a == b) terms_.push_back({entry, {total(factor, a), plan_.one()}});
-      }
-    }
   }
 
   Source source_of(const JunctionTree::Node& node, const JunctionTree::Input& input) {
     Source source;
     if (!input.is_factor) source.features = std::move(carried_[input.source]);
     for (std::uint32_t f = 0; input.is_factor && f < plan_.factors[input.source].features(); ++f) {
+      const auto [band, first] = places_[input.source];
       source.features.push_back(
-          {input.source, f, {{plan_.factors[input.source].feature_cells[f], plan_.one()}}});
+          {band, first + f, {{plan_.factors[input.source].feature_cells[f], plan_.one()}}});
     }
     for (std::uint32_t c = 0; c < node.cells(); ++c)
       source.cell_of.push_back(plan_.tree.input_cell(node, input, c));
@@ -131,7 +134,7 @@ class TapeWriter {
     for (const Expectation& a : from.features) {
       project(from, a, wanted, belief, [&](std::uint32_t cell) { return to.cell_of[cell]; });
       for (const Expectation& b : to.features) {
-        const std::size_t entry = open_entry(a, b);
+        const std::size_t entry = entry_of(a, b);
         for (const auto& [cell, slot] : b.cells) {
           if (projected_[cell] != kZeroSlot) terms_.push_back({entry, {projected_[cell], slot}});
         }
@@ -146,7 +149,7 @@ class TapeWriter {
       project(
           source, feature, all, [&](std::uint32_t cell) { return conditional(node, cell); },
           [&](std::uint32_t cell) { return cell / node.levels; });
-      Expectation& carried = carried_[n].emplace_back(Expectation{feature.factor, feature.feature, {}});
+      Expectation& carried = carried_[n].emplace_back(Expectation{feature.band, feature.feature, {}});
       for (std::uint32_t s = 0; s < node.separator_cells; ++s) {
         if (projected_[s] != kZeroSlot) carried.cells.emplace_back(s, projected_[s]);
       }
@@ -169,7 +172,8 @@ class TapeWriter {
   CovarianceTape& tape_;
   std::vector<std::vector<Expectation>> carried_;  // by node, given its separator
   std::vector<std::pair<std::size_t, Product>> terms_;
-  std::vector<Slot> minus_means_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>>
+      places_;  // by factor: its band and first feature there
   std::unordered_map<std::uint64_t, Slot> known_products_;
   std::vector<std::vector<Product>> partial_;
   std::vector<Slot> projected_;
@@ -180,29 +184,44 @@ std::size_t pair_count(std::size_t rows, std::size_t columns, bool diagonal) {
 }
 
 // Compares vector operations a pattern, for vectors of eight.
-bool scattering_pays(const ConditionalPlan& plan, const CovarianceTape::Block& block) {
+bool scattering_pays(const CovarianceTape& tape, const CovarianceTape::Block& block) {
   constexpr std::size_t kMaxScatteredEntries = 1 << 14;
-  const auto& rows = plan.factors[block.row_factor];
-  const auto& columns = plan.factors[block.column_factor];
+  const auto& rows = tape.bands[block.row_band];
+  const auto& columns = tape.bands[block.column_band];
   const std::size_t covariate_pairs =
       pair_count(rows.covariates.size(), columns.covariates.size(), block.diagonal());
   const std::size_t group_pairs =
-      pair_count(rows.group_ends.size(), columns.group_ends.size(), block.diagonal());
+      pair_count(rows.group_ends.size() - rows.first_scattered_group(),
+                 columns.group_ends.size() - columns.first_scattered_group(), block.diagonal());
   const std::size_t vectors = block.padded_entries() / 8;
-  return block.entries <= kMaxScatteredEntries &&
+  return block.entries <= kMaxScatteredEntries && covariate_pairs > 1 &&
          6 * vectors + group_pairs * (2 + 2 * vectors) < block.entries * covariate_pairs / 6;
+}
+
+// A scattered constant holds only the patterns in which the first group was idle, until that group is added.
+void complete_constants(const CovarianceTape::Band& rows, const CovarianceTape::Band& columns,
+                        std::size_t entries, double* sums) {
+  const auto gather = [](const CovarianceTape::Band& band, double* constant, std::size_t size) {
+    for (std::size_t c = 1; c < band.group_ends[band.first_scattered_group()]; ++c) {
+      for (std::size_t i = 0; i < size; ++i) constant[i] += constant[c * size + i];
+    }
+  };
+  const std::size_t row_size = (columns.covariates.size() + 1) * entries;
+  for (std::size_t c = 0; c < rows.covariates.size(); ++c) gather(columns, sums + c * row_size, entries);
+  gather(rows, sums, row_size);
 }
 
 }  // namespace
 
 CovarianceTape::CovarianceTape(const ConditionalPlan& plan) : minus_inverse_count(plan.slot_count()) {
+  TapeWriter writer(plan, *this);
   std::uint32_t entry_count = 0;
-  for (std::uint32_t row = 0; row < plan.factors.size(); ++row) {
+  for (std::uint32_t row = 0; row < bands.size(); ++row) {
     for (std::uint32_t column = 0; column <= row; ++column) {
       const auto size = static_cast<std::uint32_t>(
-          pair_count(plan.factors[row].features(), plan.factors[column].features(), row == column));
+          pair_count(bands[row].features(), bands[column].features(), row == column));
       Block& block = blocks.emplace_back(Block{row, column, entry_count, size, false, 0});
-      block.scatter = scattering_pays(plan, block);
+      block.scatter = scattering_pays(*this, block);
       entry_count += size;
     }
   }
@@ -210,8 +229,8 @@ CovarianceTape::CovarianceTape(const ConditionalPlan& plan) : minus_inverse_coun
   for (const bool scatter : {false, true}) {
     for (Block& block : blocks) {
       if (block.scatter != scatter) continue;
-      const std::size_t rows = plan.factors[block.row_factor].covariates.size();
-      const std::size_t columns = plan.factors[block.column_factor].covariates.size();
+      const std::size_t rows = bands[block.row_band].covariates.size();
+      const std::size_t columns = bands[block.column_band].covariates.size();
       block.first_sum = sum_count;
       sum_count += scatter ? (rows + 1) * (columns + 1) * block.padded_entries()
                            : pair_count(rows, columns, block.diagonal()) * block.entries;
@@ -219,20 +238,20 @@ CovarianceTape::CovarianceTape(const ConditionalPlan& plan) : minus_inverse_coun
     }
     sum_count = (sum_count + 7) / 8 * 8;
   }
-  entries = TapeWriter(plan, *this).write(entry_count);
+  entries = writer.write_entries(entry_count);
 }
 
-void unpack_information(const ConditionalPlan& plan, const CovarianceTape& tape, const double* sums,
-                        double* matrix, std::size_t stride) {
+void unpack_information(const CovarianceTape& tape, double* sums, double* matrix, std::size_t stride) {
   const auto put = [&](std::size_t a, std::size_t b, double value) {
     matrix[std::min(a, b) * stride + std::max(a, b)] = value;
   };
   for (const CovarianceTape::Block& block : tape.blocks) {
-    const auto& rows = plan.factors[block.row_factor];
-    const auto& columns = plan.factors[block.column_factor];
+    const auto& rows = tape.bands[block.row_band];
+    const auto& columns = tape.bands[block.column_band];
     const bool diagonal = block.diagonal();
     const std::size_t across = columns.covariates.size();
-    const double* next = sums + block.first_sum;
+    double* next = sums + block.first_sum;
+    if (block.scatter) complete_constants(rows, columns, block.padded_entries(), next);
     for (std::size_t f = 0, entry = 0; f < rows.features(); ++f) {
       for (std::size_t g = 0; g < (diagonal ? f + 1 : columns.features()); ++g, ++entry) {
         for (std::size_t c = 0; c < rows.covariates.size(); ++c) {

@@ -17,17 +17,28 @@ struct CovarianceTape {
     Slot left, right;
   };
 
-  /// The covariances of two factors' features: row by row, and only the lower triangle if they are the same.
-  /// Each is to be summed over the patterns, once for each pair of the factors' covariates.
+  /// Features that have the same covariates: those of one factor, or of all that have only the constant.
+  struct Band : ConditionalPlan::Factor {
+    std::vector<Slot> totals;  ///< by feature: the pattern's count times its mean
+    std::vector<Slot> minus_means;
+
+    /// Scattering skips the constant's group if there is another, since that one's sums add up to it.
+    std::size_t first_scattered_group() const { return group_ends.size() > 1 ? 1 : 0; }
+    /// Where a pattern is scattered if none of the group's covariates holds.
+    std::size_t idle_covariate(std::size_t group) const { return group <= 1 ? 0 : covariates.size(); }
+  };
+
+  /// The covariances of two bands' features: row by row, and only the lower triangle if they are the same.
+  /// Each is to be summed over the patterns, once for each pair of the bands' covariates.
   struct Block {
-    std::uint32_t row_factor, column_factor;
+    std::uint32_t row_band, column_band;
     std::uint32_t first_entry, entries;
     /// Where covariates are many and few hold at once, each pattern adds the whole block to the sums of
     /// its own covariates. Otherwise every sum is a dot product across patterns.
     bool scatter;
     std::size_t first_sum;
 
-    bool diagonal() const { return row_factor == column_factor; }
+    bool diagonal() const { return row_band == column_band; }
     /// The distance between two scattered sums.
     std::size_t padded_entries() const { return (entries + std::size_t{7}) / 8 * 8; }
   };
@@ -37,7 +48,8 @@ struct CovarianceTape {
   Slot minus_inverse_count;  ///< the caller sets it to -1 / the pattern's count; line i is the slot i + 1
                              ///< after
   Ragged<Product> lines;
-  Ragged<Product> entries;  ///< count * covariance
+  Ragged<Product> entries;  ///< count * the mean of two features' product; the means' own product is implied
+  std::vector<Band> bands;
   std::vector<Block> blocks;
   std::size_t sum_count = 0;
   std::size_t largest_scatter = 0;  ///< in padded entries; zero if no block scatters
@@ -46,8 +58,7 @@ struct CovarianceTape {
   Slot slot_count() const { return line_slot(lines.size()); }
 };
 
-/// Copies the blocks' sums to the upper triangle of the information matrix.
-void unpack_information(const ConditionalPlan& plan, const CovarianceTape& tape, const double* sums,
-                        double* matrix, std::size_t stride);
+/// Copies the blocks' sums, which it changes, to the upper triangle of the information matrix.
+void unpack_information(const CovarianceTape& tape, double* sums, double* matrix, std::size_t stride);
 
 }  // namespace hopfit

@@ -11,6 +11,8 @@
 #include "inference/conditional_kernels.hpp"
 #include "inference/tile-inl.hpp"
 
+#define HOPFIT_INLINE_LAMBDA __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace hopfit::HWY_NAMESPACE {
 
@@ -26,19 +28,20 @@ HWY_INLINE hn::Vec<Tag> sum_each(Tag tag, const hn::Vec<Tag>* vectors) {
   }
 }
 
-/// Transposes a square of vectors by unzipping it log2(lanes) times.
+/// Stores a square of vectors transposed, by unzipping it log2(lanes) times.
 template <std::size_t kLanes, std::size_t kRounds = kLanes, class Tag>
-HWY_INLINE void transpose(Tag tag, hn::Vec<Tag>* rows) {
-  if constexpr (kRounds > 1) {
+HWY_INLINE void store_transposed(Tag tag, const hn::Vec<Tag>* rows, double* out, std::size_t stride) {
+  if constexpr (kRounds == 1) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kLanes; ++i) hn::StoreU(rows[i], tag, out + i * stride);
+  } else {
     hn::Vec<Tag> next[kLanes];
 #pragma GCC unroll 8
     for (std::size_t i = 0; i < kLanes / 2; ++i) {
       next[i] = ConcatEven(tag, rows[2 * i + 1], rows[2 * i]);
       next[i + kLanes / 2] = ConcatOdd(tag, rows[2 * i + 1], rows[2 * i]);
     }
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kLanes; ++i) rows[i] = next[i];
-    transpose<kLanes, kRounds / 2>(tag, rows);
+    store_transposed<kLanes, kRounds / 2>(tag, next, out, stride);
   }
 }
 
@@ -47,13 +50,15 @@ class InformationTile {
  public:
   /// `scratch` holds tape.largest_scatter tiles.
   InformationTile(const ConditionalPass& pass, Slots<T> slots, double* scratch)
-      : pass_(pass), plan_(*pass.plan), tape_(*pass.tape), slots_(slots), scratch_(scratch) {}
+      : pass_(pass), tape_(*pass.tape), slots_(slots), scratch_(scratch) {}
 
   void add(std::size_t first_pattern, T counts) const {
     slots_.set(tape_.minus_inverse_count, T::all(0) - counts.inverse_or_zero());
-    const Slots<T> results = slots_.from(tape_.line_slot(0));
-    for (std::size_t line = 0; line < tape_.lines.size(); ++line)
-      results.set(line, evaluate(tape_.lines[line]));
+    const Slots<T> slots = slots_;
+    const Slots<T> results = slots.from(tape_.line_slot(0));
+    for (std::size_t line = 0, lines = tape_.lines.size(); line < lines; ++line) {
+      results.set(line, add_products(T::all(0), tape_.lines[line], slots));
+    }
     add_dot_products();
     for (const CovarianceTape::Block& block : tape_.blocks) {
       if (!block.scatter) continue;
@@ -67,11 +72,23 @@ class InformationTile {
   using Vector = typename T::Vector;
   static constexpr std::size_t kLanes = T::kLanes;
 
-  HWY_INLINE T evaluate(std::span<const CovarianceTape::Product> products) const {
-    T sum = slots_[products[0].left] * slots_[products[0].right];
-    for (const auto& product : products.subspan(1))
-      sum = sum.plus_product(slots_[product.left], slots_[product.right]);
+  static HWY_INLINE T add_products(T sum, std::span<const CovarianceTape::Product> products, Slots<T> slots) {
+    for (const auto& product : products) sum = sum.plus_product(slots[product.left], slots[product.right]);
     return sum;
+  }
+
+  // Calls visit(count * covariance) for each of the block's entries in turn.
+  template <class Visit>
+  HWY_INLINE void for_each_covariance(const CovarianceTape::Block& block, const Visit& visit) const {
+    const Slots<T> slots = slots_;
+    const std::span<const Slot> rows = tape_.bands[block.row_band].minus_means;
+    const std::span<const Slot> columns = tape_.bands[block.column_band].totals;
+    for (std::size_t f = 0, entry = block.first_entry; f < rows.size(); ++f) {
+      const T minus_mean = slots[rows[f]];
+      for (const Slot total : block.diagonal() ? columns.first(f + 1) : columns) {
+        visit(add_products(minus_mean * slots[total], tape_.entries[entry++], slots));
+      }
+    }
   }
 
   static HWY_INLINE void add_to(double* sums, Vector vector) {
@@ -79,71 +96,74 @@ class InformationTile {
   }
 
   void add_dot_products() const {
-    const Slots<T> covariates = slots_.from(plan_.covariates);
+    const Slots<T> covariates = slots_.from(pass_.plan->covariates);
     double* sums = pass_.sums;
     Vector waiting[kLanes];  // summed across lanes a square at a time
     std::size_t filled = 0;
+    const auto push = [&](Vector vector) HOPFIT_INLINE_LAMBDA {
+      waiting[filled++ % kLanes] = vector;
+      if (filled < kLanes) return;
+      add_to(sums, sum_each<kLanes>(Tag(), waiting));
+      sums += kLanes;
+      filled = 0;
+    };
     for (const CovarianceTape::Block& block : tape_.blocks) {
-      if (block.scatter) continue;
-      const std::span<const std::uint32_t> rows = plan_.factors[block.row_factor].covariates;
-      const std::span<const std::uint32_t> columns = plan_.factors[block.column_factor].covariates;
+      if (block.scatter || block.entries == 0) continue;
+      const std::span<const std::uint32_t> rows = tape_.bands[block.row_band].covariates;
+      const std::span<const std::uint32_t> columns = tape_.bands[block.column_band].covariates;
       const bool diagonal = block.diagonal();
-      for (std::size_t entry = block.first_entry; entry < block.first_entry + block.entries; ++entry) {
-        const T covariance = evaluate(tape_.entries[entry]);
+      for_each_covariance(block, [&](T covariance) HOPFIT_INLINE_LAMBDA {
         for (std::size_t c = 0; c < rows.size(); ++c) {
           const T masked = c == 0 ? covariance : covariance * covariates[rows[c]];
-          for (const std::uint32_t column : diagonal ? columns.first(c + 1) : columns) {
-            waiting[filled++] = masked.dot(covariates[column], hn::Zero(Tag()));
-            if (filled < kLanes) continue;
-            add_to(sums, sum_each<kLanes>(Tag(), waiting));
-            sums += kLanes;
-            filled = 0;
+          push(masked.sum());
+          for (const std::uint32_t column : columns.subspan(1, diagonal ? c : columns.size() - 1)) {
+            push(masked.dot(covariates[column]));
           }
         }
-      }
+      });
     }
-    if (filled == 0) return;
-    for (; filled < kLanes; ++filled) waiting[filled] = hn::Zero(Tag());
-    add_to(sums, sum_each<kLanes>(Tag(), waiting));
+    while (filled > 0) push(hn::Zero(Tag()));
   }
 
   void lay_out_by_pattern(const CovarianceTape::Block& block) const {
     const std::size_t padded = block.padded_entries();
-    for (std::size_t first = 0; first < block.entries; first += kLanes) {
-      Vector squares[T::kVectors][kLanes];
-      for (std::size_t i = 0; i < kLanes; ++i) {
-        const T entry =
-            first + i < block.entries ? evaluate(tape_.entries[block.first_entry + first + i]) : T::all(0);
-        for (std::size_t k = 0; k < T::kVectors; ++k) squares[k][i] = entry[k];
-      }
-      for (std::size_t k = 0; k < T::kVectors; ++k) {
-        transpose<kLanes>(Tag(), squares[k]);
+    double* out = scratch_;
+    Vector squares[T::kVectors][kLanes];
+    std::size_t filled = 0;
+    const auto push = [&](T covariance) HOPFIT_INLINE_LAMBDA {
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < kLanes; ++i)
-          hn::StoreU(squares[k][i], Tag(), scratch_ + (k * kLanes + i) * padded + first);
-      }
-    }
+      for (std::size_t k = 0; k < T::kVectors; ++k) squares[k][filled % kLanes] = covariance[k];
+      if (++filled < kLanes) return;
+      for (std::size_t k = 0; k < T::kVectors; ++k)
+        store_transposed<kLanes>(Tag(), squares[k], out + k * kLanes * padded, padded);
+      out += kLanes;
+      filled = 0;
+    };
+    for_each_covariance(block, push);
+    while (filled > 0) push(T::all(0));
   }
 
   void scatter(const CovarianceTape::Block& block, std::size_t first_pattern) const {
-    const auto& rows = plan_.factors[block.row_factor];
-    const auto& columns = plan_.factors[block.column_factor];
+    const auto& rows = tape_.bands[block.row_band];
+    const auto& columns = tape_.bands[block.column_band];
+    const bool diagonal = block.diagonal();
     const std::size_t entries = block.entries;
     const std::size_t padded = block.padded_entries();
     const std::size_t row_stride = (columns.covariates.size() + 1) * padded;
-    const std::size_t row_groups = rows.group_ends.size();
-    const std::size_t column_groups = block.diagonal() ? 0 : columns.group_ends.size();
+    const std::size_t first_row = rows.first_group + rows.first_scattered_group();
+    const std::size_t end_row = rows.first_group + rows.group_ends.size();
+    const std::size_t first_column = columns.first_group + columns.first_scattered_group();
+    const std::size_t end_column = columns.first_group + columns.group_ends.size();
+    const std::size_t groups = pass_.plan->group_count;
     const std::size_t patterns = std::min(T::kWidth, pass_.patterns->count - first_pattern);
+    const std::uint16_t* holding = &pass_.patterns->holding[first_pattern * groups];
     double* const sums = pass_.sums + block.first_sum;
-    for (std::size_t p = 0; p < patterns; ++p) {
-      const std::uint16_t* holding = &pass_.patterns->holding[(first_pattern + p) * plan_.group_count];
-      const std::uint16_t* const row_holding = holding + rows.first_group;
-      const std::uint16_t* const column_holding = holding + columns.first_group;
-      const double* const values = scratch_ + p * padded;
-      for (std::size_t g = 0; g < row_groups; ++g) {
-        double* const row = sums + row_holding[g] * row_stride;
-        for (std::size_t h = 0; h < (column_groups == 0 ? g + 1 : column_groups); ++h) {
-          double* const target = row + column_holding[h] * padded;
+    const double* values = scratch_;
+    for (std::size_t p = 0; p < patterns; ++p, holding += groups, values += padded) {
+      for (std::size_t g = first_row; g < end_row; ++g) {
+        double* const row = sums + holding[g] * row_stride;
+        for (std::size_t h = first_column; h < (diagonal ? g + 1 : end_column); ++h) {
+          double* const target = row + holding[h] * padded;
           for (std::size_t e = 0; e < entries; e += kLanes) add_to(target + e, hn::LoadU(Tag(), values + e));
         }
       }
@@ -151,9 +171,9 @@ class InformationTile {
   }
 
   const ConditionalPass& pass_;
-  const ConditionalPlan& plan_;
   const CovarianceTape& tape_;
   Slots<T> slots_;
+
   double* scratch_;
 };
 

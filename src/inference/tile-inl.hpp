@@ -91,11 +91,24 @@ struct Tile {
       return hn::IfThenElseZero(invertible(k), hn::Div(hn::Set(Tag(), 1), vectors[k]));
     });
   }
-  /// Adds the products with `other` into the lanes of `sum`.
-  HWY_INLINE Vector dot(Tile other, Vector sum) const {
-#pragma GCC unroll 8
-    for (std::size_t k = 0; k < kVectors; ++k) sum = hn::MulAdd(vectors[k], other[k], sum);
-    return sum;
+  /// Lane by lane, and in short chains, since a long one would wait on itself.
+  template <std::size_t kFirst = 0, std::size_t kCount = kVectors>
+  HWY_INLINE Vector sum() const {
+    if constexpr (kCount == 1) {
+      return vectors[kFirst];
+    } else {
+      return hn::Add(sum<kFirst, kCount / 2>(), sum<kFirst + kCount / 2, kCount / 2>());
+    }
+  }
+  template <std::size_t kFirst = 0, std::size_t kCount = kVectors>
+  HWY_INLINE Vector dot(Tile other) const {
+    if constexpr (kCount > 4) {
+      return hn::Add(dot<kFirst, kCount / 2>(other), dot<kFirst + kCount / 2, kCount / 2>(other));
+    } else if constexpr (kCount > 1) {
+      return hn::MulAdd(vectors[kFirst], other[kFirst], dot<kFirst + 1, kCount - 1>(other));
+    } else {
+      return hn::Mul(vectors[kFirst], other[kFirst]);
+    }
   }
 
  private:
