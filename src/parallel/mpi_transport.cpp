@@ -86,11 +86,11 @@ class MpiTransport final : public Transport {
     std::abort();
   }
 
-  /// Each rank's default number of threads.
+  /// Each rank's default number of threads, which only the master learns.
   std::vector<int> gather_shares() const {
     const int own = allows_threads() ? default_threads(share_of_host()) : 1;
-    std::vector<int> shares(size_of(world_));
-    MPI_Allgather(&own, 1, MPI_INT, shares.data(), 1, MPI_INT, world_);
+    std::vector<int> shares(size_of(world_), own);
+    MPI_Gather(&own, 1, MPI_INT, shares.data(), 1, MPI_INT, 0, world_);
     return shares;
   }
 
