@@ -9,6 +9,7 @@
 #include "io/packed/writer.hpp"
 #include "io/relevel.hpp"
 #include "io/table/csv_data.hpp"
+#include "io/whole_file.hpp"
 
 namespace hopfit {
 namespace {
@@ -38,20 +39,11 @@ class SpooledInput {
 void check_pack_paths(const PackOptions& options) {
   if (is_packed_file(options.data.path)) throw InputError(options.data.path + " is packed already");
   if (!std::filesystem::exists(options.out)) return;
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(options.out) ||
-      std::filesystem::equivalent(options.out, options.data.path, absent)) {
-    throw InputError(
-        fmt::format("--out {} is the data itself, or is not a file; name a new file", options.out));
+  if (!std::filesystem::is_regular_file(options.out)) {
+    throw InputError(fmt::format("--out {} is a device or a pipe; name a file", options.out));
   }
   if (options.force || std::filesystem::is_empty(options.out) || is_packed_file(options.out)) return;
   throw InputError(fmt::format("--out {} is not a packed file; add --force to replace it", options.out));
-}
-
-PackedWriter start_packed_file(const std::string& path) try {
-  return PackedWriter(path);
-} catch (const RunError& error) {
-  throw InputError(fmt::format("--out {} cannot be used: {}", path, error.what()));
 }
 
 Dataset with_baselines(const std::vector<Variable>& variables, const Columns& columns,
@@ -86,14 +78,16 @@ PackSummary pack_csv(const DataOptions& options, std::size_t block_cells, Packed
 }  // namespace
 
 PackSummary pack(const PackOptions& options) {
+  WholeFile out(options.out, {options.data.path});
   check_pack_paths(options);
-  PackedWriter writer = start_packed_file(options.out);
+  PackedWriter writer(out.staging());
   DataOptions data = options.data;
   std::optional<SpooledInput> spool;
   if (data.path == "-" || !std::filesystem::is_regular_file(data.path)) {
-    data.path = spool.emplace(options.out + ".unfinished-input").fill(TextInput(options.data.path));
+    data.path = spool.emplace(out.staging().string() + "-input").fill(TextInput(options.data.path));
   }
   PackSummary summary = pack_csv(data, options.block_cells, writer);
+  out.commit();
   summary.bytes = std::filesystem::file_size(options.out);
   return summary;
 }

@@ -97,10 +97,5 @@ TEST_F(PackedFile, AllocatesNothingForAHugeClaim) {
   }
 }
 
-TEST_F(PackedFile, AnUnfinishedWriterLeavesNothing) {
-  PackedWriter(path).append(Columns(5));
-  EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
-}
-
 }  // namespace
 }  // namespace hopfit

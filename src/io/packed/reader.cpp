@@ -98,6 +98,24 @@ class PackedColumns final : public ColumnSource {
   }
 
   Columns load(std::span<const VariableId> variables) const override {
+    if (std::ranges::is_sorted(variables)) return load_ascending(variables);
+    std::vector<VariableId> ascending(variables.begin(), variables.end());
+    std::ranges::sort(ascending);
+    std::vector<VariableId> places(variables.size());
+    std::ranges::transform(variables, places.begin(), [&](VariableId v) {
+      return static_cast<VariableId>(std::ranges::lower_bound(ascending, v) - ascending.begin());
+    });
+    return load_ascending(ascending).select(places);
+  }
+
+ private:
+  struct Entry {
+    std::uint64_t checksum;
+    std::uint32_t levels;
+    bool has_missing;
+  };
+
+  Columns load_ascending(std::span<const VariableId> variables) const {
     Columns columns(rows_);
     Bytes buffer;
     while (!variables.empty()) {
@@ -117,13 +135,6 @@ class PackedColumns final : public ColumnSource {
     }
     return columns;
   }
-
- private:
-  struct Entry {
-    std::uint64_t checksum;
-    std::uint32_t levels;
-    bool has_missing;
-  };
 
   std::size_t run_length(std::span<const VariableId> variables) const {
     std::size_t length = 1;

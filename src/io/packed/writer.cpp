@@ -49,16 +49,10 @@ void write_index(BinaryFile& file, const PackedIndex& index, std::uint64_t offse
 
 }  // namespace
 
-PackedWriter::PackedWriter(std::filesystem::path path, std::size_t buffer_bytes)
-    : path_(std::move(path)),
-      buffer_words_(buffer_bytes / sizeof(Word)),
-      file_(path_.string() + ".unfinished", BinaryFile::Mode::kCreate),
-      scratch_(open_scratch_file(path_.string() + ".unfinished-rows")) {}
-
-PackedWriter::~PackedWriter() {
-  std::error_code ignored;
-  std::filesystem::remove(file_.path(), ignored);
-}
+PackedWriter::PackedWriter(const std::filesystem::path& path, std::size_t buffer_bytes)
+    : buffer_words_(buffer_bytes / sizeof(Word)),
+      file_(path, BinaryFile::Mode::kCreate),
+      scratch_(open_scratch_file(path.string() + "-rows")) {}
 
 Column PackedWriter::Block::column(std::size_t index) const {
   return column_shape(rows, std::size_t{1} << layouts[index] / 2, layouts[index] % 2 != 0);
@@ -136,7 +130,6 @@ void PackedWriter::finish(PackedDescription description) {
     offset += words * sizeof(Word);
   }
   write_index(file_, index, offset);
-  std::filesystem::rename(file_.path(), path_);
 }
 
 void write_packed(const std::filesystem::path& path, std::vector<Variable> variables,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <vector>
 
 #include "io/binary_file.hpp"
@@ -10,14 +9,10 @@
 namespace hopfit {
 
 /// Writes a packed file from blocks of rows, holding one block or a few tens of megabytes at a time. Blocks
-/// wait in a scratch file beside it, so it briefly needs twice its size on the disk. The file appears whole,
-/// in finish(), or not at all. Failures throw RunError.
+/// wait in a scratch file beside it, so it briefly needs twice its size on the disk. Failures throw RunError.
 class PackedWriter {
  public:
-  explicit PackedWriter(std::filesystem::path path, std::size_t buffer_bytes = std::size_t{32} << 20);
-  PackedWriter(const PackedWriter&) = delete;
-  PackedWriter& operator=(const PackedWriter&) = delete;
-  ~PackedWriter();
+  explicit PackedWriter(const std::filesystem::path& path, std::size_t buffer_bytes = std::size_t{32} << 20);
 
   /// Every block has the same columns. Blocks of a multiple of 512 rows waste no space.
   void append(const Columns& block);
@@ -36,7 +31,6 @@ class PackedWriter {
   std::vector<Column> shapes(const std::vector<Variable>& variables) const;
   void gather(std::size_t first, std::span<const Column> columns, Word* into);
 
-  std::filesystem::path path_;
   std::size_t buffer_words_;
   BinaryFile file_;
   BinaryFile scratch_;

@@ -1,0 +1,40 @@
+#include "api/pack.hpp"
+
+#include <gtest/gtest.h>
+
+#include "api/problem.hpp"
+#include "io/fingerprint.hpp"
+#include "io/output_file.hpp"
+#include "testing/temp_folder.hpp"
+
+namespace hopfit {
+namespace {
+
+TEST(Pack, ManyBlocksGiveWhatTheCsvGives) {
+  const testing::TempFolder folder;
+  std::string text = "a,b,n\n";
+  for (int row = 0; row < 1500; ++row) {
+    const std::string late = row == 1400 ? "NA" : std::to_string(row > 1100 ? row % 5 : 3 + row % 2);
+    text += std::to_string(row % 3) + "," + late + "," + std::to_string(row % 7) + "\n";
+  }
+  write_file(folder / "data.csv", text);
+  PackOptions options;
+  options.data.path = folder / "data.csv";
+  options.data.count = "n";
+  options.data.baselines = {"b=2"};
+  options.out = folder / "data.hpk";
+  options.block_cells = 1;
+  EXPECT_EQ(pack(options).rows, 1500);
+
+  DataOptions packed;
+  packed.path = options.out;
+  const Dataset expected = load_data(options.data).data;
+  const LoadedData loaded = load_data(packed);
+  EXPECT_EQ(loaded.data.variables, expected.variables);
+  EXPECT_EQ(loaded.data.weights.counts, expected.weights.counts);
+  for (const int v : {0, 1}) EXPECT_EQ(loaded.data.load_all().unpack(v), expected.load_all().unpack(v));
+  EXPECT_EQ(loaded.fingerprint, fingerprint(expected));
+}
+
+}  // namespace
+}  // namespace hopfit
