@@ -74,6 +74,12 @@ class Content(ReportTest):
         self.assertEqual(page.attention, {"Missing edges"})
         self.assertEqual(page.rows("absent")[0][::2], [f"{dropped['from']} × {dropped['to']}", "4"])
 
+    def test_rochdales_most_wanted_edge_has_the_score_that_r_gives(self):
+        # anova(test = "Rao") of the two ends' logistic regressions gives 2.84 and 3.70.
+        pair, score, *_ = self.fit_and_report(*ROCHDALE).rows("absent")[0]
+        self.assertEqual(pair, "Child × HusbandEducation")
+        self.assertAlmostEqual(float(score), 2.84, delta=0.1)
+
     def test_a_written_model_that_misses_a_margin(self):
         self.write("m/variables.csv", "variable,level\na,0\na,1\n")
         self.write("m/parameters.csv", f"term,levels,estimate\na,1,{math.log(4)}\n")
