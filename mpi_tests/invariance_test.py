@@ -47,6 +47,14 @@ class Invariance(support.ProgramTest):
             self.assertEqual(self.fit(text, *options, ranks=3), self.fit(text, *options, "--threads", 1))
 
     def test_the_fitted_distribution_ignores_labels_and_order(self):
+        self.check_labels_and_order()
+
+    def test_it_ignores_them_where_the_estimate_does_not_exist(self):
+        self.rows = self.rows[:45]
+        self.check_labels_and_order()
+        self.assertIn("boundary", (self.tmp / "m/parameters.csv").read_text())
+
+    def check_labels_and_order(self):
         names = self.model.names
         digits = [[str(level) for level in range(count)] for count in LEVELS]
 

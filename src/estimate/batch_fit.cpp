@@ -42,6 +42,7 @@ class BatchWorker {
     }
     report_parameters(plan, options.merge == Merge::kWeighted, out);
     report_terms(plan, batch.own_terms[region], out);
+    if (options.merge == Merge::kWeighted && plan.owns_higher_order) spread_statuses_down(plan, out);
   }
 
  private:
@@ -90,6 +91,20 @@ class BatchWorker {
            std::ranges::max(statuses.subspan(first, terms.parameter_count(t))), owners,
            static_cast<std::uint8_t>(std::ranges::find_if(terms[t], owner) - terms[t].begin()),
            needs_weight ? precision(first, terms.parameter_count(t)) : 1});
+    }
+  }
+
+  // A centred estimate draws on the larger terms that hold its term, so it is no better than they are.
+  static void spread_statuses_down(const RegionPlan& plan, BatchEstimates& out) {
+    const TermSet& terms = plan.terms();
+    const auto own = std::span(out.terms).last(terms.size() - plan.first_own_term);
+    for (TermId t = terms.size(); t-- > plan.first_own_term;) {
+      for (std::size_t position = 0; terms[t].size() > 2 && position < terms[t].size(); ++position) {
+        const TermId facet = terms.without(t, position);
+        if (facet < plan.first_own_term) continue;
+        Status& status = own[facet - plan.first_own_term].status;
+        status = std::max(status, own[t - plan.first_own_term].status);
+      }
     }
   }
 
