@@ -1,7 +1,9 @@
 """Files as users save them give the clean file's answer, or a message that names the fault."""
 
+import csv
 import gzip
 import math
+import random
 
 import support
 
@@ -77,6 +79,39 @@ class Options(InputTest):
         for text in ("a,b\n0,1\n", "a,b\n0,1\n0,1\n", "a,b,count\n0,0,5\n1,1,0\n"):
             self.write("d.csv", text)
             self.assert_refused("fit", "d.csv", "--formula", "a*b", "--out", "m", naming="varies")
+
+
+class AwkwardText(InputTest):
+    LEVELS = {"=cmd|x": ["=1+1", "@x", "-"], "a:b": ["a:b", "c\\:"], 'q"r,s': ['"', "x,y"],
+              "line\nbreak": ["l\nm", "z;=2"], "<script>": ["<script>", "&amp;"], "back\\slash": ["-1", "+x"]}
+
+    def setUp(self):
+        super().setUp()
+        generator = random.Random(1)
+        with open(self.tmp / "d.csv", "w", newline="", encoding="utf-8") as file:
+            rows = [[generator.choice(levels) for levels in self.LEVELS.values()] for _ in range(400)]
+            csv.writer(file).writerows([self.LEVELS, *rows])
+        self.hopfit("fit", "d.csv", "--lattice", "2x3", "--out", "first")
+
+    def test_samples_and_imputed_data_read_back_and_hold_no_formula(self):
+        self.hopfit("sample", "first", "--rows", 300, "--seed", 1, "--out", "sample.csv")
+        self.hopfit("impute", "first", "d.csv", "--out", "imputed.csv")
+        self.hopfit("export", "first", "--out", "export.csv")
+        for name in ("sample.csv", "imputed.csv"):
+            self.hopfit("score", "first", name)
+            self.assertEqual(self.fit(name, "--lattice", "2x3")[0].keys(),
+                             support.read_parameters(self.tmp / "first").keys())
+        for path in set(self.tmp.rglob("*.csv")) - {self.tmp / "d.csv"}:
+            for row in support.read_csv(path):
+                for cell in [*row, *row.values()]:
+                    self.assertNotRegex(cell, r"^([=@+]|-(?![0-9.e-]+$))", path)
+
+    def test_exported_graphs_give_the_same_model(self):
+        for name in ("g.graphml", "g.dot"):
+            self.hopfit("export", "first", "--out", name)
+        for name in ("g.graphml", "g.dot", "first/edges.csv"):
+            parameters = self.fit("d.csv", "--graph", name)[0]
+            self.assertEqual(parameters, support.read_parameters(self.tmp / "first"))
 
 
 if __name__ == "__main__":

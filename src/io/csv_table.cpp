@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hopfit/error.hpp"
+#include "io/escape.hpp"
 #include "io/text.hpp"
 
 namespace hopfit {
@@ -29,7 +30,7 @@ void CsvTable::read_names() {
   if (layout_.unnamed_index) names_.emplace_back();
   for (const std::string_view cell : record_.cells) {
     if (!is_text(cell)) refuse_encoding(file(), line_);
-    names_.emplace_back(trim(cell));
+    names_.emplace_back(unguard(trim(cell)));
   }
 }
 

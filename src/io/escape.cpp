@@ -19,6 +19,10 @@ bool looks_like_formula(std::string_view cell) {
   return !cell.empty() && starts_formula(cell[0]) && !parse_number(cell);
 }
 
+std::string_view unguard(std::string_view cell) {
+  return cell.starts_with('\\') && looks_like_formula(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
 void append_escaped(std::string& joined, std::string_view name) {
   for (const char c : name) {
     if (c == ':' || c == '\\') joined += '\\';

@@ -10,6 +10,9 @@ namespace hopfit {
 /// Whether a spreadsheet would run this cell as a formula. A plain number such as -1 is safe.
 bool looks_like_formula(std::string_view cell);
 
+/// A data file's cell without the backslash that guards a formula.
+std::string_view unguard(std::string_view cell);
+
 /// Appends a name or level with its colons and backslashes escaped, so that several can be joined by colons.
 void append_escaped(std::string& joined, std::string_view name);
 

@@ -6,6 +6,7 @@
 
 #include "hopfit/error.hpp"
 #include "io/column_patterns.hpp"
+#include "io/escape.hpp"
 #include "io/text.hpp"
 
 namespace hopfit {
@@ -61,7 +62,8 @@ std::optional<ColumnId> Header::assign(const std::string& name, std::string_view
 
 std::optional<ColumnId> Header::find(std::string_view name) const {
   if (name.empty()) return std::nullopt;
-  const auto id = distinct_.find(name);
+  auto id = distinct_.find(name);
+  if (!id) id = distinct_.find(unescape(name));  // as a model folder's edges.csv writes it
   return id ? first_column_[*id] : find_loosely(name);
 }
 

@@ -18,8 +18,8 @@ testing::FuzzSeeds structure_seeds() {
       "G,a,b,c\na,0,1,0\nb,1,0,TRUE\nc,,1,0\n",
       "G0 1 0 0\n1 0 0 0\n0 0 0 1\n0 0 1 0\n",
       "Gstrict digraph G { node [x=<a<b>>]; a:n -> {b, c} -- x; /* c */ subgraph s { x [label=\"d e\"] } }",
-      "Ggraph [ node [ id 0 label \"&#97;\" g [ x 1 ] ] node [ id 1 label \"b\" ] edge [ source 0 target 1 ] "
-      "]",
+      ("Ggraph [ node [ id 0 label \"&#97;\" g [ x 1 ] ] node [ id 1 label \"b\" ] "
+       "edge [ source 0 target 1 ] ]"),
       ("G<graphml><key id='k' attr.name='name'/><graph><node id='n'><data key='k'>a</data></node>"
        "<edge source='n' target='b'/></graph></graphml>"),
       "G%%MatrixMarket matrix coordinate real general\n4 4 2\n1 2 0.5\n4 2 1\n",

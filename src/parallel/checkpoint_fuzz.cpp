@@ -5,7 +5,8 @@
 namespace hopfit {
 namespace {
 
-constexpr std::size_t kFuzzedBatches = 3;
+// No job is begun here, and until one is, batch 0 is the record that holds the identity.
+constexpr std::size_t kFuzzedBatches = 4;
 
 std::filesystem::path fuzzed_checkpoint_path() {
   static const testing::TempFolder folder;
@@ -16,7 +17,7 @@ Checkpoint open_fuzzed_checkpoint() { return {fuzzed_checkpoint_path(), {{"the d
 
 testing::FuzzSeeds checkpoint_seeds() {
   Checkpoint checkpoint = open_fuzzed_checkpoint();
-  for (std::size_t batch = 0; batch < kFuzzedBatches; ++batch) checkpoint.save(batch, to_bytes(batch));
+  for (std::size_t batch = 1; batch < kFuzzedBatches; ++batch) checkpoint.save(batch, to_bytes(batch));
   return {testing::bytes_of(fuzzed_checkpoint_path())};
 }
 
@@ -25,7 +26,7 @@ void check_checkpoint(std::string_view input) {
   open_fuzzed_checkpoint().save(kFuzzedBatches, to_bytes(kFuzzedBatches));
   const Checkpoint checkpoint = open_fuzzed_checkpoint();
   testing::ensure(checkpoint.has(kFuzzedBatches), "a result saved after damage is kept");
-  for (std::size_t batch = 0; batch <= kFuzzedBatches; ++batch) {
+  for (std::size_t batch = 1; batch <= kFuzzedBatches; ++batch) {
     testing::ensure(!checkpoint.has(batch) || checkpoint.load(batch) == to_bytes(batch),
                     "a result is whole or absent");
   }

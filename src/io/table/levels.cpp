@@ -52,8 +52,7 @@ void sort_levels(std::vector<std::string>& names) {
 }  // namespace
 
 std::string tidy_label(std::string_view label) {
-  label = trim(label);
-  if (label.starts_with('\\') && looks_like_formula(label.substr(1))) label.remove_prefix(1);
+  label = unguard(trim(label));
   const auto value = label_value(label);
   const bool is_decorated = label.find_first_of("+.,") != std::string_view::npos || label == "-0";
   if (value && is_decorated && *value == std::floor(*value)) return fmt::format("{:.0f}", *value);
