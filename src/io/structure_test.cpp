@@ -84,11 +84,10 @@ TEST(GraphFile, EveryFormGivesTheSameEdges) {
            ",0,1,2,3\n0,0,1,0,0\n1,1,0,0,1\n2,0,0,0,0\n3,0,1,0,0\n",
            "digraph G { rankdir=LR; node [shape=box]; b -> {a \"d e\"} [label=c] // c -> a\n}",
            "graph { a -- b:n -- x; x [label=\"d e\"]; a [label=\"Age\"] }",
-           "Creator \"x\"\ngraph [ node [ id 7 label \"d&#32;e\" graphics [ id 1 ] ] node [ id 8 label \"a\" "
-           "]\n"
-           "node [ id 9 label \"b\" ] edge [ source 7 target 9 ] edge [ source 8 target 9 ] ]",
-           "<graphml><graph><node id='n0'/><edge source='n0' target='n1'/><edge source='n1' "
-           "target='n3'/></graph></graphml>",
+           R"(Creator "x" graph [ node [ id 7 label "d&#32;e" graphics [ id 1 ] ] node [ id 8 label "a" ]
+              node [ id 9 label "b" ] edge [ source 7 target 9 ] edge [ source 8 target 9 ] ])",
+           R"(<graphml><graph><node id="n0"/><edge source="n0" target="n1"/><edge source="n1" target="n3"/>
+              </graph></graphml>)",
            "%%MatrixMarket matrix coordinate real general\n4 4 3\n1 2 0.5\n4 2 1\n3 1 0\n",
            "%%MatrixMarket matrix array real symmetric\n4 4\n0\n1\n0\n0\n0\n0\n1\n0\n0\n0\n",
            "% METIS with edge weights\n4 2 1\n2 9\n1 9 4 7\n\n2 7\n",
