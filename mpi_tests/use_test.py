@@ -84,6 +84,13 @@ class ScoreAndImpute(UseTest):
         self.assertEqual((self.tmp / "full.csv").read_text(),
                          'note,cured,dose\n"a, b",yes,hi\nNA,yes,lo\n,no,mid\n,yes,hi\n')
 
+    def test_impute_keeps_the_files_spelling_and_needs_no_header(self):
+        self.write("pair/variables.csv", "variable,level\na,0\na,1\nb,0\nb,1\n")
+        self.write("pair/parameters.csv", "term,levels,estimate\na,1,5\n")
+        self.write("data.csv", ",0\n1.0,1\n")
+        self.hopfit("impute", "pair", "data.csv", "--no-header", "--out", "full.csv")
+        self.assertEqual((self.tmp / "full.csv").read_text(), "1.0,0\n1.0,1\n")
+
     def test_drawn_values_follow_the_conditional(self):
         self.hopfit("impute", "model", "-", "--draw", "--out", "full.csv",
                     stdin="cured,dose\n" + "no,NA\n" * 4000)

@@ -1,3 +1,7 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "api/problem.hpp"
 #include "api/saved_model.hpp"
 #include "data/bit_kernels.hpp"
@@ -21,6 +25,16 @@ std::size_t count_fillable_values(const Model& model, const Columns& columns) {
   return static_cast<std::size_t>(count);
 }
 
+void note_empty_rows(const Columns& columns, std::vector<std::string>& notes) {
+  std::vector<const Word*> missing(columns.size());
+  for (std::size_t v = 0; v < columns.size(); ++v) missing[v] = columns[v].missing();
+  if (std::ranges::count(missing, nullptr) > 0) return;
+  if (const double rows = sum_common_rows(missing, columns[0].plane_size, nullptr); rows > 0) {
+    notes.push_back(fmt::format(
+        "Rows with no observed value were filled too: {}. Remove any that are only padding.", rows));
+  }
+}
+
 Columns fill_in(const Model& model, const Columns& observed, const ImputeOptions& options) {
   if (!options.draw)
     return complete_rows(model, observed, options.sweeps, cells_in(options.use.memory), options.use.seed);
@@ -42,11 +56,13 @@ ImputeSummary impute(const ImputeOptions& options) {
   ImputeSummary summary{observed.rows(), count_fillable_values(model, observed), {}};
   // Only a text file can be read a second time, for the columns that the model does not have.
   if (std::filesystem::is_regular_file(options.data.path) && !is_packed_file(options.data.path)) {
-    write_completed_csv(out.staging(), options.data, model.variables, observed, completed);
+    write_completed_csv(out.staging(), options.data, loaded.source_columns, model.variables, observed,
+                        completed);
   } else {
     write_data_csv(out.staging(), model.variables, completed, loaded.data.weights);
     summary.notes = loaded.notes;
   }
+  note_empty_rows(observed, summary.notes);
   out.commit();
   return summary;
 }

@@ -116,6 +116,7 @@ LoadedData load_data_for(const DataOptions& options, std::span<const Variable> v
                          bool keep_empty_rows) {
   const auto file = open_data(options);
   std::vector<ColumnId> sources = columns_of(variables, file->header(), options.no_header);
+  const std::vector<ColumnId> source_columns = sources;
   std::vector<ColumnId> ascending = sources;
   std::ranges::sort(ascending);
   ascending.erase(std::unique(ascending.begin(), ascending.end()), ascending.end());
@@ -124,6 +125,7 @@ LoadedData load_data_for(const DataOptions& options, std::span<const Variable> v
   LoadedData loaded =
       file->read(ascending, {.named = true, .levels_known = true, .keep_empty_rows = keep_empty_rows});
   loaded.data = conform(std::move(loaded.data), variables, std::move(sources), *file, options);
+  loaded.source_columns = source_columns;
   return loaded;
 }
 

@@ -106,7 +106,7 @@ SampleSummary simulate(const SimulateOptions& options, const Settings& settings)
   } else {
     write_data_csv(out.staging() / "data.csv", truth.variables, drawn.columns);
   }
-  const SampleSummary summary = summarise_sample(truth, drawn);
+  SampleSummary summary = summarise_sample(truth, drawn);
   Json run = begin_run_record(settings);
   run.add("rows", options.rows)
       .add("variables", summary.variables)

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/bit_kernels.hpp"
+#include "hopfit/error.hpp"
 #include "inference/gibbs_chains.hpp"
 #include "inference/impossible.hpp"
 #include "inference/mixing.hpp"
@@ -20,7 +21,7 @@ class TemperedChains {
       : model(without_impossible_cells(original)),
         conditionals(model.terms, model.parameters),
         tempered(conditionals),
-        chains(tempered, seed, 1) {
+        chains(tempered, ~seed, 0) {
     chains.clamp(evidence);
     chains.randomise();
   }
@@ -91,6 +92,17 @@ Frequencies average_over_sweeps(TemperedChains& run, int sweeps, const double* s
   return marginals;
 }
 
+// Whether some chain is caught in an impossible cell. Throws InputError if all are.
+bool has_impossible_chains(const Model& model, const GibbsChains& chains) {
+  if (model.impossible.empty()) return false;
+  BlockColumns rows(model.terms.levels(), kBlockRows);
+  chains.store(rows);
+  const std::uint32_t caught = impossible_rows(model, rows.columns(), 0).count();
+  if (caught < kBlockRows) return caught > 0;
+  throw InputError(
+      "sampling found no possible state; check the evidence, or raise --memory for an exact answer");
+}
+
 double log_of_free_states(const TermSet& terms, std::span<const Level> evidence) {
   double sum = 0;
   for (VariableId v = 0; v < terms.variable_count(); ++v) {
@@ -116,7 +128,7 @@ SampledBeliefs sample_beliefs(const Model& model, std::span<const Level> evidenc
   const double draws =
       mixing.mixed ? kBlockRows * (1.0 + sweeps / (2.0 * mixing.lag)) : weights.effective_chains;
   beliefs.std_error = 0.5 / std::sqrt(draws);
-  beliefs.reliable = mixing.mixed || weights_hold;
+  beliefs.reliable = !has_impossible_chains(model, run.chains) && (mixing.mixed || weights_hold);
   if (weights_hold)
     beliefs.log_z = run.model.log_scale + log_of_free_states(model.terms, evidence) + weights.log_mean;
   return beliefs;

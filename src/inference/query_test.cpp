@@ -25,7 +25,7 @@ Model loopy_model(unsigned seed) {
 double largest_marginal_error(const Frequencies& marginals, const Enumeration& truth) {
   double error = 0;
   for (VariableId v = 0; v < marginals.size(); ++v) {
-    for (Level l = 0; l < marginals[v].size(); ++l)
+    for (std::size_t l = 0; l < marginals[v].size(); ++l)
       error = std::max(error, std::abs(marginals[v][l] - truth.marginal(v, l)));
   }
   return error;
@@ -87,6 +87,7 @@ TEST(Query, RefusesImpossibleEvidence) {
   Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}}, 1, 1);
   model.impossible = {{{0, 1}, {0}}, {{1, 2}, {2}}};
   EXPECT_THROW(answer(model, {.evidence = {0, kFree, 0}, .max_cells = 1e6}), InputError);
+  EXPECT_THROW(answer(model, {.evidence = {0, kFree, 0}, .max_cells = 0}), InputError);
 }
 
 TEST(Query, ApproximateAnswersAreWithinTheirStatedError) {

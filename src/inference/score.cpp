@@ -17,7 +17,9 @@ namespace {
 
 BlockPlane incomplete_rows(const Columns& data, std::size_t block) {
   BlockPlane rows{};
-  for (std::size_t v = 0; v < data.size(); ++v) rows = rows | BlockPlane::missing_from(data[v], block);
+  for (std::size_t v = 0; v < data.size(); ++v) {
+    if (data[v].levels > 1) rows = rows | BlockPlane::missing_from(data[v], block);
+  }
   return rows;
 }
 

@@ -8,7 +8,6 @@
 #include "hopfit/error.hpp"
 #include "io/csv_table.hpp"
 #include "io/csv_writer.hpp"
-#include "io/header.hpp"
 #include "io/output_file.hpp"
 
 namespace hopfit {
@@ -82,6 +81,36 @@ class RowFormatter {
 
 constexpr std::size_t kBytesPerWrite = 1 << 18;
 
+CsvTable reopen_table(const DataOptions& source) {
+  CsvTable table(TextInput(source.path), !source.no_header);
+  table.keep_empty_rows();
+  return table;
+}
+
+// The variables with each level as the file first writes it, which may be 1.0 or 1,5 where the model has 1
+// or 1.5.
+std::vector<Variable> as_spelled_in(const DataOptions& source, std::span<const VariableId> source_columns,
+                                    std::span<const Variable> variables, const Columns& observed) {
+  std::vector<Variable> spelled(variables.begin(), variables.end());
+  std::vector<std::vector<bool>> seen(variables.size());
+  std::size_t unseen = 0;
+  for (std::size_t v = 0; v < variables.size(); ++v) {
+    if (observed[v].has_missing) seen[v].resize(variables[v].levels.size());
+    unseen += seen[v].size();
+  }
+  CsvTable table = reopen_table(source);
+  for (std::size_t row = 0; unseen > 0 && row < observed.rows() && table.next(); ++row) {
+    for (std::size_t v = 0; v < variables.size(); ++v) {
+      const Level level = observed[v].at(row);
+      if (level >= seen[v].size() || seen[v][level]) continue;
+      spelled[v].levels[level] = table.cells()[source_columns[v]];
+      seen[v][level] = true;
+      --unseen;
+    }
+  }
+  return spelled;
+}
+
 }  // namespace
 
 void write_data_csv(const std::filesystem::path& path, std::span<const Variable> variables,
@@ -112,36 +141,34 @@ void write_data_csv(const std::filesystem::path& path, std::span<const Variable>
 }
 
 void write_completed_csv(const std::filesystem::path& path, const DataOptions& source,
-                         std::span<const Variable> variables, const Columns& observed,
-                         const Columns& completed) {
-  CsvTable table(TextInput(source.path), !source.no_header);
-  table.keep_empty_rows();
-  const Header header(table.file(), table.names(), source);
-  std::vector<std::optional<std::size_t>> variable_in(table.names().size());
-  for (std::size_t v = 0; v < variables.size(); ++v) {
-    if (variables[v].levels.empty() || !observed[v].has_missing) continue;
-    variable_in[header.variable(variables[v].name, table.file())] = v;
-  }
+                         std::span<const VariableId> source_columns, std::span<const Variable> variables,
+                         const Columns& observed, const Columns& completed) {
+  const std::vector<Variable> spelled = as_spelled_in(source, source_columns, variables, observed);
+  CsvTable table = reopen_table(source);
   OutputFile file(path);
   CsvText csv;
   if (!source.no_header) {
     for (const std::string& name : table.names()) csv.text(name);
     csv.end_row();
   }
+  std::vector<std::string_view> cells;
   std::size_t row = 0;
   for (; row < observed.rows() && table.next(); ++row) {
-    for (std::size_t column = 0; column < variable_in.size(); ++column) {
-      const auto v = variable_in[column];
-      const bool filled = v && observed[*v].at(row) == kMissingLevel;
-      csv.text(filled ? variables[*v].levels[completed[*v].at(row)] : table.cells()[column]);
+    cells.assign(table.cells().begin(), table.cells().end());
+    for (std::size_t v = 0; v < spelled.size(); ++v) {
+      const bool filled =
+          observed[v].has_missing && !spelled[v].levels.empty() && observed[v].at(row) == kMissingLevel;
+      if (filled) cells[source_columns[v]] = spelled[v].levels[completed[v].at(row)];
     }
+    for (const std::string_view cell : cells) csv.text(cell);
     csv.end_row();
     if (csv.view().size() < kBytesPerWrite) continue;
     file.write(csv.view());
     csv.clear();
   }
-  if (row < observed.rows() || table.next())
+  if (row < observed.rows() || table.next()) {
     throw RunError(fmt::format("{} changed while it was being read", table.file()));
+  }
   file.write(csv.view());
   file.close();
 }

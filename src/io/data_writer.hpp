@@ -17,7 +17,7 @@ void write_data_csv(const std::filesystem::path& path, std::span<const Variable>
 /// A copy of the CSV file of `source`, other columns included, in which the cells that are missing from
 /// `observed` hold their levels in `completed`.
 void write_completed_csv(const std::filesystem::path& path, const DataOptions& source,
-                         std::span<const Variable> variables, const Columns& observed,
-                         const Columns& completed);
+                         std::span<const VariableId> source_columns, std::span<const Variable> variables,
+                         const Columns& observed, const Columns& completed);
 
 }  // namespace hopfit

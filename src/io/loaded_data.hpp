@@ -13,6 +13,7 @@ struct LoadedData {
   std::vector<std::string> notes;  ///< sentences for the summary
   std::string count_column;        ///< the column that gave the counts, if any
   std::string fingerprint;
+  std::vector<VariableId> source_columns{};  ///< from load_data_for(): each variable's place in the file
 };
 
 }  // namespace hopfit

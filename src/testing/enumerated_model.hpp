@@ -52,9 +52,9 @@ struct Enumeration {
     for (VariableId v = 0; v < model.terms.variable_count(); ++v) {
       std::vector<std::vector<Level>> longer;
       for (const auto& state : states) {
-        for (Level level = 0; level < model.terms.levels(v); ++level) {
+        for (std::uint32_t level = 0; level < model.terms.levels(v); ++level) {
           if (!evidence.empty() && evidence[v] != kMissingLevel && evidence[v] != level) continue;
-          longer.emplace_back(state).push_back(level);
+          longer.emplace_back(state).push_back(static_cast<Level>(level));
         }
       }
       states = std::move(longer);
