@@ -48,6 +48,8 @@ class Command {
     return *value;
   }
 
+  // NOLINTBEGIN(performance-unnecessary-value-param): clang-tidy misses the moves in these templates
+
   /// `usage` is "--flag", "--name VALUE" or "POSITIONAL". The field is a bool, a string, a number, a vector
   /// of strings, or an optional one of those. What it holds now is the default.
   template <class T>
@@ -73,6 +75,8 @@ class Command {
     };
     return added;
   }
+
+  // NOLINTEND(performance-unnecessary-value-param)
 
   void example(std::string line) { examples.push_back(std::move(line)); }
   Settings settings() const;
