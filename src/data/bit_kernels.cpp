@@ -1,6 +1,6 @@
 #include "data/bit_kernels.hpp"
 
-#define HWY_WANT_AVX3_DL  // for the vector population count
+#include "data/vector_popcount.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "data/bit_kernels.cpp"
 #include <hwy/foreach_target.h>

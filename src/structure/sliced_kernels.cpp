@@ -4,7 +4,7 @@
 #include "inference/random.hpp"
 #include "structure/sliced_values.hpp"
 
-#define HWY_WANT_AVX3_DL  // for the vector population count
+#include "data/vector_popcount.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "structure/sliced_kernels.cpp"
 #include <hwy/foreach_target.h>
