@@ -89,7 +89,7 @@ void Checkpoint::read_records() {
     refuse_resume(path_, "it is not a checkpoint of this version of hopfit");
   }
   const auto first = read_record(file, end_, size);
-  if (!first) return;
+  if (!first || first->head.job != 0 || first->head.batch != 0) return;
   const std::string changes = list_changes(decode_identity(first->body), identity_);
   if (!changes.empty()) refuse_resume(path_, changes);
 
