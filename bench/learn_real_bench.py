@@ -1,7 +1,9 @@
 """`hopfit learn` on real data: held-out scores, and graphs whose groups are known."""
 
+import itertools
 import json
-from collections import defaultdict
+import statistics
+from collections import Counter
 from typing import Iterator
 
 from harness import Bench, Quality
@@ -28,19 +30,31 @@ def senate(bench: Bench) -> Iterator[Quality]:
                   sum(party[edge["from"]] == party[edge["to"]] for edge in edges) / len(edges), "most", 0.5)
 
 
+def clusters_of(strengths: dict[frozenset[str], float], count: int) -> list[set[str]]:
+    """Joins the two clusters with the greatest mean strength between them, until `count` are left."""
+    def tie(pair: tuple[set[str], set[str]]) -> float:
+        return statistics.mean(strengths.get(frozenset(ends), 0) for ends in itertools.product(*pair))
+
+    clusters = [{item} for item in sorted({item for edge in strengths for item in edge})]
+    while len(clusters) > count:
+        first, second = max(itertools.combinations(clusters, 2), key=tie)
+        clusters.remove(second)
+        first |= second
+    return clusters
+
+
 def personality(bench: Bench) -> Iterator[Quality]:
     """An item's group is the first letter of its name."""
-    bench.hopfit("learn", bench.data("wide/bfi/data.csv"), "--drop", "gender,education,age", "--out", "learned", "--force")
-    edges = read_rows(bench.work / "learned" / "edges.csv")
-    ties: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for edge in edges:
-        for item, other in ((edge["from"], edge["to"]), (edge["to"], edge["from"])):
-            ties[item][other[0]] += float(edge["strength"])
-    yield Quality("bfi: edges", len(edges))
-    yield Quality("bfi: edges within a group", sum(edge["from"][0] == edge["to"][0] for edge in edges))
-    yield Quality("bfi: items with a neighbour", len(ties), "all", 25)
-    yield Quality("bfi: items tied most to their own group",
-                  sum(max(groups, key=groups.__getitem__) == item[0] for item, groups in ties.items()), "all", 25)
+    bench.hopfit("learn", bench.data("wide/bfi/data.csv"), "--drop", "gender,education,age",
+                 "--out", "learned", "--force")
+    strengths = {frozenset((edge["from"], edge["to"])): float(edge["strength"])
+                 for edge in read_rows(bench.work / "learned" / "edges.csv")}
+    majorities = [Counter(item[0] for item in cluster).most_common(1)[0] for cluster in clusters_of(strengths, 5)]
+    yield Quality("bfi: edges", len(strengths))
+    yield Quality("bfi: edges among the 50 pairs within a group", sum(a[0] == b[0] for a, b in strengths))
+    yield Quality("bfi: items with a neighbour", len({item for edge in strengths for item in edge}), "all", 25)
+    yield Quality("bfi: groups that lead one of five clusters", len(dict(majorities)), "all", 5)
+    yield Quality("bfi: items in their cluster's leading group", sum(count for _, count in majorities))
 
 
 def run(bench: Bench) -> Iterator[Quality]:

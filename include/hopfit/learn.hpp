@@ -9,13 +9,13 @@
 
 namespace hopfit {
 
-/// Whether a term needs the searches of all its variables, or of any.
-enum class Combine : std::uint8_t { kAnd, kOr };
+/// A term's evidence is the mean, the least or the greatest of that at its variables.
+enum class Combine : std::uint8_t { kMean, kAnd, kOr };
 
 /// How the terms are chosen.
 struct SelectionOptions {
-  double lfdr = 0.2;  ///< the chance that the weakest edge kept is false
-  Combine combine = Combine::kAnd;
+  double lfdr = 0.4;  ///< the chance that the weakest edge kept is false
+  Combine combine = Combine::kMean;
   std::optional<unsigned> max_degree;
   std::string require, forbid;  ///< graph files
   bool three_way = false;

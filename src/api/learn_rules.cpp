@@ -99,7 +99,7 @@ SearchRules search_rules(const LearnOptions& options, const std::vector<Variable
 
 std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules) {
   return {{"--lfdr", fmt::format("{}", options.lfdr)},
-          {"--combine", options.combine == Combine::kAnd ? "and" : "or"},
+          {"--combine", std::to_string(static_cast<int>(options.combine))},
           {"--max-degree", options.max_degree ? std::to_string(*options.max_degree) : "none"},
           {"--three-way", options.three_way ? "on" : "off"},
           {"--bootstrap", std::to_string(options.bootstrap)},

@@ -31,7 +31,7 @@ Selection Learner::select(const RowWeights& weights, Sparsity sparsity) const {
   SearchRules rules = rules_;
   rules.least_evidence = sparsity.search;
   const std::vector<Neighbourhood> found = search_neighbourhoods(columns_, weights, rules, session_);
-  std::vector<RankedTerm> ranked = rank_terms(found, rules, options_.selection.combine == Combine::kAnd);
+  std::vector<RankedTerm> ranked = rank_terms(found, rules, options_.selection.combine);
   const double threshold = sparsity.threshold.value_or(std::max(
       sparsity.search, lfdr_threshold(ranked, count_tests(data_.variables, rules), options_.selection.lfdr)));
   Generators generators = choose_terms(ranked, threshold, rules, found.size());

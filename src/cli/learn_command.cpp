@@ -15,8 +15,9 @@ void add_selection_options(Command& command, SelectionOptions& options) {
       .option("--validation FILE", options.validation,
               "Held-out data, whose score chooses the sparsity and the ridge")
       .rival_in("sparsity");
-  command.choice("--combine RULE", options.combine, {{"and", Combine::kAnd}, {"or", Combine::kOr}},
-                 "Whether an edge needs both its ends' searches, or either");
+  command.choice("--combine RULE", options.combine,
+                 {{"mean", Combine::kMean}, {"and", Combine::kAnd}, {"or", Combine::kOr}},
+                 "How the evidence at an edge's two ends combines");
   command.option("--max-degree D", options.max_degree, "The most neighbours that a variable may have");
   command.option("--require FILE", options.require, "A graph of edges that must be in the model");
   command.option("--forbid FILE", options.forbid, "A graph of edges that must not");

@@ -11,9 +11,13 @@ namespace {
 TEST(Evidence, MatchesR) {
   // The statistic, its degrees of freedom, and -pchisq(x, df, lower.tail = FALSE, log.p = TRUE).
   constexpr std::array<double, 3> kCases[] = {
-{0.01, 1, 0.08300741217}, {3.84, 1, 2.994862227}, {20, 2, 10}, {999, 1, 503.1801673}, {1001, 1, 504.1811653}, {1e+06, 25, 499867.8271}, {7, 3, 2.632509995}, {50, 9, 16.04369511}, {12, 25, 0.01352320884}, {3000, 2401, 35.20827018}, {2500, 2500, 0.7006981789}, {100, 400, 2.024759015e-57},
+      {0.01, 1, 0.08300741217},  {3.84, 1, 2.994862227},     {20, 2, 10},
+      {999, 1, 503.1801673},     {1001, 1, 504.1811653},     {1e+06, 25, 499867.8271},
+      {7, 3, 2.632509995},       {50, 9, 16.04369511},       {12, 25, 0.01352320884},
+      {3000, 2401, 35.20827018}, {2500, 2500, 0.7006981789}, {100, 400, 2.024759015e-57},
   };
-  for (const auto& [x, df, expected] : kCases) EXPECT_NEAR(evidence_of(x, df), expected, 1e-7 * (1 + expected)) << x << " " << df;
+  for (const auto& [x, df, expected] : kCases)
+    EXPECT_NEAR(evidence_of(x, df), expected, 1e-7 * (1 + expected)) << x << " " << df;
 }
 
 TEST(Evidence, IsZeroForNothing) {

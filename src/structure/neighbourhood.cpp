@@ -24,6 +24,15 @@ bool NeighbourhoodSearch::is_open(Partners partners) const {
   return !model_.has(partners) && (entered == entries_.end() || entered->second < kMaxEntries);
 }
 
+void NeighbourhoodSearch::note_miss(Partners partners, double evidence) {
+  constexpr double kWorthNoting = 1.5;
+  if (evidence < kWorthNoting) {
+    misses_.erase(partners);
+  } else {
+    misses_[partners] = std::min(evidence, data_.rules.least_evidence);
+  }
+}
+
 void NeighbourhoodSearch::list_triples(std::span<const VariableId> shortlist,
                                        std::vector<Partners>& candidates) {
   std::vector<VariableId> pool = model_.neighbours();
@@ -78,12 +87,14 @@ bool NeighbourhoodSearch::step_forward(std::span<const Partners> candidates) {
   ForwardSteps steps(model_, residuals_, candidates);
   std::vector<bool> settled(candidates.size());
   std::vector<std::pair<double, std::size_t>> worthy;  // negated evidence
-  for (std::size_t left = std::max(kFirstSteps, model_.members.size()); left > 0; --left) {
+  const std::size_t fitted = model_.members.size();
+  for (std::size_t left = std::max(kFirstSteps, fitted); left > 0; --left) {
     worthy.clear();
     for (std::size_t c = 0; c < candidates.size(); ++c) {
       if (settled[c] || model_.has(candidates[c])) continue;
-      const double evidence = steps.test(c).evidence / kProposalSlack - handicap(candidates[c]);
-      if (evidence >= data_.rules.least_evidence) worthy.emplace_back(-evidence, c);
+      const double evidence = steps.test(c).evidence - handicap(candidates[c]);
+      if (model_.members.size() == fitted) note_miss(candidates[c], evidence);
+      if (evidence >= kProposalSlack * data_.rules.least_evidence) worthy.emplace_back(-evidence, c);
     }
     std::ranges::sort(worthy);
     const auto best = std::ranges::find_if(worthy, [&](const auto& entry) {
@@ -102,6 +113,8 @@ bool NeighbourhoodSearch::step_forward(std::span<const Partners> candidates) {
 bool NeighbourhoodSearch::fit_and_prune() {
   while (model_.fit()) {
     BackwardSteps steps(model_);
+    for (std::size_t m = 0; m < model_.members.size(); ++m)
+      note_miss(model_.members[m].partners, steps.evidence(m).value_or(0));
     if (!steps.drop_weakest(data_.rules.least_evidence)) return true;
     while (steps.drop_weakest(data_.rules.least_evidence)) continue;
     steps.apply();
@@ -153,6 +166,7 @@ std::vector<Finding> NeighbourhoodSearch::weigh_findings() {
 
 bool NeighbourhoodSearch::start(VariableId vertex) {
   entries_.clear();
+  misses_.clear();
   incomplete_ = false;
   if (!data_.varies[vertex]) return false;
   model_.start(vertex);
@@ -161,8 +175,13 @@ bool NeighbourhoodSearch::start(VariableId vertex) {
 }
 
 Neighbourhood NeighbourhoodSearch::select(VariableId vertex) {
-  if (!start(vertex) || !search(false) || (data_.rules.three_way && !search(true))) return {{}, incomplete_};
-  return {weigh_findings(), incomplete_};
+  if (!start(vertex) || !search(false) || (data_.rules.three_way && !search(true)))
+    return {{}, {}, incomplete_};
+  Neighbourhood found{weigh_findings(), {}, incomplete_};
+  for (const auto& [partners, evidence] : misses_) {
+    if (!model_.has(partners)) found.near_misses.push_back({partners, evidence});
+  }
+  return found;
 }
 
 std::vector<Proposal> NeighbourhoodSearch::rank_absent_edges(VariableId vertex) {

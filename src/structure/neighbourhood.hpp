@@ -11,7 +11,7 @@ namespace hopfit {
 /// A vertex's conditional distribution may have this many parameters, or half as many as it has observations.
 inline constexpr std::size_t kMaxVertexParameters = 2500;
 
-/// A term that one vertex's search kept.
+/// One vertex's word on a term.
 struct Finding {
   Partners partners;
   double evidence;  ///< the strictest demand on evidence that it would survive
@@ -19,11 +19,12 @@ struct Finding {
 
 struct Neighbourhood {
   std::vector<Finding> findings;
-  bool incomplete = false;  ///< a promising term was too large to add, or a fit failed
+  std::vector<Finding> near_misses{};  ///< terms that it did not keep, with the evidence of their last test
+  bool incomplete = false;             ///< a promising term was too large to add, or a fit failed
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(findings, incomplete);
+    archive(findings, near_misses, incomplete);
   }
 };
 
@@ -48,12 +49,14 @@ class NeighbourhoodSearch {
   bool fit_and_prune();
   std::vector<Finding> weigh_findings();
   bool is_open(Partners partners) const;
+  void note_miss(Partners partners, double evidence);
 
   const SearchData& data_;
   VertexModel model_;
   Residuals residuals_;
   Screen screen_;
   std::map<Partners, int> entries_;  // how often each term has been added
+  std::map<Partners, double> misses_;
   double triple_handicap_ = 0;
   bool incomplete_ = false;
 };

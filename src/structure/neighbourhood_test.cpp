@@ -37,7 +37,8 @@ CellTable two_way_table(std::uint32_t rows, std::uint32_t columns, std::vector<d
 
 std::vector<Partners> partners_found(const SearchData& data, VariableId vertex) {
   std::vector<Partners> partners;
-  for (const Finding& finding : NeighbourhoodSearch(data).select(vertex).findings) partners.push_back(finding.partners);
+  for (const Finding& finding : NeighbourhoodSearch(data).select(vertex).findings)
+    partners.push_back(finding.partners);
   std::ranges::sort(partners);
   return partners;
 }
@@ -105,7 +106,8 @@ TEST(Screen, FindsNeighboursAmongManyColumns) {
   Columns columns(kRows);
   std::vector<Level> values(kRows);
   for (std::uint32_t v = 0; v < 400; ++v) {
-    for (Level& value : values) value = random() % 20 == 0 && v % 2 == 1 ? kMissingLevel : random() % (2 + v % 3);
+    for (Level& value : values)
+      value = random() % 20 == 0 && v % 2 == 1 ? kMissingLevel : random() % (2 + v % 3);
     columns.add(2 + v % 3, values);
   }
   for (std::size_t row = 0; row < kRows; ++row) {
@@ -113,7 +115,8 @@ TEST(Screen, FindsNeighboursAmongManyColumns) {
     values[row] = static_cast<int>(random() % 10) < 2 + pull ? 1 : 0;
   }
   columns.add(2, values);
-  EXPECT_EQ(partners_found(SearchData(columns, {}, {.least_evidence = 10}), 400), (std::vector<Partners>{{30}, {377}}));
+  EXPECT_EQ(partners_found(SearchData(columns, {}, {.least_evidence = 10}), 400),
+            (std::vector<Partners>{{30}, {377}}));
 }
 
 }  // namespace

@@ -2,32 +2,65 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <optional>
 #include <set>
 
 namespace hopfit {
 namespace {
 
-std::vector<RankedTerm> all_findings(std::span<const Neighbourhood> neighbourhoods) {
-  std::vector<RankedTerm> found;
+using TermVariables = std::array<VariableId, 3>;
+
+std::vector<TermVariables> terms_found(std::span<const Neighbourhood> neighbourhoods) {
+  std::vector<TermVariables> found;
   for (VariableId v = 0; v < neighbourhoods.size(); ++v) {
-    for (const auto& [partners, evidence] : neighbourhoods[v].findings) {
-      found.push_back({{v, partners.first, partners.second}, evidence});
-      std::ranges::sort(found.back().variables);
-    }
+    for (const Finding& finding : neighbourhoods[v].findings)
+      std::ranges::sort(
+          found.emplace_back(TermVariables{v, finding.partners.first, finding.partners.second}));
   }
-  std::ranges::sort(found, {},
-                    [](const RankedTerm& term) { return std::pair(term.variables, term.evidence); });
+  std::ranges::sort(found);
+  found.erase(std::unique(found.begin(), found.end()), found.end());
   return found;
 }
 
-// Whether a vertex of the term searched to the end and did not find it.
-bool is_vetoed(const RankedTerm& term, std::span<const Neighbourhood> neighbourhoods) {
-  return std::ranges::any_of(term.term(), [&](VariableId v) {
-    const auto& [a, b, c] = term.variables;
+std::optional<double> evidence_in(std::span<const Finding> findings, Partners partners) {
+  const auto found = std::ranges::find(findings, partners, &Finding::partners);
+  return found == findings.end() ? std::nullopt : std::optional(found->evidence);
+}
+
+double combined_evidence(const RankedTerm& term, std::span<const Neighbourhood> neighbourhoods,
+                         Combine rule) {
+  const auto& [a, b, c] = term.variables;
+  std::vector<double> votes;
+  for (const VariableId v : term.term()) {
     const Partners others{v == a ? b : a, v == c ? b : c};
-    return !neighbourhoods[v].incomplete &&
-           std::ranges::count(neighbourhoods[v].findings, others, &Finding::partners) == 0;
-  });
+    const std::optional<double> kept = evidence_in(neighbourhoods[v].findings, others);
+    if (kept) {
+      votes.push_back(*kept);
+    } else if (!neighbourhoods[v].incomplete) {
+      votes.push_back(rule == Combine::kMean ? evidence_in(neighbourhoods[v].near_misses, others).value_or(0)
+                                             : 0);
+    }
+  }
+  if (rule == Combine::kMean)
+    return std::accumulate(votes.begin(), votes.end(), 0.0) / static_cast<double>(votes.size());
+  return rule == Combine::kAnd ? std::ranges::min(votes) : std::ranges::max(votes);
+}
+
+// The strongest terms, and the p-value of the last.
+struct Cut {
+  double terms = 0, p_value = 0;
+
+  double gain(double tests, double lfdr) const { return lfdr * terms - tests * p_value; }
+};
+
+Cut support_line(std::span<const RankedTerm> ranked, double tests, double lfdr) {
+  Cut best;
+  for (std::size_t k = 0; k < ranked.size(); ++k) {
+    const Cut cut{static_cast<double>(k + 1), std::exp(-ranked[k].evidence)};
+    if (cut.gain(tests, lfdr) > best.gain(tests, lfdr)) best = cut;
+  }
+  return best;
 }
 
 // The edges of a growing model.
@@ -57,15 +90,16 @@ class EdgeSet {
 }  // namespace
 
 std::vector<RankedTerm> rank_terms(std::span<const Neighbourhood> neighbourhoods, const SearchRules& rules,
-                                   bool by_and) {
+                                   Combine rule) {
   const Graph required(neighbourhoods.size(), rules.required);
-  const std::vector<RankedTerm> found = all_findings(neighbourhoods);
   std::vector<RankedTerm> ranked;
-  for (auto first = found.begin(), last = first; first != found.end(); first = last) {
-    while (last != found.end() && last->variables == first->variables) ++last;
-    const auto term = first->term();
-    if (term.size() == 2 && std::ranges::binary_search(required.neighbours(term[0]), term[1])) continue;
-    if (!by_and || !is_vetoed(*first, neighbourhoods)) ranked.push_back(by_and ? *first : last[-1]);
+  for (const TermVariables& variables : terms_found(neighbourhoods)) {
+    if (variables[2] == kNoPartner &&
+        std::ranges::binary_search(required.neighbours(variables[0]), variables[1]))
+      continue;
+    RankedTerm term{variables, 0};
+    term.evidence = combined_evidence(term, neighbourhoods, rule);
+    if (term.evidence > 0) ranked.push_back(term);
   }
   std::ranges::stable_sort(ranked, std::greater(), &RankedTerm::evidence);
   return ranked;
@@ -84,15 +118,13 @@ double count_tests(std::span<const Variable> variables, const SearchRules& rules
 }
 
 double lfdr_threshold(std::span<const RankedTerm> ranked, double tests, double lfdr) {
-  double weakest = 0;
-  double best_gain = 0;
-  for (std::size_t k = 0; k < ranked.size(); ++k) {
-    const double gain = lfdr * static_cast<double>(k + 1) - tests * std::exp(-ranked[k].evidence);
-    if (gain <= best_gain) continue;
-    best_gain = gain;
-    weakest = std::exp(-ranked[k].evidence);
-  }
-  return -std::log(weakest + lfdr / tests);  // one more term would have needed this
+  constexpr double kStricter = 4;
+  constexpr double kTermsOfMargin = 2;
+  const Cut strict = support_line(ranked, tests, lfdr / kStricter);
+  const Cut lenient = support_line(ranked, tests, lfdr);
+  const bool many_weak = lenient.gain(tests, lfdr) > strict.gain(tests, lfdr) + kTermsOfMargin * lfdr;
+  // What one more term would have needed.
+  return -std::log(many_weak ? lenient.p_value + lfdr / tests : strict.p_value + lfdr / kStricter / tests);
 }
 
 Generators choose_terms(std::span<const RankedTerm> ranked, double threshold, const SearchRules& rules,

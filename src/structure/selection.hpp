@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "hopfit/learn.hpp"
 #include "structure/neighbourhood.hpp"
 
 // From the vertices' neighbourhoods to one model.
@@ -19,10 +20,10 @@ struct RankedTerm {
   }
 };
 
-/// The terms that all their vertices found (AND), with the least of their evidence, or that any found (OR),
-/// with the greatest. An incomplete search has no veto. The strongest come first; none is a required edge.
+/// The terms that some search kept, but for the required edges, strongest first. An incomplete search has no
+/// say on a term that it lacks.
 std::vector<RankedTerm> rank_terms(std::span<const Neighbourhood> neighbourhoods, const SearchRules& rules,
-                                   bool by_and);
+                                   Combine rule);
 
 /// The evidence that a search must ask for, so as not to drop what lfdr_threshold() would keep.
 double search_evidence(std::size_t variables, double lfdr);
@@ -31,8 +32,10 @@ double search_evidence(std::size_t variables, double lfdr);
 /// handicapped.
 double count_tests(std::span<const Variable> variables, const SearchRules& rules);
 
-/// The evidence to demand so that the weakest term kept is false with a chance of about `lfdr`: the k that
-/// maximises lfdr k / tests - p_(k), which is the support line procedure of Soloff, Xiang and Fithian.
+/// The evidence to demand so that the weakest term kept is false with a chance of about `lfdr`: it keeps the
+/// k terms that maximise lfdr k - tests p_(k), the support line procedure (Soloff, Xiang and Fithian). Pure
+/// noise passes that with the same chance, so a quarter of `lfdr` is used unless the full rate gains two
+/// terms' worth.
 double lfdr_threshold(std::span<const RankedTerm> ranked, double tests, double lfdr);
 
 /// The required edges, and then each term with this much evidence that leaves every degree within the limit.

@@ -10,8 +10,9 @@
 namespace hopfit {
 namespace {
 
-Generators terms_of(const std::vector<Neighbourhood>& found, bool by_and, double threshold, const SearchRules& rules = {}) {
-  return choose_terms(rank_terms(found, rules, by_and), threshold, rules, found.size());
+Generators terms_of(const std::vector<Neighbourhood>& found, Combine rule, double threshold,
+                    const SearchRules& rules = {}) {
+  return choose_terms(rank_terms(found, rules, rule), threshold, rules, found.size());
 }
 
 std::vector<Neighbourhood> star() {
@@ -19,35 +20,45 @@ std::vector<Neighbourhood> star() {
 }
 
 TEST(Selection, AndTakesTheWeakerEndAndOrTheStronger) {
-  EXPECT_EQ(terms_of(star(), true, 5), (Generators{{0, 2}, {0, 1}}));
-  EXPECT_EQ(terms_of(star(), true, 10), (Generators{{0, 2}}));
-  EXPECT_EQ(terms_of(star(), false, 23), (Generators{{0, 1}, {0, 3}}));
+  EXPECT_EQ(terms_of(star(), Combine::kAnd, 5), (Generators{{0, 2}, {0, 1}}));
+  EXPECT_EQ(terms_of(star(), Combine::kAnd, 10), (Generators{{0, 2}}));
+  EXPECT_EQ(terms_of(star(), Combine::kOr, 23), (Generators{{0, 1}, {0, 3}}));
+}
+
+TEST(Selection, TheMeanCountsANearMiss) {
+  std::vector<Neighbourhood> found = star();
+  EXPECT_EQ(terms_of(found, Combine::kMean, 14), (Generators{{0, 2}, {0, 1}}));
+  found[3].near_misses = {{{0}, 4}};
+  EXPECT_EQ(terms_of(found, Combine::kMean, 14), (Generators{{0, 2}, {0, 1}, {0, 3}}));
 }
 
 TEST(Selection, AnIncompleteSearchHasNoVeto) {
   std::vector<Neighbourhood> found = star();
   found[3].incomplete = true;
-  EXPECT_EQ(terms_of(found, true, 10), (Generators{{0, 3}, {0, 2}}));
+  EXPECT_EQ(terms_of(found, Combine::kAnd, 10), (Generators{{0, 3}, {0, 2}}));
 }
 
 TEST(Selection, ATripleNeedsAllThree) {
   std::vector<Neighbourhood> found{{{{{1, 2}, 9}}}, {{{{0, 2}, 9}}}, {{{{0, 1}, 9}}}};
-  EXPECT_EQ(terms_of(found, true, 5), (Generators{{0, 1, 2}}));
+  EXPECT_EQ(terms_of(found, Combine::kAnd, 5), (Generators{{0, 1, 2}}));
   found[1].findings.clear();
-  EXPECT_TRUE(terms_of(found, true, 5).empty());
+  EXPECT_TRUE(terms_of(found, Combine::kAnd, 5).empty());
 }
 
 TEST(Selection, RequiredEdgesCountTowardsTheDegree) {
-  EXPECT_EQ(terms_of(star(), false, 5, {.max_degree = 2, .required = {{0, 2}}}), (Generators{{0, 2}, {0, 1}}));
+  EXPECT_EQ(terms_of(star(), Combine::kOr, 5, {.max_degree = 2, .required = {{0, 2}}}),
+            (Generators{{0, 2}, {0, 1}}));
 }
 
-TEST(Selection, TheThresholdFollowsTheSupportLine) {
+TEST(Selection, TheThresholdIsLenientOnlyWhereWeakTermsAbound) {
   std::vector<RankedTerm> ranked;
-  for (const double p : {1e-9, 5e-4, 5.5e-4, 9e-4}) ranked.push_back({{}, -std::log(p)});
-  // With 1000 tests the gains are 0.2, -0.1, 0.05 and -0.1 at 0.2, and 0.3, 0.1, 0.35 and 0.3 at 0.3.
-  EXPECT_NEAR(std::exp(-lfdr_threshold(ranked, 1000, 0.2)), 1e-9 + 2e-4, 1e-12);
-  EXPECT_NEAR(std::exp(-lfdr_threshold(ranked, 1000, 0.3)), 5.5e-4 + 3e-4, 1e-12);
-  EXPECT_NEAR(std::exp(-lfdr_threshold({}, 1000, 0.2)), 2e-4, 1e-12);
+  const auto p_value_after = [&](std::initializer_list<double> more) {
+    for (const double p : more) ranked.push_back({{}, -std::log(p)});
+    return std::exp(-lfdr_threshold(ranked, 1000, 0.4));
+  };
+  EXPECT_NEAR(p_value_after({}), 1e-4, 1e-12);
+  EXPECT_NEAR(p_value_after({1e-9, 5e-4, 6e-4}), 1e-9 + 1e-4, 1e-12);    // a gain of 0.6, against 0.4
+  EXPECT_NEAR(p_value_after({6.5e-4, 7e-4, 2e-3}), 7e-4 + 4e-4, 1e-12);  // 1.3 at the fifth
 }
 
 TEST(Resample, IsMultinomial) {
