@@ -47,14 +47,19 @@ def personality(bench: Bench) -> Iterator[Quality]:
     """An item's group is the first letter of its name."""
     bench.hopfit("learn", bench.data("wide/bfi/data.csv"), "--drop", "gender,education,age",
                  "--out", "learned", "--force")
+    folder = bench.work / "learned"
     strengths = {frozenset((edge["from"], edge["to"])): float(edge["strength"])
-                 for edge in read_rows(bench.work / "learned" / "edges.csv")}
-    majorities = [Counter(item[0] for item in cluster).most_common(1)[0] for cluster in clusters_of(strengths, 5)]
+                 for edge in read_rows(folder / "edges.csv")}
+    evidence = {frozenset(edge["term"].split(":")): float(edge["minus_log_p"])
+                for edge in read_rows(folder / "evidence.csv") if edge["selected"] == "true"}
     yield Quality("bfi: edges", len(strengths))
     yield Quality("bfi: edges among the 50 pairs within a group", sum(a[0] == b[0] for a, b in strengths))
     yield Quality("bfi: items with a neighbour", len({item for edge in strengths for item in edge}), "all", 25)
-    yield Quality("bfi: groups that lead one of five clusters", len(dict(majorities)), "all", 5)
-    yield Quality("bfi: items in their cluster's leading group", sum(count for _, count in majorities))
+    # A strength is the norm of 25 estimates, noise included, so it separates the groups less well.
+    for name, weights, target in (("evidence", evidence, 5), ("strength", strengths, None)):
+        leaders = [Counter(item[0] for item in cluster).most_common(1)[0] for cluster in clusters_of(weights, 5)]
+        yield Quality(f"bfi, clustered by {name}: groups that lead a cluster", len(dict(leaders)), "all", target)
+        yield Quality(f"bfi, clustered by {name}: items in a leading group", sum(count for _, count in leaders))
 
 
 def run(bench: Bench) -> Iterator[Quality]:

@@ -16,6 +16,11 @@ class Screen {
                                     const std::function<bool(VariableId)>& is_eligible);
 
  private:
+  bool is_plainly_under(VariableId candidate, double to_beat) const;
+  void tabulate_excess(VariableId candidate);
+  template <class Term>
+  double sum_cells(VariableId candidate, const Term& term) const;
+  double trend_statistic(VariableId candidate) const;
   double promise(VariableId candidate, double to_beat);
 
   const VertexModel* model_ = nullptr;
