@@ -57,7 +57,7 @@ class Backoff {
  public:
   void reset() { time_ = kShortest; }
   std::chrono::microseconds next(bool transferring) {
-    time_ = std::min(time_ * 3 / 2, transferring ? kLongestInTransfer : kLongest);
+    time_ = std::min(time_ * 2, transferring ? kLongestInTransfer : kLongest);
     return time_;
   }
 

@@ -21,21 +21,23 @@ class Worker final : public Team {
   bool finished() override { return ended_; }
 
   void handle(Message message, Lock& /*lock*/) override {
-    if (message.tag == Tag::kRequest) requests_.push_back(std::move(message));
-    if (message.tag == Tag::kCancel) cancelled_ = true;
+    if (message.tag == Tag::kCancel) cancel();
     if (message.tag == Tag::kEnd) ended_ = true;
+    if (message.tag == Tag::kRequest) requests_.push_back(std::move(message));
   }
 
   bool work(Lock& lock) override {
     if (requests_.empty()) return false;
     const Message request = std::move(requests_.front());
     requests_.pop_front();
-    if (job_.stoppable && stop_requested()) {
-      cancelled_ = true;
-      clear_stop_request();
-    }
+    if (job_.stoppable && stop_requested()) cancel();
     post(cancelled_ ? Message{0, Tag::kDropped, request.batch} : answer(request, lock));
     return true;
+  }
+
+  void cancel() {
+    cancelled_ = true;
+    clear_stop_request();
   }
 
   Message answer(const Message& request, Lock& lock) {

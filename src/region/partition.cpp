@@ -46,13 +46,19 @@ std::vector<double> rough_costs(const RegionRules& rules) {
   return costs;
 }
 
+// Each batch costs two messages and the columns of its border. So it is a few milliseconds of work, or more
+// where the columns are long or thousands of batches remain, but never too few to share or too many to track.
+double batch_cost(double total, double observations) {
+  constexpr double kLeast = 5e8;
+  const double wanted =
+      std::max(std::clamp(total / 4096, kLeast, 16 * kLeast), 16 * counting_cost(observations));
+  return std::clamp(wanted, total / 32768, total / 32);
+}
+
 class Partitioner {
  public:
   explicit Partitioner(const RegionRules& rules) : rules_(rules), costs_(rough_costs(rules)) {
-    // A few milliseconds of work, unless that makes too few batches to share or too many to track.
-    constexpr double kBatchCost = 5e8;
-    const double total = std::accumulate(costs_.begin(), costs_.end(), 0.0);
-    target_ = std::clamp(kBatchCost, total / 32768, total / 32);
+    target_ = batch_cost(std::accumulate(costs_.begin(), costs_.end(), 0.0), rules.observations);
     for (const double cost : costs_) placed_.push_back(cost == 0);
   }
 
