@@ -39,7 +39,8 @@ if $warned; then wait "$child" && status=0 || status=$?; fi
 
 # Launchers do not always pass on exit code 75, so the checkpoint decides. A job that got no further than the
 # last one is not requeued: it would go round for ever.
-if ((status != 0)) && { $warned || ((status == 75)); } && (($(checkpoint_size) > size_at_start)); then
+if [[ -e $checkpoint ]] && { $warned || ((status == 0)); }; then status=75; fi
+if ((status == 75 && $(checkpoint_size) > size_at_start)); then
   echo "Requeueing job $SLURM_JOB_ID to resume from $checkpoint"
   scontrol requeue "$SLURM_JOB_ID"
 fi
