@@ -53,8 +53,8 @@ class Command {
   /// `usage` is "--flag", "--name VALUE" or "POSITIONAL". The field is a bool, a string, a number, a vector
   /// of strings, or an optional one of those. What it holds now is the default.
   template <class T>
-  Option& option(std::string_view usage, T& field, std::string help) {
-    Option& added = add(usage, kArityOf<T>, std::move(help));
+  Option& option(std::string_view usage, T& field, const std::string& help) {
+    Option& added = add(usage, kArityOf<T>, help);
     added.set = [&field](const std::vector<std::string>& texts) { parse_values(texts, field); };
     added.get = [&field] { return setting_of(field); };
     return added;
@@ -63,11 +63,11 @@ class Command {
   /// An option whose value is one of some words.
   template <class T>
   Option& choice(std::string_view usage, T& field, const std::vector<std::pair<std::string, T>>& choices,
-                 std::string help) {
+                 const std::string& help) {
     std::vector<std::string> words;
     words.reserve(choices.size());
     for (const auto& entry : choices) words.push_back(entry.first);
-    Option& added = add_choice(usage, words, std::move(help),
+    Option& added = add_choice(usage, words, help,
                                [&field, choices](std::size_t index) { field = choices[index].second; });
     added.get = [&field, choices] {
       const auto found = std::ranges::find(choices, field, &std::pair<std::string, T>::second);
@@ -90,8 +90,8 @@ class Command {
   std::function<int(Invocation&)> run;               ///< returns the exit code
 
  private:
-  Option& add(std::string_view usage, Option::Arity arity, std::string help);
-  Option& add_choice(std::string_view usage, const std::vector<std::string>& words, std::string help,
+  Option& add(std::string_view usage, Option::Arity arity, const std::string& help);
+  Option& add_choice(std::string_view usage, const std::vector<std::string>& words, const std::string& help,
                      const std::function<void(std::size_t)>& choose);
 
   std::vector<std::shared_ptr<void>> states_;
