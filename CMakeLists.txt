@@ -17,6 +17,15 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# A conda environment that supplies CMake supplies the libraries too. Left alone, CMake would take some of
+# their headers from /usr.
+if(PROJECT_IS_TOP_LEVEL AND "${CMAKE_COMMAND}" STREQUAL "$ENV{CONDA_PREFIX}/bin/cmake")
+  list(APPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
+endif()
+if(POLICY CMP0167)
+  cmake_policy(SET CMP0167 OLD)  # conda-forge's Boost headers come without Boost's own CMake package
+endif()
+
 find_package(Boost 1.74 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)

@@ -14,6 +14,8 @@ target_compile_options(hopfit_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-r
 target_link_libraries(hopfit_settings INTERFACE fmt::fmt)
 if(fmt_VERSION VERSION_GREATER_EQUAL 12)
   target_compile_definitions(hopfit_settings INTERFACE FMT_DEPRECATED_HEAVY_CORE)  # fmt::format in <fmt/core.h>
+  # g++ sees writes through a null pointer in a branch of its number formatting that is never taken.
+  target_compile_options(hopfit_settings INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 endif()
 # A parent project that sets no build type would otherwise get kernels many times slower.
 target_compile_options(hopfit_settings INTERFACE "$<$<CONFIG:>:-O3;-DNDEBUG>")
