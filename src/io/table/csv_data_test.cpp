@@ -128,6 +128,17 @@ TEST(CsvData, FindsCountsBesideColumnsThatTheModelLeavesOut) {
   EXPECT_EQ(csv_refusal("id,a,b,age\n7,0,0,40\n9,0,1,22\n4,0,0,31\n5,1,1,35\n", {}, {"a", "b"}), "accepted");
 }
 
+TEST(CsvData, FindsTheCountsOfASparseTableByTheirShape) {
+  std::string table = "a,b,c,d,e,f,plants";
+  for (int row = 0; row < 16; ++row) {
+    table += '\n';
+    for (int bit = 0; bit < 6; ++bit) table += fmt::format("{},", row * 11 >> bit & 1);
+    table += std::to_string(row < 10 ? 1 : 3 * row - 28);
+  }
+  EXPECT_THAT(csv_refusal(table), HasSubstr("--count 'plants'"));
+  EXPECT_THAT(csv_refusal(table, {}, {"a", "b"}), HasSubstr("--count 'plants'"));
+}
+
 TEST(CsvData, SurveysWithManyOtherColumnsAreNotTakenForTables) {
   std::mt19937 random(3);
   for (std::size_t rows = 40; rows < 400; rows += 12) {

@@ -38,6 +38,16 @@ bool could_be_counts(FirstRows rows, ColumnId column, std::string_view name) {
   return std::ranges::max(values) > 1 && !is_identifier && (!numbers_rows || suggests_counts(name));
 }
 
+// The counts of a sparse table without its zeros: 1 is the commonest, and the large ones are scattered.
+bool has_shape_of_counts(FirstRows rows, ColumnId column) {
+  std::map<double, std::size_t> rows_with;
+  for (const Record& row : rows) ++rows_with[parse_local_number(trim(row.cells[column])).value_or(0)];
+  const auto commonest =
+      std::ranges::max_element(rows_with, {}, [](const auto& item) { return item.second; });
+  return commonest == rows_with.begin() && commonest->first == 1 &&
+         rows_with.rbegin()->first > static_cast<double>(rows_with.size() + 1);
+}
+
 bool rows_are_distinct(FirstRows rows, std::span<const ColumnId> columns) {
   std::set<std::vector<std::string_view>> seen;
   return std::ranges::all_of(rows, [&](const Record& row) {
@@ -70,8 +80,10 @@ bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::vector<C
   const bool is_all_that_is_left = others == std::vector{counts};
   std::erase(dimensions, counts);
   std::erase_if(others, [&](ColumnId c) { return c == counts || rows_are_distinct(rows, {&c, 1}); });
-  const double convincing = std::min(static_cast<double>(rows.size()) / 4, 12.0);
-  double least_repeats = suggests_counts(name) ? 0 : is_all_that_is_left ? 0.5 : convincing;
+  const bool ends_with_counts = counts + 1 == rows[0].cells.size() && has_shape_of_counts(rows, counts);
+  const double convincing = ends_with_counts ? 0.5 : std::min(static_cast<double>(rows.size()) / 4, 12.0);
+  double least_repeats = is_all_that_is_left ? 0.5 : convincing;
+  if (suggests_counts(name) || (ends_with_counts && is_all_that_is_left)) least_repeats = 0;
   for (std::size_t added = 0; !dimensions.empty() && expected_repeats(rows, dimensions) >= least_repeats;
        ++added) {
     if (rows_are_distinct(rows, dimensions)) return true;
