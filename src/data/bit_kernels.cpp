@@ -1,5 +1,8 @@
 #include "data/bit_kernels.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "data/vector_popcount.hpp"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "data/bit_kernels.cpp"
@@ -67,6 +70,24 @@ void split_rows(Planes planes, const Word* active, std::size_t words, Word* mask
   }
 }
 
+void count_by_masks(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts) {
+  const std::size_t low_bits = planes.size() / 2;
+  Word* const low = scratch;
+  Word* const high = scratch + (words << low_bits);
+  split_rows(planes.first(low_bits), active, words, low);
+  split_rows(planes.subspan(low_bits), active, words, high);
+  for (std::size_t key = 0; key < std::size_t{1} << planes.size(); ++key) {
+    const Word* const halves[] = {low + (key & ((1U << low_bits) - 1)) * words,
+                                  high + (key >> low_bits) * words};
+    auto rows = hn::Zero(kWords);
+#pragma GCC unroll 4
+    for (std::size_t w = 0; w < words; w += kWordLanes) {
+      rows = hn::Add(rows, hn::PopulationCount(common_rows(halves, w)));
+    }
+    counts[key] += total(rows);
+  }
+}
+
 }  // namespace
 
 void match_level_kernel(Planes planes, std::uint32_t level, std::size_t words, Word* out) {
@@ -89,27 +110,6 @@ double sum_common_rows_kernel(Planes planes, std::size_t words, const double* we
   return total(counts);
 }
 
-std::size_t max_planes_kernel() { return HWY_TARGET == HWY_AVX3_DL ? 10 : kWordLanes == 8 ? 8 : 7; }
-
-void count_patterns_kernel(Planes planes, const Word* active, std::size_t words, Word* scratch,
-                           double* counts) {
-  const std::size_t low_bits = planes.size() / 2;
-  Word* const low = scratch;
-  Word* const high = scratch + (words << low_bits);
-  split_rows(planes.first(low_bits), active, words, low);
-  split_rows(planes.subspan(low_bits), active, words, high);
-  for (std::size_t key = 0; key < std::size_t{1} << planes.size(); ++key) {
-    const Word* const halves[] = {low + (key & ((1U << low_bits) - 1)) * words,
-                                  high + (key >> low_bits) * words};
-    auto rows = hn::Zero(kWords);
-#pragma GCC unroll 4
-    for (std::size_t w = 0; w < words; w += kWordLanes) {
-      rows = hn::Add(rows, hn::PopulationCount(common_rows(halves, w)));
-    }
-    counts[key] += total(rows);
-  }
-}
-
 void planes_to_keys_kernel(Planes planes, std::size_t words, std::uint16_t* keys) {
   constexpr hn::CappedTag<std::uint16_t, 32> kKeys;
   for (std::size_t row = 0; row < 64 * words; row += hn::MaxLanes(kKeys)) {
@@ -121,6 +121,26 @@ void planes_to_keys_kernel(Planes planes, std::size_t words, std::uint16_t* keys
     }
     hn::StoreU(key, kKeys, keys + row);
   }
+}
+
+void count_patterns_kernel(Planes planes, const Word* active, std::size_t words, Word* scratch,
+                           double* counts) {
+  // A population count for each pattern beats a step for each row only while the patterns are few.
+  constexpr std::size_t kMaxMaskedPlanes = HWY_TARGET == HWY_AVX3_DL ? 9 : kWordLanes == 8 ? 7 : 6;
+  if (planes.size() <= kMaxMaskedPlanes) return count_by_masks(planes, active, words, scratch, counts);
+  std::array<const Word*, kMaxCountedPlanes + 1> with_active{};
+  *std::ranges::copy(planes, with_active.begin()).out = active;
+  std::uint16_t keys[64 * kMaxCountedWords];
+  planes_to_keys_kernel({with_active.data(), planes.size() + 1}, words, keys);
+  const std::size_t patterns = std::size_t{1} << planes.size();
+  std::uint16_t tallies[2][2 << kMaxCountedPlanes];  // two, so that a run of one key waits less on itself
+  for (auto& tally : tallies) std::fill_n(tally, 2 * patterns, 0);
+  for (std::size_t row = 0; row < 64 * words; row += 2) {
+    ++tallies[0][keys[row]];
+    ++tallies[1][keys[row + 1]];
+  }
+  for (std::size_t key = 0; key < patterns; ++key)
+    counts[key] += tallies[0][patterns + key] + tallies[1][patterns + key];
 }
 
 void keys_to_plane_kernel(const std::uint16_t* keys, unsigned bit, std::size_t words, Word* plane) {
@@ -146,7 +166,6 @@ namespace hopfit {
 
 HWY_EXPORT(match_level_kernel);
 HWY_EXPORT(sum_common_rows_kernel);
-HWY_EXPORT(max_planes_kernel);
 HWY_EXPORT(count_patterns_kernel);
 HWY_EXPORT(planes_to_keys_kernel);
 HWY_EXPORT(keys_to_plane_kernel);
@@ -158,8 +177,6 @@ void match_level(Planes planes, std::uint32_t level, std::size_t words, Word* ou
 double sum_common_rows(Planes planes, std::size_t words, const double* weights) {
   return HWY_DYNAMIC_DISPATCH(sum_common_rows_kernel)(planes, words, weights);
 }
-
-std::size_t max_planes_to_count() { return HWY_DYNAMIC_DISPATCH(max_planes_kernel)(); }
 
 void count_patterns(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts) {
   HWY_DYNAMIC_DISPATCH(count_patterns_kernel)(planes, active, words, scratch, counts);

@@ -25,9 +25,9 @@ void match_level(Planes planes, std::uint32_t level, std::size_t words, Word* ou
 /// The number of rows that are set in every plane, or their total weight if `weights` is not null.
 double sum_common_rows(Planes planes, std::size_t words, const double* weights);
 
-/// The most planes for which count_patterns() beats a pass over the rows, on this processor.
-std::size_t max_planes_to_count();
-/// Adds to counts[k] the number of `active` rows whose bits spell k. `scratch` holds 64 * words.
+inline constexpr std::size_t kMaxCountedPlanes = 12;
+inline constexpr std::size_t kMaxCountedWords = 256;
+/// Adds to counts[k] the number of `active` rows whose bits spell k. `scratch` holds 64 * kMaxCountedWords.
 void count_patterns(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts);
 
 /// Reads up to 16 planes across: bit b of keys[row] comes from plane b.

@@ -6,7 +6,7 @@ namespace hopfit {
 namespace {
 
 // Rows are taken this many words at a time, so that the work stays in cache however long the columns are.
-constexpr std::size_t kStretchWords = 256;
+constexpr std::size_t kStretchWords = kMaxCountedWords;
 
 std::size_t key_plane_count(std::uint32_t levels, bool interior, bool has_clamps) {
   if (!interior) return plane_count(levels);
@@ -132,11 +132,11 @@ void Tabulator::tabulate(const TermSet& terms, const Graph& graph, const std::ve
   for (VariableId v = 0; v < columns.size(); ++v) {
     planes += key_plane_count(terms.levels(v), interior[v], table.has_clamps);
   }
-  const bool by_popcount = !weighted && planes <= max_planes_to_count();
+  const bool by_key = !weighted && planes <= kMaxCountedPlanes;
   index_.reset(planes);
   if (table.has_clamps) clamps_.resize(planes * kStretchWords);
   scratch_.resize(64 * kStretchWords);
-  table.counts.patterns.assign(by_popcount ? std::size_t{1} << planes : 0, 0);
+  table.counts.patterns.assign(by_key ? std::size_t{1} << planes : 0, 0);
   table.counts.margins.assign(terms.parameter_count() + 1, 0);
   table.unweighted.patterns.clear();
   table.unweighted.margins.assign(weighted ? terms.parameter_count() + 1 : 0, 0);
@@ -149,14 +149,14 @@ void Tabulator::tabulate(const TermSet& terms, const Graph& graph, const std::ve
     const std::size_t words = std::min(kStretchWords, weighting.used.size() - first);
     select_rows(job, first, words);
     count_margins(job, first, words);
-    if (by_popcount) {
+    if (by_key) {
       count_patterns(key_planes_, active_.data(), words, scratch_.data(), table.counts.patterns.data());
     } else {
       count_rows(job, first, words);
     }
   }
 
-  if (by_popcount) keep_occurring_patterns(table);
+  if (by_key) keep_occurring_patterns(table);
   table.pattern_count = index_.size();
   const std::size_t words = plane_words(table.pattern_count);
   table.planes.resize(planes * words);

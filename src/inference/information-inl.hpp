@@ -116,8 +116,18 @@ class InformationTile {
         for (std::size_t c = 0; c < rows.size(); ++c) {
           const T masked = c == 0 ? covariance : covariance * covariates[rows[c]];
           push(masked.sum());
-          for (const std::uint32_t column : columns.subspan(1, diagonal ? c : columns.size() - 1)) {
-            push(masked.dot(covariates[column]));
+          const std::size_t end = diagonal ? c + 1 : columns.size();
+          for (std::size_t d = 1; d < end;) {
+            if (filled > 0 || d + kLanes > end) {
+              push(masked.dot(covariates[columns[d++]]));
+              continue;
+            }
+            Vector square[kLanes];  // a whole one stays in registers
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < kLanes; ++i) square[i] = masked.dot(covariates[columns[d + i]]);
+            add_to(sums, sum_each<kLanes>(Tag(), square));
+            sums += kLanes;
+            d += kLanes;
           }
         }
       });
