@@ -29,12 +29,30 @@ void count_cells(std::span<const Column> columns, Word* rows, const Weighting& w
   }
 }
 
+void count_row_by_row(std::span<const Column> columns, const Weighting& weighting, std::span<double> cells) {
+  const double* weights = weighting.weights_from(0);
+  for_each_row(weighting.used.data(), weighting.used.size(), [&](std::size_t row) {
+    std::size_t cell = 0;
+    for (const Column& column : columns) {
+      const Level level = column.at(row);
+      if (level == kMissingLevel) return;
+      cell = cell * column.levels + level;
+    }
+    cells[cell] += weights == nullptr ? 1 : weights[row];
+  });
+}
+
 }  // namespace
 
 std::vector<double> observed_margin(std::span<const Column> columns, const Weighting& weighting) {
   std::size_t cell_count = 1;
   for (const Column& column : columns) cell_count *= column.levels;
   std::vector<double> cells(cell_count);
+  constexpr std::size_t kMostCellsByPlanes = 2000;  // each takes a pass over the rows
+  if (cell_count > kMostCellsByPlanes) {
+    count_row_by_row(columns, weighting, cells);
+    return cells;
+  }
   std::vector<Word> planes((columns.size() + 1) * weighting.used.size());
   std::ranges::copy(weighting.used, planes.begin());
   count_cells(columns, planes.data(), weighting, cells);

@@ -29,9 +29,14 @@ class Cholesky {
   /// Returns false, leaving nothing usable, unless every pivot is above `floor`.
   bool factor(double floor);
 
+  std::size_t size() const { return upper_.size(); }
   /// Replaces x by the solution of A y = x.
   void solve(std::span<double> x);
   double log_determinant() const;
+  /// What is left of row i's diagonal once the earlier rows have explained all they can.
+  double pivot(std::size_t i) const {
+    return 1 / (inverse_diagonal_.data()[i] * inverse_diagonal_.data()[i]);
+  }
   /// Writes the lower triangular Y for which Y'Y is the last `size` rows and columns of A's inverse.
   void inverse_root(std::size_t size, PaddedMatrix& root) const;
 
@@ -39,6 +44,9 @@ class Cholesky {
   PaddedMatrix upper_;  // above the diagonal only
   AlignedDoubles inverse_diagonal_, work_;
 };
+
+/// The diagonal of Y'Y, for a lower triangular Y.
+void gram_diagonal(const PaddedMatrix& root, std::span<double> diagonal);
 
 /// Adds to `out` the upper triangle of C'C, where C is `out.size()` columns of `matrix` from `first_column`
 /// on.

@@ -197,6 +197,14 @@ void Cholesky::inverse_root(std::size_t size, PaddedMatrix& root) const {
   HWY_DYNAMIC_DISPATCH(inverse_root_kernel)(upper_, inverse_diagonal_.data(), root);
 }
 
+void gram_diagonal(const PaddedMatrix& root, std::span<double> diagonal) {
+  std::ranges::fill(diagonal, 0.0);
+  for (std::size_t row = 0; row < root.size(); ++row) {
+    const double* const values = root[row];
+    for (std::size_t j = 0; j <= row; ++j) diagonal[j] += values[j] * values[j];
+  }
+}
+
 void add_gram(const PaddedMatrix& matrix, std::size_t first_column, PaddedMatrix& out) {
   HWY_DYNAMIC_DISPATCH(gram_kernel)(matrix, first_column, out);
 }

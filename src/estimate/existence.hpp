@@ -21,6 +21,17 @@ double rounding_curvature(double total);
 void find_undetermined(RegionLikelihood& likelihood, Maximiser& maximiser, Point& point,
                        std::vector<bool>& undetermined);
 
+/// A guess from the terms from `first` on, for where no information matrix can certify a maximum. The
+/// estimate is then never `ok`, but should be usable.
+bool looks_finite(const TermSet& terms, TermId first, std::span<const double> parameters);
+
+// These take an information matrix that was factored with `damping` on its diagonal.
+
+/// Leaves only the part of `vector` along which the curvature is far below the damping.
+void project_onto_null_space(Cholesky& information, double damping, std::span<double> vector);
+/// Marks the parameters that vary within that null space. The matrix is of the last of them.
+void mark_null_space(Cholesky& information, double damping, std::vector<bool>& undetermined);
+
 /// Marks the parameters that have an empty cell of the term's `margin` in their Moebius sum, and returns
 /// whether there are any. They are undetermined, though others may be too. `cells` comes from
 /// cell_parameters(), and `margin` is overwritten.

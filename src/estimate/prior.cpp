@@ -50,6 +50,22 @@ double GaussianPrior::apply(std::span<double> parameters) {
   return std::inner_product(work_.begin(), work_.end(), parameters.begin(), 0.0) / 2;
 }
 
+// Along each variable, the inverse of (identity - ones / levels) is identity + ones.
+void GaussianPrior::solve(std::span<double> gradient) const {
+  const TermSet& terms = *terms_;
+  centre_gradient(terms, *uniform_, gradient);
+  for (TermId t = 0; t < terms.size(); ++t) {
+    const std::span<double> block = gradient.subspan(terms.offset(t), terms.parameter_count(t));
+    for (double& value : block) value /= strengths_[t];
+    for_each_line(terms, t, 1, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
+      double sum = 0;
+      for (std::size_t i = 0; i < length; ++i) sum += block[first + i * stride];
+      for (std::size_t i = 0; i < length; ++i) block[first + i * stride] += sum;
+    });
+  }
+  uncentre(terms, *uniform_, gradient);
+}
+
 void GaussianPrior::add_curvature(PaddedMatrix& matrix) {
   constexpr std::size_t kColumnsAtOnce = 32;
   const std::size_t skipped = terms_->parameter_count() - matrix.size();

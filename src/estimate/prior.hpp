@@ -22,6 +22,8 @@ class GaussianPrior {
   double strength(TermId term) const { return strengths_[term]; }
   /// Replaces parameters by the penalty's gradient there, and returns the penalty.
   double apply(std::span<double> parameters);
+  /// The inverse of that map from parameters to gradient. No term may be free.
+  void solve(std::span<double> gradient) const;
   /// Adds the penalty's second derivatives in the last `matrix.size()` parameters to its upper triangle.
   void add_curvature(PaddedMatrix& matrix);
 

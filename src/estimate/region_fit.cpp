@@ -15,18 +15,6 @@ constexpr int kMaxInformations = 200;
 // The default puts a region with a buffer under the prior below this many observations a parameter.
 constexpr double kThinObservations = 10;
 
-// Without the information nothing certifies a maximum. The estimate is never `ok`, but should be usable.
-bool looks_finite(const RegionPlan& plan, const std::vector<double>& parameters) {
-  constexpr double kImplausible = 15;
-  for (TermId t = plan.first_term(); t < plan.terms().size(); ++t) {
-    for (std::size_t j = plan.terms().offset(t);
-         plan.terms().is_generator(t) && j < plan.terms().offset(t + 1); ++j) {
-      if (std::abs(parameters[j]) > kImplausible) return false;
-    }
-  }
-  return true;
-}
-
 }  // namespace
 
 Status RegionFitter::status(std::size_t parameter) const {
@@ -41,10 +29,7 @@ void RegionFitter::measure_variances() {
   variances_.assign(converged_ && plan.size.forms_information() ? plan.own_parameter_count() : 0, 0);
   if (variances_.empty()) return;
   likelihood_.information().inverse_root(variances_.size(), root_);
-  for (std::size_t row = 0; row < root_.size(); ++row) {
-    const double* const values = root_[row];
-    for (std::size_t j = 0; j <= row; ++j) variances_[j] += values[j] * values[j];
-  }
+  gram_diagonal(root_, variances_);
 }
 
 bool RegionFitter::mark_empty_margins(const MarginalTable& table) {
@@ -78,7 +63,7 @@ bool RegionFitter::find_maximum(const MarginalTable& table, const Budget& budget
   const bool empty_margin = mark_empty_margins(table);
   if (!plan.size.forms_information()) {
     const bool hopeless = empty_margin || table.observations < 3 * plan.size.parameters;
-    return !hopeless && climb(table, 0, 0) && looks_finite(plan, point_.x);
+    return !hopeless && climb(table, 0, 0) && looks_finite(plan.terms(), plan.first_term(), point_.x);
   }
   if (!empty_margin &&
       climb(table, kInformationsBeforeDoubt, 1000 * rounding_curvature(table.counts.total())))

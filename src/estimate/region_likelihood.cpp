@@ -56,6 +56,7 @@ bool RegionLikelihood::factor_information(Point& point) {
   finish_evaluation(point, moments_.inform(counts_->patterns.data(), &point.x[first], &point.gradient[first],
                                            matrix[0], matrix.stride()));
   if (prior_ != nullptr) prior_->add_curvature(matrix);
+  amend_information(point, matrix);
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += damping_;
   return std::isfinite(point.value) && cholesky_.factor(pivot_floor_);
 }

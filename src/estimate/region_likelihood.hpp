@@ -12,7 +12,7 @@ namespace hopfit {
 
 /// log p(interior | buffer) over a table, less a prior's penalty. Its maximum is that of the relaxed
 /// marginal likelihood, whose saturated buffer only adds the patterns' own frequencies. Reuses its memory.
-class RegionLikelihood final : public Objective {
+class RegionLikelihood : public Objective {
  public:
   /// Keeps references to both.
   void assign(const RegionPlan& plan, const MarginalTable& table);
@@ -29,8 +29,12 @@ class RegionLikelihood final : public Objective {
   const RegionPlan& plan() const { return *plan_; }
   const TableCounts& counts() const { return *counts_; }
   GaussianPrior* prior() const { return prior_; }
-  const Cholesky& information() const { return cholesky_; }
+  Cholesky& information() { return cholesky_; }
   ConditionalMoments& moments() { return moments_; }
+
+ protected:
+  /// Lets a likelihood with further parts add them, before the information is damped and factored.
+  virtual void amend_information(Point& /*point*/, PaddedMatrix& /*information*/) {}
 
  private:
   void finish_evaluation(Point& point, double log_z);

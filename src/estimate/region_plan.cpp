@@ -12,18 +12,6 @@ Role highest_role(const std::vector<Role>& roles, std::span<const VariableId> te
   return role;
 }
 
-// Moebius inversion of "each term is counted once by the margins that hold it", a variable at a time.
-std::vector<double> counting_numbers_of(const TermSet& terms) {
-  std::vector<double> numbers(terms.size(), 1);
-  for (VariableId v = 0; v < terms.variable_count(); ++v) {
-    for (const TermId t : terms.containing(v)) {
-      const TermId facet = terms.without(t, std::ranges::find(terms[t], v) - terms[t].begin());
-      if (facet != kNoTerm) numbers[facet] -= numbers[t];
-    }
-  }
-  return numbers;
-}
-
 TermSet region_terms(const RegionShape& shape) {
   // The shape's terms hold every subset that touches the interior, so their buffer parts are closed too.
   std::set<std::vector<VariableId>> buffer_terms;
@@ -53,8 +41,20 @@ std::vector<bool> interior_of(const RegionShape& shape) {
 
 }  // namespace
 
-RegionPlan::RegionPlan(const RegionShape& shape)
-    : model(region_terms(shape), interior_of(shape)),
+// Moebius inversion of "each term is counted once by the margins that hold it", a variable at a time.
+std::vector<double> counting_numbers_of(const TermSet& terms) {
+  std::vector<double> numbers(terms.size(), 1);
+  for (VariableId v = 0; v < terms.variable_count(); ++v) {
+    for (const TermId t : terms.containing(v)) {
+      const TermId facet = terms.without(t, std::ranges::find(terms[t], v) - terms[t].begin());
+      if (facet != kNoTerm) numbers[facet] -= numbers[t];
+    }
+  }
+  return numbers;
+}
+
+RegionPlan::RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells> impossible)
+    : model(region_terms(shape), interior_of(shape), impossible),
       roles(shape.roles),
       graph(terms()),
       uniform(uniform_frequencies(terms())),

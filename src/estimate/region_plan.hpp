@@ -10,12 +10,15 @@
 
 namespace hopfit {
 
+/// By term: its power in the junction-tree formula, p = product of margins to these powers.
+std::vector<double> counting_numbers_of(const TermSet& terms);
+
 /// All that regions of one shape share. For one thread at a time.
 ///
 /// Its terms are closed under subsets: first the buffer's own, last those that hold an owner. A region's
 /// vectors have an entry for every parameter. The buffer's stay zero, since conditioning removes them.
 struct RegionPlan {
-  explicit RegionPlan(const RegionShape& shape);
+  explicit RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells> impossible = {});
 
   const TermSet& terms() const { return model.terms; }
   TermId first_term() const { return model.plan.first_term; }
@@ -38,7 +41,6 @@ struct RegionPlan {
   bool is_tree = true;             ///< all terms are pairwise, and those within the interior form a tree
   std::size_t most_cells = 0;      ///< in one term
   Ragged<std::size_t> cells;       ///< by term: cell_parameters()
-  /// By term: its power in the junction-tree formula, p = product of margins to these powers.
   std::vector<double> counting_numbers;
   RegionSize size;  ///< without the patterns
 };

@@ -68,6 +68,7 @@ class PassOverTiles {
   double run() {
     prepare_parameters();
     slots_.set(plan_.one(), T::all(1));
+    rule_out_impossible_cells();
     const T constant_scale = set_factors(false, 0);
     auto total = hn::Zero(Tag());
     for (std::size_t first = 0; first < patterns_.count; first += T::kWidth) {
@@ -96,6 +97,14 @@ class PassOverTiles {
  private:
   using Tag = typename T::Tag;
   using Factor = ConditionalPlan::Factor;
+
+  void rule_out_impossible_cells() const {
+    for (std::size_t i = 0; i < plan_.impossible.size(); ++i) {
+      const JunctionTree::Factor& factor = plan_.tree.factors[plan_.factors.size() + i];
+      for (std::size_t cell = 0; cell < factor.cells; ++cell) slots_.set(factor.values + cell, T::all(1));
+      for (const std::size_t cell : plan_.impossible[i]) slots_.set(factor.values + cell, T::all(0));
+    }
+  }
 
   void prepare_parameters() {
     using Wide = Tile<kDoubleLanes, 1>;

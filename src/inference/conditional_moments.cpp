@@ -67,7 +67,8 @@ double ConditionalMoments::expect(const double* counts, const double* parameters
 double ConditionalMoments::inform(const double* counts, const double* parameters, double* expected,
                                   double* matrix, std::size_t stride) {
   const ConditionalPlan& plan = model_->plan;
-  if (patterns_.count <= 1 || static_cast<double>(plan.feature_count * plan.cells) > 2 * kMaxTapeSize) {
+  if (patterns_.count <= 1 || !plan.impossible.empty() ||
+      static_cast<double>(plan.feature_count * plan.cells) > 2 * kMaxTapeSize) {
     inform_by_clamping(counts, parameters, matrix, stride);
     return expect(counts, parameters, expected);
   }

@@ -15,8 +15,11 @@ inline constexpr double kMaxTapeSize = 2e6;
 /// A region's variables and terms, with the plans of inference on them. For one thread at a time.
 struct ConditionalModel {
   /// The terms that lie wholly in the buffer must come first.
-  ConditionalModel(TermSet region_terms, std::vector<bool> interior_variables)
-      : terms(std::move(region_terms)), interior(std::move(interior_variables)), plan(terms, interior) {}
+  ConditionalModel(TermSet region_terms, std::vector<bool> interior_variables,
+                   std::span<const ImpossibleCells> impossible = {})
+      : terms(std::move(region_terms)),
+        interior(std::move(interior_variables)),
+        plan(terms, interior, impossible) {}
 
   TermSet terms;
   std::vector<bool> interior;

@@ -51,7 +51,8 @@ std::pair<std::size_t, std::size_t> split_parameter(const TermSet& terms, TermId
 
 }  // namespace
 
-ConditionalPlan::ConditionalPlan(const TermSet& terms, const std::vector<bool>& interior) {
+ConditionalPlan::ConditionalPlan(const TermSet& terms, const std::vector<bool>& interior,
+                                 std::span<const ImpossibleCells> ruled_out) {
   while (part_of_term(terms, first_term, interior, true) == kNoTerm) ++first_term;
   first_parameter = terms.offset(first_term);
   parameter_count = terms.parameter_count() - first_parameter;
@@ -93,6 +94,10 @@ ConditionalPlan::ConditionalPlan(const TermSet& terms, const std::vector<bool>& 
     }
   }
 
+  for (const ImpossibleCells& set : ruled_out) {
+    scopes.push_back(set.variables);
+    impossible.push_back(set.cells);
+  }
   tree = JunctionTree(terms.levels(), scopes, eliminate(terms.levels(), scopes, HUGE_VAL));
   for (const JunctionTree::Node& node : tree.nodes) cells += node.cells();
   covariates = tree.slot_count;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "inference/junction_tree.hpp"
-#include "model/term_set.hpp"
+#include "model/model.hpp"
 
 namespace hopfit {
 
@@ -34,14 +34,16 @@ struct ConditionalPlan {
   };
   static constexpr std::uint32_t kNoLevels = ~0U;
 
-  /// The terms that lie wholly in the buffer must come first.
-  ConditionalPlan(const TermSet& terms, const std::vector<bool>& interior);
+  /// The terms that lie wholly in the buffer must come first, and `ruled_out` holds only interior variables.
+  ConditionalPlan(const TermSet& terms, const std::vector<bool>& interior,
+                  std::span<const ImpossibleCells> ruled_out = {});
 
   TermId first_term = 0;            ///< the first that touches the interior
   std::size_t first_parameter = 0;  ///< its offset; each earlier parameter's feature is a covariate
   std::size_t parameter_count = 0;  ///< from there on
   std::uint32_t feature_count = 0, group_count = 0, level_count = 0;
-  std::vector<Factor> factors;  ///< in step with tree.factors
+  std::vector<Factor> factors;     ///< in step with tree.factors
+  Ragged<std::size_t> impossible;  ///< the zeros of the tree's further factors, whose other cells are 1
   JunctionTree tree;
   std::size_t cells = 0;  ///< in the tree's nodes
 

@@ -12,6 +12,7 @@ namespace hopfit {
 /// What is known of one estimate, from best to worst.
 enum class Status : std::uint8_t {
   kOk,
+  kAliased,      ///< structural zeros leave it nothing to describe, so it is held at zero
   kUnchecked,    ///< its region has an empty margin, and was too costly to examine for more; a prior was used
   kTooLarge,     ///< its information matrix was too large to form, so it has no standard error
   kBoundary,     ///< no region determines it; the value comes from the prior
@@ -19,8 +20,8 @@ enum class Status : std::uint8_t {
 };
 
 /// The words of the `status` column, in the order of Status.
-inline constexpr std::string_view kStatusNames[] = {"ok", "unchecked", "too_large", "boundary",
-                                                    "unconverged"};
+inline constexpr std::string_view kStatusNames[] = {"ok",        "aliased",  "unchecked",
+                                                    "too_large", "boundary", "unconverged"};
 
 /// Combinations of levels that cannot occur, which no finite parameter can express.
 struct ImpossibleCells {

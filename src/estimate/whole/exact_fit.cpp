@@ -1,0 +1,207 @@
+#include "estimate/whole/exact_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "estimate/existence.hpp"
+#include "estimate/whole/submodel.hpp"
+#include "estimate/whole/term_table.hpp"
+
+namespace hopfit {
+namespace {
+
+double positive_cells(std::span<const double> counts) {
+  return static_cast<double>(std::ranges::count_if(counts, [](double count) { return count > 0; }));
+}
+
+// Sums the pieces' estimates and variances, less the separators'. So each piece gives the distribution of its
+// own variables given its separator.
+class PieceAssembler {
+ public:
+  explicit PieceAssembler(const WholeProblem& problem)
+      : problem_(problem),
+        terms_(problem.terms),
+        variances_(terms_.parameter_count()),
+        piece_variances_(variances_),
+        piece_features_(variances_.size() + 1),
+        undetermined_(variances_.size()) {
+    fit_.estimates = {variances_,
+                      {},
+                      std::vector(variances_.size(), Status::kOk),
+                      std::vector<RegionOutcome>(terms_.variable_count())};
+    fit_.supremum.parameters = variances_;
+  }
+
+  void add(const Pieces& pieces, std::size_t piece) {
+    const TermId term = pieces.saturating_term(terms_, piece);
+    const TermId separator = pieces.separators[piece];
+    const RegionOutcome outcome = term == kNoTerm
+                                      ? add_by_iteration(pieces.variables(terms_, piece), separator)
+                                      : add_in_closed_form(term, pieces.own[piece][0], separator);
+    for (const VariableId v : pieces.own[piece]) fit_.estimates.regions[v] = outcome;
+  }
+
+  ExactFit finish() {
+    Estimates& estimates = fit_.estimates;
+    for (std::size_t j = 0; j < variances_.size(); ++j) {
+      estimates.std_errors.push_back(std::sqrt(variances_[j]));
+      if (undetermined_[j]) estimates.statuses[j] = std::max(estimates.statuses[j], Status::kBoundary);
+    }
+    fit_.supremum.log_likelihood = static_cast<double>(log_likelihood_);
+    return std::move(fit_);
+  }
+
+ private:
+  void add_saturated_supremum(const TermTable& table, const std::vector<double>& counts, double sign) {
+    Supremum& supremum = fit_.supremum;
+    table.add_estimates(counts, sign, supremum.parameters);
+    log_likelihood_ += sign * saturated_log_likelihood(counts);
+    supremum.free_parameters += sign * (static_cast<double>(counts.size()) - 1);
+    supremum.rank += sign * (positive_cells(counts) - 1);
+  }
+
+  void subtract_separator(const TermTable& table, const std::vector<double>& observed,
+                          const std::vector<double>& fitted) {
+    add_saturated_supremum(table, observed, -1);
+    table.add_estimates(fitted, -1, fit_.estimates.parameters);
+    const std::vector<double> variances = table.variances(fitted);
+    for (std::size_t cell = 1; cell < variances.size(); ++cell) {
+      const std::size_t j = table.parameters()[cell];
+      variances_[j] -=
+          std::min(variances[cell], piece_variances_[j]);  // a prior can make the piece's smaller
+    }
+  }
+
+  // An empty cell gets its posterior mean under a gamma prior of shape 1/2 about independence.
+  std::vector<double> with_empty_cells_filled(TermId term, std::vector<double> counts) const {
+    const double total = problem_.weighting.observations;
+    std::vector<double> expected(counts.size(), total);
+    for_each_line(
+        terms_, term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId v) {
+          for (std::size_t i = 0; i < length; ++i)
+            expected[first + i * stride] *= std::max(problem_.summary.frequencies[v][i], 0.5 / total);
+        });
+    for (std::size_t cell = 0; cell < counts.size(); ++cell) {
+      if (counts[cell] <= 0) counts[cell] = expected[cell] / (1 + 2 * expected[cell]);
+    }
+    return counts;
+  }
+
+  void record_empty_cells(TermId term, const TermTable& table, std::vector<double> counts) {
+    fit_.supremum.is_attained = false;
+    fit_.prior_on_all = true;
+    fit_.supremum.empty.push_back(empty_cells(terms_[term], counts));
+    mark_empty_cells(terms_, term, table.parameters(), counts, undetermined_);
+  }
+
+  RegionOutcome add_in_closed_form(TermId term, VariableId own, TermId separator) {
+    const TermTable table(terms_, term);
+    const std::vector<double> observed =
+        observed_margin(problem_.columns_of(terms_[term]), problem_.weighting);
+    RegionOutcome outcome{.interior = static_cast<std::uint32_t>(terms_[term].size()),
+                          .observations = problem_.weighting.observations};
+    const bool has_empty = std::ranges::min(observed) <= 0;
+    if (has_empty) {
+      record_empty_cells(term, table, observed);
+      outcome.status = Status::kBoundary;
+      outcome.prior = PriorUse::kBoundary;
+    }
+    const std::vector<double> fitted = has_empty ? with_empty_cells_filled(term, observed) : observed;
+    add_saturated_supremum(table, observed, 1);
+    table.add_estimates(fitted, 1, fit_.estimates.parameters);
+    const std::vector<double> variances = table.variances(fitted);
+    for (std::size_t cell = 1; cell < variances.size(); ++cell)
+      add_variance(table.parameters()[cell], variances[cell]);
+    if (separator != kNoTerm)
+      subtract_separator({terms_, separator}, table.sum_out(observed, own), table.sum_out(fitted, own));
+    return outcome;
+  }
+
+  void add_variance(std::size_t parameter, double variance) {
+    variances_[parameter] += piece_variances_[parameter] = variance;
+  }
+
+  RegionOutcome add_by_iteration(const std::vector<VariableId>& variables, TermId separator) {
+    const Submodel piece(terms_, variables, variables);
+    const std::vector<ImpossibleCells> zeros = piece.renumbered(problem_.zeros);
+    const RegionPlan plan(piece.shape, zeros);
+    const PieceProblem problem{plan,
+                               piece.shape,
+                               zeros,
+                               problem_.columns_of(variables),
+                               problem_.weighting,
+                               problem_.degrees_of(variables),
+                               problem_.options};
+    PieceFit fit = fit_piece(problem);
+    const std::vector<std::size_t> indices = piece.parameters(terms_, plan);
+    add_supremum(std::move(fit.supremum), variables, indices);
+    add_estimates(fit, indices);
+    fit_.prior_on_all |=
+        fit.prior_on_all || (separator != kNoTerm && fit.outcome.prior == PriorUse::kBoundary);
+    if (separator != kNoTerm) {
+      const TermTable table(terms_, separator);
+      const std::vector<double> observed =
+          observed_margin(problem_.columns_of(terms_[separator]), problem_.weighting);
+      subtract_separator(table, observed,
+                         fit.outcome.prior == PriorUse::kNone ? observed : table.margin(piece_features_));
+    }
+    return fit.outcome;
+  }
+
+  void add_supremum(Supremum piece, std::span<const VariableId> variables,
+                    std::span<const std::size_t> indices) {
+    Supremum& whole = fit_.supremum;
+    whole.is_attained &= piece.is_attained;
+    log_likelihood_ += piece.log_likelihood;
+    whole.free_parameters += piece.free_parameters;
+    whole.rank += piece.rank;
+    whole.recession_level += piece.recession_level;
+    if (!piece.recession.empty()) whole.recession.resize(variances_.size());
+    for (std::size_t j = 0; j < piece.recession.size(); ++j)
+      whole.recession[indices[j]] += piece.recession[j];
+    for (std::size_t j = 0; j < indices.size(); ++j) whole.parameters[indices[j]] += piece.parameters[j];
+    for (ImpossibleCells& empty : piece.empty) {
+      for (VariableId& v : empty.variables) v = variables[v];
+      whole.empty.push_back(std::move(empty));
+    }
+  }
+
+  void add_estimates(const PieceFit& fit, std::span<const std::size_t> indices) {
+    Estimates& estimates = fit_.estimates;
+    for (std::size_t j = 0; j < fit.parameters.size(); ++j) {
+      estimates.parameters[indices[j]] += fit.parameters[j];
+      add_variance(indices[j], fit.variances[j]);
+      estimates.statuses[indices[j]] = std::max(estimates.statuses[indices[j]], fit.statuses[j]);
+      piece_features_[indices[j]] = fit.fitted_features[j];
+      piece_features_.back() = fit.fitted_features.back();
+    }
+    fit_.em_values.resize(std::max(fit_.em_values.size(), fit.em_values.size()));
+    for (std::size_t round = 0; round < fit.em_values.size(); ++round)
+      fit_.em_values[round] += fit.em_values[round];
+  }
+
+  const WholeProblem& problem_;
+  const TermSet& terms_;
+  std::vector<double> variances_;
+  std::vector<double> piece_variances_, piece_features_;  // of the latest piece, in the model's numbering
+  std::vector<bool> undetermined_;
+  long double log_likelihood_ = 0;
+  ExactFit fit_;
+};
+
+ExactFit fit_pieces(const WholeProblem& problem, const Pieces& pieces) {
+  PieceAssembler assembler(problem);
+  for (std::size_t piece = 0; piece < pieces.size(); ++piece) assembler.add(pieces, piece);
+  return assembler.finish();
+}
+
+}  // namespace
+
+// What a prior gives to one piece's empty cells moves its separator's parameters, unless it sees them all.
+ExactFit fit_exactly(const WholeProblem& problem, const ExactPlan& plan) {
+  ExactFit fit = fit_pieces(problem, plan.pieces);
+  if (fit.prior_on_all && plan.components) return fit_pieces(problem, *plan.components);
+  return fit;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,87 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "estimate/whole/exact_fit.hpp"
+#include "estimate/whole/submodel.hpp"
+#include "hopfit/error.hpp"
+
+namespace hopfit {
+namespace {
+
+constexpr double kDefaultTreeCells = 3e7;
+constexpr double kMostTreeCells = 9e8;     // a tree numbers its slots in 31 bits
+constexpr double kBytesPerTreeCell = 128;  // two slots, each a vector of eight
+constexpr std::size_t kFewParameters = 500;
+constexpr double kFewTreeCells = 1e5;
+
+// A prior, survey weights' errors, missing values and impossible cells all reach across a separator.
+std::vector<bool> variables_kept_whole(const WholeProblem& problem) {
+  std::vector<bool> whole = problem.summary.has_missing;
+  if (problem.options.ridge > 0 || !problem.weighting.squares.empty()) whole.assign(whole.size(), true);
+  for (const ImpossibleCells& set : problem.zeros) whole[set.variables[0]] = true;
+  return whole;
+}
+
+// The last few variables to be eliminated always make pieces, even if a later piece holds them all.
+bool is_one_piece(const TermSet& terms, const Pieces& pieces) {
+  const std::size_t last = pieces.size() - 1;
+  return pieces.saturating_term(terms, last) == kNoTerm &&
+         pieces.variables(terms, last).size() == varying_variables(terms).size();
+}
+
+[[noreturn]] void refuse_width(const TermSet& terms, const Ragged<VariableId>& scopes,
+                               Elimination elimination, double limit) {
+  constexpr std::size_t kQuickToFinish = 1200;  // variables
+  if (!elimination.complete && terms.variable_count() <= kQuickToFinish &&
+      scopes.size() <= 4 * kQuickToFinish) {
+    if (Elimination whole = eliminate(terms.levels(), scopes, 1e15);
+        whole.width > elimination.width || whole.complete)
+      elimination = std::move(whole);
+  }
+  throw InputError(fmt::format(
+      "--method exact is out of reach: the best junction tree found has width {}{} and {}{:.2g} cells, and "
+      "the limit is {:.2g}. "
+      "Use --method two-hop, which comes close at any size{}",
+      elimination.complete ? "" : "at least ", elimination.width, elimination.complete ? "" : "over ",
+      elimination.complete ? elimination.cells : limit, limit,
+      elimination.complete && elimination.cells < kMostTreeCells ? ", or raise the limit with --budget"
+                                                                 : ""));
+}
+
+}  // namespace
+
+ExactPlan plan_exact_fit(const WholeProblem& problem) {
+  const TermSet& terms = problem.terms;
+  const double limit = std::min(kDefaultTreeCells * problem.options.budget, kMostTreeCells);
+  double own_cells = 0;  // a long string of small pieces may need many times the model's own tables
+  for (TermId t = 0; t < terms.size(); ++t) own_cells += static_cast<double>(terms.cell_count(t));
+  const Ragged<VariableId> scopes = joint_scopes(terms, problem.zeros);
+  const Elimination elimination = eliminate(terms.levels(), scopes, limit + 16 * own_cells);
+  if (!elimination.complete) refuse_width(terms, scopes, elimination, limit);
+
+  ExactPlan plan{{terms, elimination, variables_kept_whole(problem)}};
+  plan.width = elimination.width;
+  const auto components = [&] {
+    return Pieces(terms, elimination, std::vector(terms.variable_count(), true));
+  };
+  if (is_one_piece(terms, plan.pieces)) {
+    plan.pieces = components();
+  } else if (terms.parameter_count() <= kFewParameters && elimination.cells <= kFewTreeCells) {
+    plan.components = components();
+  }
+  const Pieces& pieces = plan.pieces;
+  for (std::size_t p = 0; p < pieces.size(); ++p) {
+    if (pieces.saturating_term(terms, p) != kNoTerm) continue;
+    double parameters = 0;
+    for (const VariableId v : pieces.own[p]) parameters += static_cast<double>(terms.parameters_with(v)) / 2;
+    plan.largest_cells = std::max(plan.largest_cells, pieces.cells[p]);
+    plan.operations += pieces.cells[p] * (parameters <= kMaxInformationSize ? 3000 + 150 * parameters : 1e4);
+  }
+  if (plan.largest_cells > limit) refuse_width(terms, scopes, elimination, limit);
+  plan.bytes = kBytesPerTreeCell * plan.largest_cells;
+  plan.operations += own_cells * (500 + static_cast<double>(problem.data.rows) / 64);
+  return plan;
+}
+
+}  // namespace hopfit

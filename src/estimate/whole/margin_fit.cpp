@@ -1,0 +1,141 @@
+#include "estimate/whole/margin_fit.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "estimate/cholesky.hpp"
+#include "estimate/whole/submodel.hpp"
+#include "hopfit/error.hpp"
+#include "inference/exact_inference.hpp"
+
+namespace hopfit {
+namespace {
+
+// The model's factors, then one for each variable to clamp it with, and last a flat one over the margin.
+class ClampedMargin {
+ public:
+  ClampedMargin(const Model& model, std::span<const VariableId> variables, double max_cells)
+      : terms_(model.terms),
+        factors_(with_probes(model, variables)),
+        logs_(factors_.logs),
+        exact_(factors_, max_cells) {}
+
+  const ExactInference& inference() const { return exact_; }
+
+  // Returns log Z, and sets the margin, with the term's variables at these levels.
+  double given(std::span<const VariableId> term, std::span<const Level> levels, std::vector<double>& margin) {
+    factors_.logs.clear();
+    for (std::size_t f = 0; f < logs_.size(); ++f) {
+      const auto scope = factors_.scopes[f];
+      const auto at = scope.size() == 1 ? std::ranges::find(term, scope[0]) : term.end();
+      for (std::size_t cell = 0; cell < logs_[f].size(); ++cell) {
+        factors_.logs.add(at == term.end() || levels[at - term.begin()] == cell ? logs_[f][cell] : -HUGE_VAL);
+      }
+      factors_.logs.end_list();
+    }
+    const Beliefs beliefs = exact_.beliefs();
+    const auto last = beliefs.of_factors[logs_.size() - 1];
+    margin.assign(last.begin(), last.end());
+    return beliefs.log_z;
+  }
+
+  // By cell, then by parameter.
+  std::vector<double> covariances(double log_z, std::span<const double> probabilities) {
+    const std::size_t size = terms_.parameter_count();
+    std::vector<double> all(probabilities.size() * size);
+    std::vector<double> margin;
+    std::array<Level, kMaxTermSize> levels{};
+    for (TermId t = 0; t < terms_.size(); ++t) {
+      for (std::size_t j = terms_.offset(t); j < terms_.offset(t + 1); ++j) {
+        terms_.parameter_levels(t, j - terms_.offset(t), levels);
+        const double mean = std::exp(given(terms_[t], levels, margin) - log_z);
+        for (std::size_t cell = 0; mean > 0 && cell < margin.size(); ++cell)
+          all[cell * size + j] = mean * (margin[cell] - probabilities[cell]);
+      }
+    }
+    return all;
+  }
+
+ private:
+  static Factors with_probes(const Model& model, std::span<const VariableId> variables) {
+    Factors factors = to_factors(model);
+    const auto add_flat = [&](std::span<const VariableId> scope) {
+      std::size_t cells = 1;
+      for (const VariableId v : scope) cells *= factors.levels[v];
+      factors.scopes.push_back(scope);
+      factors.logs.push_back(std::vector<double>(cells));
+    };
+    for (const VariableId v : varying_variables(model.terms)) add_flat({&v, 1});
+    add_flat(variables);
+    return factors;
+  }
+
+  const TermSet& terms_;
+  Factors factors_;
+  Ragged<double> logs_;
+  ExactInference exact_;
+};
+
+// One observation's information. The damping passes over the directions that impossible cells leave flat.
+bool factor_unit_information(const Model& model, Cholesky& information) {
+  constexpr double kDamping = 1e-13;
+  const std::vector<VariableId> variables = varying_variables(model.terms);
+  const Submodel whole(model.terms, variables, variables);
+  const RegionPlan plan(whole.shape, whole.renumbered(model.impossible));
+  MarginalTable table;
+  table.pattern_count = 1;
+  table.counts.patterns.resize(64 * plane_words(1));
+  table.counts.patterns[0] = 1;
+  ConditionalMoments moments;
+  moments.assign(plan.model, table);
+  PaddedMatrix& matrix = information.reset(model.parameters.size());
+  std::vector<double> expected(matrix.size());
+  moments.inform(table.counts.patterns.data(), model.parameters.data(), expected.data(), matrix[0],
+                 matrix.stride());
+  for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += kDamping;
+  return information.factor(0);
+}
+
+bool variances_are_affordable(double parameters, double margin_cells, double tree_cells) {
+  constexpr double kMostNumbers = 2e8;
+  constexpr double kMostOperations = 3e11;
+  return parameters <= kMaxInformationSize && parameters * margin_cells <= kMostNumbers &&
+         parameters * (2 * parameters * margin_cells + 100 * tree_cells) <= kMostOperations;
+}
+
+}  // namespace
+
+MarginFit fit_margin(const Model& model, std::span<const VariableId> variables, double max_cells,
+                     bool wants_variances) {
+  ClampedMargin margin(model, variables, max_cells);
+  if (!margin.inference().fits()) {
+    throw InputError(
+        "the fitted counts need a junction tree larger than --memory; name a smaller --margin, raise "
+        "--memory, or count the rows of `hopfit sample`");
+  }
+  MarginFit fit;
+  const double log_z = margin.given({}, {}, fit.probabilities);
+  if (!std::isfinite(log_z))
+    throw InputError("no cell is possible under this model, so there are no fitted counts");
+  const std::size_t size = model.parameters.size();
+  Cholesky information;
+  if (!wants_variances ||
+      !variances_are_affordable(static_cast<double>(size), static_cast<double>(fit.probabilities.size()),
+                                margin.inference().cells()) ||
+      !factor_unit_information(model, information))
+    return fit;
+  const std::vector<double> covariances = margin.covariances(log_z, fit.probabilities);
+  std::vector<double> solved(size);
+  for (std::size_t cell = 0; cell < fit.probabilities.size(); ++cell) {
+    const double* const own = &covariances[cell * size];
+    std::copy_n(own, size, solved.begin());
+    information.solve(solved);
+    const double p = fit.probabilities[cell];
+    fit.residual_variances.push_back(p * (1 - p) -
+                                     std::inner_product(solved.begin(), solved.end(), own, 0.0));
+  }
+  return fit;
+}
+
+}  // namespace hopfit
