@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,16 @@ struct Parameter {
   std::string term, levels;
   double estimate = 0, std_error = 0;
   std::string status;
+  bool is_log_odds_ratio = false;  ///< of two variables, at any levels of the others
+};
+
+/// How well the whole model fits. A figure that does not apply is NaN.
+struct FitStatistics {
+  bool mle_exists = true;  ///< if not, the figures are their limits
+  double log_likelihood = 0, deviance = 0;
+  double df = 0;       ///< without the cells that are fitted zero, or the parameters that only describe them
+  double p_value = 0;  ///< of the deviance
+  double aic = 0, bic = 0;
 };
 
 struct FitSummary {
@@ -31,7 +42,8 @@ struct FitSummary {
   double observations = 0;
   std::size_t variables = 0, parameters = 0;
   bool converged = true;
-  std::vector<std::string> notes;     ///< what the reader should know, a sentence or two each
+  std::optional<FitStatistics> statistics;  ///< where the full likelihood was maximised
+  std::vector<std::string> notes;           ///< what the reader should know, a sentence or two each
   std::vector<Parameter> highlights;  ///< all parameters of a small model, else the clearest interactions
   double seconds = 0;
 };

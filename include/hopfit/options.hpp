@@ -33,6 +33,7 @@ struct ModelOptions {
   std::string lattice;      ///< such as "64x64"
   bool periodic = false;
   std::optional<int> graph_base;  ///< the number of the first vertex, 0 or 1, where a graph leaves it unclear
+  std::string structural_zeros{};  ///< CSV file of impossible cells, for Method::kExact
 };
 
 /// Where a model folder goes.
@@ -42,7 +43,7 @@ struct OutputOptions {
   bool resume = false;  ///< go on from the checkpoint, if there is one
 };
 
-enum class Method : std::uint8_t { kAuto, kPseudo, kHops };
+enum class Method : std::uint8_t { kAuto, kPseudo, kHops, kExact, kBp, kJointPseudo };
 enum class Solver : std::uint8_t { kAuto, kIpf };
 enum class Merge : std::uint8_t { kWeighted, kMean, kBest, kOwner };
 enum class Missing : std::uint8_t { kAuto, kAvailable, kEm };

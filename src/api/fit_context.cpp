@@ -38,7 +38,8 @@ FitContext::FitContext(const Dataset& dataset, const TermSet& model_terms, const
       weighting(data.rows, data.weights),
       columns(summarise_columns(data, weighting)) {
   if (columns.most_missing == 0) return;
-  if (options.missing == Missing::kAuto)
+  if (options.missing == Missing::kAuto && options.method == Method::kExact) options.missing = Missing::kEm;
+  if (options.missing == Missing::kAuto && !fits_whole_model())
     starved = find_starved_vertex(data, graph, weighting, columns.has_missing);
   uses_em = options.missing == Missing::kEm || starved.has_value();
 }
@@ -54,6 +55,8 @@ RegionRules FitContext::region_rules() const {
 }
 
 std::string FitContext::method_name() const {
+  if (options.method == Method::kExact) return "exact";
+  if (fits_whole_model()) return options.method == Method::kBp ? "bp" : "joint-pseudo";
   if (options.hops == 0) return "pseudo";
   if (options.hops <= 2) return options.hops == 1 ? "one-hop" : "two-hop";
   return fmt::format("{}-hop", options.hops);

@@ -18,6 +18,8 @@ struct FitContext {
   /// Under EM the regions see completed data.
   RegionRules region_rules() const;
   std::string method_name() const;
+  /// Whether the method fits all terms at once, and not by regions.
+  bool fits_whole_model() const { return options.method >= Method::kExact; }
 
   const Dataset& data;
   const TermSet& terms;

@@ -96,6 +96,10 @@ void note_boundary(const FitContext& context, const Estimates& estimates, std::v
 }
 
 void note_failures(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
+  if (const auto terms = terms_with(context.terms, estimates, Status::kAliased); !terms.empty()) {
+    notes.push_back(fmt::format("{} and held at zero: the other parameters describe every possible cell.",
+                                list_parameters(context, estimates, Status::kAliased, terms)));
+  }
   if (const auto terms = terms_with(context.terms, estimates, Status::kUnchecked); !terms.empty()) {
     notes.push_back(
         fmt::format("{}: their regions have empty cells and were fitted under the prior, and whether the "
@@ -140,6 +144,8 @@ void note_missing_values(const FitContext& context, std::vector<std::string>& no
   const EmSchedule schedule(context.columns);
   if (!context.uses_em) {
     note += "Each row counts for the variables whose neighbours it has; regions.csv gives the rows used.";
+  } else if (context.fits_whole_model()) {
+    note += "They are summed out by exact EM.";
   } else {
     if (context.starved) {
       note += fmt::format("Safeguard: {} has all its neighbours in under half of its rows. ",
@@ -153,7 +159,7 @@ void note_missing_values(const FitContext& context, std::vector<std::string>& no
 
 void note_outcomes(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
   note_missing_values(context, notes);
-  note_regions(context, estimates, notes);
+  if (!context.fits_whole_model()) note_regions(context, estimates, notes);
   note_boundary(context, estimates, notes);
   note_failures(context, estimates, notes);
 }

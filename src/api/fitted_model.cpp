@@ -10,6 +10,7 @@
 #include "api/fit_memory.hpp"
 #include "api/fit_notes.hpp"
 #include "api/stochastic_em.hpp"
+#include "api/whole_model.hpp"
 #include "io/escape.hpp"
 
 namespace hopfit {
@@ -64,11 +65,18 @@ Json record_of(const Problem& problem, const FitContext& context, const Estimate
   });
 }
 
+Estimates fit_by_regions(const FitContext& context, Session& session) {
+  check_fit_memory(context, session.threads());
+  FitJob job(context);
+  return context.uses_em ? fit_by_stochastic_em(context, job, session) : job.fit(session);
+}
+
 }  // namespace
 
 Parameter describe_parameter(const Model& model, TermId term, std::size_t parameter) {
   Parameter described{"", "", model.parameters[parameter], model.std_errors[parameter],
                       std::string(kStatusNames[static_cast<int>(model.statuses[parameter])])};
+  described.is_log_odds_ratio = model.terms[term].size() == 2 && model.terms.is_generator(term);
   std::vector<Level> levels(model.terms[term].size());
   model.terms.parameter_levels(term, parameter - model.terms.offset(term), levels);
   for (std::size_t i = 0; i < levels.size(); ++i) {
@@ -93,9 +101,8 @@ std::map<std::string, std::string> identity_of(const EstimatorOptions& options) 
 
 FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session) {
   const FitContext context(problem.data, problem.terms, options, ship);
-  check_fit_memory(context, session.threads());
-  FitJob job(context);
-  Estimates estimates = context.uses_em ? fit_by_stochastic_em(context, job, session) : job.fit(session);
+  WholeModel whole(context, problem.impossible);
+  Estimates estimates = context.fits_whole_model() ? whole.fit() : fit_by_regions(context, session);
 
   FittedModel fitted;
   fitted.record = record_of(problem, context, estimates);
@@ -107,11 +114,13 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
   summary.converged = std::ranges::count(estimates.statuses, Status::kUnconverged) == 0;
   summary.notes = std::move(problem.notes);
   note_outcomes(context, estimates, summary.notes);
+  whole.report(estimates, fitted.record, summary);
   guard_against_drift(context, estimates, fitted.record, summary.notes);
 
   fitted.regions = std::move(estimates.regions);
   fitted.model.variables = std::move(problem.data.variables);
   fitted.model.terms = std::move(problem.terms);
+  fitted.model.impossible = std::move(problem.impossible);
   fitted.model.parameters = std::move(estimates.parameters);
   fitted.model.std_errors = std::move(estimates.std_errors);
   fitted.model.statuses = std::move(estimates.statuses);

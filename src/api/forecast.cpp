@@ -8,6 +8,7 @@
 #include "api/problem.hpp"
 #include "api/stochastic_em.hpp"
 #include "api/stopwatch.hpp"
+#include "api/whole_model.hpp"
 #include "estimate/drift.hpp"
 #include "hopfit/fit.hpp"
 #include "io/machine_memory.hpp"
@@ -71,6 +72,17 @@ std::vector<FitForecast::Vertex> costliest_vertices(const RegionRules& rules, co
   return vertices;
 }
 
+FitForecast outline_of(const Problem& problem, const FitContext& context) {
+  FitForecast forecast;
+  forecast.method = context.method_name();
+  forecast.observations = context.weighting.observations;
+  forecast.variables = problem.terms.variable_count();
+  forecast.parameters = problem.terms.parameter_count();
+  forecast.notes = problem.notes;
+  note_missing_values(context, forecast.notes);
+  return forecast;
+}
+
 }  // namespace
 
 FitForecast forecast_fit(const FitOptions& options, Session& session) {
@@ -78,6 +90,14 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
   Stopwatch clock;
   const Problem problem = load_problem(options.data, options.model);
   const FitContext context(problem.data, problem.terms, options.estimator, options.ship);
+  const WholeModel whole(context, problem.impossible);
+  FitForecast forecast = outline_of(problem, context);
+  if (context.fits_whole_model()) {
+    forecast.worker_bytes = bare_process;
+    forecast.one_core_seconds = clock.lap();
+    whole.forecast(forecast);
+    return forecast;
+  }
   check_fit_memory(context, session.threads());
   FitJob job(context);
   double serial =
@@ -104,11 +124,6 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
   const RegionSurvey survey = survey_regions(job.rules());
   const BatchTimes times = time_batches(job, survey);
 
-  FitForecast forecast;
-  forecast.method = context.method_name();
-  forecast.observations = context.weighting.observations;
-  forecast.variables = problem.terms.variable_count();
-  forecast.parameters = problem.terms.parameter_count();
   forecast.shrunk = survey.shrunk;
   forecast.one_core_seconds = serial + rounds * times.total;
   forecast.seconds =
@@ -120,8 +135,6 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
   forecast.worker_bytes = bare_process + fitting;
   forecast.master_bytes = std::max(loading_peak, loaded + merging_memory(context) + fitting);
   forecast.costliest = costliest_vertices(job.rules(), survey, rounds * times.total);
-  forecast.notes = problem.notes;
-  note_missing_values(context, forecast.notes);
   return forecast;
 }
 

@@ -7,6 +7,7 @@
 #include "hopfit/error.hpp"
 #include "io/data_file.hpp"
 #include "io/fingerprint.hpp"
+#include "io/impossible_file.hpp"
 #include "io/relevel.hpp"
 #include "io/structure.hpp"
 #include "io/text.hpp"
@@ -103,8 +104,12 @@ Problem load_problem(DataFile& file, const DataOptions& data, const ModelOptions
   loaded.notes.insert(loaded.notes.end(), structure.notes.begin(), structure.notes.end());
   TermSet terms = TermSet::generated_by(level_counts(loaded.data.variables), structure.generators);
   std::string model_fingerprint = fingerprint(terms);
-  return {std::move(loaded.data), std::move(terms), std::move(loaded.notes), std::move(loaded.fingerprint),
-          std::move(model_fingerprint)};
+  std::vector<ImpossibleCells> impossible;
+  if (!model.structural_zeros.empty())
+    impossible = read_impossible_cells(TextInput(model.structural_zeros), loaded.data.variables);
+  return {std::move(loaded.data),       std::move(terms),
+          std::move(loaded.notes),      std::move(loaded.fingerprint),
+          std::move(model_fingerprint), std::move(impossible)};
 }
 
 LoadedData load_data(const DataOptions& options) {

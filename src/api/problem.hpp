@@ -7,7 +7,7 @@
 #include "data/dataset.hpp"
 #include "hopfit/options.hpp"
 #include "io/loaded_data.hpp"
-#include "model/term_set.hpp"
+#include "model/model.hpp"
 
 // Loads what a command works on. Everything here throws InputError for bad input.
 namespace hopfit {
@@ -21,6 +21,7 @@ struct Problem {
   std::vector<std::string> notes;  ///< sentences for the summary: columns left out, constant variables, ...
   std::string data_fingerprint;
   std::string model_fingerprint;
+  std::vector<ImpossibleCells> impossible{};
 };
 
 Problem load_problem(const DataOptions& data, const ModelOptions& model);

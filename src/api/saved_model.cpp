@@ -69,6 +69,12 @@ Model load_model(const std::string& path) {
   return parse_uai(read_text(path), path);
 }
 
+Json load_run(const std::string& path) {
+  const std::filesystem::path file = std::filesystem::path(path) / "run.json";
+  std::error_code absent;
+  return std::filesystem::exists(file, absent) ? Json::read(file) : Json();
+}
+
 std::vector<Level> load_evidence(const EvidenceOptions& options, const Model& model) {
   std::vector<Level> evidence(model.variables.size(), kMissingLevel);
   EvidenceParser parser(model, evidence);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "hopfit/use.hpp"
+#include "io/json.hpp"
 #include "model/model.hpp"
 
 // What the commands that take a MODEL share. These throw InputError.
@@ -11,6 +12,9 @@ namespace hopfit {
 
 /// From a model folder or a UAI file.
 Model load_model(const std::string& path);
+
+/// A model folder's run.json; null for a model that has none.
+Json load_run(const std::string& path);
 
 /// Each variable's level in the evidence, or kMissingLevel.
 std::vector<Level> load_evidence(const EvidenceOptions& options, const Model& model);

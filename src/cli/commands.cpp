@@ -9,6 +9,8 @@ Command report_command();
 Command simulate_command();
 Command sample_command();
 Command score_command();
+Command fitted_command();
+Command compare_command();
 Command query_command();
 Command impute_command();
 Command export_command();
@@ -17,8 +19,9 @@ Command pack_command();
 std::vector<Command> all_commands() {
   return {
       // One a line, in the order of --help.
-      fit_command(),   learn_command(), report_command(), simulate_command(), sample_command(),
-      score_command(), query_command(), impute_command(), export_command(),   pack_command(),
+      fit_command(),    learn_command(),  report_command(), simulate_command(),
+      sample_command(), score_command(),  fitted_command(), compare_command(),
+      query_command(),  impute_command(), export_command(), pack_command(),
   };
 }
 

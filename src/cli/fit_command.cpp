@@ -9,6 +9,8 @@ Command fit_command() {
   auto& dry_run = command.state<bool>();
   command.option("DATA", options.data.path, "A CSV file of rows or cell counts, or a packed file").required();
   add_model_options(command, options.model);
+  command.option("--structural-zeros FILE", options.model.structural_zeros,
+                 "Impossible cells, for --method exact");
   add_output_options(command, options.output);
   add_estimator_options(command, options.estimator);
   add_data_options(command, options.data);

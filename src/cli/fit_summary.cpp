@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "cli/figures.hpp"
 #include "io/machine_memory.hpp"
 #include "io/text.hpp"
 
@@ -33,6 +34,28 @@ std::string printable(std::string_view text) {
   return quoted.substr(1, quoted.size() - 2);
 }
 
+bool has_odds_ratio(const Parameter& row) {
+  return row.is_log_odds_ratio && row.status == "ok" && std::isfinite(row.std_error);
+}
+
+// The status, or for an `ok` log odds ratio its exponential, with Wald's interval.
+std::string remark_on(const Parameter& row) {
+  constexpr double kNormalQuantile = 1.959963984540054;
+  if (!has_odds_ratio(row)) return row.status == "ok" ? "" : "  " + row.status;
+  const auto at = [&](double errors) { return digits(std::exp(row.estimate + errors * row.std_error), 4); };
+  return fmt::format("  {:>10}  {} to {}", at(0), at(-kNormalQuantile), at(kNormalQuantile));
+}
+
+void print_statistics(const FitStatistics& fit) {
+  fmt::print("\nLog-likelihood {}", decimals(fit.log_likelihood, 4));
+  if (!std::isnan(fit.aic)) fmt::print(", AIC {}, BIC {}", decimals(fit.aic, 2), decimals(fit.bic, 2));
+  if (!std::isnan(fit.deviance)) fmt::print("\nDeviance {}", decimals(fit.deviance, 4));
+  if (std::isfinite(fit.df))
+    fmt::print(" on {} df{}", decimals(fit.df, 0), fit.mle_exists ? "" : " (adjusted)");
+  if (!std::isnan(fit.p_value)) fmt::print(", p = {}", digits(fit.p_value, 4));
+  fmt::print("\n");
+}
+
 void print_parameters(const std::vector<Parameter>& parameters) {
   std::size_t term_width = 4;
   std::size_t levels_width = 6;
@@ -40,13 +63,13 @@ void print_parameters(const std::vector<Parameter>& parameters) {
     term_width = std::max(term_width, printable(parameter.term).size());
     levels_width = std::max(levels_width, printable(parameter.levels).size());
   }
-  fmt::print("  {:{}}  {:{}}  {:>9}  {:>9}\n", "term", term_width, "levels", levels_width, "estimate",
-             "std_error");
+  fmt::print("  {:{}}  {:{}}  {:>9}  {:>9}{}\n", "term", term_width, "levels", levels_width, "estimate",
+             "std_error",
+             std::ranges::any_of(parameters, has_odds_ratio) ? "  odds_ratio  95% interval" : "");
   for (const Parameter& row : parameters) {
     fmt::print("  {:{}}  {:{}}  {:9.4f}  {:>9}{}\n", printable(row.term), term_width, printable(row.levels),
                levels_width, row.estimate,
-               std::isnan(row.std_error) ? "NA" : fmt::format("{:.4f}", row.std_error),
-               row.status == "ok" ? "" : "  " + row.status);
+               std::isnan(row.std_error) ? "NA" : fmt::format("{:.4f}", row.std_error), remark_on(row));
   }
 }
 
@@ -62,6 +85,7 @@ void print_summary(const FitSummary& summary, const Session& session, const std:
     fmt::print("\n{}", summary.highlights.size() < summary.parameters ? "The clearest interactions:\n" : "");
     print_parameters(summary.highlights);
   }
+  if (summary.statistics) print_statistics(*summary.statistics);
   print_notes(summary.notes);
   fmt::print("\nThe model is in {}\n", folder);
 }
@@ -73,7 +97,8 @@ void print_forecast(const FitForecast& forecast, const Session& session) {
   fmt::print("  memory          {} on the master; {} on each other rank\n",
              format_bytes(forecast.master_bytes), format_bytes(forecast.worker_bytes));
   fmt::print("  useful ranks    up to {}, of one thread each\n", forecast.useful_ranks);
-  fmt::print("  shrunk regions  {}\n\nThe costliest vertices:\n", forecast.shrunk);
+  if (!forecast.costliest.empty())
+    fmt::print("  shrunk regions  {}\n\nThe costliest vertices:\n", forecast.shrunk);
   for (const FitForecast::Vertex& vertex : forecast.costliest) {
     fmt::print("  {}: {:.2g} s; interior {}, buffer {}, {}\n", quote(vertex.name), vertex.seconds,
                vertex.interior, vertex.buffer, counted(vertex.parameters, "parameter"));

@@ -23,6 +23,9 @@ void add_method_options(Command& command, EstimatorOptions& options) {
                   {"two-hop", {Method::kHops, 2}},
                   {"one-hop", {Method::kHops, 1}},
                   {"pseudo", {Method::kPseudo}},
+                  {"exact", {Method::kExact}},
+                  {"bp", {Method::kBp}},
+                  {"joint-pseudo", {Method::kJointPseudo}},
               },
               "The estimator")
       .rival_in("method");

@@ -8,6 +8,7 @@
 #include "hopfit/error.hpp"
 #include "io/csv_table.hpp"
 #include "io/escape.hpp"
+#include "io/impossible_file.hpp"
 #include "io/json.hpp"
 #include "io/model_folder.hpp"
 #include "io/string_pool.hpp"
@@ -224,7 +225,10 @@ Model read_model_folder(const std::filesystem::path& folder) {
                                    folder.string(), run["format"].number(), kModelFolderFormat));
     }
   }
-  return read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"));
+  Model model = read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"));
+  if (std::filesystem::exists(folder / kImpossibleFile))
+    model.impossible = read_impossible_cells(TextInput(folder / kImpossibleFile), model.variables);
+  return model;
 }
 
 }  // namespace hopfit

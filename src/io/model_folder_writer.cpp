@@ -1,6 +1,7 @@
 #include <array>
 
 #include "io/csv_writer.hpp"
+#include "io/impossible_file.hpp"
 #include "io/model_folder.hpp"
 #include "model/edges.hpp"
 #include "model/limits.hpp"
@@ -68,6 +69,7 @@ void write_model_folder(const Model& model, const std::filesystem::path& folder)
   write_variables(model, folder / "variables.csv");
   write_parameters(model, folder / "parameters.csv");
   write_edges(model, folder / "edges.csv");
+  if (!model.impossible.empty()) write_impossible_cells(model, folder / kImpossibleFile);
 }
 
 }  // namespace hopfit

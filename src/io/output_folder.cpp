@@ -14,8 +14,9 @@ namespace {
 namespace fs = std::filesystem;
 
 /// These describe one model, so none of them may outlive it.
-constexpr std::array kModelFiles = {"variables.csv", "parameters.csv", "edges.csv",      "regions.csv",
-                                    "run.json",      "evidence.csv",   "validation.csv", "bootstrap.csv"};
+constexpr std::array kModelFiles = {"variables.csv", "parameters.csv", "edges.csv",
+                                    "regions.csv",   "run.json",       "impossible.csv",
+                                    "evidence.csv",  "validation.csv", "bootstrap.csv"};
 /// A run shorter than this is cheaper to repeat after a power cut than to wait for the disk every time.
 constexpr std::chrono::seconds kWorthSyncing{5};
 

@@ -11,7 +11,8 @@ namespace {
 
 bool is_part_of(const std::filesystem::path& file, const std::filesystem::path& input) {
   std::error_code absent;
-  for (const char* part : {"variables.csv", "parameters.csv", "edges.csv", "regions.csv", "run.json"}) {
+  for (const char* part :
+       {"variables.csv", "parameters.csv", "edges.csv", "regions.csv", "impossible.csv", "run.json"}) {
     if (equivalent(file, input / part, absent)) return true;
   }
   return equivalent(file, input, absent);

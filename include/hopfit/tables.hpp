@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "hopfit/options.hpp"
+#include "hopfit/use.hpp"
+
+// The analysis of a contingency table after the fit. These throw the errors of hopfit/error.hpp.
+namespace hopfit {
+
+/// One model's line in an analysis of deviance. A figure that does not apply is NaN.
+struct ComparedModel {
+  std::string path;
+  double parameters = 0, log_likelihood = 0, deviance = 0, df = 0, aic = 0, bic = 0;
+  // Against the model before it. The changes are positive when this one is the larger.
+  bool nested = false;
+  double deviance_change = 0, df_change = 0, p_value = 0;
+};
+
+struct Comparison {
+  std::vector<ComparedModel> models;
+  std::vector<std::string> notes;
+};
+
+/// The folders must hold fits of the full likelihood to the same observations of the same variables.
+Comparison compare(const std::vector<std::string>& folders);
+
+struct FittedOptions {
+  UseOptions use;
+  DataOptions data;
+  std::vector<std::string> margin;  ///< variables' names; empty for the whole table
+  std::string out;
+};
+
+struct FittedSummary {
+  std::size_t cells = 0;
+  double pearson_chi_square = 0;
+  std::string worst_cell;  ///< the one with the largest adjusted residual; empty if there is none
+  double worst_residual = 0;
+  std::vector<std::string> notes;
+};
+
+/// Writes each cell's observed and fitted counts, with its Pearson and adjusted residuals.
+FittedSummary write_fitted_counts(const FittedOptions& options);
+
+}  // namespace hopfit
