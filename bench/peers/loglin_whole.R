@@ -1,0 +1,8 @@
+# loglin_whole.R DATA MODEL: the maximum likelihood fit of a binary model on its full table. Reading is free.
+source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE))), "stopwatch.R"))
+arguments <- commandArgs(trailingOnly = TRUE)
+data <- as.matrix(read.csv(arguments[1], check.names = FALSE))
+margins <- lapply(strsplit(readLines(arguments[2]), ","), match, colnames(data))
+table <- array(tabulate(data %*% 2^(seq_len(ncol(data)) - 1) + 1, 2^ncol(data)), rep(2, ncol(data)))
+seconds <- timed(function() fit <<- loglin(table, margins, print = FALSE), runs = 1)
+cat(sprintf('{"fit": %f, "deviance": %f}\n', seconds, fit$lrt))
