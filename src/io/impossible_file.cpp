@@ -20,7 +20,7 @@ namespace {
 
 // Where a cell's text stands among some names, which it may give with a backslash against spreadsheets.
 std::optional<std::size_t> find_label(std::span<const std::string> names, std::string_view cell) {
-  if (cell.starts_with('\\') && looks_like_formula(cell.substr(1))) cell.remove_prefix(1);
+  cell = unguard(cell);
   auto found = std::ranges::find(names, cell);
   if (found == names.end()) found = std::ranges::find(names, trim(cell));
   return found == names.end() ? std::nullopt : std::optional(found - names.begin());

@@ -17,12 +17,12 @@ void place_undetermined_parameters(PieceSolver& solver, GaussianPrior& prior) {
   likelihood.project(drift);
   std::ranges::transform(point.x, drift, point.x.begin(), std::minus());
   likelihood.choose(solver.counts(), &prior, 0, 0);
-  likelihood.evaluate(point);
   likelihood.stays_in_null_space = true;
+  likelihood.evaluate(point);
   solver.maximiser.maximise(likelihood, point, 0);  // the last digits of these parameters do not matter
   likelihood.stays_in_null_space = false;
   solver.converged = std::isfinite(point.value);
-  const std::vector<double> under_prior = likelihood.factor_information(point)
+  const std::vector<double> under_prior = likelihood.refactor_under(prior)
                                               ? solver.inverse_information()
                                               : std::vector<double>(solver.size(), NAN);
   for (std::size_t j = 0; j < solver.size(); ++j) {

@@ -27,6 +27,7 @@ void PieceLikelihood::amend(Point& point) {
     }
   }
   for (const std::size_t j : held) point.gradient[j] = 0;
+  if (stays_in_null_space) project(point.gradient);
 }
 
 void PieceLikelihood::evaluate(Point& point) {
@@ -44,7 +45,6 @@ void PieceLikelihood::amend_information(Point& point, PaddedMatrix& information)
 }
 
 void PieceLikelihood::precondition(std::span<double> vector) {
-  if (stays_in_null_space) project(vector);
   RegionLikelihood::precondition(vector);
   if (stays_in_null_space) project(vector);
   for (const std::size_t j : held) vector[j] = 0;
@@ -76,6 +76,13 @@ void PieceLikelihood::keep_null_space(std::vector<bool>& undetermined) {
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += projector_damping_;
   projector_.factor(0);  // it was definite with less damping
   mark_null_space(projector_, projector_damping_, undetermined);
+}
+
+bool PieceLikelihood::refactor_under(GaussianPrior& prior) {
+  PaddedMatrix& matrix = information().reset(undamped_.size());
+  copy_matrix(undamped_, matrix);
+  prior.add_curvature(matrix);
+  return information().factor(0);
 }
 
 void PieceLikelihood::project(std::span<double> vector) {

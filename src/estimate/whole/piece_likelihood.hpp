@@ -21,6 +21,8 @@ class PieceLikelihood final : public RegionLikelihood {
   std::vector<std::size_t> dependent_parameters();
   /// Keeps that information's null space, and marks the parameters that vary within it.
   void keep_null_space(std::vector<bool>& undetermined);
+  /// Factors that information again, with a prior's curvature in place of the damping.
+  bool refactor_under(GaussianPrior& prior);
   /// Projects onto the null space that was kept.
   void project(std::span<double> vector);
 
