@@ -71,7 +71,6 @@ class Documents(support.ProgramTest):
         for language in languages:
             self.run_blocks(language, blocks("docs/tutorial.md", language))
 
-    @unittest.skipUnless((ROOT / "README.md").exists(), "there is no README")
     def test_readme(self):
         self.run_blocks("sh", [block for block in blocks("README.md", "sh") if "hopfit " in block[0]])
 

@@ -96,12 +96,13 @@ std::string absent_edges_caption(const Model& model, const EdgeRanking& ranking)
 
 void review_absent_edges(const Model& model, const Dataset& data, ReportContent& content) {
   constexpr std::size_t kListedEdges = 10;
+  const auto leave_unchecked = [&](const char* why) {
+    content.checks.push_back({ReportCheck::Verdict::kUnchecked, kAbsentEdges, why});
+  };
+  if (!model.impossible.empty()) return leave_unchecked("The tests do not allow for impossible cells.");
   const EdgeRanking ranking = model.terms.size() == 0 ? EdgeRanking() : rank_edges(model, data);
-  if (ranking.edges.empty()) {
-    content.checks.push_back({ReportCheck::Verdict::kUnchecked, kAbsentEdges,
-                              ranking.pairs == 0 ? "The model has every edge." : "No pair could be tested."});
-    return;
-  }
+  if (ranking.edges.empty())
+    return leave_unchecked(ranking.pairs == 0 ? "The model has every edge." : "No pair could be tested.");
   content.checks.push_back(absent_edges_check(model, ranking));
   DataPanel panel{"absent", "Edges that the data want", absent_edges_caption(model, ranking)};
   panel.table.columns = {"Pair", "χ²", "df", "p"};

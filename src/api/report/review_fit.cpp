@@ -116,7 +116,7 @@ void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) 
   if (tally.thin.count > 0)
     priors += fmt::format("There are under 10 observations a parameter in {}. ", tally.share(tally.thin));
   if (tally.unbounded.count > 0)
-    priors += fmt::format("There is no finite maximum in {}. ", tally.share(tally.unbounded));
+    priors += fmt::format("The maximum lies at infinity in {}. ", tally.share(tally.unbounded));
   if (!priors.empty())
     checks.push_back({kAttention, "Priors", priors + "A weak prior pulls those estimates towards zero."});
 }
@@ -126,7 +126,7 @@ ReportCheck missing_check(const RegionTally& tally, const Json& run) {
   if (handling == "none") return {kFine, "Missing values", "None, so every row was used."};
   if (handling != "available") {
     return {kAttention, "Missing values",
-            "They were filled in by EM, so no row was lost. That is right if they are missing at random."};
+            "EM allowed for them, so no row was lost. That is right if they are missing at random."};
   }
   const double all = run["observations"].number();
   return {
@@ -140,7 +140,10 @@ ReportCheck missing_check(const RegionTally& tally, const Json& run) {
 }
 
 ReportCheck drift_check(const Json& run, const std::optional<RegionTally>& tally) {
-  if (!run["drift"].is_number() && tally && !tally->has_buffers)
+  // These two have no buffers either, but do not maximise the likelihood.
+  const bool stand_in =
+      run["method"].is_null() || run["method"].string() == "bp" || run["method"].string() == "joint-pseudo";
+  if (!run["drift"].is_number() && tally && !tally->has_buffers && !stand_in)
     return {kFine, "Drift", "It cannot arise: each component was fitted whole."};
   if (!run["drift"].is_number()) return {kUnchecked, "Drift", "Only the default method checks it."};
   const double drift = run["drift"].number();

@@ -49,6 +49,7 @@ text { fill: var(--soft); font-size: 12px; text-anchor: middle; }
 text.end { text-anchor: end; }
 .edge, .dots, .tiles path { stroke: var(--colour); stroke-linecap: round; }
 .edge.doubtful { stroke-dasharray: 4 3; stroke-linecap: butt; }
+.network { overflow: visible; }
 .node { cursor: pointer; }
 .node circle { fill: var(--ink); stroke: white; stroke-width: 1; }
 .node text { fill: var(--ink); font-weight: 600; stroke: white; stroke-width: 0.3em;
