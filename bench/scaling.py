@@ -117,7 +117,7 @@ def rows(work: Path) -> Iterator[Check]:
 
 
 def ranks(work: Path) -> Iterator[Check]:
-    lattice = "720x720"
+    lattice = "800x800"
     data = simulate(work, lattice, 10_000)
     one, two = (measure(data, lattice, count).seconds for count in (1, 2))
     yield Check(f"seconds on one rank: {lattice}, 10,000 rows", one, "at least 20", one >= 20)

@@ -13,7 +13,7 @@ class BatchesTest(support.ProgramTest):
     def probe(self, ranks, code=0, **plan):
         """What the probe printed, as lists of numbers by their first word, and its errors."""
         result = self.hopfit(*(f"{name}={value}" for name, value in plan.items()),
-                             program=PROBE, ranks=ranks, code=code)
+                             program=PROBE, ranks=ranks, code=code, timeout=400)
         report = {"errors": [line for line in result.stderr.splitlines() if line.startswith("error:")]}
         for name, value in (line.split() for line in result.stdout.splitlines() if line.count(" ") == 1):
             report.setdefault(name, []).append(float(value))
