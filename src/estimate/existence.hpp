@@ -13,6 +13,10 @@
 // exactly when it is zero throughout that null space.
 namespace hopfit {
 
+// The information matrices that a climb may form while its maximum is in question, and once it is not.
+inline constexpr int kInformationsBeforeDoubt = 5;
+inline constexpr int kMaxInformations = 200;
+
 /// A curvature that rounding alone could give, with `total` observations.
 double rounding_curvature(double total);
 

@@ -10,8 +10,6 @@ namespace hopfit {
 namespace {
 
 constexpr double kStartSmoothing = 0.5;
-constexpr int kInformationsBeforeDoubt = 5;
-constexpr int kMaxInformations = 200;
 // The default puts a region with a buffer under the prior below this many observations a parameter.
 constexpr double kThinObservations = 10;
 

@@ -101,7 +101,7 @@ class JointPseudoFitter {
     GaussianPrior prior = problem_.prior(uniform);
     if (use != PriorUse::kNone) {
       likelihood_.prior = &prior;
-      if (!climb(kManyInformations, 0)) worsen(Status::kUnconverged);
+      if (!climb(kMaxInformations, 0)) worsen(Status::kUnconverged);
     }
     if (!likelihood_.has_information()) worsen(Status::kTooLarge);
     estimates_.parameters = point_.x;
@@ -110,8 +110,6 @@ class JointPseudoFitter {
   }
 
  private:
-  static constexpr int kManyInformations = 200;
-
   void worsen(Status worst) {
     for (Status& status : estimates_.statuses) status = std::max(status, worst);
   }
@@ -131,7 +129,6 @@ class JointPseudoFitter {
   bool has_boundary() const { return std::ranges::max(estimates_.statuses) == Status::kBoundary; }
 
   bool find_maximum() {
-    constexpr int kInformationsBeforeDoubt = 5;
     const double rounding = rounding_curvature(problem_.weighting.observations);
     if (!likelihood_.has_information()) {
       return problem_.options.ridge == 0 && !has_boundary() && climb(0, 0) &&
@@ -139,7 +136,7 @@ class JointPseudoFitter {
     }
     if (!has_boundary() && climb(kInformationsBeforeDoubt, 1000 * rounding)) return true;
     mark_undetermined(rounding);
-    return !has_boundary() && climb(kManyInformations, 0);
+    return !has_boundary() && climb(kMaxInformations, 0);
   }
 
   void mark_undetermined(double rounding) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 
+#include "estimate/existence.hpp"
 #include "estimate/sandwich.hpp"
 
 namespace hopfit {
@@ -77,12 +78,12 @@ PieceFit fit_piece(const PieceProblem& problem) {
   prior.assign(problem.plan.terms(), problem.plan.uniform, 0, options.ridge, problem.degrees);
   if (options.ridge > 0) {
     fit.outcome.prior = PriorUse::kRidge;
-    solver.climb(&prior, PieceSolver::kManyInformations, 0);
+    solver.climb(&prior, kMaxInformations, 0);
   } else if (!fit.supremum.is_attained) {
     fit.outcome.prior = PriorUse::kBoundary;
     fit.prior_on_all = std::isnan(fit.supremum.rank) || fit.supremum.recession.empty();
     if (fit.prior_on_all) {
-      solver.climb(&prior, PieceSolver::kManyInformations, 0);
+      solver.climb(&prior, kMaxInformations, 0);
     } else {
       place_undetermined_parameters(solver, prior);
     }

@@ -24,8 +24,6 @@ struct PieceProblem {
 /// A piece's table and likelihood, and the place that the climbing has reached. Missing values are summed
 /// out, unless the options ask for Missing::kAvailable.
 struct PieceSolver {
-  static constexpr int kManyInformations = 200;
-
   /// Keeps a reference to `piece`.
   explicit PieceSolver(const PieceProblem& piece);
   PieceSolver(const PieceSolver&) = delete;

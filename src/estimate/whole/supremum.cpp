@@ -100,7 +100,6 @@ void go_to_the_boundary(PieceSolver& solver, Supremum& supremum) {
 }
 
 bool finds_maximum_quickly(PieceSolver& solver) {
-  constexpr int kInformationsBeforeDoubt = 5;
   return solver.climb(nullptr, kInformationsBeforeDoubt,
                       1000 * rounding_curvature(solver.counts().total())) &&
          (solver.has_information() || looks_finite(solver.problem.plan.terms(), 0, solver.point.x));
@@ -128,7 +127,7 @@ Supremum find_supremum(PieceSolver& solver) {
   if (!supremum.empty.empty() || !finds_maximum_quickly(solver)) {
     go_to_the_boundary(solver, supremum);
     if (!supremum.is_attained) return supremum;
-    solver.climb(nullptr, PieceSolver::kManyInformations, 0);
+    solver.climb(nullptr, kMaxInformations, 0);
   }
   solver.likelihood.evaluate(solver.point);
   supremum.log_likelihood = solver.converged ? solver.point.value : NAN;

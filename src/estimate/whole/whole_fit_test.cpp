@@ -177,8 +177,8 @@ TEST(JointPseudo, MaximisesTheSumOfConditionalsWithLevelsAndTriples) {
       for (VariableId v = 0; v < row.size(); ++v) {
         double total = 0;
         std::vector<Level> other = row;
-        for (Level level = 0; level < model.terms.levels(v); ++level) {
-          other[v] = level;
+        for (std::uint32_t level = 0; level < model.terms.levels(v); ++level) {
+          other[v] = static_cast<Level>(level);
           total += std::exp(log_weight(model, other));
         }
         sum += log_weight(model, row) - std::log(total);
