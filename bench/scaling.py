@@ -117,11 +117,11 @@ def rows(work: Path) -> Iterator[Check]:
 
 
 def ranks(work: Path) -> Iterator[Check]:
-    lattice = "800x800"
-    data = simulate(work, lattice, 10_000)
-    one, two = (measure(data, lattice, count).seconds for count in (1, 2))
-    yield Check(f"seconds on one rank: {lattice}, 10,000 rows", one, "at least 20", one >= 20)
-    yield Check("speed-up on two ranks", one / two, "at least 1.8", one / two >= 1.8)
+    for lattice, levels in (("76x76", 4), ("800x800", 2)):
+        data = simulate(work, lattice, 10_000, levels)
+        one, two = (measure(data, lattice, count).seconds for count in (1, 2))
+        yield Check(f"seconds on one rank: {lattice}, {levels} levels", one, "at least 20", one >= 20)
+        yield Check("speed-up on two ranks", one / two, "at least 1.8", one / two >= 1.8)
 
 
 def main() -> int:
