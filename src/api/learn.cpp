@@ -34,10 +34,10 @@ RunIdentity identity_of_run(const LearnOptions& options, const SearchRules& rule
   return identity;
 }
 
-LearnedModel choose_by_evidence(const Learner& learner, double ridge) {
+LearnedModel choose_by_evidence(const Learner& learner, const EstimatorOptions& estimator) {
   Selection selection = learner.select(learner.data().weights, {learner.rules().least_evidence});
-  FittedModel fitted = learner.refit(learner.data().weights, selection.generators, ridge);
-  return {std::move(selection), ridge, std::move(fitted)};
+  FittedModel fitted = learner.refit(learner.data().weights, selection.generators, estimator);
+  return {std::move(selection), estimator, std::move(fitted)};
 }
 
 LearnSummary describe_graph(const TermSet& terms) {
@@ -54,6 +54,7 @@ LearnSummary describe_graph(const TermSet& terms) {
 
 void note_selection(LearnedModel& learned, const LearnSummary& graph) {
   std::vector<std::string> incomplete;
+  incomplete.reserve(learned.selection.incomplete.size());
   for (const VariableId v : learned.selection.incomplete)
     incomplete.push_back(learned.fitted.model.variables[v].name);
   std::vector<std::string>& notes = learned.fitted.summary.notes;
@@ -105,7 +106,7 @@ LearnSummary learn(const LearnOptions& options, Session& session) {
   output.start_checkpoint(identity_of_run(options, learner.rules(), loaded, held_out));
   LearnedModel learned = held_out ? choose_by_validation(learner, held_out->data, options.estimator,
                                                          output.staging() / "validation.csv")
-                                  : choose_by_evidence(learner, options.estimator.ridge);
+                                  : choose_by_evidence(learner, options.estimator);
   seconds.add("learn", clock.lap());
   if (options.selection.bootstrap > 0) {
     write_bootstrap(learner, learned, options.selection.bootstrap, options.estimator.seed,

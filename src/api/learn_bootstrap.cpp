@@ -36,7 +36,8 @@ void write_bootstrap(const Learner& learner, const LearnedModel& learned, unsign
   for (unsigned b = 0; b < resamples; ++b) {
     const RowWeights weights = resample(data.rows, data.weights, random_bits(seed, b));
     const Selection selection = learner.select(weights, learned.selection.sparsity);
-    for (const auto& edge : edge_strengths(learner.refit(weights, selection.generators, learned.ridge).model))
+    for (const auto& edge :
+         edge_strengths(learner.refit(weights, selection.generators, learned.estimator).model))
       records[{edge.from, edge.to}].weights.push_back(edge.weight());
   }
   const std::vector rows(records.begin(), records.end());

@@ -14,10 +14,9 @@ namespace hopfit {
 namespace {
 
 constexpr int kSetbacksToStop = 2;
-constexpr int kLargestRidgeStep = 12;
-
-// Step 0 leaves the prior to fit's own rules; then come 1/4, 1, 4, ...
-double ridge_at(int step) { return step == 0 ? 0 : std::pow(4.0, step - 2); }
+constexpr double kLeastRidge = 0.25;
+constexpr double kMostRidge = 1e6;
+constexpr double kMainRidge = 0.5;  // the ridge that suits the interactions would bias the margins
 
 bool can_take_all_pairs(const Learner& learner) {
   const std::vector<std::uint32_t> levels = level_counts(learner.data().variables);
@@ -39,89 +38,106 @@ std::vector<Sparsity> sparsity_path(const Learner& learner) {
   return path;
 }
 
+// Merged regions lose accuracy on dense graphs, and are slow there. Joint pseudo-likelihood has no EM.
+EstimatorOptions trial_estimator(const Learner& learner, EstimatorOptions options) {
+  if (options.method == Method::kAuto && !options.refine)
+    options.method = learner.has_missing() ? Method::kPseudo : Method::kJointPseudo;
+  if (options.ridge == 0 && options.main_ridge == 0) options.main_ridge = kMainRidge;
+  return options;
+}
+
 class HeldOutSearch {
  public:
-  HeldOutSearch(const Learner& learner, const Dataset& held_out, const EstimatorOptions& options)
-      : learner_(learner),
-        options_(options),
-        columns_(held_out.load_all()),
-        weighting_(held_out.rows, held_out.weights) {}
+  HeldOutSearch(const Learner& learner, const Dataset& held_out)
+      : learner_(learner), columns_(held_out.load_all()), weighting_(held_out.rows, held_out.weights) {}
 
-  /// Returns whether this graph gave the best score so far.
-  bool try_graph(const Selection& selection) {
-    const double before = best_score;
-    if (options_.ridge > 0) {
-      try_model(selection, options_.ridge);
-    } else {
-      tune_ridge(selection);
-    }
-    return best_score > before;
-  }
-
-  std::optional<LearnedModel> best;
-  double best_score = -HUGE_VAL;
-  CsvText trials;
-
- private:
-  double try_model(const Selection& selection, double ridge) {
-    FittedModel fitted = learner_.refit(learner_.data().weights, selection.generators, ridge);
+  double try_model(const Selection& selection, const EstimatorOptions& estimator) {
+    FittedModel fitted = learner_.refit(learner_.data().weights, selection.generators, estimator);
     const double score =
-        weighting_.mean(score_rows(fitted.model, columns_, 0, options_.seed).pseudo_log_likelihood);
-    trials.number(std::exp(-selection.sparsity.search))
-        .integer(static_cast<std::int64_t>(Graph(fitted.model.terms).edge_count()));
-    trials.number(ridge).number(score).end_row();
-    if (!best || score > best_score) {
-      best = {selection, ridge, std::move(fitted)};
+        weighting_.mean(score_rows(fitted.model, columns_, 0, estimator.seed).pseudo_log_likelihood);
+    trials.number(std::exp(-selection.sparsity.search));
+    trials.integer(static_cast<std::int64_t>(Graph(fitted.model.terms).edge_count()));
+    trials.text(fitted.summary.method).number(estimator.ridge).number(score).end_row();
+    if (trials_++ == 0 || score > best_score) {
+      best = {selection, estimator, std::move(fitted)};
       best_score = score;
     }
     return score;
   }
 
-  // Climbs from the last graph's ridge, upwards first, since a denser graph wants more.
-  void tune_ridge(const Selection& selection) {
-    const int start = ridge_step_;
-    double score = try_model(selection, ridge_at(start));
-    for (const int direction : {1, -1}) {
-      for (int step = start + direction; step >= 0 && step <= kLargestRidgeStep; step += direction) {
-        const double next = try_model(selection, ridge_at(step));
-        if (!(next > score)) break;
+  /// Moves a ridge that has this score by `factor` while that helps: up first, since denser graphs want more.
+  double climb(const Selection& selection, EstimatorOptions estimator, double score, double factor) {
+    constexpr double kNegligible = 1e-6;
+    const double start = estimator.ridge;
+    double ridge = start;
+    for (const double step : {factor, 1 / factor}) {
+      for (estimator.ridge = start * step; estimator.ridge >= kLeastRidge && estimator.ridge <= kMostRidge;
+           estimator.ridge *= step) {
+        const double next = try_model(selection, estimator);
+        if (!(next > score + kNegligible * std::abs(score))) break;
         score = next;
-        ridge_step_ = step;
+        ridge = estimator.ridge;
       }
-      if (ridge_step_ != start) return;
+      if (ridge != start) break;
     }
+    return ridge;
   }
 
+  void walk_path(EstimatorOptions estimator) {
+    constexpr double kFirstRidge = 4;
+    const bool tunes_ridge = estimator.ridge == 0;
+    if (tunes_ridge) estimator.ridge = kFirstRidge;
+    std::optional<Generators> last;
+    int setbacks = 0;
+    for (const Sparsity sparsity : sparsity_path(learner_)) {
+      if (setbacks >= kSetbacksToStop && sparsity.search > 0) continue;
+      const Selection selection = learner_.select(learner_.data().weights, sparsity);
+      if (selection.generators == last) continue;
+      last = selection.generators;
+      const double before = best_score;
+      const double score = try_model(selection, estimator);
+      if (tunes_ridge) estimator.ridge = climb(selection, estimator, score, 2);
+      setbacks = best_score > before ? 0 : setbacks + 1;
+    }
+    if (tunes_ridge) climb(Selection(best.selection), best.estimator, best_score, 1.5);
+  }
+
+  LearnedModel best;
+  double best_score = -HUGE_VAL;
+  CsvText trials;
+
+ private:
   const Learner& learner_;
-  const EstimatorOptions& options_;
   Columns columns_;
   Weighting weighting_;
-  int ridge_step_ = 2;
+  int trials_ = 0;
 };
+
+void note_winner(LearnedModel& best, double score) {
+  const EstimatorOptions& estimator = best.estimator;
+  best.fitted.record.add("validation", Json::object({{"ridge", estimator.ridge},
+                                                     {"main_ridge", estimator.main_ridge},
+                                                     {"mean_pseudo_log_likelihood", score}}));
+  best.fitted.summary.notes.push_back(
+      fmt::format("The best held-out pseudo-log-likelihood, {:.6g} a row, came from the {} method with "
+                  "--ridge {} --main-ridge {}. validation.csv lists the models tried.",
+                  score, best.fitted.summary.method, estimator.ridge, estimator.main_ridge));
+}
 
 }  // namespace
 
 LearnedModel choose_by_validation(const Learner& learner, const Dataset& held_out,
                                   const EstimatorOptions& options, const std::filesystem::path& trials) {
-  HeldOutSearch search(learner, held_out, options);
-  std::optional<Generators> last;
-  int setbacks = 0;
-  for (const Sparsity sparsity : sparsity_path(learner)) {
-    const Selection selection = learner.select(learner.data().weights, sparsity);
-    if (selection.generators == last) continue;
-    last = selection.generators;
-    setbacks = search.try_graph(selection) ? 0 : setbacks + 1;
-    if (setbacks == kSetbacksToStop) break;
+  HeldOutSearch search(learner, held_out);
+  search.walk_path(trial_estimator(learner, options));
+  if (EstimatorOptions asked = search.best.estimator; asked.method != options.method) {
+    asked.method = options.method;
+    search.try_model(Selection(search.best.selection), asked);
   }
-  write_file(trials, fmt::format("p_value,edges,ridge,mean_pseudo_log_likelihood\n{}", search.trials.view()));
-  LearnedModel best = std::move(search.best).value();  // NOLINT(*-optional-access): the path is never empty
-  best.fitted.record.add(
-      "validation", Json::object({{"ridge", best.ridge}, {"mean_pseudo_log_likelihood", search.best_score}}));
-  best.fitted.summary.notes.push_back(
-      fmt::format("The held-out pseudo-log-likelihood is {:.6g} a row, with --ridge {}. validation.csv lists "
-                  "the models tried.",
-                  search.best_score, best.ridge));
-  return best;
+  write_file(trials,
+             fmt::format("p_value,edges,method,ridge,mean_pseudo_log_likelihood\n{}", search.trials.view()));
+  note_winner(search.best, search.best_score);
+  return std::move(search.best);
 }
 
 }  // namespace hopfit

@@ -15,6 +15,10 @@ Learner::Learner(const LoadedData& loaded, const LearnOptions& options, SearchRu
       session_(session),
       columns_(data_.load_all()) {}
 
+bool Learner::has_missing() const {
+  return std::ranges::any_of(std::span(&columns_[0], columns_.size()), &Column::has_missing);
+}
+
 Generators Learner::allowed_pairs() const {
   const Graph forbidden(columns_.size(), rules_.forbidden);
   Generators pairs;
@@ -42,14 +46,14 @@ Selection Learner::select(const RowWeights& weights, Sparsity sparsity) const {
   return selection;
 }
 
-FittedModel Learner::refit(const RowWeights& weights, const Generators& generators, double ridge) const {
+FittedModel Learner::refit(const RowWeights& weights, const Generators& generators,
+                           const EstimatorOptions& estimator) const {
   Problem problem;
   problem.data = {data_.variables, data_.rows, weights, std::make_shared<ColumnsInMemory>(columns_)};
   problem.terms = TermSet::generated_by(level_counts(data_.variables), generators);
   problem.data_fingerprint = data_fingerprint_;
   problem.model_fingerprint = fingerprint(problem.terms);
-  EstimatorOptions estimator = options_.estimator;
-  estimator.ridge = ridge;
+
   return estimate_model(std::move(problem), estimator, options_.ship, session_);
 }
 

@@ -28,8 +28,10 @@ class Learner {
   Learner(const LoadedData& loaded, const LearnOptions& options, SearchRules rules, Session& session);
 
   Selection select(const RowWeights& weights, Sparsity sparsity) const;
-  FittedModel refit(const RowWeights& weights, const Generators& generators, double ridge) const;
+  FittedModel refit(const RowWeights& weights, const Generators& generators,
+                    const EstimatorOptions& estimator) const;
 
+  bool has_missing() const;
   const Dataset& data() const { return data_; }
   const SearchRules& rules() const { return rules_; }
 
@@ -47,7 +49,7 @@ class Learner {
 /// A selection with its refit.
 struct LearnedModel {
   Selection selection;
-  double ridge = 0;
+  EstimatorOptions estimator;
   FittedModel fitted;
 };
 

@@ -1,8 +1,11 @@
 #include "structure/sliced_values.hpp"
 
+// clang-format off
+#include "data/vector_popcount.hpp"  // before Highway chooses its targets
+// clang-format on
+
 #include <gtest/gtest.h>
 
-#define HWY_WANT_AVX3_DL  // as the kernels do
 #include <hwy/targets.h>
 
 #include <cmath>
