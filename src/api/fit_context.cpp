@@ -15,6 +15,11 @@ EstimatorOptions checked(EstimatorOptions options) {
     throw InputError(
         fmt::format("--ridge is {}; give a number that is 0 or more, such as 0.5", options.ridge));
   }
+  if (!(options.main_ridge >= 0 && std::isfinite(options.main_ridge)) ||
+      (options.main_ridge > 0 && options.ridge == 0)) {
+    throw InputError(
+        fmt::format("--main-ridge is {}; give a positive number, and --ridge as well", options.main_ridge));
+  }
   if (!(options.budget >= 0)) {
     throw InputError(
         fmt::format("--budget is {}; give a multiple of the default, such as 10", options.budget));

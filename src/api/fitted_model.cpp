@@ -94,6 +94,7 @@ std::map<std::string, std::string> identity_of(const EstimatorOptions& options) 
           {"--merge", code(options.merge)},
           {"--missing", code(options.missing)},
           {"--ridge", fmt::format("{}", options.ridge)},
+          {"--main-ridge", fmt::format("{}", options.main_ridge)},
           {"--budget", fmt::format("{}", options.budget)},
           {"--refine", code(options.refine)},
           {"--seed", std::to_string(options.seed)}};

@@ -86,6 +86,7 @@ void add_estimator_options(Command& command, EstimatorOptions& options) {
                  {{"auto", Missing::kAuto}, {"available", Missing::kAvailable}, {"em", Missing::kEm}},
                  "How missing values are handled");
   command.option("--ridge L", options.ridge, "Strength of a Gaussian prior on every term");
+  command.option("--main-ridge L", options.main_ridge, "Its strength on the main effects, if that differs");
   command.option("--budget B", options.budget,
                  "The cost allowed for one region, as a multiple of the default");
   command.option("--refine", options.refine, "Refine the merged model on the full likelihood");

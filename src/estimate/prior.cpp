@@ -7,7 +7,7 @@
 namespace hopfit {
 
 void GaussianPrior::assign(const TermSet& terms, const Frequencies& uniform, TermId first_term, double ridge,
-                           std::span<const std::uint32_t> degrees) {
+                           std::span<const std::uint32_t> degrees, double main_ridge) {
   terms_ = &terms;
   uniform_ = &uniform;
   strengths_.assign(terms.size(), 0);
@@ -15,6 +15,7 @@ void GaussianPrior::assign(const TermSet& terms, const Frequencies& uniform, Ter
     std::uint32_t degree = terms[t].size() == 1 ? 0 : ~0U;
     for (const VariableId v : terms[t]) degree = std::min(degree, degrees[v]);
     strengths_[t] = ridge > 0 ? ridge : std::max(0.5, degree / 4.0);
+    if (main_ridge > 0 && terms[t].size() == 1) strengths_[t] = main_ridge;
   }
 }
 

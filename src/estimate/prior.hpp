@@ -15,9 +15,10 @@ class GaussianPrior {
  public:
   /// L_D is `ridge` if that is positive. Otherwise it is 1/2 for a main effect, and for an interaction a
   /// quarter of the least degree among its variables, but at least 1/2. Terms before `first_term` are free.
+  /// A positive `main_ridge` overrides all that for the main effects.
   /// Keeps references to `terms` and `uniform`, which is uniform_frequencies(terms).
   void assign(const TermSet& terms, const Frequencies& uniform, TermId first_term, double ridge,
-              std::span<const std::uint32_t> degrees);
+              std::span<const std::uint32_t> degrees, double main_ridge = 0);
 
   double strength(TermId term) const { return strengths_[term]; }
   /// Replaces parameters by the penalty's gradient there, and returns the penalty.

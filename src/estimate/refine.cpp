@@ -99,7 +99,7 @@ class Refinement {
     const Graph graph(terms_);
     std::vector<std::uint32_t> degrees(graph.size());
     for (VariableId v = 0; v < graph.size(); ++v) degrees[v] = static_cast<std::uint32_t>(graph.degree(v));
-    prior_.assign(terms_, uniform_, 0, options_.ridge, degrees);
+    prior_.assign(terms_, uniform_, 0, options_.ridge, degrees, options_.main_ridge);
   }
 
   void choose_step_length(const Columns& rows) {

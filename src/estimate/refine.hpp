@@ -13,6 +13,7 @@ struct RefineOptions {
   bool prior = false;  ///< penalise the likelihood by GaussianPrior
   double ridge = 0;    ///< that prior's strength; zero gives its default
   std::uint64_t seed = 1;
+  double main_ridge = 0;
 };
 
 /// Moves `start` towards the maximum of the full likelihood, by stochastic gradient steps with persistent

@@ -105,7 +105,7 @@ RegionOutcome RegionFitter::fit(const RegionPlan& plan, const MarginalTable& tab
   }
 
   if (outcome.prior != PriorUse::kNone) {
-    prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees);
+    prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees, options.main_ridge);
     likelihood_.choose(table.counts, &prior_, 0, 0);
     maximise(kMaxInformations);
   } else if (options.solver == Solver::kIpf) {

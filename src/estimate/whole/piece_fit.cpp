@@ -75,7 +75,8 @@ PieceFit fit_piece(const PieceProblem& problem) {
   PieceFit fit;
   fit.supremum = find_supremum(solver);
   GaussianPrior prior;
-  prior.assign(problem.plan.terms(), problem.plan.uniform, 0, options.ridge, problem.degrees);
+  prior.assign(problem.plan.terms(), problem.plan.uniform, 0, options.ridge, problem.degrees,
+               options.main_ridge);
   if (options.ridge > 0) {
     fit.outcome.prior = PriorUse::kRidge;
     solver.climb(&prior, kMaxInformations, 0);

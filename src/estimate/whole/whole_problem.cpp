@@ -26,7 +26,7 @@ GaussianPrior WholeProblem::prior(const Frequencies& uniform) const {
   std::vector<VariableId> all(graph.size());
   std::iota(all.begin(), all.end(), 0);
   GaussianPrior prior;
-  prior.assign(terms, uniform, 0, options.ridge, degrees_of(all));
+  prior.assign(terms, uniform, 0, options.ridge, degrees_of(all), options.main_ridge);
   return prior;
 }
 
