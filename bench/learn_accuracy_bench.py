@@ -5,7 +5,8 @@ from typing import Iterator
 from harness import Bench, Quality
 from learned_graphs import edge_f1, interactions, random_edges, relative_error, scale_free_edges, write_edges
 
-COUPLINGS = {"weak": ("--strength", 0.4), "medium": ("--strength", 1), "strong": ("--coding", "spin", "--strength", 0.7)}
+COUPLINGS = {"weak": ("--strength", 0.4), "medium": ("--strength", 1),
+             "strong": ("--coding", "spin", "--strength", 0.7)}
 # Levels, the side of the lattice, and rows. The peer's multinomial paths are too slow for more.
 SIZES = ((2, 10, 10_000), (2, 8, 1000), (4, 5, 3000))
 
@@ -27,15 +28,15 @@ def run(bench: Bench) -> Iterator[Quality]:
         graphs = {
             "lattice": ("--lattice", f"{side}x{side}"),
             "random": ("--graph", write_edges(bench.work / "random.csv", random_edges(side**2, 1))),
-            "scale-free": ("--graph", write_edges(bench.work / "scale-free.csv", scale_free_edges(side**2, 1))),
+            "scale-free": ("--graph", write_edges(bench.work / "hubs.csv", scale_free_edges(side**2, 1))),
         }
         for graph, structure in graphs.items():
             for couplings, strength in COUPLINGS.items():
                 yield from compare(bench, f"{graph} of {side**2}, {levels} levels, {rows} rows, {couplings}",
                                    *structure, *strength, "--levels", levels, "--rows", rows)
     for levels in (2, 4):
-        folder = bench.simulate(f"independent-{levels}", "--lattice", "20x20", "--order", 1, "--levels", levels,
-                                "--rows", 10_000)
+        folder = bench.simulate(f"independent-{levels}", "--lattice", "20x20", "--order", 1,
+                                "--levels", levels, "--rows", 10_000)
         bench.hopfit("learn", folder / "data.csv", "--out", "learned", "--force")
         edges = {term for term, _ in interactions(bench.work / "learned")}
-        yield Quality(f"400 independent columns, {levels} levels: edges", len(edges), "next to nothing", 2, True)
+        yield Quality(f"400 independent columns, {levels} levels: edges", len(edges), "a few", 2, True)

@@ -14,7 +14,8 @@ ALL_PAIRS = {"nltcs": -4.951, "plants": -9.375, "jester": -48.623, "dna": None}
 
 
 def density(bench: Bench, name: str) -> Quality:
-    train, valid, test = (bench.data(f"density/{name}/{name}.{split}.data.gz") for split in ("train", "valid", "test"))
+    train, valid, test = (bench.data(f"density/{name}/{name}.{split}.data.gz")
+                          for split in ("train", "valid", "test"))
     bench.hopfit("learn", train, "--no-header", "--validation", valid, "--out", "learned", "--force")
     score = json.loads(bench.hopfit("score", "learned", test, "--no-header", "--json"))
     return Quality(f"{name}: test pseudo-log-likelihood", score["mean_pseudo_log_likelihood"],
@@ -23,7 +24,7 @@ def density(bench: Bench, name: str) -> Quality:
 
 def senate(bench: Bench) -> Iterator[Quality]:
     bench.hopfit("learn", bench.data("wide/senate109/data.csv"), "--out", "learned", "--force")
-    party = {next(iter(row.values())): row["party"] for row in read_rows(bench.data("wide/senate109/senators.csv"))}
+    party = {row["name"]: row["party"] for row in read_rows(bench.data("wide/senate109/senators.csv"))}
     edges = read_rows(bench.work / "learned" / "edges.csv")
     yield Quality("senate109: edges", len(edges))
     yield Quality("senate109: share within a party",
@@ -55,11 +56,12 @@ def personality(bench: Bench) -> Iterator[Quality]:
     yield Quality("bfi: edges", len(strengths))
     yield Quality("bfi: edges among the 50 pairs within a group", sum(a[0] == b[0] for a, b in strengths))
     yield Quality("bfi: items with a neighbour", len({item for edge in strengths for item in edge}), "all", 25)
-    # A strength is the norm of 25 estimates, noise included, so it separates the groups less well.
+    # A strength is the norm of 25 estimates, noise included, so it separates the groups less.
     for name, weights, target in (("evidence", evidence, 5), ("strength", strengths, None)):
-        leaders = [Counter(item[0] for item in cluster).most_common(1)[0] for cluster in clusters_of(weights, 5)]
-        yield Quality(f"bfi, clustered by {name}: groups that lead a cluster", len(dict(leaders)), "all", target)
-        yield Quality(f"bfi, clustered by {name}: items in a leading group", sum(count for _, count in leaders))
+        clusters = clusters_of(weights, 5)
+        leaders = [Counter(item[0] for item in cluster).most_common(1)[0] for cluster in clusters]
+        yield Quality(f"bfi, clustered by {name}: leading groups", len(dict(leaders)), "all", target)
+        yield Quality(f"bfi, clustered by {name}: their items", sum(count for _, count in leaders))
 
 
 def run(bench: Bench) -> Iterator[Quality]:

@@ -8,7 +8,8 @@ from learned_graphs import edge_f1, interactions
 
 def run(bench: Bench) -> Iterator[Result | Quality]:
     for sides, levels, sampled in (("10x10", 2, 100), ("20x20", 2, 20), ("10x10", 4, 3)):
-        truth = bench.simulate(f"learn-{sides}-{levels}", "--lattice", sides, "--levels", levels, "--rows", 10_000)
+        truth = bench.simulate(f"learn-{sides}-{levels}", "--lattice", sides, "--levels", levels,
+                               "--rows", 10_000)
         seconds = bench.time("learn", truth / "data.csv", "--out", "learned", "--force")
         peer = bench.peer("isingfit.R", truth / "data.csv", sampled)
         name = "glmnet paths with EBIC" + ("" if peer["parameters"] else f", scaled from {sampled} vertices")

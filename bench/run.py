@@ -33,8 +33,9 @@ def table_row(result: Result | Quality) -> str:
     if isinstance(result, Quality):
         if result.peer_value is None:
             return f"| {result.case} | {result.value:.6g} | | | | |"
+        bound = "no higher" if result.lower_is_better else "no lower"
         return (f"| {result.case} | {result.value:.6g} | {result.peer} | {result.peer_value:.6g} | "
-                f"| no {'higher' if result.lower_is_better else 'lower'}, {'MISSED' if result.missed else 'met'} |")
+                f"| {bound}, {'MISSED' if result.missed else 'met'} |")
     verdict = "" if result.target is None else f"{result.target:g}x, {'MISSED' if result.missed else 'met'}"
     return (f"| {result.case} | {result.seconds:.3g} | {result.peer} | {result.peer_seconds:.3g} "
             f"| {result.ratio:.2f}x | {verdict} |")

@@ -35,7 +35,7 @@ class LearnCase(support.ProgramTest):
 
     def assert_same_files(self, first, second, files=("parameters.csv", "model.txt", "evidence.csv")):
         for name in files:
-            self.assertEqual((self.tmp / first / name).read_text(), (self.tmp / second / name).read_text(), name)
+            self.assertEqual(*((self.tmp / folder / name).read_text() for folder in (first, second)), name)
 
 
 class Recovery(LearnCase):
@@ -43,7 +43,8 @@ class Recovery(LearnCase):
         self.data(np.column_stack([chain(2000, 6, 0.2, 1), np.zeros(2000, int), chain(2000, 1, 0.5, 2)]))
         for method in ("auto", "pseudo"):
             self.assertEqual(self.learn("--method", method, "--lfdr", 0.01), chain_edges(6))
-            self.hopfit("fit", "data.csv", "--model", "out/model.txt", "--method", method, "--out", "fit", "--force")
+            self.hopfit("fit", "data.csv", "--model", "out/model.txt", "--method", method,
+                        "--out", "fit", "--force")
             self.assert_same_files("out", "fit", ["parameters.csv"])
 
     def test_edge_whose_ends_are_marginally_independent(self):
@@ -52,7 +53,8 @@ class Recovery(LearnCase):
         a, b, c = states.T
         weights = np.exp(0.6 * c * (a + b) - np.arctanh(np.tanh(0.6) ** 2) * a * b)
         random = np.random.default_rng(1)
-        rows = random.permutation(np.repeat((states + 1) // 2, np.round(2000 * weights / weights.sum()).astype(int), 0))
+        counts = np.round(2000 * weights / weights.sum()).astype(int)
+        rows = random.permutation(np.repeat((states + 1) // 2, counts, 0))
         self.assertLess(abs(np.corrcoef(rows[:, 0], rows[:, 1])[0, 1]), 0.002)
         self.data(np.column_stack([rows, random.integers(2, size=(len(rows), 300))]))
         self.assertEqual(self.learn("--lfdr", 0.01), {("x0", "x1"), ("x0", "x2"), ("x1", "x2")})
@@ -114,9 +116,22 @@ class Options(LearnCase):
     def test_validation_keeps_the_best_trial(self):
         self.data(chain(1000, 6, 0.2, 9), "valid.csv")
         self.assertLessEqual(chain_edges(6), self.learn("--validation", "valid.csv"))
-        best = max(float(row["mean_pseudo_log_likelihood"]) for row in support.read_csv(self.tmp / "out/validation.csv"))
+        trials = support.read_csv(self.tmp / "out/validation.csv")
+        best = max(float(row["mean_pseudo_log_likelihood"]) for row in trials)
         score = json.loads(self.hopfit("score", "out", "valid.csv", "--json").stdout)
         self.assertAlmostEqual(score["mean_pseudo_log_likelihood"], best, 9)
+        run = support.read_run(self.tmp / "out")
+        self.hopfit("fit", "data.csv", "--model", "out/model.txt", "--method", run["method"], "--out", "fit",
+                    "--ridge", run["validation"]["ridge"], "--main-ridge", run["validation"]["main_ridge"])
+        self.assert_same_files("out", "fit", ["parameters.csv"])
+
+    def test_main_ridge_spares_the_margins(self):
+        rows = (np.random.default_rng(12).random((1000, 2)) < 0.1).astype(int)
+        self.data(rows)
+        self.hopfit("fit", "data.csv", "--formula", "x0*x1", "--ridge", 1e6, "--main-ridge", 1e-6,
+                    "--out", "fit")
+        odds = rows[:, 0].mean() / (1 - rows[:, 0].mean())
+        self.assertAlmostEqual(support.read_parameters(self.tmp / "fit")["x0", "1"].estimate, np.log(odds), 3)
 
     def test_bootstrap_survives_a_rare_column(self):
         self.data(np.column_stack([chain(3000, 4, 0.2, 8), np.arange(3000) == 5]))
@@ -127,7 +142,8 @@ class Options(LearnCase):
             if edge in chain_edges(4):
                 self.assertEqual(row["frequency"], "1")
                 self.assertLess(float(row["lower"]), float(row["weight"]))
-                self.assertAlmostEqual((float(row["upper"]) - float(row["lower"])) / (3.92 * error), 1, delta=0.3)
+                width = float(row["upper"]) - float(row["lower"])
+                self.assertAlmostEqual(width / (3.92 * error), 1, delta=0.3)
             else:
                 self.assertLess(float(row["frequency"]), 0.5)
         self.assertLessEqual(chain_edges(4), set(rows))
