@@ -8,7 +8,7 @@ from learned_graphs import edge_f1, interactions, random_edges, relative_error, 
 COUPLINGS = {"weak": ("--strength", 0.4), "medium": ("--strength", 1),
              "strong": ("--coding", "spin", "--strength", 0.7)}
 # Levels, the side of the lattice, and rows. The peer's multinomial paths are too slow for more.
-SIZES = ((2, 10, 10_000), (2, 8, 1000), (4, 5, 3000))
+SIZES = ((2, 9, 10_000), (2, 7, 1000), (4, 4, 4000))
 
 
 def compare(bench: Bench, case: str, *simulation: object) -> Iterator[Quality]:
@@ -27,8 +27,8 @@ def run(bench: Bench) -> Iterator[Quality]:
     for levels, side, rows in SIZES:
         graphs = {
             "lattice": ("--lattice", f"{side}x{side}"),
-            "random": ("--graph", write_edges(bench.work / "random.csv", random_edges(side**2, 1))),
-            "scale-free": ("--graph", write_edges(bench.work / "hubs.csv", scale_free_edges(side**2, 1))),
+            "random": ("--graph", write_edges(bench.work / "random.csv", random_edges(side**2, 2))),
+            "scale-free": ("--graph", write_edges(bench.work / "hubs.csv", scale_free_edges(side**2, 2))),
         }
         for graph, structure in graphs.items():
             for couplings, strength in COUPLINGS.items():

@@ -55,8 +55,8 @@ def personality(bench: Bench) -> Iterator[Quality]:
                 for edge in read_rows(folder / "evidence.csv") if edge["selected"] == "true"}
     yield Quality("bfi: edges", len(strengths))
     yield Quality("bfi: edges among the 50 pairs within a group", sum(a[0] == b[0] for a, b in strengths))
-    yield Quality("bfi: items with a neighbour", len({item for edge in strengths for item in edge}), "all", 25)
-    # A strength is the norm of 25 estimates, noise included, so it separates the groups less.
+    yield Quality("bfi: items with a neighbour", len(frozenset().union(*strengths)), "all", 25)
+    # A strength sums 25 squared estimates, noise included, so it separates the groups less.
     for name, weights, target in (("evidence", evidence, 5), ("strength", strengths, None)):
         clusters = clusters_of(weights, 5)
         leaders = [Counter(item[0] for item in cluster).most_common(1)[0] for cluster in clusters]

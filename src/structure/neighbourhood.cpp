@@ -148,6 +148,7 @@ bool NeighbourhoodSearch::search(bool with_triples) {
 std::vector<Finding> NeighbourhoodSearch::weigh_findings() {
   const double certain = 2 * std::log(static_cast<double>(data_.size())) + data_.rules.least_evidence + 10;
   std::vector<Finding> findings;
+  findings.reserve(model_.members.size());
   for (const Member& member : model_.members) findings.push_back({member.partners, 0});
   BackwardSteps steps(model_);
   do {
@@ -189,6 +190,7 @@ std::vector<Proposal> NeighbourhoodSearch::rank_absent_edges(VariableId vertex) 
   const std::vector<Partners> candidates = list_candidates(false);
   ForwardSteps steps(model_, residuals_, candidates);
   std::vector<Proposal> proposals;
+  proposals.reserve(candidates.size());
   for (std::size_t c = 0; c < candidates.size(); ++c) proposals.push_back(steps.test(c));
   std::ranges::stable_sort(proposals, std::greater(), &Proposal::evidence);
   return proposals;

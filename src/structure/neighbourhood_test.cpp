@@ -22,6 +22,7 @@ CellTable expected_table(const Model& model, double observations) {
   CellTable table{Columns(all.states.size()), {}};
   for (VariableId v = 0; v < model.variables.size(); ++v) {
     std::vector<Level> values;
+    values.reserve(all.states.size());
     for (const auto& state : all.states) values.push_back(state[v]);
     table.columns.add(model.terms.levels(v), values);
   }
