@@ -26,7 +26,7 @@ std::vector<double> kappas(std::span<const Level> values, std::size_t lags, doub
     std::uint32_t pairs = 0;
     std::uint32_t equal = 0;
     for (std::size_t row = lag; row < values.size(); ++row) {
-      const bool seen = (values[row] != kMissingLevel) & (values[row - lag] != kMissingLevel);
+      const bool seen = std::max(values[row], values[row - lag]) != kMissingLevel;
       pairs += seen;
       equal += seen & (values[row] == values[row - lag]);
     }

@@ -15,7 +15,8 @@ void ProportionalFitter::add_log_margin(const RegionPlan& plan, const TableCount
   plan.add_to_parameters(term, table_, parameters);
 }
 
-bool ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point) {
+bool ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point,
+                                     bool with_information) {
   const RegionPlan& plan = likelihood.plan();
   const TermSet& terms = plan.terms();
   const TableCounts& counts = likelihood.counts();
@@ -35,7 +36,11 @@ bool ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smooth
     }
     independent_.value -= counts.total() * std::log(z);
   }
-  likelihood.evaluate(point);
+  if (with_information) {
+    likelihood.factor_information(point);  // the same pass evaluates the point
+  } else {
+    likelihood.evaluate(point);
+  }
   if (point.value >= independent_.value) return false;
 
   for (int halving = 0; halving < 60; ++halving) {

@@ -14,7 +14,8 @@ class ProportionalFitter {
   /// a junction tree that is what a cycle gives; elsewhere it can overshoot, and is damped towards
   /// independence. Each margin's cells get at least `smoothing` added. Leaves `point` evaluated.
   /// Returns whether it had to be damped.
-  bool first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point);
+  bool first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point,
+                   bool with_information = false);
 
   /// Scales one generator after another, from zero, until the parameters are within 1e-10 of their limit.
   /// The maximum must exist. Returns the number of cycles, or 0 if they ran out.

@@ -25,7 +25,7 @@ double inner(const std::vector<double>& a, const std::vector<double>& b) {
 class RefreshRule {
  public:
   explicit RefreshRule(double information_cost) : cost_(information_cost) {}
-  bool at_start(bool poor_stand_in) const { return cost_ <= (poor_stand_in ? 40 : 4); }
+  bool at_start(bool poor_stand_in) const { return cost_ <= (poor_stand_in ? 10 : 1) * kCheapInformation; }
   void restart() { steps_ = 0; }
 
   void record(double size) {
@@ -125,7 +125,8 @@ bool Maximiser::maximise(Objective& objective, Point& point, int max_information
   secant_count_ = 0;
   for (int step = 0; step < kMaxSteps; ++step) {
     if (refresh) {
-      if (max_informations-- == 0 || !objective.factor_information(point)) return false;
+      const bool ready = step == 0 && point.factored;
+      if (max_informations-- == 0 || !(ready || objective.factor_information(point))) return false;
       factored = true;
       secant_count_ = 0;
       rule.restart();

@@ -10,8 +10,12 @@ namespace hopfit {
 struct Point {
   std::vector<double> x, gradient;
   double value = 0;
-  double noise = 0;  ///< a bound on the value's rounding error
+  double noise = 0;       ///< a bound on the value's rounding error
+  bool factored = false;  ///< the objective already holds the factored information at x
 };
+
+/// An information matrix that costs at most this many evaluations is formed from the first step.
+inline constexpr double kCheapInformation = 4;
 
 /// A smooth concave function.
 class Objective {

@@ -42,7 +42,8 @@ bool RegionFitter::mark_empty_margins(const MarginalTable& table) {
 }
 
 void RegionFitter::maximise(int max_informations) {
-  const bool far_from_a_tree = ipf_.first_cycle(likelihood_, kStartSmoothing, point_);
+  const bool cheap = likelihood_.information_cost() <= kCheapInformation;
+  const bool far_from_a_tree = ipf_.first_cycle(likelihood_, kStartSmoothing, point_, cheap);
   converged_ = maximiser_.maximise(likelihood_, point_, max_informations, far_from_a_tree);
   measure_variances();
 }

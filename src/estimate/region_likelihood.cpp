@@ -34,6 +34,7 @@ void RegionLikelihood::finish_evaluation(Point& point, double log_z) {
   }
   point.value = std::isfinite(log_z) ? fit - log_z : -HUGE_VAL;
   point.noise = 1e-14 * magnitude;
+  point.factored = false;
   if (prior_ == nullptr) return;
   work_ = point.x;
   const double penalty = prior_->apply(work_);
@@ -58,7 +59,8 @@ bool RegionLikelihood::factor_information(Point& point) {
   if (prior_ != nullptr) prior_->add_curvature(matrix);
   amend_information(point, matrix);
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += damping_;
-  return std::isfinite(point.value) && cholesky_.factor(pivot_floor_);
+  point.factored = std::isfinite(point.value) && cholesky_.factor(pivot_floor_);
+  return point.factored;
 }
 
 void RegionLikelihood::solve(std::span<double> vector) {

@@ -132,7 +132,7 @@ class InformationTile {
         }
       });
     }
-    while (filled > 0) push(hn::Zero(Tag()));
+    for (std::size_t gap = (kLanes - filled) % kLanes; gap > 0; --gap) push(hn::Zero(Tag()));
   }
 
   void lay_out_by_pattern(const CovarianceTape::Block& block) const {
@@ -150,7 +150,7 @@ class InformationTile {
       filled = 0;
     };
     for_each_covariance(block, push);
-    while (filled > 0) push(T::all(0));
+    for (std::size_t gap = (kLanes - filled) % kLanes; gap > 0; --gap) push(T::all(0));
   }
 
   void scatter(const CovarianceTape::Block& block, std::size_t first_pattern) const {
