@@ -63,7 +63,8 @@ std::pair<std::vector<VariableId>, std::size_t> impossible_cell(
     if (levels.size() < 2) continue;
     set.push_back(v);
     cell = cell * levels.size() + *level;
-    if ((cells *= levels.size()) > kMostCells)
+    cells *= levels.size();
+    if (cells > kMostCells)
       throw InputError(
           fmt::format("{}: the table of this row's variables has over {} cells; name fewer of them",
                       table.place(), kMostCells));
