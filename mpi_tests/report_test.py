@@ -80,6 +80,10 @@ class Content(ReportTest):
         self.assertEqual(pair, "Child × HusbandEducation")
         self.assertAlmostEqual(float(score), 2.84, delta=0.1)
 
+    def test_only_the_full_likelihood_is_cleared_of_drift_unmeasured(self):
+        for method, verdict in (("exact", "fine"), ("joint-pseudo", "unchecked"), ("pseudo", "unchecked")):
+            self.assertEqual(self.fit_and_report(*ROCHDALE, "--method", method).verdicts["Drift"], verdict)
+
     def test_a_written_model_that_misses_a_margin(self):
         self.write("m/variables.csv", "variable,level\na,0\na,1\n")
         self.write("m/parameters.csv", f"term,levels,estimate\na,1,{math.log(4)}\n")
