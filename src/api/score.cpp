@@ -41,8 +41,7 @@ ScoreSummary score(const ScoreOptions& options) {
   ScoreSummary summary;
   summary.rows = static_cast<std::uint64_t>(weighting.observations);
   summary.mean_pseudo_log_likelihood = weighting.mean(scores.pseudo_log_likelihood);
-  if (!scores.log_likelihood.empty())
-    summary.mean_log_likelihood = weighting.mean(scores.log_likelihood);
+  if (!scores.log_likelihood.empty()) summary.mean_log_likelihood = weighting.mean(scores.log_likelihood);
   summary.incomplete_rows = scores.incomplete_rows;
   for (std::size_t row = 0; row < loaded.data.rows; ++row) {
     if (std::isinf(scores.pseudo_log_likelihood[row]) && (weights == nullptr || weights[row] > 0))

@@ -4,11 +4,13 @@
 #include "cli/program.hpp"
 #include "data/vector_width.hpp"
 #include "hopfit/session.hpp"
+#include "io/machine_memory.hpp"
 
 int main(int argc, char** argv) {
   using namespace hopfit;
   std::signal(SIGUSR1, [](int) { request_stop(); });
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then reads like a full disk
+  keep_freed_memory();
   return cli::report_errors([&] {
     cap_vector_width_from_environment();
     Session session = Session::from_launcher();

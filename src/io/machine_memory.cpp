@@ -1,6 +1,7 @@
 #include "io/machine_memory.hpp"
 
 #include <fmt/core.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -61,6 +62,13 @@ double memory_available() {
   const double machine = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
   return std::min(std::min(machine, control_group_limit()) - process.resident,
                   static_cast<double>(address_space.rlim_cur) - process.mapped);
+}
+
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TOP_PAD, 64 << 20);
+#endif
 }
 
 std::string format_bytes(double bytes) {

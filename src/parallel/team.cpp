@@ -34,7 +34,9 @@ void Team::work_until_finished() {
     if (work(lock)) {
       changed_.notify_all();
     } else {
+      if (idle_++ == 0) posted_.notify_one();
       changed_.wait(lock);
+      --idle_;
     }
   }
   changed_.notify_all();
@@ -49,7 +51,8 @@ void Team::communicate_until_finished(bool alone) {
       backoff.reset();
       continue;
     }
-    const auto pause = backoff.next(transport_->transferring());
+    const bool transferring = transport_->transferring();
+    const auto pause = alone || idle_ > 0 ? backoff.next(transferring) : Backoff::while_busy(transferring);
     if (alone) {
       transport_->sleep(pause);
     } else if (outbox_.empty()) {

@@ -54,6 +54,7 @@ class Team {
   std::condition_variable changed_;
   std::condition_variable posted_;
   std::vector<Message> outbox_;
+  int idle_ = 0;  ///< threads that wait for work
 };
 
 }  // namespace hopfit

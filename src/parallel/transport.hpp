@@ -60,6 +60,10 @@ class Backoff {
     time_ = std::min(time_ * 2, transferring ? kLongestInTransfer : kLongest);
     return time_;
   }
+  /// While every thread has work, a poll only interrupts one of them.
+  static std::chrono::microseconds while_busy(bool transferring) {
+    return transferring ? kLongest / 2 : kLongest;
+  }
 
  private:
   static constexpr std::chrono::microseconds kShortest{40};
