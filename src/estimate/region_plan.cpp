@@ -82,19 +82,12 @@ RegionPlan::RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells
 
 void RegionPlan::margin(TermId term, const std::vector<double>& feature_counts,
                         std::vector<double>& table) const {
-  table.resize(cells[term].size());
-  std::ranges::transform(cells[term], table.begin(),
-                         [&](std::size_t parameter) { return feature_counts[parameter]; });
-  for_each_line(terms(), term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
-    for (std::size_t i = 1; i < length; ++i) table[first] -= table[first + i * stride];
-  });
+  margin_from_features(terms(), term, cells[term], feature_counts, table);
 }
 
 void RegionPlan::add_to_parameters(TermId term, std::vector<double>& table,
                                    std::span<double> parameters) const {
-  for_each_line(terms(), term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
-    for (std::size_t i = 1; i < length; ++i) table[first + i * stride] -= table[first];
-  });
+  to_baseline_coding(terms(), term, table);
   for (std::size_t cell = 1; cell < table.size(); ++cell) {
     if (cells[term][cell] >= first_parameter()) parameters[cells[term][cell]] += table[cell];
   }

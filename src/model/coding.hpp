@@ -51,4 +51,26 @@ void for_each_line(const TermSet& terms, TermId term, std::uint32_t fewer, const
   }
 }
 
+/// Calls step(baseline cell, other cell) along each variable of a term's full table in turn.
+template <class Step>
+void step_from_baselines(const TermSet& terms, TermId term, std::span<double> table, const Step& step) {
+  for_each_line(terms, term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
+    for (std::size_t i = 1; i < length; ++i) step(table[first], table[first + i * stride]);
+  });
+}
+
+/// A term's full table of counts. `cells` are its cell_parameters(), and `feature_counts` ends with the
+/// total.
+inline void margin_from_features(const TermSet& terms, TermId term, std::span<const std::size_t> cells,
+                                 std::span<const double> feature_counts, std::vector<double>& table) {
+  table.resize(cells.size());
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) table[cell] = feature_counts[cells[cell]];
+  step_from_baselines(terms, term, table, [](double& baseline, double other) { baseline -= other; });
+}
+
+/// Moebius inversion in place: each cell of a function becomes the parameter that cell_parameters() names.
+inline void to_baseline_coding(const TermSet& terms, TermId term, std::span<double> table) {
+  step_from_baselines(terms, term, table, [](double baseline, double& other) { other -= baseline; });
+}
+
 }  // namespace hopfit

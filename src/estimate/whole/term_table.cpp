@@ -1,30 +1,17 @@
 #include "estimate/whole/term_table.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 namespace hopfit {
-namespace {
-
-// Calls step(baseline cell, other cell) along each variable in turn.
-template <class Step>
-void step_from_baselines(const TermSet& terms, TermId term, std::span<double> table, const Step& step) {
-  for_each_line(terms, term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
-    for (std::size_t i = 1; i < length; ++i) step(table[first], table[first + i * stride]);
-  });
-}
-
-}  // namespace
 
 TermTable::TermTable(const TermSet& terms, TermId term) : terms_(terms), term_(term) {
   cell_parameters(terms, term, parameters_);
 }
 
 std::vector<double> TermTable::margin(std::span<const double> feature_counts) const {
-  std::vector<double> table(parameters_.size());
-  std::ranges::transform(parameters_, table.begin(), [&](std::size_t j) { return feature_counts[j]; });
-  step_from_baselines(terms_, term_, table, [](double& baseline, double other) { baseline -= other; });
+  std::vector<double> table;
+  margin_from_features(terms_, term_, parameters_, feature_counts, table);
   return table;
 }
 
@@ -46,7 +33,7 @@ std::vector<double> TermTable::sum_out(std::span<const double> table, VariableId
 
 void TermTable::add_estimates(std::vector<double> counts, double power, std::span<double> estimates) const {
   for (double& count : counts) count = count > 0 ? std::log(count) : 0;
-  step_from_baselines(terms_, term_, counts, [](double baseline, double& other) { other -= baseline; });
+  to_baseline_coding(terms_, term_, counts);
   for (std::size_t cell = 1; cell < counts.size(); ++cell)
     estimates[parameters_[cell]] += power * counts[cell];
 }
