@@ -19,9 +19,7 @@ bool is_merged_from_parts(const Estimates& estimates) {
 
 // Whatever made the regions need a prior holds for the whole model too.
 RefineOptions refine_options(const FitContext& context, const Estimates& estimates) {
-  const auto has_prior = [](const RegionOutcome& region) { return region.prior != PriorUse::kNone; };
-  return {std::ranges::any_of(estimates.regions, has_prior), context.options.ridge, context.options.seed,
-          context.options.main_ridge};
+  return {estimates.used_prior(), context.options.ridge, context.options.seed, context.options.main_ridge};
 }
 
 std::string refinement_note(const FitContext& context, const Drift& before, const Drift& after) {

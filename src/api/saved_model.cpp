@@ -92,8 +92,7 @@ std::vector<Level> load_evidence(const EvidenceOptions& options, const Model& mo
 }
 
 double cells_in(double memory) {
-  constexpr double kMostCells = 9e8;  // a tree numbers its slots in 31 bits
-  return std::min(memory * 1e9 / ExactInference::kBytesPerCell, kMostCells);
+  return std::min(memory * 1e9 / ExactInference::kBytesPerCell, kMostTreeCells);
 }
 
 }  // namespace hopfit

@@ -65,11 +65,6 @@ ExactPlan plan_within_memory(const WholeProblem& problem) {
   return plan;
 }
 
-bool used_prior(const Estimates& estimates) {
-  return std::ranges::any_of(estimates.regions,
-                             [](const RegionOutcome& region) { return region.prior != PriorUse::kNone; });
-}
-
 }  // namespace
 
 WholeModel::WholeModel(const FitContext& context, std::span<const ImpossibleCells> zeros)
@@ -101,7 +96,7 @@ Estimates WholeModel::fit() {
   if (std::isnan(estimates.std_errors[0]))
     notes_.push_back(fmt::format("--method {} is for comparison, and gives no standard errors here.",
                                  context_.method_name()));
-  if (context_.options.ridge == 0 && used_prior(estimates))
+  if (context_.options.ridge == 0 && estimates.used_prior())
     notes_.emplace_back("There is no finite estimate, so a weak prior was used, on every term.");
   return estimates;
 }
@@ -149,7 +144,7 @@ bool WholeModel::has_full_likelihood(const Estimates& estimates) const {
 // For regions that are whole components. Unless they needed the prior, their estimates are the maximum.
 void WholeModel::find_supremum(const Estimates& estimates) {
   const WholeProblem whole = problem();
-  if (context_.options.ridge == 0 && used_prior(estimates)) {
+  if (context_.options.ridge == 0 && estimates.used_prior()) {
     supremum_ = fit_exactly(whole, plan_exact_fit(whole)).supremum;
     return;
   }

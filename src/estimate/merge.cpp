@@ -4,6 +4,11 @@
 
 namespace hopfit {
 
+bool Estimates::used_prior() const {
+  return std::ranges::any_of(regions,
+                             [](const RegionOutcome& region) { return region.prior != PriorUse::kNone; });
+}
+
 Merger::Merger(const TermSet& terms, const Frequencies& frequencies, Merge rule)
     : terms_(terms), frequencies_(frequencies), rule_(rule), tallies_(terms.size()) {
   merged_.parameters.resize(terms.parameter_count());

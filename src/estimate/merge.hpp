@@ -11,6 +11,9 @@ struct Estimates {
   std::vector<double> parameters, std_errors;
   std::vector<Status> statuses;
   std::vector<RegionOutcome> regions;  ///< by variable; a constant one has an empty interior
+
+  /// Whether any region was fitted under a prior.
+  bool used_prior() const;
 };
 
 /// Merges the regions' estimates in one pass. A term's come from the regions of its own variables, and only

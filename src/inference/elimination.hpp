@@ -9,6 +9,9 @@
 
 namespace hopfit {
 
+/// No junction tree can be larger: it numbers its slots in 31 bits.
+inline constexpr double kMostTreeCells = 9e8;
+
 /// An order in which to sum variables out, with the tables that it needs.
 struct Elimination {
   std::vector<VariableId> order;

@@ -10,7 +10,6 @@ namespace hopfit {
 namespace {
 
 constexpr double kDefaultTreeCells = 3e7;
-constexpr double kMostTreeCells = 9e8;     // a tree numbers its slots in 31 bits
 constexpr double kBytesPerTreeCell = 128;  // two slots, each a vector of eight
 constexpr std::size_t kFewParameters = 500;
 constexpr double kFewTreeCells = 1e5;

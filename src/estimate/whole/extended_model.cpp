@@ -12,9 +12,8 @@ namespace hopfit {
 namespace {
 
 double log_z_of(const Model& model) {
-  constexpr double kAnyTree = 9e8;  // the fit has already held one
   const Factors factors = to_factors(model);
-  const ExactInference exact(factors, kAnyTree);
+  const ExactInference exact(factors, kMostTreeCells);  // the fit has already held one
   return exact.fits() ? exact.log_z() : NAN;
 }
 
