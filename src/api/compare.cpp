@@ -28,11 +28,11 @@ struct SavedFit {
 
 void name_impossible_cells(const Model& model, SavedFit& fit) {
   for (const auto& [variables, cells] : model.impossible) {
-    for (std::size_t cell : cells) {
+    for (const std::size_t cell : cells) {
       std::set<std::pair<std::string, std::string>> named;
-      for (auto v = variables.rbegin(); v != variables.rend(); cell /= model.terms.levels(*v++)) {
-        named.emplace(model.variables[*v].name, model.variables[*v].levels[cell % model.terms.levels(*v)]);
-      }
+      for_each_level_in_cell(model.variables, variables, cell, [&](VariableId v, const std::string& level) {
+        named.emplace(model.variables[v].name, level);
+      });
       fit.impossible.insert(std::move(named));
     }
   }

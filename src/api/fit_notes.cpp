@@ -54,12 +54,10 @@ std::string list_parameters(const FitContext& context, const Estimates& estimate
 
 std::string cell_label(const FitContext& context, TermId term, std::size_t cell) {
   std::string label;
-  for (std::size_t i = context.terms[term].size(); i-- > 0;) {
-    const Variable& variable = context.data.variables[context.terms[term][i]];
-    label.insert(0, fmt::format("{}{} = {}", i == 0 ? "" : " with ", quote(variable.name),
-                                quote(variable.levels[cell % variable.levels.size()])));
-    cell /= variable.levels.size();
-  }
+  const std::vector<Variable>& variables = context.data.variables;
+  for_each_level_in_cell(variables, context.terms[term], cell, [&](VariableId v, const std::string& level) {
+    label += fmt::format("{}{} = {}", label.empty() ? "" : " with ", quote(variables[v].name), quote(level));
+  });
   return label;
 }
 

@@ -108,12 +108,9 @@ class FittedTable {
   // Calls visit(variable, level) for each of the cell's variables.
   template <class Visit>
   void describe(std::size_t cell, const Visit& visit) const {
-    std::size_t stride = size();
-    for (const VariableId v : margin_) {
-      const Variable& variable = model_.variables[v];
-      stride /= variable.levels.size();
-      visit(variable.name, variable.levels[cell / stride % variable.levels.size()]);
-    }
+    for_each_level_in_cell(model_.variables, margin_, cell, [&](VariableId v, const std::string& level) {
+      visit(model_.variables[v].name, level);
+    });
   }
 
  private:

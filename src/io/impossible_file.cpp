@@ -106,10 +106,9 @@ void write_impossible_cells(const Model& model, const std::filesystem::path& pat
   };
   end_row();
   for (const auto& [variables, cells] : model.impossible) {
-    for (std::size_t cell : cells) {
-      for (auto v = variables.rbegin(); v != variables.rend(); cell /= model.terms.levels(*v++)) {
-        row[*v] = model.variables[*v].levels[cell % model.terms.levels(*v)];
-      }
+    for (const std::size_t cell : cells) {
+      for_each_level_in_cell(model.variables, variables, cell,
+                             [&](VariableId v, const std::string& level) { row[v] = level; });
       end_row();
     }
   }

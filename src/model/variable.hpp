@@ -31,4 +31,18 @@ inline std::vector<std::uint32_t> level_counts(std::span<const Variable> variabl
   return counts;
 }
 
+/// Calls visit(v, the name of its level) for each of `scope` in turn, at one cell of their full table, in
+/// which the last changes fastest.
+template <class Visit>
+void for_each_level_in_cell(std::span<const Variable> variables, std::span<const VariableId> scope,
+                            std::size_t cell, const Visit& visit) {
+  std::size_t stride = 1;
+  for (const VariableId v : scope) stride *= variables[v].levels.size();
+  for (const VariableId v : scope) {
+    const std::vector<std::string>& levels = variables[v].levels;
+    stride /= levels.size();
+    visit(v, levels[cell / stride % levels.size()]);
+  }
+}
+
 }  // namespace hopfit

@@ -41,13 +41,10 @@ std::vector<WorstCell> worst_cells(const MarginCheck& check) {
 
 std::string cell_title(const Model& model, const WorstCell& worst) {
   std::string title;
-  std::size_t rest = worst.cell;
-  for (std::size_t i = worst.margin->variables.size(); i-- > 0;) {
-    const Variable& variable = model.variables[worst.margin->variables[i]];
-    title.insert(0, fmt::format("{}{}={}", i == 0 ? "" : ", ", variable.name,
-                                variable.levels[rest % variable.levels.size()]));
-    rest /= variable.levels.size();
-  }
+  const auto add = [&](VariableId v, const std::string& level) {
+    title += fmt::format("{}{}={}", title.empty() ? "" : ", ", model.variables[v].name, level);
+  };
+  for_each_level_in_cell(model.variables, worst.margin->variables, worst.cell, add);
   return title;
 }
 
