@@ -48,7 +48,7 @@ ObservedTable::ObservedTable(std::span<const Variable> variables, const Columns&
     for (std::size_t v = 0; v < variables.size(); ++v)
       shared += add_to_keys(variables[v], columns[v], first, plane, keys);
     for (std::size_t i = 0, row = 64 * first; i < keys.size() && row < columns.rows(); ++i, ++row) {
-      if (skipped.empty() || (skipped[row / 64] >> row % 64 & 1) == 0)
+      if (skipped.empty() || !has_row(skipped.data(), row))
         cells[shared + keys[i]] += weights == nullptr ? 1 : weights[row];
     }
   }

@@ -10,7 +10,7 @@ struct Columns::Storage {
 };
 
 Level Column::at(std::size_t row) const {
-  const auto bit = [&](const Word* bits) { return static_cast<unsigned>(bits[row / 64] >> (row % 64) & 1); };
+  const auto bit = [&](const Word* bits) { return static_cast<unsigned>(has_row(bits, row)); };
   if (has_missing && bit(missing()) != 0) return kMissingLevel;
   unsigned level = 0;
   for (std::uint32_t b = 0; b < planes(); ++b) level |= bit(plane(b)) << b;

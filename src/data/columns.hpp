@@ -21,6 +21,13 @@ constexpr std::uint32_t plane_count(std::uint32_t levels) {
   return levels < 2 ? 0 : std::bit_width(levels - 1);
 }
 
+/// Whether a row's bit is set.
+constexpr bool has_row(const Word* plane, std::size_t row) { return (plane[row / 64] >> row % 64 & 1) != 0; }
+/// The bits of a plane's word that stand for rows. The word must not lie wholly past them.
+constexpr Word rows_in_word(std::size_t rows, std::size_t word) {
+  return rows - 64 * word < 64 ? (Word{1} << rows % 64) - 1 : ~Word{0};
+}
+
 /// A view of one variable's values: plane b holds bit b of each row's level. If any value is missing, one
 /// more plane marks those rows, and their level bits are zero. The planes lie end to end.
 struct Column {

@@ -54,7 +54,7 @@ Dataset split_incomplete_rows(const Dataset& data) {
   const Columns columns = data.load_all();
   std::vector<Word> complete(plane_words(data.rows), ~Word{0});
   for (std::size_t c = 0; c < columns.size(); ++c) drop_missing_rows(columns[c], complete);
-  const auto incomplete = [&](std::size_t row) { return (complete[row / 64] >> row % 64 & 1) == 0; };
+  const auto incomplete = [&](std::size_t row) { return !has_row(complete.data(), row); };
   double splittable = 1;
   for (std::size_t row = 0; row < data.rows; ++row) splittable += incomplete(row) && counts[row] > 1 ? 1 : 0;
   const double most_parts =

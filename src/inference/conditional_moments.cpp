@@ -7,7 +7,7 @@ namespace {
 
 bool pattern_bit(const std::vector<Word>& planes, std::size_t plane, std::size_t patterns,
                  std::size_t pattern) {
-  return (planes[plane * plane_words(patterns) + pattern / 64] >> pattern % 64 & 1) != 0;
+  return has_row(planes.data() + plane * plane_words(patterns), pattern);
 }
 
 }  // namespace

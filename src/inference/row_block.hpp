@@ -22,7 +22,7 @@ struct alignas(64) BlockPlane : std::array<Word, kBlockWords> {
   /// Set in the rows of `block` where the column has no value.
   static BlockPlane missing_from(const Column& column, std::size_t block);
 
-  bool test(std::size_t row) const { return ((*this)[row / 64] >> (row % 64) & 1) != 0; }
+  bool test(std::size_t row) const { return has_row(data(), row); }
   bool any() const;
   std::uint32_t count() const;
   BlockPlane operator~() const {

@@ -6,7 +6,6 @@
 #include <numeric>
 
 #include "hopfit/error.hpp"
-#include "io/table/label_rows.hpp"
 #include "io/table/levels.hpp"
 #include "io/text.hpp"
 

@@ -16,7 +16,7 @@ Ragged<VariableId> missing_by_row(std::span<const Column> columns, const Weighti
     for (VariableId v = 0; v < columns.size(); ++v) {
       if (!columns[v].has_missing) continue;
       for_each_row(columns[v].missing(), used.size(), [&](std::size_t row) {
-        if ((used[row / 64] >> row % 64 & 1) != 0) add(row, v);
+        if (has_row(used.data(), row)) add(row, v);
       });
     }
   });

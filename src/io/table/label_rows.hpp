@@ -14,11 +14,6 @@
 
 namespace hopfit {
 
-/// The bits of a plane's word that stand for rows.
-inline Word rows_in_word(std::size_t rows, std::size_t word) {
-  return rows - 64 * word < 64 ? (Word{1} << rows % 64) - 1 : ~Word{0};
-}
-
 /// Rows of label numbers as bit planes, kept until the levels are known and can be put in order.
 /// Each block of 64 rows has a plane only for the bits that some cell of it sets.
 class LabelRows {
