@@ -75,7 +75,5 @@ endif()
 
 # Each folder depends only on those before it.
 foreach(folder model data inference region estimate structure io parallel api cli package)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()

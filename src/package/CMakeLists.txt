@@ -4,7 +4,7 @@ include(${CMAKE_CURRENT_SOURCE_DIR}/dependencies.cmake)
 
 # The library that other projects link: every folder below cli, in one archive.
 set(folders model data inference region estimate structure io parallel api)
-list(TRANSFORM folders REPLACE "(.+)" "$<$<TARGET_EXISTS:hopfit_\\1>:$<TARGET_OBJECTS:hopfit_\\1>>")
+list(TRANSFORM folders REPLACE "(.+)" "$<TARGET_OBJECTS:hopfit_\\1>")
 add_library(hopfit_library STATIC ${folders})
 add_library(hopfit::hopfit ALIAS hopfit_library)
 set_target_properties(hopfit_library PROPERTIES OUTPUT_NAME hopfit EXPORT_NAME hopfit LINKER_LANGUAGE CXX)

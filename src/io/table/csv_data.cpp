@@ -106,11 +106,7 @@ DataOutline CsvData::outline(std::span<const ColumnId> columns, std::size_t bloc
     throw InputError(fmt::format("{} cannot be read twice; save it to a file first", table_.file()));
   }
   scan(columns, {}, block_rows);
-  const RowPlan& plan = reader_->plan();
-  DataOutline outline{codebook_->variables(),   {},     rows_, plan.count.has_value(),
-                      plan.weights.has_value(), notes()};
-  for (VariableId v = 0; v < columns.size(); ++v) outline.has_missing.push_back(codebook_->has_missing(v));
-  return outline;
+  return {codebook_->variables(), rows_, notes()};
 }
 
 void CsvData::for_each_block(

@@ -15,10 +15,7 @@ namespace hopfit {
 /// Everything about a file's data but its values.
 struct DataOutline {
   std::vector<Variable> variables;
-  std::vector<bool> has_missing;
   std::size_t rows = 0;
-  bool has_counts = false;
-  bool has_weights = false;
   std::vector<std::string> notes;
 };
 
