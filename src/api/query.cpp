@@ -1,5 +1,6 @@
 #include "inference/query.hpp"
 
+#include "api/load_evidence.hpp"
 #include "api/saved_model.hpp"
 
 namespace hopfit {

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "api/draw_rows.hpp"
+#include "api/load_evidence.hpp"
 #include "api/saved_model.hpp"
 #include "hopfit/error.hpp"
 #include "io/data_writer.hpp"

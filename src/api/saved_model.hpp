@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "hopfit/use.hpp"
 #include "io/json.hpp"
@@ -15,9 +14,6 @@ Model load_model(const std::string& path);
 
 /// A model folder's run.json; null for a model that has none.
 Json load_run(const std::string& path);
-
-/// Each variable's level in the evidence, or kMissingLevel.
-std::vector<Level> load_evidence(const EvidenceOptions& options, const Model& model);
 
 /// The cells of junction tree that `memory` gigabytes hold.
 double cells_in(double memory);
