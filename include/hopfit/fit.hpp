@@ -70,8 +70,8 @@ struct FitResult {
   std::vector<Parameter> parameters;  ///< all of them, in the order of parameters.csv
 };
 
-/// Fits the model to data in memory, and writes nothing. Throws InputError for a table that is not well
-/// formed.
+/// Fits the model to data in memory, and writes nothing.
+/// Throws InputError for a table that is not well formed.
 FitResult fit(const Table& table, const ModelOptions& model, const EstimatorOptions& estimator,
               Session& session);
 

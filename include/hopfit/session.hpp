@@ -29,7 +29,6 @@ class Session {
   /// The ranks that mpirun or srun started, or threads alone without a launcher. Starts and ends MPI, so a
   /// program that uses MPI itself calls make_session() in hopfit/mpi.hpp instead.
   static Session from_launcher();
-  explicit Session(std::unique_ptr<Crew> crew);
   Session(Session&&) noexcept;
   Session& operator=(Session&&) noexcept;
   ~Session();
@@ -45,7 +44,10 @@ class Session {
   const std::vector<std::size_t>& batches_by_rank() const;
   std::size_t batches_resumed() const;
 
-  /// For the library's drivers: does every batch, or throws the first error of any rank.
+  // The rest is for the library's own drivers; its types are not installed.
+
+  explicit Session(std::unique_ptr<Crew> crew);
+  /// Does every batch, or throws the first error of any rank.
   void run(BatchJob& job);
   Crew& crew() { return *crew_; }
 

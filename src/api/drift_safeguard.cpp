@@ -28,8 +28,8 @@ std::string refinement_note(const FitContext& context, const Drift& before, cons
   };
   return fmt::format(
       "{}he merged model's margins drifted from the data's by {}, {} it was refined on the full likelihood. "
-      "The drift "
-      "is now {}{}. The standard errors are still those of the local fits, so take them as a rough guide.",
+      "The drift is now {}{}. The standard errors are still those of the local fits, so take them as a rough "
+      "guide.",
       context.options.refine ? "T" : "Safeguard: t", at(before), context.options.refine ? "and" : "so",
       at(after),
       after.collapsed ? ", so do not trust its samples or marginals; try more edges, --hops 3 or --ridge"

@@ -61,8 +61,8 @@ std::string cell_label(const FitContext& context, TermId term, std::size_t cell)
   return label;
 }
 
-// The first few empty cells of these terms' margins. A cell that an empty smaller one explains comes after
-// it.
+// The first few empty cells of these terms' margins.
+// A cell that an empty smaller one explains comes after it.
 std::string list_empty_cells(const FitContext& context, std::span<const TermId> terms) {
   constexpr std::size_t kTermsSearched = 2000;
   std::string list;

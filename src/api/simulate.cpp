@@ -77,8 +77,7 @@ Sample draw_true_rows(const Model& truth, const SimulateOptions& options) {
   if (drawn.columns.rows() > 0) return drawn;
   throw RunError(
       fmt::format("Gibbs chains on this model had not mixed after {} sweeps, least of all at {}, so the rows "
-                  "would not follow "
-                  "it; lower --strength, or give --sweeps to take the risk",
+                  "would not follow it; lower --strength, or give --sweeps to take the risk",
                   2 * drawn.mixing->lag, quote(truth.variables[drawn.mixing->slowest].name)));
 }
 

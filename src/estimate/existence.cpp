@@ -45,8 +45,8 @@ void mark_null_space(Cholesky& information, double damping, std::vector<bool>& u
 
 void find_undetermined(RegionLikelihood& likelihood, Maximiser& maximiser, Point& point,
                        std::vector<bool>& undetermined) {
-  // Above this every row has most of its pattern's probability, so scaling up the parameters removes all
-  // curvature.
+  // Above this every row has most of its pattern's probability,
+  // so scaling up the parameters removes all curvature.
   const double separated = std::log(0.6);
   const double rounding = rounding_curvature(likelihood.counts().total());
   const double damping = 1000 * rounding;

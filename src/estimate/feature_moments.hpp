@@ -18,8 +18,8 @@ std::vector<double> feature_sums(const TermSet& terms, const Columns& rows, cons
 std::vector<double> centred_variances(const TermSet& terms, const Frequencies& frequencies,
                                       std::span<const double> means);
 
-/// The top eigenvalue of the covariance of the centred features, each times its `scale`, in one block of
-/// rows.
+/// The top eigenvalue of the covariance of the centred features, each times its `scale`,
+/// in one block of rows.
 double top_eigenvalue(const TermSet& terms, const Frequencies& frequencies, std::span<const double> scales,
                       const Columns& block);
 

@@ -17,8 +17,8 @@ TEST(MarginCheck, GivesTheModelsMarginsAndTheDatasExactlyOrByChains) {
   const Model model = random_ring_model(8, 2, 1, 1, 1);
   const Enumeration all(model);
   std::mt19937 random(1);
-  const Rows rows =
-      draw_rows(Enumeration(random_ring_model(8, 2, 1, 0, 1)), 300, random);  // of another model
+  // Rows of another model.
+  const Rows rows = draw_rows(Enumeration(random_ring_model(8, 2, 1, 0, 1)), 300, random);
   const LocalProblem problem(model, rows, {}, {});
   for (const double max_cells : {1e6, 0.0}) {
     const MarginCheck check = check_margins(model, problem.data, problem.weighting, max_cells, 1);

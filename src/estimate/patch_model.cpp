@@ -8,8 +8,8 @@
 namespace hopfit {
 namespace {
 
-// Adds the `size` unmarked variables nearest to `start`, going on from the next one if its component runs
-// out.
+// Adds the `size` unmarked variables nearest to `start`,
+// going on from the next one if its component runs out.
 void mark_patch(const TermSet& terms, VariableId start, std::size_t size, std::vector<bool>& marked) {
   std::vector<VariableId> patch;
   const auto add = [&](VariableId v) {

@@ -172,8 +172,7 @@ class TapeWriter {
   CovarianceTape& tape_;
   std::vector<std::vector<Expectation>> carried_;  // by node, given its separator
   std::vector<std::pair<std::size_t, Product>> terms_;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>>
-      places_;  // by factor: its band and first feature there
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> places_;  // by factor: its band and first feature
   std::unordered_map<std::uint64_t, Slot> known_products_;
   std::vector<std::vector<Product>> partial_;
   std::vector<Slot> projected_;

@@ -45,8 +45,8 @@ struct CovarianceTape {
 
   explicit CovarianceTape(const ConditionalPlan& plan);
 
-  Slot minus_inverse_count;  ///< the caller sets it to -1 / the pattern's count; line i is the slot i + 1
-                             ///< after
+  /// The caller sets it to -1 / the pattern's count. Line i is the slot i + 1 after it.
+  Slot minus_inverse_count;
   Ragged<Product> lines;
   Ragged<Product> entries;  ///< count * the mean of two features' product; the means' own product is implied
   std::vector<Band> bands;

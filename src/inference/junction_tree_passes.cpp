@@ -49,8 +49,8 @@ void combine_inputs(const JunctionTree& tree, const JunctionTree::Node& node, do
   }
 }
 
-// Calls visit(line, its first cell, levels) for each line of a block, in a form that vectorises for two
-// levels.
+// Calls visit(line, its first cell, levels) for each line of a block,
+// in a form that vectorises for two levels.
 template <class Visit>
 void for_each_block_line(const JunctionTree::Node& node, double* block, const Visit& visit) {
   const std::size_t levels = node.levels;

@@ -14,8 +14,8 @@ struct Mixing {
   double correlation = 0;  ///< between states that far apart, pooled over the variables
   VariableId slowest = 0;  ///< the variable that remembered most
 
-  /// Sweeps for a fresh draw. One lag leaves under a fifth of the slowest variable's memory, so six leave
-  /// under 1e-4.
+  /// Sweeps for a fresh draw.
+  /// One lag leaves under a fifth of the slowest variable's memory, so six leave under 1e-4.
   int sweeps() const { return (mixed ? 6 : 2) * lag; }
 };
 

@@ -87,8 +87,8 @@ CsvTable reopen_table(const DataOptions& source) {
   return table;
 }
 
-// The variables with each level as the file first writes it, which may be 1.0 or 1,5 where the model has 1
-// or 1.5.
+// The variables with each level as the file first writes it,
+// which may be 1.0 or 1,5 where the model has 1 or 1.5.
 std::vector<Variable> as_spelled_in(const DataOptions& source, std::span<const VariableId> source_columns,
                                     std::span<const Variable> variables, const Columns& observed) {
   std::vector<Variable> spelled(variables.begin(), variables.end());

@@ -72,8 +72,7 @@ class FormulaParser {
     if (response.empty() || (count && header_.names()[*count] == response)) return;
     throw InputError(
         fmt::format("--formula: a log-linear model has no response; if {0} holds the counts, give --count "
-                    "{0}, and if it is "
-                    "a variable, move it to the right of ~",
+                    "{0}, and if it is a variable, move it to the right of ~",
                     quote(response)));
   }
 

@@ -10,8 +10,8 @@
 
 namespace hopfit {
 
-/// A JSON value whose objects keep their order. It keeps nlohmann/json, which is slow to compile, in one
-/// file.
+/// A JSON value whose objects keep their order.
+/// It keeps nlohmann/json, which is slow to compile, in one file.
 ///
 ///     Json run = Json::object({{"format", 1}, {"method", "two-hop"}});
 ///     run.add("notes", notes);

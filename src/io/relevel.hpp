@@ -13,8 +13,8 @@ namespace hopfit {
 /// Moves the level of each NAME=LEVEL in options.baselines to the front.
 void choose_baselines(Dataset& data, const DataOptions& options);
 
-/// The data with exactly these variables and levels. Variable v is data.variables[sources[v]], read from
-/// `file`.
+/// The data with exactly these variables and levels.
+/// Variable v is data.variables[sources[v]], read from `file`.
 Dataset conform(Dataset data, std::span<const Variable> variables, std::vector<VariableId> sources,
                 const DataFile& file, const DataOptions& options);
 

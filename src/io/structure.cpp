@@ -35,8 +35,7 @@ Structure lattice_structure(const ModelOptions& options, const Header& header) {
   if (structure.columns.size() != vertices) {
     throw InputError(
         fmt::format("--lattice {} has {} vertices, and {} has {} variables; correct the lattice, or choose "
-                    "its columns with "
-                    "--columns, --drop or --count",
+                    "its columns with --columns, --drop or --count",
                     options.lattice, vertices, header.file(), structure.columns.size()));
   }
   structure.generators = lattice_edges(sides, options.periodic);

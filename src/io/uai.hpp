@@ -13,8 +13,8 @@ namespace hopfit {
 /// A MARKOV or BAYES network, whose variables and levels are named 0, 1, ...
 Model parse_uai(std::string_view text, std::string_view source);
 
-/// A count, then that many pairs of a variable's and a level's number. Returns each variable's level, or
-/// kMissingLevel.
+/// A count, then that many pairs of a variable's and a level's number.
+/// Returns each variable's level, or kMissingLevel.
 std::vector<Level> parse_uai_evidence(std::string_view text, std::string_view source, const TermSet& terms);
 
 /// Writes a MARKOV network with the same log Z. Scopes descend and numbers have no exponents, which is still

@@ -6,12 +6,11 @@
 
 namespace hopfit {
 
-/// An output file that appears whole or not at all. A device or named pipe is written
-/// directly.
+/// An output file that appears whole or not at all. A device or named pipe is written directly.
 class WholeFile {
  public:
-  /// Throws InputError if `path` cannot be written, or is one of the files of `inputs`, which may be model
-  /// folders.
+  /// Throws InputError if `path` cannot be written, or is one of the files of `inputs`,
+  /// which may be model folders.
   WholeFile(const std::filesystem::path& path, const std::vector<std::string>& inputs);
   WholeFile(const WholeFile&) = delete;
   WholeFile& operator=(const WholeFile&) = delete;

@@ -59,8 +59,8 @@ void step_from_baselines(const TermSet& terms, TermId term, std::span<double> ta
   });
 }
 
-/// A term's full table of counts. `cells` are its cell_parameters(), and `feature_counts` ends with the
-/// total.
+/// A term's full table of counts.
+/// `cells` are its cell_parameters(), and `feature_counts` ends with the total.
 inline void margin_from_features(const TermSet& terms, TermId term, std::span<const std::size_t> cells,
                                  std::span<const double> feature_counts, std::vector<double>& table) {
   table.resize(cells.size());

@@ -31,8 +31,8 @@ Factors condition(const Factors& factors, std::span<const Level> evidence);
 /// The model with each impossible cell's log-weight lowered by `penalty` instead.
 Model soften(const Model& model, double penalty);
 
-/// The cells of factor `f` as a table over `axes`, in that order. Its other variables take their levels in
-/// `at`.
+/// The cells of factor `f` as a table over `axes`, in that order.
+/// Its other variables take their levels in `at`.
 void slice(const Factors& factors, std::size_t f, std::span<const VariableId> axes, std::span<const Level> at,
            std::vector<double>& table);
 

@@ -44,8 +44,8 @@ std::string Launcher::mismatch(const std::string& library) const {
   const bool by_srun = kind == Kind::kSlurmPmi || kind == Kind::kSlurmPlain || kind == Kind::kPmix;
   return fmt::format(
       "the launcher of these {} processes does not belong to the MPI that hopfit was built with ({}). Use "
-      "that "
-      "MPI's mpirun{}. Set HOPFIT_MPI=1 to try this launcher anyway, or HOPFIT_MPI=0 to run separate copies",
+      "that MPI's mpirun{}. Set HOPFIT_MPI=1 to try this launcher anyway, or HOPFIT_MPI=0 to run separate "
+      "copies",
       size.value_or(1), library,
       by_srun ? ", or srun with the right --mpi (pmix for Open MPI, pmi2 for MPICH)" : "");
 }

@@ -28,8 +28,8 @@ std::vector<RankedTerm> rank_terms(std::span<const Neighbourhood> neighbourhoods
 /// The evidence that a search must ask for, so as not to drop what lfdr_threshold() would keep.
 double search_evidence(std::size_t variables, double lfdr);
 
-/// The number of pairs that might be edges. Triples count as that many again, since their evidence is
-/// handicapped.
+/// The number of pairs that might be edges.
+/// Triples count as that many again, since their evidence is handicapped.
 double count_tests(std::span<const Variable> variables, const SearchRules& rules);
 
 /// The evidence to demand so that the weakest term kept is false with a chance of about `lfdr`: it keeps the

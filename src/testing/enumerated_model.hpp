@@ -12,8 +12,8 @@
 // Small models worked out state by state, as the reference for inference and sampling.
 namespace hopfit::testing {
 
-/// A model whose variables and levels are named by their numbers, with parameters from U(-strength,
-/// strength).
+/// A model whose variables and levels are named by their numbers,
+/// with parameters from U(-strength, strength).
 inline Model random_model(const std::vector<std::uint32_t>& levels, const Generators& generators,
                           double strength, unsigned seed) {
   Model model;

@@ -29,8 +29,8 @@ struct NamedCount {
 
 NamedCount terms_with_status(const Model& model, Status status) {
   NamedCount terms;
-  for (TermId t = model.terms.size();
-       t-- > 0;) {  // an interaction is more often the cause than a main effect
+  // An interaction is more often the cause than a main effect, so the last terms come first.
+  for (TermId t = model.terms.size(); t-- > 0;) {
     const auto statuses =
         std::span(model.statuses).subspan(model.terms.offset(t), model.terms.parameter_count(t));
     if (std::ranges::count(statuses, status) > 0) terms.add(term_title(model, model.terms[t]));
@@ -49,8 +49,7 @@ void review_statuses(const Model& model, std::vector<ReportCheck>& checks) {
   review(Status::kUnconverged, "No convergence", "Do not use these numbers; fit again with --ridge 0.1.");
   if (!review(Status::kBoundary, "Boundary parameters",
               "The data give no finite estimate, so the value comes from a weak prior. Merge rare levels, "
-              "drop the term "
-              "or add data.")) {
+              "drop the term or add data.")) {
     checks.push_back({kFine, "Boundary parameters", "None."});
   }
   review(Status::kUnchecked, "Unchecked parameters",
@@ -129,14 +128,12 @@ ReportCheck missing_check(const RegionTally& tally, const Json& run) {
             "EM allowed for them, so no row was lost. That is right if they are missing at random."};
   }
   const double all = run["observations"].number();
-  return {
-      kAttention, "Missing values",
-      fmt::format(
-          "A region lost {:.1f}% of the rows on average, and that of {} lost {:.1f}%. Other rows count only "
-          "in "
-          "part. That is right if the values are missing completely at random; otherwise try --missing em.",
-          100 - 100 * tally.rows_used / all / static_cast<double>(tally.regions), quote(tally.starved),
-          100 - 100 * tally.fewest_rows / all)};
+  return {kAttention, "Missing values",
+          fmt::format("A region lost {:.1f}% of the rows on average, and that of {} lost {:.1f}%. Other rows "
+                      "count only in part. That is right if the values are missing completely at random; "
+                      "otherwise try --missing em.",
+                      100 - 100 * tally.rows_used / all / static_cast<double>(tally.regions),
+                      quote(tally.starved), 100 - 100 * tally.fewest_rows / all)};
 }
 
 ReportCheck drift_check(const Json& run, const std::optional<RegionTally>& tally) {

@@ -57,12 +57,13 @@ ReportCheck margins_check(const Model& model, std::span<const WorstCell> worst, 
     return {ReportCheck::Verdict::kFine, "Margins",
             fmt::format("Those plotted are within {} of the data's, or within chance.", kNotableGap)};
   }
-  return {ReportCheck::Verdict::kAttention, "Margins",
-          fmt::format("The model misses {} of {}, by over {} and beyond chance. The data have {} in {:.3f} "
-                      "of the rows, and "
-                      "the model in {:.3f}. If it was fitted to these data, try --refine or --method exact.",
-                      grouped_digits(std::ranges::count_if(worst, is_off)), grouped_digits(worst.size()),
-                      kNotableGap, cell_title(model, *first), first->observed(), first->fitted())};
+  return {
+      ReportCheck::Verdict::kAttention, "Margins",
+      fmt::format(
+          "The model misses {} of {}, by over {} and beyond chance. The data have {} in {:.3f} of the rows, "
+          "and the model in {:.3f}. If it was fitted to these data, try --refine or --method exact.",
+          grouped_digits(std::ranges::count_if(worst, is_off)), grouped_digits(worst.size()), kNotableGap,
+          cell_title(model, *first), first->observed(), first->fitted())};
 }
 
 std::string margins_caption(const MarginCheck& check) {

@@ -36,8 +36,7 @@ ReportCheck row_order_check(const Dataset& data, const SerialCorrelation& found)
   return {ReportCheck::Verdict::kAttention, kRowOrder,
           text +
               "If the file was merely sorted, that does no harm. If the rows are a time series or come in "
-              "clusters, the "
-              "standard errors are too small: thin the rows."};
+              "clusters, the standard errors are too small: thin the rows."};
 }
 
 }  // namespace

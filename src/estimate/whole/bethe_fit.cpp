@@ -24,8 +24,8 @@ class BetheMargins {
     }
   }
 
-  // Calls visit(term, table, power, counts) for each observed margin, less that of `pull`, which counts
-  // features.
+  // Calls visit(term, table, power, counts) for each observed margin, less that of `pull`,
+  // which counts features.
   template <class Visit>
   void for_each(std::span<const double> pull, const Visit& visit) const {
     for (TermId t = 0; t < terms_.size(); ++t) {

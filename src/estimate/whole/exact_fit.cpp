@@ -67,8 +67,8 @@ class PieceAssembler {
     const std::vector<double> variances = table.variances(fitted);
     for (std::size_t cell = 1; cell < variances.size(); ++cell) {
       const std::size_t j = table.parameters()[cell];
-      variances_[j] -=
-          std::min(variances[cell], piece_variances_[j]);  // a prior can make the piece's smaller
+      // A prior can make the piece's variance the smaller.
+      variances_[j] -= std::min(variances[cell], piece_variances_[j]);
     }
   }
 

@@ -25,8 +25,8 @@ struct ExactFit {
   Estimates estimates;
   Supremum supremum;
   std::vector<double> em_values;  ///< summed over the pieces that have missing values
-  bool prior_on_all =
-      false;  ///< some piece has no maximum, and its determined estimates are not their limits
+  /// Some piece has no maximum, and its determined estimates are not their limits.
+  bool prior_on_all = false;
 };
 
 /// The maximum of the full likelihood. Under a ridge, the supremum's log-likelihood is that of the estimates.

@@ -40,8 +40,7 @@ bool is_one_piece(const TermSet& terms, const Pieces& pieces) {
   }
   throw InputError(fmt::format(
       "--method exact is out of reach: the best junction tree found has width {}{} and {}{:.2g} cells, and "
-      "the limit is {:.2g}. "
-      "Use --method two-hop, which comes close at any size{}",
+      "the limit is {:.2g}. Use --method two-hop, which comes close at any size{}",
       elimination.complete ? "" : "at least ", elimination.width, elimination.complete ? "" : "over ",
       elimination.complete ? elimination.cells : limit, limit,
       elimination.complete && elimination.cells < kMostTreeCells ? ", or raise the limit with --budget"

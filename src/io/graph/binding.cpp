@@ -79,11 +79,10 @@ std::size_t first_vertex_number(const ListedGraph& graph, const VertexNumbers& n
   const auto [least, most] = std::ranges::minmax(numbers);
   if (least == 0) return 0;
   if (most >= variables) return 1;
-  throw InputError(
-      fmt::format("{}: the vertices run from {} to {} and the data has {} variables, so it is ambiguous "
-                  "whether the numbering "
-                  "is 0-based or 1-based; give --graph-base 0 or --graph-base 1, or use the columns' names",
-                  graph.file, least, most, variables));
+  throw InputError(fmt::format(
+      "{}: the vertices run from {} to {} and the data has {} variables, so it is ambiguous whether the "
+      "numbering is 0-based or 1-based; give --graph-base 0 or --graph-base 1, or use the columns' names",
+      graph.file, least, most, variables));
 }
 
 Structure bind_by_number(const ListedGraph& graph, const VertexNumbers& numbers, const Header& header,
@@ -114,8 +113,7 @@ Structure bind_by_position(const ListedGraph& graph, std::size_t size, const Hea
   if (structure.columns.size() != size) {
     throw InputError(
         fmt::format("{} has {} vertices without names, and {} has {} variables; choose the vertices' columns "
-                    "with --columns "
-                    "or --drop",
+                    "with --columns or --drop",
                     graph.file, size, header.file(), structure.columns.size()));
   }
   structure.generators = graph.edges;

@@ -35,8 +35,8 @@ ListedGraph parse_graph(std::string_view text, const std::string& file, const He
 /// Finds the vertices among the columns, by name or else by position. `base` is the first vertex's number.
 Structure bind_graph(const ListedGraph& graph, const Header& header, std::optional<int> base);
 
-/// A graph with no data to go with it. Numbered vertices are named by their numbers, in order and without
-/// gaps.
+/// A graph with no data to go with it.
+/// Numbered vertices are named by their numbers, in order and without gaps.
 struct NamedGraph {
   std::vector<std::string> names;
   Generators edges;

@@ -27,8 +27,8 @@ TileMeans tile_means(std::span<const EdgeStrength> edges, std::size_t rows, std:
   return tiles;
 }
 
-// One path for each shade. The darkest starts at the 99th percentile, so that an outlier does not pale the
-// rest.
+// One path for each shade.
+// The darkest starts at the 99th percentile, so that an outlier does not pale the rest.
 Html tile_map(const TileMeans& tiles, bool signs) {
   std::vector<double> sizes(tiles.values.size());
   std::ranges::transform(tiles.values, sizes.begin(), [](double value) { return std::abs(value); });

@@ -96,13 +96,11 @@ Html parameter_table(const Model& model) {
   Html html;
   html.add(
       "<p class='caption'>Each is measured from its variables' first levels: for a pair, it is a log odds "
-      "ratio "
-      "given the other variables. ");
+      "ratio given the other variables. ");
   if (listed.size() < model.parameters.size()) {
     html.add(
         "<b>Only {} of the {} are listed and searched:</b> those that need attention, then those furthest "
-        "from zero{}. "
-        "The model's own files have them all.",
+        "from zero{}. The model's own files have them all.",
         grouped_digits(listed.size()), grouped_digits(model.parameters.size()),
         model.std_errors.empty() ? "" : " in standard errors");
   }

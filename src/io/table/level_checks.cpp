@@ -34,10 +34,8 @@ void check_categorical(const Variable& variable, double observations, std::strin
   if (!looks_continuous(variable, observations) || std::ranges::any_of(options.baselines, declares)) return;
   throw InputError(
       fmt::format("{}: column {} looks like measurements or identifiers, with {} different values in {:.0f} "
-                  "observations; "
-                  "group it into categories, or leave it out of the model or give it to --drop. If it is "
-                  "categorical, say "
-                  "so by choosing its baseline: --baseline {}",
+                  "observations; group it into categories, or leave it out of the model or give it to "
+                  "--drop. If it is categorical, say so by choosing its baseline: --baseline {}",
                   file, quote(variable.name), variable.levels.size(), observations,
                   quote(variable.name + "=" + variable.levels[0])));
 }
@@ -47,11 +45,10 @@ void check_letter_case(const Variable& variable, std::string_view file) {
   for (const std::string& level : variable.levels) {
     const auto [other, is_new] = spellings.emplace(loose_key(level), level);
     if (is_new) continue;
-    throw InputError(
-        fmt::format("{}: column {} has the labels {} and {}, which differ only in letter case, width, "
-                    "spacing or a full stop; "
-                    "give --case fold to make them one level, or --case keep to keep them apart",
-                    file, quote(variable.name), quote(other->second), quote(level)));
+    throw InputError(fmt::format(
+        "{}: column {} has the labels {} and {}, which differ only in letter case, width, spacing or a full "
+        "stop; give --case fold to make them one level, or --case keep to keep them apart",
+        file, quote(variable.name), quote(other->second), quote(level)));
   }
 }
 
@@ -70,8 +67,7 @@ void check_missing_marks(const Variable& variable, std::string_view file) {
   if (!is_certain && (numbers == 0 || numbers + marks < std::ssize(variable.levels))) return;
   throw InputError(
       fmt::format("{}: column {} has the label {}, which often marks a missing value; if it does, list it "
-                  "with --na, and if "
-                  "it is a level, give --na NA",
+                  "with --na, and if it is a level, give --na NA",
                   file, quote(variable.name), quote(*mark)));
 }
 

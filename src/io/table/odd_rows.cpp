@@ -42,8 +42,7 @@ class RowChecker {
     if (named) return;
     throw InputError(
         fmt::format("{}, line {}: the names here are also values in their columns, so this looks like data; "
-                    "if the file has "
-                    "no header, give --no-header, and otherwise rename the columns",
+                    "if the file has no header, give --no-header, and otherwise rename the columns",
                     table_.file(), table_.header_line()));
   }
 

@@ -18,8 +18,8 @@ constexpr double kLargestCount = 0x1p53;  // doubles hold every whole number up 
 constexpr std::size_t kLongestIndex = 24;
 constexpr std::size_t kSpellingsPerLevel = 4;
 
-// The length of a row number at the start of a line, in quotes or not, with its delimiter; 0 if there is
-// none.
+// The length of a row number at the start of a line, in quotes or not, with its delimiter;
+// 0 if there is none.
 std::size_t row_number_length(std::string_view line, char delimiter) {
   const bool quoted = line.starts_with('"');
   std::size_t end = line.substr(0, kLongestIndex).find_first_not_of("0123456789", quoted ? 1 : 0);
