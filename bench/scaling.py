@@ -35,57 +35,25 @@ def at_most(what: str, figure: float, limit: float) -> Check:
 
 def simulate(work: Path, lattice: str, rows: int, levels: int = 2) -> Path:
     out = work / f"{lattice}-{rows}-{levels}"
-    subprocess.run(
-        [
-            support.PROGRAM,
-            "simulate",
-            "--lattice",
-            lattice,
-            "--levels",
-            str(levels),
-            "--rows",
-            str(rows),
-            "--seed",
-            "1",
-            "--packed",
-            "--out",
-            out,
-        ],
-        check=True,
-        stdout=subprocess.DEVNULL,
-    )
+    subprocess.run([support.PROGRAM, "simulate", "--lattice", lattice, "--levels", str(levels), "--rows", str(rows),
+                    "--seed", "1", "--packed", "--out", out], check=True, stdout=subprocess.DEVNULL)
     return out / "data.hpk"
+
+
+def fit_arguments(data: Path, lattice: str) -> list[str]:
+    """The fit that is timed. It writes the folder `fit` beside the data."""
+    out = data.with_name("fit")
+    return ["fit", str(data), "--lattice", lattice, "--method", "two-hop", "--out", str(out), "--force"]
 
 
 def measure(data: Path, lattice: str, ranks: int) -> Usage:
     log = data.with_name("usage")
     log.write_text("")
     start = time.perf_counter()
-    result = support.finish(
-        support.start(
-            "-a",
-            "-o",
-            log,
-            "-f",
-            "%U %S %M",
-            support.PROGRAM,
-            "fit",
-            data,
-            "--lattice",
-            lattice,
-            "--method",
-            "two-hop",
-            "--threads",
-            1,
-            "--out",
-            data.with_name("fit"),
-            "--force",
-            ranks=ranks,
-            program=Path("/usr/bin/time"),
-            env={"OMPI_MCA_hwloc_base_binding_policy": "core"},
-        ),
-        timeout=3600,
-    )
+    process = support.start("-a", "-o", log, "-f", "%U %S %M", support.PROGRAM, *fit_arguments(data, lattice),
+                            "--threads", 1, ranks=ranks, program=Path("/usr/bin/time"),
+                            env={"OMPI_MCA_hwloc_base_binding_policy": "core"})
+    result = support.finish(process, timeout=3600)
     seconds = time.perf_counter() - start
     result.check_returncode()
     user, system, kilobytes = zip(*(map(float, line.split()) for line in log.read_text().splitlines()))

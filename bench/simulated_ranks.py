@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scaling import simulate, support
+from scaling import fit_arguments, simulate, support
 
 BUILD = support.ROOT / "build-simgrid"
 TARGET_RANKS, TARGET_EFFICIENCY = 64, 0.8
@@ -60,31 +60,10 @@ def simulated_seconds(data: Path, lattice: str, ranks: int) -> float:
     platform = data.with_name("platform.xml")
     platform.write_text(PLATFORM)
     settings = ("host-speed:1Gf", "iprobe:1e-6", "test:1e-7", "grow-injected-times:no", "display-timing:yes")
-    log = subprocess.run(
-        [
-            "smpirun",
-            "-no-privatize",
-            "-np",
-            str(ranks),
-            "-platform",
-            platform,
-            *(f"--cfg=smpi/{setting}" for setting in settings),
-            BUILD / "hopfit",
-            "fit",
-            data,
-            "--lattice",
-            lattice,
-            "--method",
-            "two-hop",
-            "--out",
-            data.with_name("fit"),
-            "--force",
-        ],
-        cwd=data.parent,
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+    launcher = ["smpirun", "-no-privatize", "-np", str(ranks), "-platform", str(platform),
+                *(f"--cfg=smpi/{setting}" for setting in settings)]
+    log = subprocess.run([*launcher, str(BUILD / "hopfit"), *fit_arguments(data, lattice)],
+                         cwd=data.parent, capture_output=True, text=True, check=False)
     found = re.search(r"Simulated time: (\S+) seconds", log.stderr)
     if log.returncode != 0 or not found:
         sys.exit(log.stdout + log.stderr)
