@@ -17,6 +17,14 @@ constexpr double kSecondsBetweenLines = 10;
 constexpr double kLongestSilence = 600;
 constexpr int kLongestBar = 40;
 
+// "42 s", "3 min 05 s", "2 h 10 min".
+std::string format_duration(double seconds) {
+  const auto whole = static_cast<long>(std::ceil(std::min(seconds, 1e9)));
+  if (whole < 60) return fmt::format("{} s", whole);
+  if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
+  return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
+}
+
 }  // namespace
 
 std::string ProgressBar::update(const Progress& progress, double now) {
@@ -54,13 +62,6 @@ std::string ProgressBar::erase() { return std::exchange(on_screen_, false) ? "\r
 int terminal_width(bool under_launcher) {
   winsize size{};
   return ioctl(under_launcher ? STDOUT_FILENO : STDERR_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
-}
-
-std::string format_duration(double seconds) {
-  const auto whole = static_cast<long>(std::ceil(std::min(seconds, 1e9)));
-  if (whole < 60) return fmt::format("{} s", whole);
-  if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
-  return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
 }
 
 }  // namespace hopfit::cli

@@ -31,7 +31,4 @@ class ProgressBar {
 /// The width of the terminal that standard error reaches, or 0.
 int terminal_width(bool under_launcher);
 
-/// "42 s", "3 min 05 s", "2 h 10 min".
-std::string format_duration(double seconds);
-
 }  // namespace hopfit::cli

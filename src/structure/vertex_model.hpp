@@ -46,8 +46,6 @@ class VertexModel {
 
   // Of the last fit. Its parameters are the main effect's, each member's, and those of missing neighbours.
   const Word* rows() const { return weighting_.used.data(); }
-  /// The neighbours whose missing rows were kept.
-  std::span<const VariableId> partly_missing() const { return partly_missing_; }
   const Point& optimum() const { return point_; }
   std::span<const double> parameters() const { return std::span(point_.x).subspan(first_parameter()); }
   std::size_t first_parameter() const { return likelihood_.plan().first_parameter(); }
@@ -68,7 +66,7 @@ class VertexModel {
   std::vector<double> intercepts_;
   Weighting weighting_;
   std::vector<Column> columns_;  // the neighbours, the marks of the partly missing, and last the vertex
-  std::vector<VariableId> partly_missing_;
+  std::vector<VariableId> partly_missing_;  // the neighbours whose missing rows were kept
   PlanCache plans_;
   Tabulator tabulator_;
   MarginalTable table_;

@@ -21,7 +21,6 @@ class Codebook {
 
   const std::vector<Variable>& variables() const { return variables_; }
   std::vector<Variable> take_variables() { return std::move(variables_); }
-  bool has_missing(VariableId v) const { return entries_[entry_of_[v]].has_missing; }
   /// One variable for each distinct set of labels, so that a million like columns are checked once.
   const std::vector<VariableId>& representatives() const { return representatives_; }
 
