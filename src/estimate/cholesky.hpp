@@ -48,8 +48,8 @@ class Cholesky {
 /// The diagonal of Y'Y, for a lower triangular Y.
 void gram_diagonal(const PaddedMatrix& root, std::span<double> diagonal);
 
-/// Adds to `out` the upper triangle of C'C, where C is `out.size()` columns of `matrix` from `first_column`
-/// on.
+/// Adds to `out` the upper triangle of C'C,
+/// where C is `out.size()` columns of `matrix` from `first_column` on.
 void add_gram(const PaddedMatrix& matrix, std::size_t first_column, PaddedMatrix& out);
 
 }  // namespace hopfit

@@ -40,8 +40,8 @@ std::vector<std::size_t> active_parameters(const TermSet& terms, const std::set<
 }
 
 // The diagonal of the inverse of the relaxed marginal model's information, for one observation. With the
-// buffer's saturated terms eliminated, that information is the mean covariance of the others given the
-// buffer.
+// buffer's saturated terms eliminated,
+// that information is the mean covariance of the others given the buffer.
 ByParameter exact_variances(const Model& model, const Enumeration& all, VariableId v, int hops) {
   const LiteralRegion region(model.terms, v, hops);
   std::set<TermId> terms;

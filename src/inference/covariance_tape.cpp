@@ -100,8 +100,8 @@ class TapeWriter {
     return source;
   }
 
-  // Sets projected_[y] to the sum of weight(cell) * E[feature | cell] over the node's cells with target(cell)
-  // = y.
+  // Sets projected_[y] to the sum of weight(cell) * E[feature | cell]
+  // over the node's cells with target(cell) = y.
   template <class Weight, class Target>
   void project(const Source& source, const Expectation& feature, const std::vector<bool>& wanted,
                const Weight& weight, const Target& target) {

@@ -9,8 +9,8 @@
 namespace hopfit {
 
 /// Drops a fitted model's members one by one without refitting, on the quadratic approximation to its
-/// likelihood. Where that is in doubt, as with rare levels, a member's Wald statistics are scaled to its
-/// likelihood ratio.
+/// likelihood. Where that is in doubt, as with rare levels,
+/// a member's Wald statistics are scaled to its likelihood ratio.
 class BackwardSteps {
  public:
   /// Keeps a reference to the model, which must just have been fitted.

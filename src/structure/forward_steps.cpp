@@ -125,8 +125,8 @@ double ForwardSteps::trend_statistic(const Block& block) const {
              : 0;
 }
 
-// The deviance over Pearson's statistic, in the table of the vertex's levels by the block's planes and the
-// rest.
+// The deviance over Pearson's statistic,
+// in the table of the vertex's levels by the block's planes and the rest.
 double ForwardSteps::caution(const Block& block) const {
   double deviance = 0;
   double pearson = 0;

@@ -34,8 +34,8 @@ double count_tests(std::span<const Variable> variables, const SearchRules& rules
 
 /// The evidence to demand so that the weakest term kept is false with a chance of about `lfdr`: it keeps the
 /// k terms that maximise lfdr k - tests p_(k), the support line procedure (Soloff, Xiang and Fithian). Pure
-/// noise passes that with the same chance, so a quarter of `lfdr` is used unless the full rate gains two
-/// terms' worth.
+/// noise passes that with the same chance, so a quarter of `lfdr` is used
+/// unless the full rate gains two terms' worth.
 double lfdr_threshold(std::span<const RankedTerm> ranked, double tests, double lfdr);
 
 /// The required edges, and then each term with this much evidence that leaves every degree within the limit.

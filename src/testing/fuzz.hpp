@@ -14,8 +14,8 @@
 
 // A NAME_fuzz.cpp file gives a parser some sound inputs and a check, in HOPFIT_FUZZ_TARGET(Name, seeds,
 // check). Any input must pass the check or be refused with InputError. Ordinarily that is a test on seeded
-// damage to the inputs. With the CMake option HOPFIT_FUZZ it is a libFuzzer program, run as NAME_fuzz
-// CORPUS_FOLDER.
+// damage to the inputs. With the CMake option HOPFIT_FUZZ it is a libFuzzer program,
+// run as NAME_fuzz CORPUS_FOLDER.
 namespace hopfit::testing {
 
 using FuzzSeeds = std::vector<std::string>;

@@ -38,8 +38,8 @@ class Codebook {
     std::uint32_t level_count() const {
       return levels.names.empty() ? 1 : static_cast<std::uint32_t>(levels.names.size());
     }
-    /// `planes_of` is work space, all kUnknown before and after: as bits,
-    /// the planes in which a label has a one.
+    /// `planes_of` is work space, all kUnknown before and after:
+    /// as bits, the planes in which a label has a one.
     void encode(const LabelRows& rows, std::size_t column, std::vector<std::uint32_t>& planes_of,
                 Word* words) const;
   };

@@ -73,8 +73,8 @@ double expected_repeats(FirstRows rows, std::span<const ColumnId> columns) {
 
 // A table of cells lists each combination once. Individuals do so with a chance of about
 // exp(-expected_repeats). The table may have more dimensions than the model uses, so the columns left out are
-// added one by one. Any rows become distinct that way, so it takes the repeats of a nearly full table to show
-// anything.
+// added one by one. Any rows become distinct that way,
+// so it takes the repeats of a nearly full table to show anything.
 bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::vector<ColumnId> others,
                  ColumnId counts, std::string_view name) {
   const bool is_all_that_is_left = others == std::vector{counts};

@@ -10,8 +10,8 @@
 namespace hopfit {
 
 /// Throws InputError if a variable's levels suggest a misreading: measurements or identifiers, labels that
-/// differ only in case, or an unlisted mark for missing values. `observations` counts the file's rows or
-/// units.
+/// differ only in case, or an unlisted mark for missing values.
+/// `observations` counts the file's rows or units.
 void check_levels(const Variable& variable, double observations, std::string_view file,
                   const DataOptions& options);
 
