@@ -1,6 +1,7 @@
 #include "data/marginal_table.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace hopfit {
 namespace {
@@ -11,19 +12,6 @@ constexpr std::size_t kStretchWords = kMaxCountedWords;
 std::size_t key_plane_count(std::uint32_t levels, bool interior, bool has_clamps) {
   if (!interior) return plane_count(levels);
   return has_clamps ? plane_count(levels) + 1 : 0;
-}
-
-void record_survey_rows(const std::vector<bool>& interior, std::span<const Column> columns,
-                        const Weighting& weighting, std::size_t row, std::uint32_t pattern,
-                        MarginalTable& table) {
-  table.row_patterns.push_back(pattern);
-  table.row_squares.push_back(weighting.squares[row]);
-  for (std::size_t v = 0; v < columns.size(); ++v) {
-    if (!interior[v]) continue;
-    const Level level = columns[v].at(row);
-    table.row_levels.add(level == kMissingLevel ? 0 : level);
-  }
-  table.row_levels.end_list();
 }
 
 }  // namespace
@@ -108,9 +96,31 @@ void Tabulator::count_rows(const Job& job, std::size_t first, std::size_t words)
   for_each_row(active_.data(), words, [&](std::size_t row) {
     table.counts.patterns[patterns_[row]] += weights[row];
     ++table.unweighted.patterns[patterns_[row]];
-    if (job.weighting.squares.empty()) return;
-    record_survey_rows(job.interior, job.columns, job.weighting, 64 * first + row, patterns_[row], table);
   });
+  if (!job.weighting.squares.empty()) record_survey_rows(job, first, words);
+}
+
+void Tabulator::record_survey_rows(const Job& job, std::size_t first, std::size_t words) {
+  MarginalTable& table = job.table;
+  const auto interior = static_cast<std::size_t>(std::count(job.interior.begin(), job.interior.end(), true));
+  std::size_t place = table.row_levels.size();
+  for_each_row(active_.data(), words, [&](std::size_t row) {
+    table.row_patterns.push_back(patterns_[row]);
+    table.row_squares.push_back(job.weighting.squares[64 * first + row]);
+  });
+  table.row_levels.resize(interior * table.row_patterns.size());
+  levels_.resize(64 * words);
+  for (std::size_t v = 0; v < job.columns.size(); ++v) {
+    if (!job.interior[v]) continue;
+    key_planes_.clear();
+    for (std::uint32_t b = 0; b < job.columns[v].planes(); ++b)
+      key_planes_.push_back(job.columns[v].plane(b) + first);
+    planes_to_keys(key_planes_, words, levels_.data());
+    std::size_t next = place++;
+    for_each_row(active_.data(), words, [&](std::size_t row) {
+      table.row_levels[std::exchange(next, next + interior)] = levels_[row];
+    });
+  }
 }
 
 void Tabulator::keep_occurring_patterns(MarginalTable& table) {

@@ -40,7 +40,7 @@ struct MarginalTable {
   // With survey weights only, for the standard errors.
   std::vector<std::uint32_t> row_patterns;
   std::vector<double> row_squares;
-  Ragged<Level> row_levels;  ///< for each row, its interior variables' levels
+  std::vector<Level> row_levels;  ///< for each row, its interior variables' levels
 
   const TableCounts& support() const { return unweighted.margins.empty() ? counts : unweighted; }
   /// Views of `planes`, one for each variable. An interior variable without clamps has one level.
@@ -66,6 +66,7 @@ class Tabulator {
   void select_rows(const Job& job, std::size_t first, std::size_t words);
   void count_margins(const Job& job, std::size_t first, std::size_t words);
   void count_rows(const Job& job, std::size_t first, std::size_t words);
+  void record_survey_rows(const Job& job, std::size_t first, std::size_t words);
   void keep_occurring_patterns(MarginalTable& table);
 
   Indicators indicators_;
@@ -73,6 +74,7 @@ class Tabulator {
   std::vector<const Word*> key_planes_;
   std::vector<Word> active_, clamps_, scratch_;
   std::vector<std::uint32_t> patterns_;
+  std::vector<Level> levels_;
 };
 
 }  // namespace hopfit

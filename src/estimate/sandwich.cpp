@@ -23,20 +23,38 @@ Eigen::MatrixXd influence_matrix(RegionLikelihood& likelihood, std::vector<doubl
   return influence;
 }
 
-// Marks the features that are 1 in a row. `place` gives each interior variable's position in `levels`.
-void observe_features(const ConditionalModel& model, std::span<const std::size_t> place,
-                      std::span<const Level> levels, std::vector<char>& observed) {
-  observed.assign(model.plan.feature_count, 0);
-  std::array<Level, kMaxTermSize> at{};
-  for (const ConditionalPlan::Factor& factor : model.plan.factors) {
-    const auto term = model.terms[factor.term];
-    const auto end =
-        std::ranges::transform(term, at.begin(), [&](VariableId v) { return levels[place[v]]; }).out;
-    if (std::find(at.begin(), end, 0) != end) continue;
-    observed[factor.first_feature + model.terms.parameter_at(factor.term, at) -
-             model.terms.offset(factor.term)] = 1;
+// Finds the features that are 1 in a row, from its interior variables' levels.
+class FeatureFinder {
+ public:
+  explicit FeatureFinder(const ConditionalModel& model) : found_(model.plan.factors.size()) {
+    std::vector<std::uint32_t> place(model.interior.size());
+    std::exclusive_scan(model.interior.begin(), model.interior.end(), place.begin(), 0U);
+    for (const ConditionalPlan::Factor& factor : model.plan.factors) {
+      for (const VariableId v : model.terms[factor.term]) axes_.add({place[v], model.terms.levels(v) - 1});
+      axes_.end_list();
+      first_features_.push_back(factor.first_feature);
+    }
   }
-}
+
+  std::span<const std::uint32_t> find(const Level* levels) {
+    std::size_t count = 0;
+    for (std::size_t factor = 0; factor < found_.size(); ++factor) {
+      std::uint32_t feature = 0;
+      Level least = 1;
+      for (const auto& [place, choices] : axes_[factor]) {
+        feature = feature * choices + levels[place] - 1;
+        least = std::min(least, levels[place]);
+      }
+      found_[count] = first_features_[factor] + feature;
+      count += least;
+    }
+    return {found_.data(), count};
+  }
+
+ private:
+  Ragged<std::pair<std::uint32_t, std::uint32_t>> axes_;
+  std::vector<std::uint32_t> first_features_, found_;
+};
 
 }  // namespace
 
@@ -50,26 +68,25 @@ void sandwich_variances(RegionLikelihood& likelihood, const MarginalTable& table
   const auto rows_of = Ragged<std::size_t>::grouped(table.pattern_count, [&](const auto& add) {
     for (std::size_t row = 0; row < table.row_patterns.size(); ++row) add(table.row_patterns[row], row);
   });
-  std::vector<std::size_t> place(plan.roles.size());
-  std::exclusive_scan(plan.model.interior.begin(), plan.model.interior.end(), place.begin(), std::size_t{0});
 
+  const Eigen::Index features = plan.model.plan.feature_count;
+  const auto interior = static_cast<std::size_t>(plan.size.interior);
+  FeatureFinder finder(plan.model);
   Eigen::Map<Eigen::VectorXd> sums(variances.data(), influence.rows());
+  Eigen::MatrixXd effects(influence.rows(), features);  // of each feature, in the pattern at hand
   Eigen::VectorXd mean_effect(influence.rows());
   Eigen::VectorXd effect(influence.rows());
   std::vector<std::pair<std::uint32_t, std::uint32_t>> active;
-  std::vector<char> observed;
   for (std::size_t pattern = 0; pattern < table.pattern_count; ++pattern) {
     likelihood.moments().parameters_at(pattern, active);
+    effects.setZero();
     mean_effect.setZero();
-    for (const auto& [feature, parameter] : active) {
-      mean_effect += means[pattern * plan.model.plan.feature_count + feature] * influence.col(parameter);
-    }
+    for (const auto& [feature, parameter] : active) effects.col(feature) += influence.col(parameter);
+    for (Eigen::Index f = 0; f < features; ++f) mean_effect += means[pattern * features + f] * effects.col(f);
     for (const std::size_t row : rows_of[pattern]) {
-      observe_features(plan.model, place, table.row_levels[row], observed);
       effect = -mean_effect;
-      for (const auto& [feature, parameter] : active) {
-        if (observed[feature] != 0) effect += influence.col(parameter);
-      }
+      for (const std::uint32_t feature : finder.find(&table.row_levels[row * interior]))
+        effect += effects.col(feature);
       sums += table.row_squares[row] * effect.cwiseAbs2();
     }
   }
