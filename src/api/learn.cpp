@@ -25,6 +25,13 @@ std::optional<LoadedData> load_held_out(const LearnOptions& options, const Datas
   return load_data_for(held_out, training.variables);
 }
 
+std::vector<std::string> selection_files(const LearnOptions& options) {
+  std::vector<std::string> names{"model.txt", "evidence.csv"};
+  if (!options.selection.validation.empty()) names.emplace_back("validation.csv");
+  if (options.selection.bootstrap > 0) names.emplace_back("bootstrap.csv");
+  return names;
+}
+
 RunIdentity identity_of_run(const LearnOptions& options, const SearchRules& rules, const LoadedData& loaded,
                             const std::optional<LoadedData>& held_out) {
   RunIdentity identity = identity_of(options.estimator);
@@ -97,7 +104,7 @@ void write_evidence(const LearnedModel& learned, const std::filesystem::path& pa
 LearnSummary learn(const LearnOptions& options, Session& session) {
   Stopwatch clock;
   check_selection(options.selection);
-  ResumableOutput output(options.output, session);
+  ResumableOutput output(options.output, session, selection_files(options));
   LoadedData loaded = load_data(options.data);
   const std::optional<LoadedData> held_out = load_held_out(options, loaded.data);
   const Learner learner(loaded, options, search_rules(options, loaded.data.variables, loaded.notes), session);

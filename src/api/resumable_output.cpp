@@ -24,8 +24,9 @@ OutputOptions admitting_finished_run(OutputOptions options) {
 
 }  // namespace
 
-ResumableOutput::ResumableOutput(const OutputOptions& options, Session& session)
-    : options_(options), folder_(admitting_finished_run(options)), session_(session) {}
+ResumableOutput::ResumableOutput(const OutputOptions& options, Session& session,
+                                 std::vector<std::string> extras)
+    : options_(options), folder_(admitting_finished_run(options), std::move(extras)), session_(session) {}
 
 ResumableOutput::~ResumableOutput() { end_checkpoint(); }
 

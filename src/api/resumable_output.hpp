@@ -18,7 +18,7 @@ namespace hopfit {
 ///     output.commit();
 class ResumableOutput {
  public:
-  ResumableOutput(const OutputOptions& options, Session& session);
+  ResumableOutput(const OutputOptions& options, Session& session, std::vector<std::string> extras = {});
   ResumableOutput(const ResumableOutput&) = delete;
   ResumableOutput& operator=(const ResumableOutput&) = delete;
   ~ResumableOutput();

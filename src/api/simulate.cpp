@@ -92,7 +92,7 @@ void refuse_stale_rows(const std::filesystem::path& other_format) {
 
 SampleSummary simulate(const SimulateOptions& options, const Settings& settings) {
   check_simulation(options);
-  OutputFolder out(options.output);
+  OutputFolder out(options.output, {"model.txt", options.packed ? "data.hpk" : "data.csv"});
   refuse_stale_rows(std::filesystem::path(options.output.path) / (options.packed ? "data.csv" : "data.hpk"));
   const Model truth = random_truth(options);
   require_room_for_rows(truth.terms, options.rows);

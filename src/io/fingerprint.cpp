@@ -4,6 +4,10 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
+
+#include "io/binary_file.hpp"
+
 namespace hopfit {
 namespace {
 
@@ -44,6 +48,16 @@ std::string fingerprint(const Dataset& data, std::span<const std::uint64_t> chec
 std::string fingerprint(const TermSet& terms) {
   std::uint64_t hash = hash_items(terms.levels(), 0);
   for (TermId t = 0; t < terms.size(); ++t) hash = hash_items(terms[t], hash);
+  return hex_digits(hash);
+}
+
+std::string file_fingerprint(const std::filesystem::path& path) {
+  constexpr std::uint64_t kChunk = 1 << 18;
+  const BinaryFile file(path, BinaryFile::Mode::kRead);
+  const std::uint64_t size = file.size();
+  std::uint64_t hash = 0;
+  for (std::uint64_t at = 0; at < size; at += kChunk)
+    hash = hash_items(file.read(at, std::min(kChunk, size - at)), hash);
   return hex_digits(hash);
 }
 

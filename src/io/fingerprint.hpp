@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <string_view>
@@ -22,5 +23,7 @@ std::string fingerprint(const Dataset& data);
 std::string fingerprint(const Dataset& data, std::span<const std::uint64_t> checksums);
 std::uint64_t column_checksum(const Column& column);
 std::string fingerprint(const TermSet& terms);
+/// Of the bytes.
+std::string file_fingerprint(const std::filesystem::path& path);
 
 }  // namespace hopfit

@@ -7,6 +7,9 @@
 #include <array>
 
 #include "hopfit/error.hpp"
+#include "io/fingerprint.hpp"
+#include "io/json.hpp"
+#include "io/output_file.hpp"
 
 namespace hopfit {
 namespace {
@@ -15,8 +18,9 @@ namespace fs = std::filesystem;
 
 /// These describe one model, so none of them may outlive it.
 constexpr std::array kModelFiles = {"variables.csv", "parameters.csv", "edges.csv",
-                                    "regions.csv",   "run.json",       "impossible.csv",
-                                    "evidence.csv",  "validation.csv", "bootstrap.csv"};
+                                    "regions.csv",   "run.json",       "impossible.csv"};
+/// So do these, if hopfit wrote them.
+constexpr std::array kSelectionFiles = {"evidence.csv", "validation.csv", "bootstrap.csv"};
 /// A run shorter than this is cheaper to repeat after a power cut than to wait for the disk every time.
 constexpr std::chrono::seconds kWorthSyncing{5};
 
@@ -36,13 +40,30 @@ bool holds_model(const fs::path& folder) {
   return fs::exists(folder / "parameters.csv") && fs::exists(folder / "variables.csv");
 }
 
+Json recorded_extras(const fs::path& folder) try {
+  return Json::read(folder / "run.json")["extra_files"];
+} catch (const InputError&) {
+  return {};  // a model written by hand has no record
+}
+
+bool is_as_written(const fs::path& file) {
+  const Json recorded = recorded_extras(file.parent_path())[file.filename().string()];
+  return !recorded.is_null() && fs::is_regular_file(file) && recorded.string() == file_fingerprint(file);
+}
+
+bool ends_with_its_model(const fs::path& file) {
+  const auto is_among = [&](const auto& names) { return std::ranges::count(names, file.filename()) > 0; };
+  return is_among(kModelFiles) || (is_among(kSelectionFiles) && is_as_written(file));
+}
+
 [[noreturn]] void refuse_out(const OutputOptions& options, std::string_view reason) {
   throw InputError(fmt::format("--out {} {}", options.path, reason));
 }
 
 }  // namespace
 
-OutputFolder::OutputFolder(const OutputOptions& options) : options_(options) {
+OutputFolder::OutputFolder(const OutputOptions& options, std::vector<std::string> extras)
+    : options_(options), extras_(std::move(extras)) {
   if (options.path.empty()) throw InputError("--out is needed: name a folder for the model");
   try {
     target_ = resolve_folder(options.path);
@@ -50,6 +71,7 @@ OutputFolder::OutputFolder(const OutputOptions& options) : options_(options) {
     check_target();
     claim_work_folder();
     check_target();  // a folder that a killed run was replacing may be back
+    check_extras();
     check_checkpoint();
   } catch (const InputError&) {
     tidy();
@@ -95,22 +117,42 @@ void OutputFolder::check_checkpoint() const {
              "has the checkpoint of an unfinished run; add --resume to go on, or --force to start afresh");
 }
 
+void OutputFolder::check_extras() const {
+  for (const std::string& name : extras_) {
+    if (!fs::exists(target_ / name) || is_as_written(target_ / name)) continue;
+    refuse_out(options_, fmt::format("holds a file {} that was added or edited, and would be overwritten; "
+                                     "move it, or name another folder",
+                                     name));
+  }
+}
+
 // They are linked rather than moved, so that one folder or the other has them at every moment.
 void OutputFolder::carry_over_other_files() const {
   using enum fs::copy_options;
   for (const fs::directory_entry& entry : fs::directory_iterator(target_)) {
     const fs::path name = entry.path().filename();
-    if (std::ranges::find(kModelFiles, name) != kModelFiles.end() || fs::exists(staging() / name)) continue;
+    if (fs::exists(staging() / name) || ends_with_its_model(entry.path())) continue;
     fs::copy(entry.path(), staging() / name, recursive | copy_symlinks | create_hard_links);
   }
 }
 
+void OutputFolder::record_extras() const {
+  Json hashes = recorded_extras(target_);  // of those that are carried over
+  if (hashes.is_null() && extras_.empty()) return;
+  if (hashes.is_null()) hashes = Json::object();
+  for (const std::string& name : extras_) hashes.set(name, file_fingerprint(staging() / name));
+  const fs::path record = staging() / "run.json";
+  write_file(record, Json::read(record).set("extra_files", std::move(hashes)).dump());
+}
+
 void OutputFolder::commit() try {
+  record_extras();
   if (std::chrono::steady_clock::now() - started_ > kWorthSyncing) {
     for (const auto& entry : fs::directory_iterator(staging()))
       BinaryFile(entry, BinaryFile::Mode::kRead).sync();
   }
   check_target();
+  check_extras();
   if (fs::exists(target_)) {
     carry_over_other_files();
     fs::permissions(staging(), fs::status(target_).permissions());

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "hopfit/options.hpp"
 #include "io/binary_file.hpp"
@@ -15,10 +17,13 @@ namespace hopfit {
 ///     DIR.unfinished/new/          the files being written
 ///
 /// Only a model folder is ever replaced, and its files that are no part of a model are carried over.
+/// Extra files, such as data.csv, have names that users give their own too. So run.json keeps their hashes,
+/// and one is replaced or removed only while it is as hopfit wrote it.
 class OutputFolder {
  public:
   /// Throws InputError if the result could not be saved there, or if saving it would lose something.
-  explicit OutputFolder(const OutputOptions& options);
+  /// `extras` names the files that will be written besides the model's.
+  explicit OutputFolder(const OutputOptions& options, std::vector<std::string> extras = {});
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;
   /// Removes what was staged, but keeps the checkpoint of a run that was not committed.
@@ -36,10 +41,13 @@ class OutputFolder {
   void claim_work_folder();
   void check_target() const;
   void check_checkpoint() const;
+  void check_extras() const;
   void carry_over_other_files() const;
+  void record_extras() const;
   void tidy() noexcept;
 
   OutputOptions options_;
+  std::vector<std::string> extras_;
   std::filesystem::path target_;
   std::filesystem::path work_;
   std::optional<BinaryFile> lock_;
