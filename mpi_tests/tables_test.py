@@ -208,6 +208,15 @@ class Fitted(TableTest):
         self.assert_close(column(cells, "fitted"), R["fitted"])
         self.assertEqual({cell["adjusted_residual"] for cell in cells}, {"NA"})
 
+    def test_a_local_fit_is_adjusted_only_on_its_own_rows_and_a_uai_model_never(self):
+        self.write_table("other.csv", R["counts"][::-1])
+        self.fit(LARGE, "local", "--baseline", "a=2", method="pseudo")
+        self.assertNotIn("NA", {cell["adjusted_residual"] for cell in self.fitted("local", "table.csv")})
+        self.assertEqual({cell["adjusted_residual"] for cell in self.fitted("local", "other.csv")}, {"NA"})
+        self.hopfit("export", "m", "--out", "m.uai")
+        self.hopfit("sample", "m.uai", "--rows", 500, "--seed", 1, "--out", "drawn.csv")
+        self.assertEqual({cell["adjusted_residual"] for cell in self.fitted("m.uai", "drawn.csv")}, {"NA"})
+
 
 if __name__ == "__main__":
     support.main()

@@ -44,6 +44,15 @@ std::vector<VariableId> margin_variables(const Model& model, const std::vector<s
   return margin;
 }
 
+// Only a whole-model fit knows its observations in any order. A model that hopfit did not fit knows none.
+bool was_fitted_to(const Json& run, const LoadedData& loaded, const WholeProblem& problem) {
+  if (const Json& known = run["fingerprints"]["observations"]; !known.is_null())
+    return known.string() ==
+           ObservedTable(loaded.data.variables, problem.columns, problem.weighting).fingerprint;
+  const Json& file = run["fingerprints"]["data"];
+  return !file.is_null() && file.string() == loaded.fingerprint;
+}
+
 struct CellFit {
   double observed, fitted, pearson, adjusted;
 };
@@ -51,10 +60,10 @@ struct CellFit {
 class FittedTable {
  public:
   FittedTable(const FittedOptions& options, const Model& model, std::vector<VariableId> margin,
-              const Dataset& data, std::vector<std::string>& notes)
+              const LoadedData& loaded, std::vector<std::string>& notes)
       : model_(model),
         margin_(std::move(margin)),
-        context_(data, model.terms, {.method = Method::kExact}, Ship::kAuto) {
+        context_(loaded.data, model.terms, {.method = Method::kExact}, Ship::kAuto) {
     const WholeProblem problem = whole_problem(context_, model.impossible);
     observed_ = observed_margin(problem.columns_of(margin_), context_.weighting);
     total_ = std::accumulate(observed_.begin(), observed_.end(), 0.0);
@@ -63,9 +72,7 @@ class FittedTable {
 
     const Json run = load_run(options.use.model);
     const Json& known = run["fingerprints"]["observations"];
-    const bool other_rows =
-        !known.is_null() &&
-        known.string() != ObservedTable(data.variables, problem.columns, context_.weighting).fingerprint;
+    const bool other_rows = !was_fitted_to(run, loaded, problem);
     const bool complete = context_.columns.most_missing == 0;
     const bool adjusts = complete && !other_rows && context_.weighting.squares.empty();
     at_limit_ =
@@ -168,7 +175,7 @@ FittedSummary write_fitted_counts(const FittedOptions& options) {
   const LoadedData loaded = load_data_for(options.data, model.variables);
   FittedSummary summary;
   summary.notes = loaded.notes;
-  const FittedTable table(options, model, std::move(margin), loaded.data, summary.notes);
+  const FittedTable table(options, model, std::move(margin), loaded, summary.notes);
   write_fitted_table(table, out.staging());
   out.commit();
   summarise_residuals(table, summary);

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "api/problem.hpp"
+#include "io/data_file.hpp"
 #include "io/fingerprint.hpp"
 #include "io/output_file.hpp"
 #include "testing/temp_folder.hpp"
@@ -33,7 +34,8 @@ TEST(Pack, ManyBlocksGiveWhatTheCsvGives) {
   EXPECT_EQ(loaded.data.variables, expected.variables);
   EXPECT_EQ(loaded.data.weights.counts, expected.weights.counts);
   for (const int v : {0, 1}) EXPECT_EQ(loaded.data.load_all().unpack(v), expected.load_all().unpack(v));
-  EXPECT_EQ(loaded.fingerprint, fingerprint(expected));
+  const auto file = open_data(packed);
+  EXPECT_EQ(file->read(file->header().offered(), {}).fingerprint, fingerprint(expected));
 }
 
 }  // namespace

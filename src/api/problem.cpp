@@ -67,15 +67,22 @@ void require_variation(const Dataset& data, const Header& header) {
       "{}: no variable varies, so there is nothing to fit; give data with rows that differ", header.file()));
 }
 
+// The file's fingerprint has the levels in their natural order.
+void fingerprint_baselines(LoadedData& loaded) {
+  std::uint64_t hash = hash_bytes(loaded.fingerprint.data(), loaded.fingerprint.size());
+  for (const Variable& variable : loaded.data.variables) {
+    if (!variable.levels.empty())
+      hash = hash_bytes(variable.levels[0].data(), variable.levels[0].size(), hash);
+  }
+  loaded.fingerprint = hex_digits(hash);
+}
+
 LoadedData load_columns(DataFile& file, std::span<const ColumnId> columns, bool named,
                         const DataOptions& options) {
   LoadedData loaded = file.read(columns, {.named = named});
   require_variation(loaded.data, file.header());
   choose_baselines(loaded.data, options);
-  for (const std::string& choice : options.baselines) {
-    const std::uint64_t before = hash_bytes(loaded.fingerprint.data(), loaded.fingerprint.size());
-    loaded.fingerprint = hex_digits(hash_bytes(choice.data(), choice.size(), before));
-  }
+  fingerprint_baselines(loaded);
   note_constants(loaded);
   return loaded;
 }
@@ -131,6 +138,7 @@ LoadedData load_data_for(const DataOptions& options, std::span<const Variable> v
       file->read(ascending, {.named = true, .levels_known = true, .keep_empty_rows = keep_empty_rows});
   loaded.data = conform(std::move(loaded.data), variables, std::move(sources), *file, options);
   loaded.source_columns = source_columns;
+  fingerprint_baselines(loaded);
   return loaded;
 }
 
