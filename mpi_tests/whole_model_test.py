@@ -93,6 +93,15 @@ class MissingValues(WholeModelTest):
                 table[1, :, 1] = 0
             self.check_em(table / table.sum(), rows)
 
+    def test_em_reaches_the_limit_of_a_sparse_table(self):
+        rows = ("yy.x .y.z y.zy xxxx yy.. ..zz .z.y y.yy yyz. .xxx yzzz yyyy y.zz .yyy yy.y xyy. yzzz x.yy .xxx .y.y "
+                "y..x yzzz y.zy yzzz .yz.").split()
+        self.write("data.csv", as_csv("abcd", [[level.replace(".", "NA") for level in row] for row in rows]))
+        self.write("model.txt", "a,b\nb,c\nc,d\n")
+        self.fit("exact")
+        # From 1,500 rounds of EM with IPF on the full table, in numpy.
+        self.assertAlmostEqual(support.read_run(self.tmp / "m")["log_likelihood"], -44.387596, places=4)
+
     def check_em(self, table, rows):
         completed, log_likelihood = np.zeros_like(table), 0
         for row in rows:

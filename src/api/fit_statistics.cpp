@@ -91,6 +91,10 @@ class StatisticsReport {
   }
 
   std::string limit_note() const {
+    if (std::isnan(supremum_.log_likelihood)) {
+      return "No maximum or limit of the likelihood was found, so it is not known which parameters the data "
+             "determine. All that are in doubt are marked boundary.";
+    }
     std::string note =
         "The maximum likelihood estimate does not exist. The log-likelihood and deviance are their limits, "
         "which the saved model falls a little short of.";

@@ -47,6 +47,21 @@ std::vector<ImpossibleCells> find_empty_cells(PieceSolver& solver) {
   return found;
 }
 
+// With gaps the likelihood is not concave: quasi-Newton steps can run into a corner that is no maximum, where
+// Newton's cannot start. So this begins again with steps as cautious as EM's, and relaxes the damping.
+bool approach_cautiously(PieceSolver& solver, const TableCounts& counts) {
+  constexpr double kRelaxation = 4;
+  const double rounding = rounding_curvature(counts.total());
+  solver.point.x.assign(solver.size(), 0);
+  for (double damping = counts.total();; damping = std::max(damping / kRelaxation, rounding)) {
+    solver.likelihood.choose(counts, nullptr, damping, 0);
+    solver.likelihood.evaluate(solver.point);
+    const bool reached =
+        solver.maximiser.approach_supremum(solver.likelihood, solver.point, damping / 10, HUGE_VAL);
+    if (damping == rounding) return reached;
+  }
+}
+
 // Takes the quasi-Newton steps that are cheaper than an information matrix, and then damped Newton steps.
 bool reach_supremum(PieceSolver& solver, const TableCounts& counts) {
   const double rounding = rounding_curvature(counts.total());
@@ -55,7 +70,9 @@ bool reach_supremum(PieceSolver& solver, const TableCounts& counts) {
   solver.start();
   const bool converged = solver.maximiser.maximise(solver.likelihood, point, 0);
   if (!solver.has_information()) return converged;
-  if (!solver.maximiser.approach_supremum(solver.likelihood, point, rounding / 10, HUGE_VAL)) return false;
+  if (!solver.maximiser.approach_supremum(solver.likelihood, point, rounding / 10, HUGE_VAL) &&
+      !(solver.gaps && approach_cautiously(solver, counts)))
+    return false;
   solver.likelihood.solve(point.gradient);  // the last Newton step squares the fitted counts' error
   std::ranges::transform(point.x, point.gradient, point.x.begin(), std::plus());
   return true;
