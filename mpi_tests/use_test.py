@@ -84,6 +84,27 @@ class ScoreAndImpute(UseTest):
         self.assertEqual((self.tmp / "full.csv").read_text(),
                          'note,cured,dose\n"a, b",yes,hi\nNA,yes,lo\n,no,mid\n,yes,hi\n')
 
+    def test_impute_is_not_trapped_by_strong_couplings_or_impossible_cells(self):
+        self.write("data.csv", "a,b\n" + "NA,NA\n" * 2000)
+        self.write("twins/variables.csv", "variable,level\na,x\na,y\nb,x\nb,y\n")
+        for parameters, impossible in (("a,y,-12\nb,y,-12\na:b,y:y,26.2\n", ""), ("a,y,2.2\n", "a,b\nx,y\ny,x\n")):
+            self.write("twins/parameters.csv", "term,levels,estimate\n" + parameters)
+            if impossible:
+                self.write("twins/impossible.csv", impossible)
+            for options, share in (((), 1), (("--draw",), 0.9)):  # the odds of y,y against x,x are exp(2.2)
+                self.hopfit("impute", "twins", "data.csv", *options, "--out", "full.csv")
+                self.assertAlmostEqual((self.tmp / "full.csv").read_text().count("y,y") / 2000, share, delta=0.025)
+
+    def test_impute_says_which_rows_were_too_costly_to_fill_exactly(self):
+        names = [f"v{i}" for i in range(24)]
+        self.write("dense/variables.csv", "variable,level\n" + "".join(f"{v},x\n{v},y\n" for v in names))
+        self.write("dense/parameters.csv", "term,levels,estimate\n"
+                   + "".join(f"{v}:{w},y:y,0.3\n" for v in names for w in names if v < w))
+        self.write("data.csv", f"{','.join(names)}\n{'NA,' * 23}x\n{'x,' * 21}NA,y,NA\n")
+        result = self.hopfit("impute", "dense", "data.csv", "--out", "full.csv")
+        self.assertIn("can trap: 1.", result.stdout + result.stderr)
+        self.assertEqual((self.tmp / "full.csv").read_text().split()[1:], ["y," * 23 + "x", "x," * 21 + "y,y,y"])
+
     def test_impute_keeps_the_files_spelling_and_needs_no_header(self):
         self.write("pair/variables.csv", "variable,level\na,0\na,1\nb,0\nb,1\n")
         self.write("pair/parameters.csv", "term,levels,estimate\na,1,5\n")

@@ -6,9 +6,7 @@
 #include "api/saved_model.hpp"
 #include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
-#include "inference/gibbs.hpp"
-#include "inference/impossible.hpp"
-#include "inference/score.hpp"
+#include "inference/completion.hpp"
 #include "io/data_writer.hpp"
 #include "io/packed/reader.hpp"
 #include "io/whole_file.hpp"
@@ -35,13 +33,6 @@ void note_empty_rows(const Columns& columns, std::vector<std::string>& notes) {
   }
 }
 
-Columns fill_in(const Model& model, const Columns& observed, const ImputeOptions& options) {
-  if (!options.draw)
-    return complete_rows(model, observed, options.sweeps, cells_in(options.use.memory), options.use.seed);
-  const Model softened = without_impossible_cells(model);
-  return impute(softened.terms, softened.parameters, observed, nullptr, options.sweeps, options.use.seed);
-}
-
 }  // namespace
 
 ImputeSummary impute(const ImputeOptions& options) {
@@ -52,7 +43,8 @@ ImputeSummary impute(const ImputeOptions& options) {
   const Model model = load_model(options.use.model);
   const LoadedData loaded = load_data_for(options.data, model.variables, true);
   const Columns observed = loaded.data.load_all();
-  const Columns completed = fill_in(model, observed, options);
+  const auto [completed, approximate_rows] = complete_rows(
+      model, observed, {options.draw, options.sweeps, cells_in(options.use.memory), options.use.seed});
   ImputeSummary summary{observed.rows(), count_fillable_values(model, observed), {}};
   // Only a text file can be read a second time, for the columns that the model does not have.
   if (std::filesystem::is_regular_file(options.data.path) && !is_packed_file(options.data.path)) {
@@ -61,6 +53,12 @@ ImputeSummary impute(const ImputeOptions& options) {
   } else {
     write_data_csv(out.staging(), model.variables, completed, loaded.data.weights);
     summary.notes = loaded.notes;
+  }
+  if (approximate_rows > 0) {
+    summary.notes.push_back(
+        fmt::format("Rows that miss too many values for exact inference were filled by Gibbs sampling, which "
+                    "strong couplings can trap: {}. More --sweeps allow more of both.",
+                    approximate_rows));
   }
   note_empty_rows(observed, summary.notes);
   out.commit();

@@ -13,7 +13,7 @@ Command impute_command() {
       .required();
   command.option("--out FILE", options.out, "The completed CSV file").required();
   command.option("--draw", options.draw, "Draw the values, instead of taking the most probable levels");
-  command.option("--sweeps K", options.sweeps, "Gibbs sweeps a row");
+  command.option("--sweeps K", options.sweeps, "Gibbs sweeps for a row that cannot be filled exactly");
   add_data_options(command, options.data);
   add_use_options(command, options.use);
   command.example("hopfit impute model data.csv --out filled.csv");

@@ -1,4 +1,5 @@
 #include "inference/query.hpp"
+#include "inference/completion.hpp"
 
 #include <gtest/gtest.h>
 
@@ -160,7 +161,8 @@ TEST(CompleteRows, ChoosesTheMostProbableLevel) {
   for (unsigned seed = 0; seed < 4; ++seed) {
     const Model model = loopy_model(seed);
     const std::vector<Level> row{1, 2, 0, 0, kFree, 1, kFree};
-    const Columns completed = complete_rows(model, columns_of_rows(model, {row}), 2000, 1e6, 1);
+    const Columns completed =
+        complete_rows(model, columns_of_rows(model, {row}), {false, 2000, 1e6, 1}).columns;
     EXPECT_EQ(to_bytes(completed), to_bytes(columns_of_rows(model, {mode_of(Enumeration(model, row))})));
   }
 }

@@ -1,13 +1,8 @@
 #include "inference/score.hpp"
 
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <cmath>
 
-#include "hopfit/error.hpp"
 #include "inference/exact_inference.hpp"
-#include "inference/gibbs.hpp"
 #include "inference/gibbs_chains.hpp"
 #include "inference/impossible.hpp"
 #include "inference/score_kernels.hpp"
@@ -21,12 +16,6 @@ BlockPlane incomplete_rows(const Columns& data, std::size_t block) {
     if (data[v].levels > 1) rows = rows | BlockPlane::missing_from(data[v], block);
   }
   return rows;
-}
-
-std::vector<Level> row_of(const Columns& data, std::size_t row) {
-  std::vector<Level> levels(data.size());
-  for (std::size_t v = 0; v < data.size(); ++v) levels[v] = data[v].at(row);
-  return levels;
 }
 
 BlockValues complete_pseudo_logs(const FullConditionals& conditionals, GibbsChains& rows) {
@@ -68,29 +57,6 @@ double log_z_given(const Factors& factors, std::span<const Level> evidence, doub
   return exact.fits() ? exact.log_z() : NAN;
 }
 
-Columns most_probable_completions(const Model& model, const Columns& data, double max_cells) {
-  const Factors factors = to_factors(model);
-  std::vector<std::vector<Level>> columns(data.size());
-  for (std::size_t row = 0; row < data.rows(); ++row) {
-    std::vector<Level> levels = row_of(data, row);
-    if (std::ranges::count(levels, kMissingLevel) > 0) {
-      const Factors given = condition(factors, levels);
-      const ExactInference exact(given, max_cells);
-      if (!exact.fits())
-        throw InputError(
-            fmt::format("row {} misses too many values for exact inference; raise --memory", row + 1));
-      if (exact.log_z() == -HUGE_VAL)
-        throw InputError(fmt::format(
-            "the model rules out row {}, however it is completed; correct or remove it", row + 1));
-      levels = exact.most_probable();
-    }
-    for (std::size_t v = 0; v < levels.size(); ++v) columns[v].push_back(levels[v]);
-  }
-  Columns result(data.rows());
-  for (VariableId v = 0; v < columns.size(); ++v) result.add(factors.levels[v], columns[v]);
-  return result;
-}
-
 }  // namespace
 
 RowScores score_rows(const Model& model, const Columns& data, double max_cells, std::uint64_t seed) {
@@ -116,18 +82,11 @@ RowScores score_rows(const Model& model, const Columns& data, double max_cells, 
       if (!exact) continue;
       const bool plain = !incomplete.test(i) && !impossible.test(i);
       scores.log_likelihood[row] =
-          (plain ? weights[i] + softened.log_scale : log_z_given(factors, row_of(data, row), max_cells)) -
-          log_z;
+          (plain ? weights[i] + softened.log_scale : log_z_given(factors, data.row(row), max_cells)) - log_z;
     }
   }
   scores.incomplete_rows = incomplete_count;
   return scores;
-}
-
-Columns complete_rows(const Model& model, const Columns& data, int sweeps, double max_cells,
-                      std::uint64_t seed) {
-  if (!model.impossible.empty()) return most_probable_completions(model, data, max_cells);
-  return impute_most_probable(conditionals_of(model), data, sweeps, seed);
 }
 
 }  // namespace hopfit

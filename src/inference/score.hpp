@@ -21,9 +21,4 @@ struct RowScores {
 /// Column v of `data` holds the model's variable v, in the model's levels.
 RowScores score_rows(const Model& model, const Columns& data, double max_cells, std::uint64_t seed);
 
-/// `data` with each missing value set to its most probable level given the row's observed values, as `sweeps`
-/// Gibbs sweeps estimate it. With impossible cells, each row gets its exact most probable completion instead.
-Columns complete_rows(const Model& model, const Columns& data, int sweeps, double max_cells,
-                      std::uint64_t seed);
-
 }  // namespace hopfit
