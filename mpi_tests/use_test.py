@@ -128,6 +128,7 @@ class ScoreAndImpute(UseTest):
     def test_no_input_is_overwritten(self):
         self.write("data.csv", "cured,dose\nyes,\n")
         self.assert_refused("impute", "model", "data.csv", "--out", "./data.csv", naming="destroy an input")
+        self.assert_refused("impute", "model", "data.csv", "--out", "full.csv.gz", naming="not be compressed")
         self.assert_refused("export", "model", "--out", "model/parameters.csv", naming="destroy an input")
 
     def hide_and_impute(self, name, columns, formula):

@@ -32,6 +32,9 @@ WholeFile::WholeFile(const std::filesystem::path& path, const std::vector<std::s
   }
   if (path == "-" || path == "/dev/stdout")
     throw InputError("standard output carries the summary; name a file or a pipe");
+  if (path.extension() == ".gz")
+    throw InputError(
+        fmt::format("{} would not be compressed; leave out the .gz, and run gzip afterwards", path.string()));
   if (is_other(path, absent)) return;
   target_ = weakly_canonical(path, absent);
   staging_ = fmt::format("{}.unfinished-{}", target_.string(), getpid());
