@@ -44,6 +44,18 @@ class RepeatedSamples(support.ProgramTest):
             self.assertLess(np.mean(np.array(trials)[:, :, 0] ** 2), 1.5 * complete, missing)
             self.assert_covers(trials)
 
+    def test_near_copies_that_are_missing_together_do_not_trap_em(self):
+        chance, rows = self.model.random.random, 20_000
+        c = chance(rows) < 0.5
+        b = chance(rows) < np.where(c, 0.88, 0.27)
+        table = np.column_stack([b ^ (chance(rows) < 0.002), b, c, c ^ (chance(rows) < 0.3)]).astype(int)
+        table[chance(rows) < np.where(c, 0.7, 0.2), :2] = -1
+        self.write("data.csv", as_csv("abcd", table))
+        for options in [("--missing", "em"), ("--refine",), ()]:
+            self.hopfit("fit", "data.csv", "--formula", "a*b + b*c + c*d", "--out", "m", "--force", *options)
+            fitted = support.read_parameters(self.tmp / "m")["b:c", "1:1"]
+            self.assertAlmostEqual(fitted.estimate, np.log(0.88 / 0.12 * 0.73 / 0.27), delta=0.18, msg=options)
+
     def test_intervals_allow_for_informative_weights(self):
         trials = []
         for _ in range(60):

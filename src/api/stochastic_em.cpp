@@ -1,6 +1,6 @@
 #include "api/stochastic_em.hpp"
 
-#include "inference/gibbs.hpp"
+#include "inference/draw_missing.hpp"
 
 namespace hopfit {
 
@@ -10,8 +10,8 @@ Completions::Completions(const FitContext& context)
 const Dataset& Completions::next(std::span<const double> parameters) {
   const bool is_first = round_++ == 0;
   const std::uint64_t seed = context_.options.seed * 1'000'003 + round_;
-  latest_ = impute(context_.terms, parameters, observed_, is_first ? nullptr : &latest_,
-                   is_first ? 1 : EmSchedule(context_.columns).sweeps, seed);
+  latest_ = draw_missing(context_.terms, parameters, observed_, is_first ? nullptr : &latest_,
+                         is_first ? 1 : EmSchedule(context_.columns).sweeps, seed);
   completed_.source = std::make_shared<ColumnsInMemory>(latest_);
   return completed_;
 }

@@ -8,7 +8,7 @@
 #include "estimate/feature_moments.hpp"
 #include "estimate/prior.hpp"
 #include "estimate/starting_rows.hpp"
-#include "inference/gibbs.hpp"
+#include "inference/draw_missing.hpp"
 #include "inference/gibbs_chains.hpp"
 #include "inference/random.hpp"
 #include "model/graph.hpp"
@@ -32,8 +32,8 @@ class DataMeans {
   void update(std::span<const double> parameters, std::uint64_t seed) {
     const bool first = means_.empty();
     if (!first && !has_missing_) return;
-    completed_ = has_missing_ ? impute(terms_, parameters, observed_, first ? nullptr : &completed_,
-                                       first ? 20 : 3, seed)
+    completed_ = has_missing_ ? draw_missing(terms_, parameters, observed_, first ? nullptr : &completed_,
+                                             first ? 20 : 3, seed)
                               : observed_;
     means_ = feature_sums(terms_, completed_, weighting_.weights_from(0));
     for (double& mean : means_) mean /= total_;
@@ -84,7 +84,7 @@ class Refinement {
 
   const std::vector<double>& step(int number) {
     if (number % kStepsPerImputation == 0) data_.update(parameters_, random_bits(options_.seed, number));
-    std::vector<double> change = gradient();
+    std::vector<double> change = gradient(random_bits(~options_.seed, number));
     centre_gradient(terms_, frequencies_, change);
     // Far from the data a feature's variance under the model is larger, by up to the gradient.
     for (std::size_t i = 0; i < change.size(); ++i)
@@ -119,12 +119,14 @@ class Refinement {
   }
 
   // Of the penalised log-likelihood per observation, in baseline coding.
-  std::vector<double> gradient() {
+  std::vector<double> gradient(std::uint64_t seed) {
     conditionals_ = FullConditionals(terms_, parameters_);
     chains_.sweep(kSweepsPerStep);
     BlockColumns drawn(terms_.levels(), kBlockRows);
     chains_.store(drawn);
-    std::vector<double> result = feature_sums(terms_, drawn.columns(), nullptr);
+    const std::optional<Columns> thawed = redraw_frozen(terms_, parameters_, drawn.columns(), seed);
+    if (thawed) chains_.load(*thawed);
+    std::vector<double> result = feature_sums(terms_, thawed ? *thawed : drawn.columns(), nullptr);
     for (std::size_t i = 0; i < result.size(); ++i) result[i] = data_.means()[i] - result[i] / kBlockRows;
     if (!options_.prior) return result;
     std::vector<double> pull = parameters_;
