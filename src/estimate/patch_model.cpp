@@ -37,13 +37,6 @@ std::vector<bool> checked_variables(const TermSet& terms, std::size_t most_patch
   return marked;
 }
 
-void keep_with_subterms(const TermSet& whole, TermId term, std::vector<bool>& kept) {
-  if (term == kNoTerm || kept[term]) return;
-  kept[term] = true;
-  for (std::size_t i = 0; i < whole[term].size(); ++i)
-    keep_with_subterms(whole, whole.without(term, i), kept);
-}
-
 // Observed values keep their frequencies, so only the missing ones need to settle.
 Columns completed(const PatchModel& patch, const Columns& rows, std::uint64_t seed) {
   bool has_missing = false;
@@ -53,33 +46,8 @@ Columns completed(const PatchModel& patch, const Columns& rows, std::uint64_t se
 
 }  // namespace
 
-PatchModel::PatchModel(const TermSet& whole, std::span<const double> all_parameters,
-                       std::size_t most_patches) {
-  const std::vector<bool> checked = checked_variables(whole, most_patches);
-  std::vector<bool> kept(whole.size());
-  for (VariableId v = 0; v < checked.size(); ++v) {
-    for (const TermId term : checked[v] ? whole.containing(v) : std::span<const TermId>())
-      keep_with_subterms(whole, term, kept);
-  }
-  std::vector<VariableId> local(checked.size());
-  std::vector<std::uint32_t> levels;
-  for (VariableId v = 0; v < checked.size(); ++v) {
-    if (std::ranges::none_of(whole.containing(v), [&](TermId term) { return kept[term]; })) continue;
-    local[v] = static_cast<VariableId>(variables.size());
-    variables.push_back(v);
-    is_border.push_back(!checked[v]);
-    levels.push_back(whole.levels(v));
-  }
-  Ragged<VariableId> scopes;
-  for (TermId term = 0; term < whole.size(); ++term) {
-    if (!kept[term]) continue;
-    for (const VariableId v : whole[term]) scopes.add(local[v]);
-    scopes.end_list();
-    std::copy_n(&all_parameters[whole.offset(term)], whole.parameter_count(term),
-                std::back_inserter(parameters));
-  }
-  terms = TermSet(std::move(levels), std::move(scopes));
-}
+PatchModel::PatchModel(const TermSet& whole, std::span<const double> all_parameters, std::size_t most_patches)
+    : ModelPart(whole, all_parameters, checked_variables(whole, most_patches)) {}
 
 GibbsChains PatchModel::chains_from_data(const FullConditionals& conditionals, const Dataset& data,
                                          const Weighting& weighting, std::uint64_t seed) const {

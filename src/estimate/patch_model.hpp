@@ -6,6 +6,7 @@
 
 #include "data/weighting.hpp"
 #include "inference/gibbs_chains.hpp"
+#include "model/model_part.hpp"
 
 namespace hopfit {
 
@@ -13,17 +14,12 @@ namespace hopfit {
 ///
 /// Up to 1,024 variables that is all of it. Beyond, it is patches of 256 variables with their borders. They
 /// cover a sixteenth of the graph, but there are at least two.
-struct PatchModel {
+struct PatchModel : ModelPart {
   PatchModel(const TermSet& whole, std::span<const double> all_parameters, std::size_t most_patches = 64);
 
   /// 512 chains that start at rows of the data, with the borders held there. `conditionals` are this model's.
   GibbsChains chains_from_data(const FullConditionals& conditionals, const Dataset& data,
                                const Weighting& weighting, std::uint64_t seed) const;
-
-  std::vector<VariableId> variables;  ///< their numbers in the whole model
-  std::vector<bool> is_border;
-  TermSet terms;  ///< those that touch a patch, with their subterms
-  std::vector<double> parameters;
 };
 
 }  // namespace hopfit

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 
 #include "data/weighting.hpp"
 #include "inference/completion.hpp"
 #include "inference/gibbs.hpp"
+#include "model/model_part.hpp"
 
 namespace hopfit {
 namespace {
@@ -38,36 +38,6 @@ TiedRows find_tied_rows(const TermSet& terms, std::span<const double> parameters
   return tied;
 }
 
-// The terms that hold a tied variable, as a model of their own variables.
-struct Surroundings {
-  Surroundings(const TermSet& terms, std::span<const double> parameters, const TiedRows& tied) {
-    std::set<TermId> kept;
-    std::set<VariableId> used;
-    for (const auto& [v, rows] : tied) kept.insert(terms.containing(v).begin(), terms.containing(v).end());
-    for (const TermId t : kept) used.insert(terms[t].begin(), terms[t].end());
-    variables.assign(used.begin(), used.end());
-    std::vector<std::uint32_t> levels(variables.size());
-    std::ranges::transform(variables, levels.begin(), [&](VariableId v) { return terms.levels(v); });
-    Generators generators;
-    for (const TermId t : kept) {
-      for (const VariableId v : terms[t]) generators.add(place(v));
-      generators.end_list();
-    }
-    model.terms = TermSet::generated_by(std::move(levels), generators);
-    model.parameters.resize(model.terms.parameter_count());
-    std::size_t next = 0;
-    for (const TermId t : kept) {
-      std::ranges::copy(parameters.subspan(terms.offset(t), terms.parameter_count(t)),
-                        &model.parameters[model.terms.offset(model.terms.find(generators[next++]))]);
-    }
-  }
-
-  VariableId place(VariableId v) const { return std::ranges::lower_bound(variables, v) - variables.begin(); }
-
-  std::vector<VariableId> variables;
-  Model model;
-};
-
 // Appends a copy of a complete column, with `holes` missing if that is not null.
 void append_with_holes(const Column& column, const Word* holes, Columns& out) {
   const std::span<Word> words = out.add(column.levels, holes != nullptr);
@@ -80,16 +50,24 @@ void append_with_holes(const Column& column, const Word* holes, Columns& out) {
 
 Columns redraw(const TermSet& terms, std::span<const double> parameters, const Columns& drawn,
                const TiedRows& tied, std::uint64_t seed) {
-  const Surroundings around(terms, parameters, tied);
+  std::vector<bool> chosen(drawn.size());
+  for (const auto& [v, rows] : tied) chosen[v] = true;
+  ModelPart around(terms, parameters, chosen);
+  Model model;
+  model.terms = std::move(around.terms);
+  model.parameters = std::move(around.parameters);
+  const auto place = [&](VariableId v) {
+    return std::ranges::lower_bound(around.variables, v) - around.variables.begin();
+  };
   Columns reopened(drawn.rows());
   for (const VariableId v : around.variables)
     append_with_holes(drawn[v], tied.contains(v) ? tied.at(v).data() : nullptr, reopened);
   const CompletionRequest request{.draw = true, .sweeps = 50, .max_cells = HUGE_VAL, .seed = seed};
-  const Columns redrawn = complete_rows(around.model, reopened, request).columns;
+  const Columns redrawn = complete_rows(model, reopened, request).columns;
 
   Columns result(drawn.rows());
   for (VariableId v = 0; v < drawn.size(); ++v)
-    append_with_holes(tied.contains(v) ? redrawn[around.place(v)] : drawn[v], nullptr, result);
+    append_with_holes(tied.contains(v) ? redrawn[place(v)] : drawn[v], nullptr, result);
   return result;
 }
 
