@@ -41,6 +41,11 @@ struct Column {
   /// Null when no value is missing.
   const Word* missing() const { return has_missing ? plane(planes()) : nullptr; }
   std::size_t word_count() const { return (planes() + (has_missing ? 1 : 0)) * plane_size; }
+  /// Clears the rows in which the value is missing, in a stretch of a plane that starts at word `first`.
+  void drop_missing(std::span<Word> rows, std::size_t first = 0) const {
+    const Word* const holes = missing();
+    for (std::size_t w = 0; holes != nullptr && w < rows.size(); ++w) rows[w] &= ~holes[first + w];
+  }
   /// kMissingLevel for a missing value.
   Level at(std::size_t row) const;
 };

@@ -50,12 +50,8 @@ void Tabulator::select_rows(const Job& job, std::size_t first, std::size_t words
     } else if (job.table.has_clamps) {
       Word* const is_free = next + column.planes() * words;
       std::copy_n(used, words, is_free);
-      const auto require = [&](VariableId other) {
-        const Word* missing = job.columns[other].missing();
-        for (std::size_t w = 0; missing != nullptr && w < words; ++w) is_free[w] &= ~missing[first + w];
-      };
-      require(v);
-      std::ranges::for_each(job.graph.neighbours(v), require);
+      column.drop_missing({is_free, words}, first);
+      for (const VariableId w : job.graph.neighbours(v)) job.columns[w].drop_missing({is_free, words}, first);
       for (std::size_t w = 0; w < words; ++w) active_[w] |= is_free[w];
       for (std::uint32_t b = 0; b < column.planes(); ++b, next += words) {
         for (std::size_t w = 0; w < words; ++w) next[w] = column.plane(b)[first + w] & ~is_free[w];

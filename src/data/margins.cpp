@@ -15,7 +15,7 @@ void count_cells(std::span<const Column> columns, Word* rows, const Weighting& w
   const Column& column = columns.front();
   const std::size_t stride = cells.size() / column.levels;
   Word* const part = rows + words;
-  for (std::size_t w = 0; column.has_missing && w < words; ++w) rows[w] &= ~column.missing()[w];
+  column.drop_missing({rows, words});
   for (std::uint32_t level = 0; level < column.levels; ++level) {
     match_level(column, level, 0, words, part);
     if (columns.size() == 1) {

@@ -7,13 +7,6 @@
 #include "estimate/existence.hpp"
 
 namespace hopfit {
-namespace {
-
-void drop_missing_rows(const Column& column, std::vector<Word>& rows) {
-  for (std::size_t w = 0; column.has_missing && w < rows.size(); ++w) rows[w] &= ~column.missing()[w];
-}
-
-}  // namespace
 
 std::optional<VariableId> find_starved_vertex(const Dataset& data, const Graph& graph,
                                               const Weighting& weighting,
@@ -30,9 +23,9 @@ std::optional<VariableId> find_starved_vertex(const Dataset& data, const Graph& 
     if (around.size() == 1) continue;
     const Columns columns = data.source->load(around);
     rows = weighting.used;
-    drop_missing_rows(columns[0], rows);
+    columns[0].drop_missing(rows);
     const double observed = count();
-    for (std::size_t c = 1; c < columns.size(); ++c) drop_missing_rows(columns[c], rows);
+    for (std::size_t c = 1; c < columns.size(); ++c) columns[c].drop_missing(rows);
     if (count() < observed / 2) return v;
   }
   return std::nullopt;
@@ -53,7 +46,7 @@ Dataset split_incomplete_rows(const Dataset& data) {
   if (counts.empty()) return data;
   const Columns columns = data.load_all();
   std::vector<Word> complete(plane_words(data.rows), ~Word{0});
-  for (std::size_t c = 0; c < columns.size(); ++c) drop_missing_rows(columns[c], complete);
+  for (std::size_t c = 0; c < columns.size(); ++c) columns[c].drop_missing(complete);
   const auto incomplete = [&](std::size_t row) { return !has_row(complete.data(), row); };
   double splittable = 1;
   for (std::size_t row = 0; row < data.rows; ++row) splittable += incomplete(row) && counts[row] > 1 ? 1 : 0;

@@ -74,14 +74,11 @@ std::size_t VertexModel::parameter_count() const {
 
 void VertexModel::choose_rows(std::span<const VariableId> neighbours) {
   std::vector<Word>& rows = weighting_.used;
-  const auto leave_out = [&](const Word* missing) {
-    for (std::size_t w = 0; missing != nullptr && w < rows.size(); ++w) rows[w] &= ~missing[w];
-  };
   const auto weigh = [&](const auto& planes) {
     return sum_common_rows(planes, rows.size(), weighting_.weights_from(0));
   };
   rows = data_.weighting.used;
-  leave_out(data_.columns[vertex_].missing());
+  data_.columns[vertex_].drop_missing(rows);
   double left = weigh(std::array<const Word*, 1>{rows.data()});
   const double least = std::min(left / 2, kAmpleObservations);
   partly_missing_.clear();
@@ -91,7 +88,7 @@ void VertexModel::choose_rows(std::span<const VariableId> neighbours) {
     if (left - lost < least) {
       partly_missing_.push_back(neighbour);
     } else {
-      leave_out(missing);
+      data_.columns[neighbour].drop_missing(rows);
       left -= lost;
     }
   }
