@@ -24,12 +24,12 @@ FitJob::FitJob(const FitContext& context)
       options_{context.options},
       rules_(context.region_rules()),
       partition_(partition_vertices(rules_)) {
-  use(context.data);
+  use(context.data, context.weighting);
 }
 
-void FitJob::use(const Dataset& data) {
+void FitJob::use(const Dataset& data, const Weighting& weighting) {
   data_ = &data;
-  weighting_.emplace(data.rows, data.weights);
+  weighting_ = &weighting;
 }
 
 Estimates FitJob::fit(Session& session, bool wants_statuses) {
@@ -72,7 +72,7 @@ Bytes FitJob::request(std::size_t batch) const {
 }
 
 void FitJob::accept(std::size_t /*batch*/, std::span<const std::byte> result) {
-  if (merger_) merger_->add(from_bytes<BatchEstimates>(result));
+  merger_->add(from_bytes<BatchEstimates>(result));
 }
 
 }  // namespace hopfit

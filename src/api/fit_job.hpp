@@ -25,8 +25,8 @@ class FitJob final : public BatchJob {
   /// Keeps a reference to `context`.
   explicit FitJob(const FitContext& context);
 
-  /// Chooses the rows to fit: the context's, or a completion of them. Keeps a reference.
-  void use(const Dataset& data);
+  /// Chooses the rows to fit: the context's, or a completion of them. Keeps references.
+  void use(const Dataset& data, const Weighting& weighting);
   /// Fits every region and merges.
   Estimates fit(Session& session, bool wants_statuses = true);
 
@@ -49,7 +49,7 @@ class FitJob final : public BatchJob {
   RegionRules rules_;
   Partition partition_;
   const Dataset* data_ = nullptr;
-  std::optional<Weighting> weighting_;
+  const Weighting* weighting_ = nullptr;
   std::optional<Merger> merger_;
   mutable std::mutex planners_mutex_;
   mutable std::vector<std::unique_ptr<BatchPlanner>> idle_planners_;

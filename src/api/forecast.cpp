@@ -110,7 +110,8 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
   if (context.uses_em) {
     const EmSchedule schedule(context.columns);
     rounds = schedule.settling + schedule.kept;
-    job.use(completions.emplace(context).first());
+    completions.emplace(context);
+    job.use(completions->first(), completions->weighting());
     clock.lap();
     completions->next(independence_parameters(context.terms, context.columns.frequencies));
     serial += rounds * clock.lap();

@@ -5,7 +5,10 @@
 namespace hopfit {
 
 Completions::Completions(const FitContext& context)
-    : context_(context), completed_(split_incomplete_rows(context.data)), observed_(completed_.load_all()) {}
+    : context_(context),
+      completed_(split_incomplete_rows(context.data)),
+      weighting_(completed_.rows, completed_.weights),
+      observed_(completed_.load_all()) {}
 
 const Dataset& Completions::next(std::span<const double> parameters) {
   const bool is_first = round_++ == 0;
@@ -26,12 +29,12 @@ Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& 
   RoundAverage average;
   std::vector<double> parameters;
   for (int round = 0; round < schedule.settling + schedule.kept; ++round) {
-    job.use(round == 0 ? completions.first() : completions.next(parameters));
+    job.use(round == 0 ? completions.first() : completions.next(parameters), completions.weighting());
     Estimates estimates = job.fit(session, round == schedule.settling);
     parameters = estimates.parameters;
     if (round >= schedule.settling) average.add(std::move(estimates));
   }
-  job.use(context.data);
+  job.use(context.data, context.weighting);
   Estimates estimates = average.finish();
   mark_unobserved(context.terms, context.data, context.weighting, estimates.statuses);
   return estimates;

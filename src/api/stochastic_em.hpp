@@ -14,10 +14,13 @@ class Completions {
   const Dataset& next(std::span<const double> parameters);
   /// Draws the first, as if the variables were independent.
   const Dataset& first();
+  /// The same for every completion.
+  const Weighting& weighting() const { return weighting_; }
 
  private:
   const FitContext& context_;
   Dataset completed_;
+  Weighting weighting_;
   Columns observed_, latest_;
   std::uint64_t round_ = 0;
 };
