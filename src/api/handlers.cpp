@@ -1,7 +1,7 @@
 #include <vector>
 
-#include "api/fit_job.hpp"
-#include "api/learn_job.hpp"
+#include "api/fit/fit_job.hpp"
+#include "api/learn/learn_job.hpp"
 #include "hopfit/session.hpp"
 #include "parallel/crew.hpp"
 

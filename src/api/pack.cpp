@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "io/output_file.hpp"
+#include "io/dataset/relevel.hpp"
+#include "io/file/output_file.hpp"
+#include "io/file/whole_file.hpp"
 #include "io/packed/reader.hpp"
 #include "io/packed/writer.hpp"
-#include "io/relevel.hpp"
 #include "io/table/csv_data.hpp"
-#include "io/whole_file.hpp"
 
 namespace hopfit {
 namespace {

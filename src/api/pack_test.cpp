@@ -3,9 +3,9 @@
 #include <gtest/gtest.h>
 
 #include "api/problem.hpp"
-#include "io/data_file.hpp"
+#include "io/dataset/data_file.hpp"
+#include "io/file/output_file.hpp"
 #include "io/fingerprint.hpp"
-#include "io/output_file.hpp"
 #include "testing/temp_folder.hpp"
 
 namespace hopfit {

@@ -5,12 +5,13 @@
 #include <algorithm>
 
 #include "hopfit/error.hpp"
-#include "io/data_file.hpp"
+#include "io/dataset/data_file.hpp"
+#include "io/dataset/relevel.hpp"
 #include "io/fingerprint.hpp"
-#include "io/impossible_file.hpp"
-#include "io/relevel.hpp"
-#include "io/structure.hpp"
+#include "io/models/impossible_file.hpp"
+#include "io/terms/structure.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "data/dataset.hpp"
 #include "hopfit/options.hpp"
-#include "io/loaded_data.hpp"
+#include "io/dataset/loaded_data.hpp"
 #include "model/model.hpp"
 
 // Loads what a command works on. Everything here throws InputError for bad input.

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "io/file/output_file.hpp"
 #include "io/json.hpp"
-#include "io/output_file.hpp"
 #include "parallel/crew.hpp"
 
 namespace hopfit {

@@ -4,7 +4,7 @@
 
 #include "hopfit/options.hpp"
 #include "hopfit/session.hpp"
-#include "io/output_folder.hpp"
+#include "io/file/output_folder.hpp"
 #include "parallel/checkpoint.hpp"
 
 namespace hopfit {

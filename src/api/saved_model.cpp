@@ -6,9 +6,9 @@
 
 #include "hopfit/error.hpp"
 #include "inference/exact_inference.hpp"
-#include "io/model_folder.hpp"
-#include "io/text_input.hpp"
-#include "io/uai.hpp"
+#include "io/file/text_input.hpp"
+#include "io/models/model_folder.hpp"
+#include "io/models/uai.hpp"
 
 namespace hopfit {
 

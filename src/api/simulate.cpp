@@ -5,20 +5,20 @@
 #include <functional>
 #include <numeric>
 
-#include "api/draw_rows.hpp"
-#include "api/fitted_model.hpp"
+#include "api/fit/fitted_model.hpp"
 #include "api/saved_model.hpp"
+#include "api/use/draw_rows.hpp"
 #include "hopfit/error.hpp"
 #include "inference/random.hpp"
 #include "inference/random_model.hpp"
-#include "io/data_writer.hpp"
-#include "io/exports.hpp"
+#include "io/dataset/data_writer.hpp"
+#include "io/file/output_file.hpp"
+#include "io/file/output_folder.hpp"
 #include "io/graph/graph_file.hpp"
-#include "io/model_folder.hpp"
-#include "io/output_file.hpp"
-#include "io/output_folder.hpp"
+#include "io/models/exports.hpp"
+#include "io/models/model_folder.hpp"
 #include "io/packed/writer.hpp"
-#include "io/text.hpp"
+#include "io/wording.hpp"
 #include "model/graph.hpp"
 #include "model/limits.hpp"
 

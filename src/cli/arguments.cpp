@@ -4,6 +4,7 @@
 
 #include "hopfit/error.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

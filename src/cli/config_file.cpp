@@ -5,8 +5,8 @@
 
 #include "cli/arguments.hpp"
 #include "hopfit/error.hpp"
-#include "io/text.hpp"
-#include "io/text_input.hpp"
+#include "io/file/text_input.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "cli/figures.hpp"
 #include "io/machine_memory.hpp"
-#include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

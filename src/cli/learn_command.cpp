@@ -3,7 +3,7 @@
 #include "cli/fit_summary.hpp"
 #include "cli/shared_options.hpp"
 #include "hopfit/learn.hpp"
-#include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

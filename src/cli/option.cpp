@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "hopfit/error.hpp"
-#include "io/text.hpp"
+#include "io/numbers.hpp"
 
 namespace hopfit::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include "cli/arguments.hpp"
 #include "cli/progress_bar.hpp"
 #include "hopfit/error.hpp"
-#include "io/text.hpp"
+#include "io/wording.hpp"
 #include "parallel/failure.hpp"
 
 namespace hopfit::cli {

@@ -7,7 +7,7 @@
 #include "cli/arguments.hpp"
 #include "cli/shared_options.hpp"
 #include "hopfit/error.hpp"
-#include "io/output_file.hpp"
+#include "io/file/output_file.hpp"
 #include "testing/temp_folder.hpp"
 
 namespace hopfit::cli {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit::cli {
 

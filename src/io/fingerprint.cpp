@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "io/binary_file.hpp"
+#include "io/file/binary_file.hpp"
 
 namespace hopfit {
 namespace {

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "hopfit/error.hpp"
-#include "io/text_input.hpp"
+#include "io/file/text_input.hpp"
 
 namespace hopfit {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "io/binary_file.hpp"
+#include "io/file/binary_file.hpp"
 #include "parallel/batch_job.hpp"
 
 namespace hopfit {

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "hopfit/error.hpp"
-#include "io/output_file.hpp"
+#include "io/file/output_file.hpp"
 
 // A NAME_fuzz.cpp file gives a parser some sound inputs and a check, in HOPFIT_FUZZ_TARGET(Name, seeds,
 // check). Any input must pass the check or be refused with InputError. Ordinarily that is a test on seeded

@@ -5,9 +5,9 @@
 #include "api/problem.hpp"
 #include "api/report/sections.hpp"
 #include "api/saved_model.hpp"
-#include "io/output_file.hpp"
-#include "io/text.hpp"
-#include "io/whole_file.hpp"
+#include "io/file/output_file.hpp"
+#include "io/file/whole_file.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "api/report/sections.hpp"
 #include "estimate/patch_model.hpp"
-#include "io/text.hpp"
+#include "io/wording.hpp"
 #include "structure/neighbourhood.hpp"
 
 namespace hopfit {

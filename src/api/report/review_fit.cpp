@@ -7,9 +7,10 @@
 #include "api/report/sections.hpp"
 #include "estimate/drift.hpp"
 #include "hopfit/error.hpp"
-#include "io/csv_table.hpp"
-#include "io/escape.hpp"
-#include "io/text.hpp"
+#include "io/csv/csv_table.hpp"
+#include "io/csv/escape.hpp"
+#include "io/numbers.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -6,7 +6,7 @@
 #include "api/report/sections.hpp"
 #include "estimate/margin_check.hpp"
 #include "inference/mixing.hpp"
-#include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "io/graph/graph_table.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace hopfit {

@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "hopfit/error.hpp"
+#include "io/file/text_input.hpp"
 #include "io/graph/graph_file.hpp"
-#include "io/text.hpp"
-#include "io/text_input.hpp"
+#include "io/numbers.hpp"
+#include "io/wording.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/graph/graph_table.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
 
 namespace hopfit {

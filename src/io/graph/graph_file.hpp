@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "io/header.hpp"
+#include "io/dataset/header.hpp"
 #include "io/string_pool.hpp"
-#include "io/structure.hpp"
+#include "io/terms/structure.hpp"
 
 // Graph files: edge lists, adjacency matrices, GraphML, DOT, GML, Matrix Market and METIS. Throws InputError.
 namespace hopfit {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/csv_record.hpp"
+#include "io/csv/csv_record.hpp"
 #include "io/graph/formats.hpp"
 #include "io/text.hpp"
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "hopfit/error.hpp"
-#include "io/csv_record.hpp"
+#include "io/csv/csv_record.hpp"
 #include "io/graph/formats.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 // Matrix Market and METIS. The sizes that their headers claim are only compared with what follows.
 namespace hopfit {

@@ -5,10 +5,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/column_patterns.hpp"
+#include "io/dataset/column_patterns.hpp"
 #include "io/fingerprint.hpp"
+#include "io/numbers.hpp"
 #include "io/packed/reader.hpp"
-#include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

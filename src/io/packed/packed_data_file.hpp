@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "io/data_file.hpp"
+#include "io/dataset/data_file.hpp"
 
 namespace hopfit {
 

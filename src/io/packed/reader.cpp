@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/binary_file.hpp"
+#include "io/file/binary_file.hpp"
 #include "io/fingerprint.hpp"
 #include "model/limits.hpp"
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "io/binary_file.hpp"
+#include "io/file/binary_file.hpp"
 #include "io/packed/format.hpp"
 
 namespace hopfit {

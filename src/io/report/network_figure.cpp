@@ -5,6 +5,7 @@
 #include <queue>
 
 #include "io/report/parts.hpp"
+#include "io/wording.hpp"
 #include "model/layout.hpp"
 
 namespace hopfit {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/report/parts.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

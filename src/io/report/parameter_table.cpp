@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "io/report/parts.hpp"
+#include "io/wording.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {

@@ -5,7 +5,6 @@
 
 #include "io/report/html.hpp"
 #include "io/report/page.hpp"
-#include "io/text.hpp"
 #include "model/edges.hpp"
 
 // The parts of a report's page.

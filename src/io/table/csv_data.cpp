@@ -10,7 +10,7 @@
 #include "io/fingerprint.hpp"
 #include "io/table/level_checks.hpp"
 #include "io/table/table_checks.hpp"
-#include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

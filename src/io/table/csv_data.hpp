@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "io/csv_table.hpp"
-#include "io/data_file.hpp"
+#include "io/csv/csv_table.hpp"
+#include "io/dataset/data_file.hpp"
 #include "io/table/codebook.hpp"
 #include "io/table/row_reader.hpp"
 

@@ -6,7 +6,7 @@
 
 #include <random>
 
-#include "io/relevel.hpp"
+#include "io/dataset/relevel.hpp"
 #include "testing/temp_folder.hpp"
 #include "testing/text_files.hpp"
 

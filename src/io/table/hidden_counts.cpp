@@ -6,8 +6,10 @@
 #include <set>
 
 #include "hopfit/error.hpp"
+#include "io/numbers.hpp"
 #include "io/table/table_checks.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <numeric>
 
-#include "io/csv_kernels.hpp"
+#include "io/csv/csv_kernels.hpp"
 
 namespace hopfit {
 

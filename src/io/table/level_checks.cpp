@@ -7,7 +7,9 @@
 #include <map>
 
 #include "hopfit/error.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -7,8 +7,10 @@
 #include <map>
 
 #include "hopfit/error.hpp"
-#include "io/escape.hpp"
+#include "io/csv/escape.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {

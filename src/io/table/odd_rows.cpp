@@ -4,9 +4,11 @@
 #include <numeric>
 
 #include "hopfit/error.hpp"
+#include "io/numbers.hpp"
 #include "io/table/levels.hpp"
 #include "io/table/table_checks.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {

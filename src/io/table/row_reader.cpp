@@ -6,9 +6,11 @@
 #include <cmath>
 
 #include "hopfit/error.hpp"
-#include "io/csv_kernels.hpp"
+#include "io/csv/csv_kernels.hpp"
+#include "io/numbers.hpp"
 #include "io/table/levels.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "data/dataset.hpp"
-#include "io/csv_table.hpp"
-#include "io/header.hpp"
+#include "io/csv/csv_table.hpp"
+#include "io/dataset/header.hpp"
 #include "io/table/label_pool.hpp"
 #include "io/table/label_rows.hpp"
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "io/csv_table.hpp"
-#include "io/data_file.hpp"
-#include "io/header.hpp"
+#include "io/csv/csv_table.hpp"
+#include "io/dataset/data_file.hpp"
+#include "io/dataset/header.hpp"
 #include "io/table/row_reader.hpp"
 
 // Signs that a table is not what it is being taken for. Each check throws InputError.

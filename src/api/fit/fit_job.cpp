@@ -1,0 +1,78 @@
+#include "api/fit/fit_job.hpp"
+
+namespace hopfit {
+
+Bytes fit_requested_batch(std::span<const std::byte> request) {
+  ByteReader read(request);
+  RegionOptions options;
+  RegionBatch batch;
+  bool has_tables = false;
+  read(options, batch, has_tables);
+  if (has_tables) {
+    std::vector<MarginalTable> tables;
+    read(tables);
+    return to_bytes(fit_batch(batch, tables, options));
+  }
+  Columns columns;
+  RowWeights weights;
+  read(columns, weights);
+  return to_bytes(fit_batch(batch, columns, Weighting(columns.rows(), weights), options));
+}
+
+FitJob::FitJob(const FitContext& context)
+    : context_(context),
+      options_{context.options},
+      rules_(context.region_rules()),
+      partition_(partition_vertices(rules_)) {
+  use(context.data, context.weighting);
+}
+
+void FitJob::use(const Dataset& data, const Weighting& weighting) {
+  data_ = &data;
+  weighting_ = &weighting;
+}
+
+Estimates FitJob::fit(Session& session, bool wants_statuses) {
+  options_.wants_statuses = wants_statuses;
+  merger_.emplace(context_.terms, context_.columns.frequencies, context_.options.merge);
+  session.run(*this);
+  return merger_->finish();
+}
+
+RegionBatch FitJob::plan(std::size_t batch) const {
+  std::unique_ptr<BatchPlanner> planner;
+  if (const std::lock_guard lock(planners_mutex_); !idle_planners_.empty()) {
+    planner = std::move(idle_planners_.back());
+    idle_planners_.pop_back();
+  }
+  if (!planner) planner = std::make_unique<BatchPlanner>(rules_, context_.columns.frequencies);
+  RegionBatch regions = planner->plan(vertices(batch));
+  const std::lock_guard lock(planners_mutex_);
+  idle_planners_.push_back(std::move(planner));
+  return regions;
+}
+
+Bytes FitJob::run(std::size_t batch) const {
+  const RegionBatch regions = plan(batch);
+  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *weighting_, options_));
+}
+
+// A master that counts every table caps the speed-up, so by default it counts only small data.
+bool FitJob::ships_tables() const {
+  constexpr std::size_t kSmallData = 100'000;
+  return context_.ship == Ship::kTables ||
+         (context_.ship == Ship::kAuto && data_->rows * data_->variables.size() <= kSmallData);
+}
+
+Bytes FitJob::request(std::size_t batch) const {
+  const RegionBatch regions = plan(batch);
+  const Columns columns = data_->source->load(regions.variables);
+  if (ships_tables()) return to_bytes(options_, regions, true, tabulate_batch(regions, columns, *weighting_));
+  return to_bytes(options_, regions, false, columns, data_->weights);
+}
+
+void FitJob::accept(std::size_t /*batch*/, std::span<const std::byte> result) {
+  merger_->add(from_bytes<BatchEstimates>(result));
+}
+
+}  // namespace hopfit

@@ -1,0 +1,165 @@
+#include "api/fit/fit_notes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "estimate/missing.hpp"
+#include "io/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+std::string term_label(const FitContext& context, TermId term) {
+  std::string label;
+  for (const VariableId v : context.terms[term])
+    label += (label.empty() ? "" : ":") + context.data.variables[v].name;
+  return label;
+}
+
+// "3 of 100 regions ('a', 'b' and 'c')", or nothing if none is chosen.
+template <class Chosen>
+std::string list_regions(const FitContext& context, const Estimates& estimates, const Chosen& chosen) {
+  std::vector<std::string> names;
+  std::size_t count = 0;
+  for (VariableId v = 0; v < estimates.regions.size(); ++v) {
+    if (chosen(estimates.regions[v]) && count++ < kListedNames / 2)
+      names.push_back(context.data.variables[v].name);
+  }
+  if (count == 0) return "";
+  if (count == estimates.regions.size()) return "every region";
+  return fmt::format("{} of {} regions ({})", count, estimates.regions.size(), quote_list(names, count));
+}
+
+std::vector<TermId> terms_with(const TermSet& terms, const Estimates& estimates, Status status) {
+  std::vector<TermId> found;
+  for (TermId t = 0; t < terms.size(); ++t) {
+    const auto statuses = std::span(estimates.statuses).subspan(terms.offset(t), terms.parameter_count(t));
+    if (std::ranges::find(statuses, status) != statuses.end()) found.push_back(t);
+  }
+  return found;
+}
+
+// "5 parameters, of 'a' and 'a:b',"
+std::string list_parameters(const FitContext& context, const Estimates& estimates, Status status,
+                            std::span<const TermId> terms) {
+  std::vector<std::string> labels;
+  for (const TermId t : terms.last(std::min(terms.size(), kListedNames)))
+    labels.push_back(term_label(context, t));
+  const auto count = std::ranges::count(estimates.statuses, status);
+  return fmt::format("{} parameter{}, of {}, {} marked {}", count, count == 1 ? "" : "s",
+                     quote_list(labels, terms.size()), count == 1 ? "is" : "are",
+                     kStatusNames[static_cast<int>(status)]);
+}
+
+std::string cell_label(const FitContext& context, TermId term, std::size_t cell) {
+  std::string label;
+  const std::vector<Variable>& variables = context.data.variables;
+  for_each_level_in_cell(variables, context.terms[term], cell, [&](VariableId v, const std::string& level) {
+    label += fmt::format("{}{} = {}", label.empty() ? "" : " with ", quote(variables[v].name), quote(level));
+  });
+  return label;
+}
+
+// The first few empty cells of these terms' margins.
+// A cell that an empty smaller one explains comes after it.
+std::string list_empty_cells(const FitContext& context, std::span<const TermId> terms) {
+  constexpr std::size_t kTermsSearched = 2000;
+  std::string list;
+  std::size_t count = 0;
+  for (const TermId t : terms.last(std::min(terms.size(), kTermsSearched))) {
+    const Columns columns = context.data.source->load(context.terms[t]);
+    const std::vector<double> margin = observed_margin({&columns[0], columns.size()}, context.weighting);
+    for (std::size_t cell = 0; cell < margin.size(); ++cell) {
+      if (margin[cell] <= 0 && count++ < kListedNames) list += "\n  " + cell_label(context, t, cell);
+    }
+  }
+  if (count > kListedNames)
+    list +=
+        fmt::format("\n  and {}{} more", terms.size() > kTermsSearched ? "over " : "", count - kListedNames);
+  return list;
+}
+
+void note_boundary(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
+  const std::vector<TermId> terms = terms_with(context.terms, estimates, Status::kBoundary);
+  if (terms.empty()) return;
+  const std::string cells = list_empty_cells(context, terms);
+  notes.push_back(fmt::format(
+      "{}: the data give no finite estimate, so the value comes from a weak prior. Merge rare levels, drop "
+      "terms or add data. {}",
+      list_parameters(context, estimates, Status::kBoundary, terms),
+      cells.empty()
+          ? "No margin of these terms is empty: the cause is empty cells in their variables' joint table."
+          : "No row has:" + cells));
+}
+
+void note_failures(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
+  if (const auto terms = terms_with(context.terms, estimates, Status::kAliased); !terms.empty()) {
+    notes.push_back(fmt::format("{} and held at zero: the other parameters describe every possible cell.",
+                                list_parameters(context, estimates, Status::kAliased, terms)));
+  }
+  if (const auto terms = terms_with(context.terms, estimates, Status::kUnchecked); !terms.empty()) {
+    notes.push_back(
+        fmt::format("{}: their regions have empty cells and were fitted under the prior, and whether the "
+                    "data alone determine them was too costly to decide. --budget 100 allows more.",
+                    list_parameters(context, estimates, Status::kUnchecked, terms)));
+  }
+  if (const auto terms = terms_with(context.terms, estimates, Status::kTooLarge); !terms.empty()) {
+    notes.push_back(fmt::format(
+        "{}: with over {} parameters in a region, its information matrix is not formed. There is no standard "
+        "error, and no proof that the estimate exists.",
+        list_parameters(context, estimates, Status::kTooLarge, terms), kMaxInformationSize));
+  }
+  if (const auto terms = terms_with(context.terms, estimates, Status::kUnconverged); !terms.empty()) {
+    notes.push_back(fmt::format("{}: do not use them. Try {}.",
+                                list_parameters(context, estimates, Status::kUnconverged, terms),
+                                context.options.solver == Solver::kIpf ? "--solver auto" : "--ridge 0.1"));
+  }
+}
+
+void note_regions(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
+  const auto note = [&](fmt::format_string<const std::string&> text, const auto& chosen) {
+    const std::string regions = list_regions(context, estimates, chosen);
+    if (!regions.empty()) notes.push_back(fmt::format(text, regions));
+  };
+  note(
+      "The cost was over budget in {}, so a shrunk region was fitted. That is consistent but less precise; "
+      "--budget 10 allows more.",
+      [](const RegionOutcome& region) { return region.shrunk; });
+  note(
+      "Safeguard: a prior was used in {}, with under 10 observations a parameter. --method two-hop leaves it "
+      "out.",
+      [](const RegionOutcome& region) { return region.prior == PriorUse::kThin; });
+  note("The likelihood has no finite maximum in {}, so a weak prior was used there, on every term.",
+       [](const RegionOutcome& region) { return region.prior == PriorUse::kBoundary; });
+}
+
+}  // namespace
+
+void note_missing_values(const FitContext& context, std::vector<std::string>& notes) {
+  if (context.columns.most_missing == 0) return;
+  std::string note = fmt::format("{:.2g}% of the values are missing. ", 100 * context.columns.mean_missing);
+  const EmSchedule schedule(context.columns);
+  if (!context.uses_em) {
+    note += "Each row counts for the variables whose neighbours it has; regions.csv gives the rows used.";
+  } else if (context.fits_whole_model()) {
+    note += "They are summed out by exact EM.";
+  } else {
+    if (context.starved) {
+      note += fmt::format("Safeguard: {} has all its neighbours in under half of its rows. ",
+                          quote(context.data.variables[*context.starved].name));
+    }
+    note += fmt::format("They are handled by stochastic EM, in {} rounds with seed {}.",
+                        schedule.settling + schedule.kept, context.options.seed);
+  }
+  notes.push_back(note);
+}
+
+void note_outcomes(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
+  note_missing_values(context, notes);
+  if (!context.fits_whole_model()) note_regions(context, estimates, notes);
+  note_boundary(context, estimates, notes);
+  note_failures(context, estimates, notes);
+}
+
+}  // namespace hopfit

@@ -1,0 +1,132 @@
+#include "api/fit/fitted_model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <queue>
+
+#include "api/fit/drift_safeguard.hpp"
+#include "api/fit/fit_memory.hpp"
+#include "api/fit/fit_notes.hpp"
+#include "api/fit/stochastic_em.hpp"
+#include "api/fit/whole_model.hpp"
+#include "io/csv/escape.hpp"
+
+namespace hopfit {
+namespace {
+
+// Every parameter of a small model. Of a larger one, the interactions furthest from zero in standard errors.
+std::vector<Parameter> highlights_of(const Model& model) {
+  constexpr std::size_t kSmallModel = 40;
+  constexpr std::size_t kClearest = 8;
+  const bool all = model.parameters.size() <= kSmallModel;
+  std::priority_queue<std::tuple<double, std::size_t, TermId>> kept;  // the first to be dropped is on top
+  for (TermId t = 0; t < model.terms.size(); ++t) {
+    for (std::size_t j = model.terms.offset(t); j < model.terms.offset(t + 1); ++j) {
+      const double key = all ? 0 : -std::abs(model.parameters[j] / model.std_errors[j]);
+      const bool eligible =
+          model.terms[t].size() > 1 && model.statuses[j] == Status::kOk && std::isfinite(key);
+      if (all || (eligible && (kept.size() < kClearest || key < std::get<0>(kept.top()))))
+        kept.emplace(key, j, t);
+      if (!all && kept.size() > kClearest) kept.pop();
+    }
+  }
+  std::vector<Parameter> highlights(kept.size());
+  for (; !kept.empty(); kept.pop())
+    highlights[kept.size() - 1] = describe_parameter(model, std::get<2>(kept.top()), std::get<1>(kept.top()));
+  return highlights;
+}
+
+Json record_of(const Problem& problem, const FitContext& context, const Estimates& estimates) {
+  const auto regions = [&](const auto& chosen) { return std::ranges::count_if(estimates.regions, chosen); };
+  Json statuses = Json::object();
+  for (std::size_t s = 0; s < std::size(kStatusNames); ++s) {
+    statuses.add(std::string(kStatusNames[s]),
+                 std::ranges::count(estimates.statuses, static_cast<Status>(s)));
+  }
+  const char* missing = context.columns.most_missing == 0 ? "none" : context.uses_em ? "em" : "available";
+  return Json::object({
+      {"method", context.method_name()},
+      {"missing", missing},
+      {"fingerprints",
+       Json::object({{"data", problem.data_fingerprint}, {"model", problem.model_fingerprint}})},
+      {"rows", context.data.rows},
+      {"observations", context.weighting.observations},
+      {"variables", context.terms.variable_count()},
+      {"terms", context.terms.size()},
+      {"parameters", context.terms.parameter_count()},
+      {"statuses", statuses},
+      {"shrunk_regions", regions([](const RegionOutcome& region) { return region.shrunk; })},
+      {"safeguards", Json::object({{"thin_regions", regions([](const RegionOutcome& region) {
+                                      return region.prior == PriorUse::kThin;
+                                    })},
+                                   {"em", context.starved.has_value()}})},
+  });
+}
+
+Estimates fit_by_regions(const FitContext& context, Session& session) {
+  check_fit_memory(context, session.threads());
+  FitJob job(context);
+  return context.uses_em ? fit_by_stochastic_em(context, job, session) : job.fit(session);
+}
+
+}  // namespace
+
+Parameter describe_parameter(const Model& model, TermId term, std::size_t parameter) {
+  Parameter described{"", "", model.parameters[parameter], model.std_errors[parameter],
+                      std::string(kStatusNames[static_cast<int>(model.statuses[parameter])])};
+  described.is_log_odds_ratio = model.terms[term].size() == 2 && model.terms.is_generator(term);
+  std::vector<Level> levels(model.terms[term].size());
+  model.terms.parameter_levels(term, parameter - model.terms.offset(term), levels);
+  for (std::size_t i = 0; i < levels.size(); ++i) {
+    const Variable& variable = model.variables[model.terms[term][i]];
+    append_escaped(described.term += i == 0 ? "" : ":", variable.name);
+    append_escaped(described.levels += i == 0 ? "" : ":", variable.levels[levels[i]]);
+  }
+  return described;
+}
+
+std::map<std::string, std::string> identity_of(const EstimatorOptions& options) {
+  const auto code = [](auto choice) { return std::to_string(static_cast<int>(choice)); };
+  return {{"--method", code(options.method) + "/" + code(options.hops)},
+          {"--solver", code(options.solver)},
+          {"--merge", code(options.merge)},
+          {"--missing", code(options.missing)},
+          {"--ridge", fmt::format("{}", options.ridge)},
+          {"--main-ridge", fmt::format("{}", options.main_ridge)},
+          {"--budget", fmt::format("{}", options.budget)},
+          {"--refine", code(options.refine)},
+          {"--seed", std::to_string(options.seed)}};
+}
+
+FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session) {
+  const FitContext context(problem.data, problem.terms, options, ship);
+  WholeModel whole(context, problem.impossible);
+  Estimates estimates = context.fits_whole_model() ? whole.fit() : fit_by_regions(context, session);
+
+  FittedModel fitted;
+  fitted.record = record_of(problem, context, estimates);
+  FitSummary& summary = fitted.summary;
+  summary.method = context.method_name();
+  summary.observations = context.weighting.observations;
+  summary.variables = context.terms.variable_count();
+  summary.parameters = context.terms.parameter_count();
+  summary.converged = std::ranges::count(estimates.statuses, Status::kUnconverged) == 0;
+  summary.notes = std::move(problem.notes);
+  note_outcomes(context, estimates, summary.notes);
+  whole.report(estimates, fitted.record, summary);
+  guard_against_drift(context, estimates, fitted.record, summary.notes);
+
+  fitted.regions = std::move(estimates.regions);
+  fitted.model.variables = std::move(problem.data.variables);
+  fitted.model.terms = std::move(problem.terms);
+  fitted.model.impossible = std::move(problem.impossible);
+  fitted.model.parameters = std::move(estimates.parameters);
+  fitted.model.std_errors = std::move(estimates.std_errors);
+  fitted.model.statuses = std::move(estimates.statuses);
+  summary.highlights = highlights_of(fitted.model);
+  return fitted;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,137 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "api/fit/fit_statistics.hpp"
+#include "api/saved_model.hpp"
+#include "hopfit/error.hpp"
+#include "hopfit/tables.hpp"
+#include "io/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+// Names, since two folders may order their variables and levels differently.
+using Names = std::set<std::string>;
+
+struct SavedFit {
+  std::string path;
+  Json run;
+  Names variables;
+  std::set<Names> terms;
+  std::set<std::set<std::pair<std::string, std::string>>> impossible;
+
+  double figure(std::string_view key) const { return run[key].is_number() ? run[key].number() : NAN; }
+};
+
+void name_impossible_cells(const Model& model, SavedFit& fit) {
+  for (const auto& [variables, cells] : model.impossible) {
+    for (const std::size_t cell : cells) {
+      std::set<std::pair<std::string, std::string>> named;
+      for_each_level_in_cell(model.variables, variables, cell, [&](VariableId v, const std::string& level) {
+        named.emplace(model.variables[v].name, level);
+      });
+      fit.impossible.insert(std::move(named));
+    }
+  }
+}
+
+SavedFit read_saved_fit(const std::string& path) {
+  const Model model = load_model(path);
+  SavedFit fit{path, load_run(path), {}, {}, {}};
+  if (std::isnan(fit.figure("log_likelihood"))) {
+    throw InputError(
+        fmt::format("{} has no maximised log-likelihood to compare; refit it with --method exact, or use "
+                    "`hopfit score` on held-out rows",
+                    path));
+  }
+  for (const Variable& variable : model.variables) fit.variables.insert(variable.name);
+  for (TermId t = 0; t < model.terms.size(); ++t) {
+    Names term;
+    for (const VariableId v : model.terms[t]) term.insert(model.variables[v].name);
+    fit.terms.insert(std::move(term));
+  }
+  name_impossible_cells(model, fit);
+  return fit;
+}
+
+void require_same_observations(const SavedFit& a, const SavedFit& b) {
+  std::vector<std::string> unshared;
+  std::ranges::set_symmetric_difference(a.variables, b.variables, std::back_inserter(unshared));
+  if (!unshared.empty()) {
+    throw InputError(
+        fmt::format("{} and {} were fitted to different variables, so their likelihoods cannot be compared: "
+                    "only one has {}. Name every variable in both models, if only as a main effect",
+                    a.path, b.path, quote_list(unshared)));
+  }
+  if (a.run["fingerprints"]["observations"].string() != b.run["fingerprints"]["observations"].string()) {
+    throw InputError(
+        fmt::format("{} and {} were fitted to different rows ({:.0f} and {:.0f} observations), so their "
+                    "likelihoods cannot be compared; fit both to the same data",
+                    a.path, b.path, a.figure("observations"), b.figure("observations")));
+  }
+}
+
+ComparedModel line_of(const SavedFit& fit) {
+  return {fit.path,
+          fit.figure("free_parameters"),
+          fit.figure("log_likelihood"),
+          fit.figure("deviance"),
+          fit.figure("df"),
+          fit.figure("aic"),
+          fit.figure("bic"),
+          false,
+          NAN,
+          NAN,
+          NAN};
+}
+
+// Under the smaller model no cell is truly empty, so the test counts every parameter, estimable or not.
+void test_against(const SavedFit& earlier, const SavedFit& fit, ComparedModel& line,
+                  std::vector<std::string>& notes) {
+  const ComparedModel before = line_of(earlier);
+  line.deviance_change = 2 * (line.log_likelihood - before.log_likelihood);
+  line.df_change = line.parameters - before.parameters;
+  line.nested = earlier.impossible == fit.impossible && (std::ranges::includes(fit.terms, earlier.terms) ||
+                                                         std::ranges::includes(earlier.terms, fit.terms));
+  if (!line.nested) {
+    notes.push_back(fmt::format("{} and {} are not nested, so there is no test; compare their AIC or BIC.",
+                                earlier.path, fit.path));
+  } else if (std::isfinite(before.aic) && std::isfinite(line.aic)) {
+    line.p_value = chi_square_p_value(std::abs(line.deviance_change), std::abs(line.df_change));
+  }
+}
+
+void note_caveats(const SavedFit& fit, std::vector<std::string>& notes) {
+  if (std::isnan(fit.figure("aic"))) {
+    notes.push_back(fmt::format("{} has no AIC, BIC or test: see the notes in its run.json.", fit.path));
+  } else if (!fit.run["mle_exists"].boolean()) {
+    notes.push_back(
+        fmt::format("The maximum likelihood estimate of {} does not exist. Its df are adjusted for that, but "
+                    "the change in df, AIC and BIC count all its parameters, and the test is only a guide.",
+                    fit.path));
+  }
+}
+
+}  // namespace
+
+Comparison compare(const std::vector<std::string>& folders) {
+  if (folders.size() < 2) throw InputError("give at least two model folders to compare");
+  Comparison comparison;
+  SavedFit earlier;
+  for (const std::string& folder : folders) {
+    SavedFit fit = read_saved_fit(folder);
+    ComparedModel& line = comparison.models.emplace_back(line_of(fit));
+    note_caveats(fit, comparison.notes);
+    if (comparison.models.size() > 1) {
+      require_same_observations(earlier, fit);
+      test_against(earlier, fit, line, comparison.notes);
+    }
+    earlier = std::move(fit);
+  }
+  return comparison;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,68 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/problem.hpp"
+#include "api/saved_model.hpp"
+#include "data/bit_kernels.hpp"
+#include "hopfit/error.hpp"
+#include "inference/completion.hpp"
+#include "io/dataset/data_writer.hpp"
+#include "io/file/whole_file.hpp"
+#include "io/packed/reader.hpp"
+
+namespace hopfit {
+namespace {
+
+std::size_t count_fillable_values(const Model& model, const Columns& columns) {
+  double count = 0;
+  for (std::size_t v = 0; v < columns.size(); ++v) {
+    if (!columns[v].has_missing || model.variables[v].levels.empty()) continue;
+    count += sum_common_rows(std::array{columns[v].missing()}, columns[v].plane_size, nullptr);
+  }
+  return static_cast<std::size_t>(count);
+}
+
+void note_empty_rows(const Columns& columns, std::vector<std::string>& notes) {
+  std::vector<const Word*> missing(columns.size());
+  for (std::size_t v = 0; v < columns.size(); ++v) missing[v] = columns[v].missing();
+  if (std::ranges::count(missing, nullptr) > 0) return;
+  if (const double rows = sum_common_rows(missing, columns[0].plane_size, nullptr); rows > 0) {
+    notes.push_back(fmt::format(
+        "Rows with no observed value were filled too: {}. Remove any that are only padding.", rows));
+  }
+}
+
+}  // namespace
+
+ImputeSummary impute(const ImputeOptions& options) {
+  if (options.sweeps == 0) throw InputError("--sweeps is 0; give at least 1");
+  if (options.out.ends_with(".hpk"))
+    throw InputError("impute writes CSV; name a .csv file, and then pack that");
+  WholeFile out(options.out, {options.use.model, options.data.path});
+  const Model model = load_model(options.use.model);
+  const LoadedData loaded = load_data_for(options.data, model.variables, true);
+  const Columns observed = loaded.data.load_all();
+  const auto [completed, approximate_rows] = complete_rows(
+      model, observed, {options.draw, options.sweeps, cells_in(options.use.memory), options.use.seed});
+  ImputeSummary summary{observed.rows(), count_fillable_values(model, observed), {}};
+  // Only a text file can be read a second time, for the columns that the model does not have.
+  if (std::filesystem::is_regular_file(options.data.path) && !is_packed_file(options.data.path)) {
+    write_completed_csv(out.staging(), options.data, loaded.source_columns, model.variables, observed,
+                        completed);
+  } else {
+    write_data_csv(out.staging(), model.variables, completed, loaded.data.weights);
+    summary.notes = loaded.notes;
+  }
+  if (approximate_rows > 0) {
+    summary.notes.push_back(
+        fmt::format("Rows that miss too many values for exact inference were filled by Gibbs sampling, which "
+                    "strong couplings can trap: {}. More --sweeps allow more of both.",
+                    approximate_rows));
+  }
+  note_empty_rows(observed, summary.notes);
+  out.commit();
+  return summary;
+}
+
+}  // namespace hopfit

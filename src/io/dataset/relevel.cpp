@@ -1,0 +1,147 @@
+#include "io/dataset/relevel.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "hopfit/error.hpp"
+#include "io/table/levels.hpp"
+#include "io/text.hpp"
+#include "io/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+// Sets the rows that have `level` in `from` to `new_level` in the planes `to`.
+void copy_level(const Column& from, std::size_t rows, std::size_t level, Level new_level,
+                std::span<Word> to) {
+  for (std::size_t word = 0; 64 * word < rows; ++word) {
+    Word mask = rows_in_word(rows, word);
+    if (from.has_missing) mask &= ~from.missing()[word];
+    for (std::uint32_t b = 0; b < from.planes(); ++b) {
+      mask &= (level >> b & 1) != 0 ? from.plane(b)[word] : ~from.plane(b)[word];
+    }
+    for (unsigned bits = new_level; bits != 0; bits &= bits - 1) {
+      to[std::countr_zero(bits) * from.plane_size + word] |= mask;
+    }
+  }
+}
+
+class RelevelledColumns final : public ColumnSource {
+ public:
+  RelevelledColumns(std::shared_ptr<const ColumnSource> inner, std::vector<VariableId> sources,
+                    Ragged<Level> new_levels, std::vector<std::uint32_t> level_counts)
+      : inner_(std::move(inner)),
+        sources_(std::move(sources)),
+        new_levels_(std::move(new_levels)),
+        level_counts_(std::move(level_counts)) {}
+
+  Columns load(std::span<const VariableId> variables) const override {
+    std::vector<VariableId> wanted;
+    std::ranges::transform(variables, std::back_inserter(wanted), [&](VariableId v) { return sources_[v]; });
+    const Columns old = inner_->load(wanted);
+    Columns columns(old.rows());
+    for (std::size_t i = 0; i < variables.size(); ++i) {
+      const auto new_levels = new_levels_[variables[i]];
+      const std::span<Word> words = columns.add(level_counts_[variables[i]], old[i].has_missing);
+      for (std::size_t level = 0; level < new_levels.size(); ++level) {
+        if (new_levels[level] != 0) copy_level(old[i], old.rows(), level, new_levels[level], words);
+      }
+      if (old[i].has_missing)
+        std::copy_n(old[i].missing(), old[i].plane_size, words.last(old[i].plane_size).data());
+    }
+    return columns;
+  }
+
+ private:
+  std::shared_ptr<const ColumnSource> inner_;
+  std::vector<VariableId> sources_;
+  Ragged<Level> new_levels_;
+  std::vector<std::uint32_t> level_counts_;
+};
+
+std::optional<Level> find_level(const Variable& variable, std::string_view label, LetterCase letter_case) {
+  auto level = std::ranges::find(variable.levels, label);
+  if (level == variable.levels.end()) {
+    const auto key_of = [&](std::string_view text) { return level_key(tidy_label(text), letter_case); };
+    level = std::ranges::find(variable.levels, key_of(label), key_of);
+  }
+  if (level == variable.levels.end()) return std::nullopt;
+  return static_cast<Level>(level - variable.levels.begin());
+}
+
+// The variable that starts NAME=LEVEL. Both the name and the level may hold "=".
+VariableId baseline_variable(const Dataset& data, std::string_view choice, std::string_view& level) {
+  for (auto at = choice.find('='); at != std::string_view::npos; at = choice.find('=', at + 1)) {
+    const auto variable = std::ranges::find(data.variables, trim(choice.substr(0, at)), &Variable::name);
+    level = trim(choice.substr(at + 1));
+    if (variable != data.variables.end()) return static_cast<VariableId>(variable - data.variables.begin());
+  }
+  std::vector<std::string> names;
+  std::ranges::transform(data.variables, std::back_inserter(names), &Variable::name);
+  throw InputError(fmt::format("--baseline {}: give NAME=LEVEL, where NAME is one of the model's variables{}",
+                               quote(choice), suggest(choice.substr(0, choice.find('=')), names)));
+}
+
+[[noreturn]] void refuse_unknown_level(const Dataset& data, VariableId source, std::size_t level,
+                                       const Variable& variable, const DataFile& file) {
+  const std::vector<Level> values = data.source->load({&source, 1}).unpack(0);
+  const auto row = static_cast<std::size_t>(std::ranges::find(values, level) - values.begin());
+  throw InputError(fmt::format(
+      "{}, column {}: the model has no level {}; its levels are {}. Correct the cell, or list the label with "
+      "--na to treat it as missing",
+      file.place(row), quote(data.variables[source].name), quote(data.variables[source].levels[level]),
+      quote_list(variable.levels)));
+}
+
+template <class Unknown>
+Dataset relevel(Dataset data, std::span<const Variable> variables, std::vector<VariableId> sources,
+                LetterCase letter_case, const Unknown& refuse_unknown) {
+  Ragged<Level> new_levels;
+  bool is_same = sources.size() == data.variables.size();
+  for (VariableId v = 0; v < variables.size(); ++v) {
+    const auto& labels = data.variables[sources[v]].levels;
+    is_same &= sources[v] == v && labels == variables[v].levels;
+    for (std::size_t level = 0; level < labels.size(); ++level) {
+      const auto found = find_level(variables[v], labels[level], letter_case);
+      if (!found) refuse_unknown(data, sources[v], level, variables[v]);
+      new_levels.add(found.value_or(0));
+    }
+    new_levels.end_list();
+  }
+  data.variables.assign(variables.begin(), variables.end());
+  if (is_same) return data;
+  data.source = std::make_shared<RelevelledColumns>(data.source, std::move(sources), std::move(new_levels),
+                                                    level_counts(variables));
+  return data;
+}
+
+}  // namespace
+
+void choose_baselines(Dataset& data, const DataOptions& options) {
+  if (options.baselines.empty()) return;
+  std::vector<Variable> variables = data.variables;
+  for (const std::string& choice : options.baselines) {
+    std::string_view label;
+    const VariableId v = baseline_variable(data, choice, label);
+    auto& levels = variables[v].levels = data.variables[v].levels;
+    const auto level = find_level(variables[v], label, options.letter_case);
+    if (!level) {
+      throw InputError(fmt::format("--baseline {}: the levels of {} are {}; choose one of them",
+                                   quote(choice), quote(variables[v].name), quote_list(levels)));
+    }
+    std::rotate(levels.begin(), levels.begin() + *level, levels.begin() + *level + 1);
+  }
+  std::vector<VariableId> sources(variables.size());
+  std::iota(sources.begin(), sources.end(), 0);
+  data = relevel(std::move(data), variables, std::move(sources), LetterCase::kKeep, [](const auto&...) {});
+}
+
+Dataset conform(Dataset data, std::span<const Variable> variables, std::vector<VariableId> sources,
+                const DataFile& file, const DataOptions& options) {
+  return relevel(std::move(data), variables, std::move(sources), options.letter_case,
+                 [&](const auto&... where) { refuse_unknown_level(where..., file); });
+}
+
+}  // namespace hopfit

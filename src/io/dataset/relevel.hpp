@@ -1,0 +1,21 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "data/dataset.hpp"
+#include "hopfit/options.hpp"
+#include "io/dataset/data_file.hpp"
+
+// Data with its levels in another order. The columns are recoded as they are loaded. Throws InputError.
+namespace hopfit {
+
+/// Moves the level of each NAME=LEVEL in options.baselines to the front.
+void choose_baselines(Dataset& data, const DataOptions& options);
+
+/// The data with exactly these variables and levels.
+/// Variable v is data.variables[sources[v]], read from `file`.
+Dataset conform(Dataset data, std::span<const Variable> variables, std::vector<VariableId> sources,
+                const DataFile& file, const DataOptions& options);
+
+}  // namespace hopfit

@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "hopfit/error.hpp"
+#include "io/csv/csv_writer.hpp"
+#include "io/csv/escape.hpp"
+#include "io/file/output_file.hpp"
+#include "io/models/exports.hpp"
+#include "io/wording.hpp"
+#include "model/coding.hpp"
+
+namespace hopfit {
+namespace {
+
+std::string term_label(const Model& model, TermId term) {
+  std::string label;
+  for (const VariableId v : model.terms[term]) {
+    if (v != model.terms[term].front()) label += ':';
+    append_escaped(label, model.variables[v].name);
+  }
+  return label;
+}
+
+std::string cell_label(const Model& model, TermId term, std::size_t cell) {
+  std::string label;
+  for_each_level_in_cell(model.variables, model.terms[term], cell,
+                         [&](VariableId v, const std::string& level) {
+                           if (v != model.terms[term].front()) label += ':';
+                           append_escaped(label, level);
+                         });
+  return label;
+}
+
+// Calls format(csv, term, its sum-to-zero table) for every term.
+template <class Format>
+void write_term_tables(const Model& model, const std::filesystem::path& path, const Format& format) {
+  if (!model.impossible.empty()) {
+    throw InputError("the model has impossible cells, which no finite parameters express; export it as .uai");
+  }
+  std::vector<double> centred = model.parameters;
+  centre(model.terms, uniform_frequencies(model.terms), centred);
+  write_csv(path, "term,levels,estimate", model.terms.size(),
+            [&](CsvText& csv, std::size_t first, std::size_t last) {
+              std::vector<double> table;
+              for (auto term = static_cast<TermId>(first); term < last; ++term) {
+                sum_to_zero_table(model.terms, term, centred, table);
+                format(csv, term, table);
+              }
+            });
+}
+
+}  // namespace
+
+void write_sum_to_zero(const Model& model, const std::filesystem::path& path) {
+  write_term_tables(model, path, [&](CsvText& csv, TermId term, std::span<const double> table) {
+    const std::string label = term_label(model, term);
+    for (std::size_t cell = 0; cell < table.size(); ++cell) {
+      csv.text(label).text(cell_label(model, term, cell)).number(table[cell]).end_row();
+    }
+  });
+}
+
+// The product of the spins is +1 in a table's last cell, so that cell is the coefficient.
+void write_spin_coding(const Model& model, const std::filesystem::path& path) {
+  for (const Variable& variable : model.variables) {
+    if (variable.levels.size() <= 2) continue;
+    throw InputError(fmt::format("spin coding needs two levels, and {} has {}; use --format sum-to-zero",
+                                 quote(variable.name), variable.levels.size()));
+  }
+  write_term_tables(model, path, [&](CsvText& csv, TermId term, std::span<const double> table) {
+    csv.text(term_label(model, term))
+        .text(cell_label(model, term, table.size() - 1))
+        .number(table.back())
+        .end_row();
+  });
+}
+
+void write_generators(const Model& model, const std::filesystem::path& path) {
+  CsvText csv;
+  for (TermId term = 0; term < model.terms.size(); ++term) {
+    if (!model.terms.is_generator(term)) continue;
+    for (const VariableId v : model.terms[term]) csv.text(model.variables[v].name);
+    csv.end_row();
+  }
+  write_file(path, csv.view());
+}
+
+}  // namespace hopfit

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+
+#include "io/file/text_input.hpp"
+#include "model/model.hpp"
+
+namespace hopfit {
+
+/// The version that run.json records.
+inline constexpr int kModelFolderFormat = 1;
+
+/// Writes variables.csv, parameters.csv and edges.csv into an existing folder. Throws RunError.
+void write_model_folder(const Model& model, const std::filesystem::path& folder);
+
+/// Reads variables.csv and parameters.csv. A parameter that is not listed is zero. Throws InputError.
+Model read_model_folder(const std::filesystem::path& folder);
+Model read_model_tables(TextInput variables_file, TextInput parameters_file);
+
+}  // namespace hopfit

@@ -1,0 +1,236 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "hopfit/error.hpp"
+#include "io/csv/csv_table.hpp"
+#include "io/csv/escape.hpp"
+#include "io/json.hpp"
+#include "io/models/impossible_file.hpp"
+#include "io/models/model_folder.hpp"
+#include "io/numbers.hpp"
+#include "io/string_pool.hpp"
+#include "io/text.hpp"
+#include "io/wording.hpp"
+#include "model/limits.hpp"
+
+namespace hopfit {
+namespace {
+
+constexpr double kNoError = std::numeric_limits<double>::quiet_NaN();
+
+[[noreturn]] void refuse_row(const CsvTable& table, std::string_view fault) {
+  throw InputError(fmt::format("{}: {}", table.place(), fault));
+}
+
+std::optional<std::size_t> optional_column(const CsvTable& table, std::string_view name) {
+  const auto column = std::ranges::find(table.names(), name, fold_case);
+  if (column == table.names().end()) return std::nullopt;
+  return static_cast<std::size_t>(column - table.names().begin());
+}
+
+std::size_t required_column(const CsvTable& table, std::string_view name) {
+  if (const auto column = optional_column(table, name)) return *column;
+  refuse_row(table, fmt::format("the header needs a column named {}", quote(name)));
+}
+
+struct NamedVariables {
+  std::vector<Variable> list;
+  StringPool names;
+};
+
+NamedVariables read_variables(CsvTable table) {
+  const std::size_t name_column = required_column(table, "variable");
+  const std::size_t level_column = required_column(table, "level");
+  NamedVariables variables;
+  while (table.next()) {
+    std::string name = unescape(table.cells()[name_column]);
+    std::string level = unescape(table.cells()[level_column]);
+    if (!is_text(name) || !is_text(level)) refuse_encoding(table.file(), table.line());
+    if (name.empty()) refuse_row(table, "the variable has no name; name it on every row");
+    const auto [v, is_new] = variables.names.add(name);
+    if (is_new) variables.list.push_back({std::move(name), {}});
+    if (is_new && level.empty()) continue;  // a variable that was never observed
+    auto& levels = variables.list[v].levels;
+    if (level.empty() || std::ranges::count(levels, level) > 0) {
+      refuse_row(table, fmt::format("the level {} is empty or repeated; list each level once", quote(level)));
+    }
+    if (levels.size() == kMaxLevels) refuse_row(table, fmt::format("the limit is {} levels", kMaxLevels));
+    levels.push_back(std::move(level));
+  }
+  if (variables.list.empty()) throw InputError(fmt::format("{} lists no variables", table.file()));
+  return variables;
+}
+
+// The rows of parameters.csv, each with its variables ascending.
+class ParameterRows {
+ public:
+  ParameterRows(CsvTable& table, const NamedVariables& variables)
+      : table_(table),
+        variables_(variables),
+        term_column_(required_column(table, "term")),
+        levels_column_(required_column(table, "levels")),
+        estimate_column_(required_column(table, "estimate")),
+        error_column_(optional_column(table, "std_error")),
+        status_column_(optional_column(table, "status")) {
+    while (table.next()) read_row();
+  }
+
+  Generators terms() const {
+    Generators distinct;
+    for (std::size_t row = 0; row < terms_.size(); ++row) {
+      if (row == 0 || !std::ranges::equal(terms_[row], terms_[row - 1])) distinct.push_back(terms_[row]);
+    }
+    return distinct;
+  }
+
+  void fill(Model& model) const {
+    const std::size_t count = model.terms.parameter_count();
+    model.parameters.assign(count, 0);
+    if (error_column_) model.std_errors.assign(count, kNoError);
+    if (status_column_) model.statuses.assign(count, Status::kOk);
+    std::vector<bool> is_set(count);
+    TermId term = 0;
+    for (std::size_t row = 0; row < terms_.size(); ++row) {
+      term = find_near(model.terms, terms_[row], term);
+      const std::size_t p = model.terms.parameter_at(term, levels_[row]);
+      if (is_set[p]) {
+        throw InputError(fmt::format("{}, line {}: an earlier line gives this parameter; keep one of them",
+                                     table_.file(), values_[row].line));
+      }
+      is_set[p] = true;
+      model.parameters[p] = values_[row].estimate;
+      if (error_column_) model.std_errors[p] = values_[row].std_error;
+      if (status_column_) model.statuses[p] = values_[row].status;
+    }
+  }
+
+ private:
+  struct Values {
+    double estimate;
+    double std_error;
+    Status status;
+    std::size_t line;
+  };
+
+  // Written folders list the terms in order, so the search is seldom needed.
+  static TermId find_near(const TermSet& terms, std::span<const VariableId> wanted, TermId near) {
+    for (TermId t = near; t < terms.size() && t <= near + 1; ++t) {
+      if (std::ranges::equal(terms[t], wanted)) return t;
+    }
+    return terms.find(wanted);
+  }
+
+  void read_row() {
+    split_escaped(table_.cells()[term_column_], names_);
+    split_escaped(table_.cells()[levels_column_], labels_);
+    if (names_.size() != labels_.size() || names_.size() > kMaxTermSize) {
+      refuse_row(table_,
+                 fmt::format("give one level for each of the term's variables (at most {}), joined by "
+                             "colons, and write a colon within a name as \\:",
+                             kMaxTermSize));
+    }
+    cell_.clear();
+    for (std::size_t i = 0; i < names_.size(); ++i) cell_.push_back(look_up(names_[i], labels_[i]));
+    std::ranges::sort(cell_);
+    for (std::size_t i = 0; i < cell_.size(); ++i) {
+      if (i > 0 && cell_[i].first == cell_[i - 1].first)
+        refuse_row(table_, "the term names a variable twice");
+      terms_.add(cell_[i].first);
+      levels_.add(cell_[i].second);
+    }
+    terms_.end_list();
+    levels_.end_list();
+    values_.push_back({number(estimate_column_), std_error(), status(), table_.line()});
+  }
+
+  std::pair<VariableId, Level> look_up(const std::string& name, const std::string& label) const {
+    auto v = variables_.names.find(name);
+    if (!v) v = variables_.names.find(trim(name));
+    if (!v) refuse_row(table_, fmt::format("variables.csv has no variable {}", quote(name)));
+    const auto& levels = variables_.list[*v].levels;
+    auto level = std::ranges::find(levels, label);
+    if (level == levels.end()) level = std::ranges::find(levels, trim(label));
+    if (level == levels.end()) {
+      refuse_row(table_,
+                 fmt::format("{} has no level {}{}", quote(name), quote(label), suggest(label, levels)));
+    }
+    if (level == levels.begin()) {
+      refuse_row(table_,
+                 fmt::format("{} is the baseline of {}, so it has no parameter; remove the row, or put "
+                             "another level first in variables.csv",
+                             quote(label), quote(name)));
+    }
+    return {*v, static_cast<Level>(level - levels.begin())};
+  }
+
+  double number(std::size_t column) const {
+    const std::string_view cell = table_.cells()[column];
+    if (const auto value = parse_decimal(cell, table_.layout().delimiter)) return *value;
+    refuse_row(table_, fmt::format("the {} {} is not a finite number", table_.names()[column], quote(cell)));
+  }
+
+  double std_error() const {
+    if (!error_column_) return kNoError;
+    const std::string_view cell = table_.cells()[*error_column_];
+    if (cell == "inf") return std::numeric_limits<double>::infinity();
+    return cell.empty() || cell == "NA" ? kNoError : number(*error_column_);
+  }
+
+  Status status() const {
+    if (!status_column_ || table_.cells()[*status_column_].empty()) return Status::kOk;
+    const std::string_view cell = table_.cells()[*status_column_];
+    const auto* name = std::ranges::find(kStatusNames, cell);
+    if (name == std::end(kStatusNames)) refuse_row(table_, fmt::format("{} is not a status", quote(cell)));
+    return static_cast<Status>(name - std::begin(kStatusNames));
+  }
+
+  const CsvTable& table_;
+  const NamedVariables& variables_;
+  std::size_t term_column_;
+  std::size_t levels_column_;
+  std::size_t estimate_column_;
+  std::optional<std::size_t> error_column_;
+  std::optional<std::size_t> status_column_;
+  Ragged<VariableId> terms_;
+  Ragged<Level> levels_;
+  std::vector<Values> values_;
+  std::vector<std::string> names_;
+  std::vector<std::string> labels_;
+  std::vector<std::pair<VariableId, Level>> cell_;
+};
+
+}  // namespace
+
+Model read_model_tables(TextInput variables_file, TextInput parameters_file) {
+  NamedVariables variables = read_variables(CsvTable(std::move(variables_file)));
+  CsvTable table(std::move(parameters_file));
+  const ParameterRows rows(table, variables);
+  Model model;
+  model.terms = TermSet::generated_by(level_counts(variables.list), rows.terms());
+  rows.fill(model);
+  model.variables = std::move(variables.list);
+  return model;
+}
+
+Model read_model_folder(const std::filesystem::path& folder) {
+  if (!std::filesystem::exists(folder / "variables.csv")) {
+    throw InputError(fmt::format("{} is not a model folder: it has no variables.csv", folder.string()));
+  }
+  if (std::filesystem::exists(folder / "run.json")) {
+    const Json run = Json::read(folder / "run.json");
+    if (run["format"].is_number() && run["format"].number() > kModelFolderFormat) {
+      throw InputError(fmt::format("{} has format {}, and this hopfit reads format {}; use a later hopfit",
+                                   folder.string(), run["format"].number(), kModelFolderFormat));
+    }
+  }
+  Model model = read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"));
+  if (std::filesystem::exists(folder / kImpossibleFile))
+    model.impossible = read_impossible_cells(TextInput(folder / kImpossibleFile), model.variables);
+  return model;
+}
+
+}  // namespace hopfit

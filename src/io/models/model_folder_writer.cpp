@@ -1,0 +1,75 @@
+#include <array>
+
+#include "io/csv/csv_writer.hpp"
+#include "io/models/impossible_file.hpp"
+#include "io/models/model_folder.hpp"
+#include "model/edges.hpp"
+#include "model/limits.hpp"
+
+namespace hopfit {
+namespace {
+
+void format_variable(const Variable& variable, CsvText& csv) {
+  if (variable.levels.empty()) csv.name(variable.name).name("").end_row();
+  for (const std::string& level : variable.levels) csv.name(variable.name).name(level).end_row();
+}
+
+void format_parameters(const Model& model, CsvText& csv, TermId first, TermId last) {
+  std::array<std::string_view, kMaxTermSize> names;
+  std::array<std::string_view, kMaxTermSize> levels;
+  std::array<Level, kMaxTermSize> at{};
+  for (TermId t = first; t < last; ++t) {
+    const auto term = model.terms[t];
+    for (std::size_t p = model.terms.offset(t); p < model.terms.offset(t + 1); ++p) {
+      model.terms.parameter_levels(t, p - model.terms.offset(t), at);
+      for (std::size_t i = 0; i < term.size(); ++i) {
+        names[i] = model.variables[term[i]].name;
+        levels[i] = model.variables[term[i]].levels[at[i]];
+      }
+      csv.names({names.data(), term.size()}).names({levels.data(), term.size()}).number(model.parameters[p]);
+      if (!model.std_errors.empty()) csv.number(model.std_errors[p]);
+      if (!model.statuses.empty()) csv.text(kStatusNames[static_cast<std::size_t>(model.statuses[p])]);
+      csv.end_row();
+    }
+  }
+}
+
+void format_edge(const Model& model, const EdgeStrength& edge, CsvText& csv) {
+  csv.name(model.variables[edge.from].name).name(model.variables[edge.to].name).number(edge.strength);
+  (edge.sign ? csv.integer(*edge.sign) : csv.text("")).end_row();
+}
+
+void write_variables(const Model& model, const std::filesystem::path& path) {
+  write_csv(path, "variable,level", model.variables.size(), [&](CsvText& csv, auto first, auto last) {
+    for (std::size_t v = first; v < last; ++v) format_variable(model.variables[v], csv);
+  });
+}
+
+void write_parameters(const Model& model, const std::filesystem::path& path) {
+  std::string header = "term,levels,estimate";
+  if (!model.std_errors.empty()) header += ",std_error";
+  if (!model.statuses.empty()) header += ",status";
+  const std::size_t terms_per_chunk = 4096 * model.terms.size() / (model.parameters.size() + 1) + 1;
+  const auto format = [&](CsvText& csv, auto first, auto last) {
+    format_parameters(model, csv, first, last);
+  };
+  write_csv(path, header, model.terms.size(), format, terms_per_chunk);
+}
+
+void write_edges(const Model& model, const std::filesystem::path& path) {
+  const std::vector<EdgeStrength> edges = edge_strengths(model);
+  write_csv(path, "from,to,strength,sign", edges.size(), [&](CsvText& csv, auto first, auto last) {
+    for (std::size_t e = first; e < last; ++e) format_edge(model, edges[e], csv);
+  });
+}
+
+}  // namespace
+
+void write_model_folder(const Model& model, const std::filesystem::path& folder) {
+  write_variables(model, folder / "variables.csv");
+  write_parameters(model, folder / "parameters.csv");
+  write_edges(model, folder / "edges.csv");
+  if (!model.impossible.empty()) write_impossible_cells(model, folder / kImpossibleFile);
+}
+
+}  // namespace hopfit

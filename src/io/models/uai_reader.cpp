@@ -1,0 +1,150 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hopfit/error.hpp"
+#include "io/models/uai.hpp"
+#include "io/numbers.hpp"
+#include "io/wording.hpp"
+#include "model/factors.hpp"
+#include "model/limits.hpp"
+
+namespace hopfit {
+namespace {
+
+class UaiTokens {
+ public:
+  UaiTokens(std::string_view text, std::string_view source) : text_(text), source_(source) {}
+
+  [[noreturn]] void refuse(std::string_view problem) const {
+    const auto line = std::ranges::count(text_.substr(0, at_), '\n') + 1;
+    throw InputError(fmt::format("{}, line {}: {}", source_, line, problem));
+  }
+
+  /// Empty at the end. Comments run from # or a lone c to the end of the line.
+  std::string_view next() {
+    while (true) {
+      while (at_ < text_.size() && is_space(text_[at_])) ++at_;
+      const std::size_t start = at_;
+      while (at_ < text_.size() && !is_space(text_[at_]) && text_[at_] != '#') ++at_;
+      const std::string_view token = text_.substr(start, at_ - start);
+      if (token != "c" && (!token.empty() || at_ == text_.size())) return token;
+      at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
+    }
+  }
+
+  std::size_t whole(std::string_view what, std::size_t least, std::size_t most) {
+    const std::string_view token = next();
+    const auto value = parse_whole(token);
+    if (value && *value >= least && *value <= most) return *value;
+    expected(least == most ? fmt::format("{}, which is {}", what, least)
+                           : fmt::format("{}, a whole number from {} to {}", what, least, most),
+             token);
+  }
+
+  /// The number of things that follow, which cannot be more than the file has room for.
+  std::size_t count(std::string_view what) { return whole(what, 0, text_.size()); }
+
+  double potential() {
+    const std::string_view token = next();
+    const auto value = parse_number(token);
+    if (!value || *value < 0)
+      expected("a table entry, which is a potential of 0 or more and not a logarithm", token);
+    return *value;
+  }
+
+  void finish(std::string_view after) {
+    if (const std::string_view token = next(); !token.empty())
+      expected(fmt::format("nothing after {}", after), token);
+  }
+
+  [[noreturn]] void expected(std::string_view what, std::string_view found) const {
+    refuse(
+        fmt::format("expected {}, but found {}", what, found.empty() ? "the end of the file" : quote(found)));
+  }
+
+ private:
+  static bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+  std::string_view text_, source_;
+  std::size_t at_ = 0;
+};
+
+void read_uai_scope(UaiTokens& tokens, Factors& factors) {
+  std::vector<VariableId> scope(
+      tokens.whole("a scope's size", 0, std::min(kMaxTermSize, factors.levels.size())));
+  for (auto v = scope.begin(); v != scope.end(); ++v) {
+    *v = static_cast<VariableId>(tokens.whole("a variable", 0, factors.levels.size() - 1));
+    if (std::find(scope.begin(), v, *v) != v)
+      tokens.refuse(fmt::format("a scope lists variable {} twice; list it once", *v));
+  }
+  factors.scopes.push_back(scope);
+}
+
+void read_uai_table(UaiTokens& tokens, std::span<const VariableId> scope, Factors& factors) {
+  std::size_t cells = 1;
+  for (const VariableId v : scope) {
+    cells *= factors.levels[v];
+    if (cells > kMaxParameters)
+      tokens.refuse(fmt::format("a table has more than {} cells, which is the limit", kMaxParameters));
+  }
+  tokens.whole("the table's number of cells", cells, cells);
+  while (cells-- > 0) factors.logs.add(std::log(tokens.potential()));
+  factors.logs.end_list();
+}
+
+std::vector<Variable> numbered_variables(std::span<const std::uint32_t> levels) {
+  std::vector<Variable> variables(levels.size());
+  for (std::size_t v = 0; v < levels.size(); ++v) {
+    variables[v].name = std::to_string(v);
+    for (std::uint32_t level = 0; level < levels[v]; ++level)
+      variables[v].levels.push_back(std::to_string(level));
+  }
+  return variables;
+}
+
+// The files of 2008 to 2012 begin with a number of samples, which leaves an even number of tokens.
+bool begins_with_one_sample(UaiTokens tokens) {
+  const bool one = tokens.next() == "1";
+  std::size_t rest = 0;
+  while (!tokens.next().empty()) ++rest;
+  return one && rest % 2 == 1;
+}
+
+}  // namespace
+
+Model parse_uai(std::string_view text, std::string_view source) {
+  UaiTokens tokens(text, source);
+  if (const auto kind = tokens.next(); kind != "MARKOV" && kind != "BAYES")
+    tokens.expected("MARKOV or BAYES", kind);
+  Factors factors;
+  for (std::size_t left = tokens.whole("the number of variables", 1, text.size()); left > 0; --left) {
+    factors.levels.push_back(static_cast<std::uint32_t>(tokens.whole("a number of levels", 1, kMaxLevels)));
+  }
+  for (std::size_t left = tokens.count("the number of factors"); left > 0; --left)
+    read_uai_scope(tokens, factors);
+  for (std::size_t f = 0; f < factors.scopes.size(); ++f) read_uai_table(tokens, factors.scopes[f], factors);
+  tokens.finish("the last table");
+  return from_factors(numbered_variables(factors.levels), factors);
+}
+
+std::vector<Level> parse_uai_evidence(std::string_view text, std::string_view source, const TermSet& terms) {
+  UaiTokens tokens(text, source);
+  if (begins_with_one_sample(tokens)) tokens.next();
+  std::vector<Level> evidence(terms.variable_count(), kMissingLevel);
+  const std::size_t count = tokens.whole("the number of observed variables", 0, evidence.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto v = static_cast<VariableId>(tokens.whole("a variable", 0, evidence.size() - 1));
+    const auto level =
+        static_cast<Level>(tokens.whole(fmt::format("a level of variable {}", v), 0, terms.levels(v) - 1));
+    if (evidence[v] != kMissingLevel && evidence[v] != level)
+      tokens.refuse(fmt::format("variable {} is given two levels; keep one", v));
+    evidence[v] = level;
+  }
+  // Setting the count to 0 is a common way to switch a file's evidence off.
+  if (count > 0) tokens.finish("the evidence");
+  return evidence;
+}
+
+}  // namespace hopfit

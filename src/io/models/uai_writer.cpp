@@ -1,0 +1,54 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "hopfit/error.hpp"
+#include "io/file/output_file.hpp"
+#include "io/models/uai.hpp"
+#include "model/factors.hpp"
+
+namespace hopfit {
+namespace {
+
+// Seventeen significant digits, with some on both sides of the point.
+void append_potential(std::string& text, double log) {
+  if (log == -HUGE_VAL) {
+    text += " 0.0";
+    return;
+  }
+  if (std::abs(log) > 700) {
+    throw InputError(fmt::format(
+        "the UAI format cannot hold this model's potential of e^{:.0f}; refit with --ridge", log));
+  }
+  const int decimals = std::max(16 - static_cast<int>(std::floor(log / std::log(10))), 1);
+  fmt::format_to(std::back_inserter(text), " {:.{}f}", std::exp(log), decimals);
+}
+
+std::vector<VariableId> descending(std::span<const VariableId> scope) {
+  return {scope.rbegin(), scope.rend()};
+}
+
+}  // namespace
+
+void write_uai(const Model& model, const std::filesystem::path& path) {
+  const Factors factors = to_factors(model);
+  const std::size_t count = factors.scopes.size();
+  std::string text =
+      fmt::format("MARKOV\n{}\n{}\n{}\n", factors.levels.size(), fmt::join(factors.levels, " "), count);
+  for (std::size_t f = 0; f < count; ++f) {
+    text += fmt::format("{} {}\n", factors.scopes[f].size(), fmt::join(descending(factors.scopes[f]), " "));
+  }
+  std::vector<double> table;
+  for (std::size_t f = 0; f < count; ++f) {
+    slice(factors, f, descending(factors.scopes[f]), {}, table);
+    text += fmt::format("\n{}\n", table.size());
+    for (const double log : table)
+      append_potential(text, log + factors.log_constant / static_cast<double>(count));
+    text += '\n';
+  }
+  write_file(path, text);
+}
+
+}  // namespace hopfit

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+// Counts and users' names, as messages show them.
+namespace hopfit {
+
+/// Rounded to a whole number, with commas between the thousands.
+std::string grouped_digits(double count);
+/// "1 edge" or "1,024 edges".
+std::string counted(double count, std::string_view noun);
+
+/// In quotes for a message: shortened, and with control characters made visible.
+std::string quote(std::string_view text);
+/// "'a', 'b', 'c' and 12 more", where `names` are the first of `total`.
+std::string quote_list(std::span<const std::string> names, std::size_t total);
+inline std::string quote_list(std::span<const std::string> names) { return quote_list(names, names.size()); }
+/// How many names quote_list() shows.
+inline constexpr std::size_t kListedNames = 8;
+
+/// "; did you mean 'x'?" for the candidate nearest to `name`, or nothing if there is no candidate.
+std::string suggest(std::string_view name, std::span<const std::string> candidates);
+
+}  // namespace hopfit
