@@ -94,11 +94,11 @@ void drive(const Arguments& given, Session& session) {
   session.set_threads(static_cast<int>(given.get("threads", 1)));
   std::optional<Checkpoint> checkpoint;
   if (given.get("checkpoint", 0) != 0)
-    session.crew().checkpoint = &checkpoint.emplace("checkpoint", RunIdentity());
+    Crew::of(session).checkpoint = &checkpoint.emplace("checkpoint", RunIdentity());
   usleep(given.get("idle_milliseconds", 0) * 1000);
   for (long round = 0; round < plan.jobs; ++round) {
     ComplementJob job(plan);
-    session.run(job);
+    run_batches(job, session);
     if (!job.complete()) throw RunError("a job ended early");
   }
 }
@@ -120,9 +120,9 @@ int probe(const Arguments& given) {
     code = dynamic_cast<const Interrupted*>(&error) ? 75 : dynamic_cast<const InputError*>(&error) ? 2 : 1;
   }
   fmt::print("cpu {}\n", cpu_seconds() - cpu_before);
-  if (session.crew().transport->rank() != 0) return code;
-  for (const std::size_t count : session.batches_by_rank()) fmt::print("batches {}\n", count);
-  fmt::print("resumed {}\n", session.batches_resumed());
+  if (Crew::of(session).transport->rank() != 0) return code;
+  for (const std::size_t count : Crew::of(session).batches_by_rank) fmt::print("batches {}\n", count);
+  fmt::print("resumed {}\n", Crew::of(session).batches_resumed);
   return code;
 }
 

@@ -7,7 +7,6 @@
 
 #include "hopfit/options.hpp"
 #include "hopfit/session.hpp"
-#include "hopfit/settings.hpp"
 
 namespace hopfit {
 
@@ -17,7 +16,6 @@ struct FitOptions {
   EstimatorOptions estimator;
   OutputOptions output;
   Ship ship = Ship::kAuto;
-  Settings settings;  ///< copied into run.json
 };
 
 /// One row of parameters.csv.

@@ -29,7 +29,6 @@ struct LearnOptions {
   EstimatorOptions estimator;  ///< for the refit
   OutputOptions output;
   Ship ship = Ship::kAuto;
-  Settings settings;  ///< copied into run.json
 };
 
 struct LearnSummary {

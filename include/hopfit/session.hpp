@@ -1,15 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <functional>
 #include <memory>
 #include <string_view>
-#include <vector>
 
 namespace hopfit {
-
-class BatchJob;
-struct Crew;
 
 /// How far one stage of a run has come. Work taken from a checkpoint counts in neither number.
 struct Progress {
@@ -17,9 +12,6 @@ struct Progress {
   double done = 0;
   double total = 0;
 };
-
-/// Called when a stage starts and after each batch, from any thread but never from two at once.
-using ProgressCallback = std::function<void(const Progress&)>;
 
 /// The threads and ranks that do the work. Results never depend on how many there are.
 class Session {
@@ -38,20 +30,13 @@ class Session {
   int threads() const;
   /// Sets every rank's threads; 0 gives each rank its share of its host.
   void set_threads(int threads);
-  void on_progress(ProgressCallback callback);
-
-  /// The batches that each rank has done so far, and those that a checkpoint supplied.
-  const std::vector<std::size_t>& batches_by_rank() const;
-  std::size_t batches_resumed() const;
-
-  // The rest is for the library's own drivers; its types are not installed.
-
-  explicit Session(std::unique_ptr<Crew> crew);
-  /// Does every batch, or throws the first error of any rank.
-  void run(BatchJob& job);
-  Crew& crew() { return *crew_; }
+  /// Called when a stage starts and after each batch, from any thread but never from two at once.
+  void on_progress(std::function<void(const Progress&)> callback);
 
  private:
+  friend struct Crew;
+  explicit Session(std::unique_ptr<struct Crew> crew);
+
   std::unique_ptr<Crew> crew_;
 };
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "hopfit/options.hpp"
-#include "hopfit/settings.hpp"
 #include "hopfit/use.hpp"
 
 namespace hopfit {
@@ -22,6 +21,6 @@ struct SimulateOptions {
 
 /// Writes a random model's folder, with model.txt and independent rows drawn from it. Throws RunError
 /// rather than write rows from chains that did not mix, unless `sweeps` is given.
-SampleSummary simulate(const SimulateOptions& options, const Settings& settings = {});
+SampleSummary simulate(const SimulateOptions& options);
 
 }  // namespace hopfit

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ struct ComparedModel {
   double parameters = 0, log_likelihood = 0, deviance = 0, df = 0, aic = 0, bic = 0;
   // Against the model before it. The changes are positive when this one is the larger.
   bool nested = false;
-  double deviance_change = 0, df_change = 0, p_value = 0;
+  double deviance_change = NAN, df_change = NAN, p_value = NAN;
 };
 
 struct Comparison {

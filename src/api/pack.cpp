@@ -77,7 +77,9 @@ PackSummary pack_csv(const DataOptions& options, std::size_t block_cells, Packed
 
 }  // namespace
 
-PackSummary pack(const PackOptions& options) {
+PackSummary pack(const PackOptions& options) { return pack(options, std::size_t{1} << 26); }
+
+PackSummary pack(const PackOptions& options, std::size_t block_cells) {
   WholeFile out(options.out, {options.data.path});
   check_pack_paths(options);
   PackedWriter writer(out.staging());
@@ -86,7 +88,7 @@ PackSummary pack(const PackOptions& options) {
   if (data.path == "-" || !std::filesystem::is_regular_file(data.path)) {
     data.path = spool.emplace(out.staging().string() + "-input").fill(TextInput(options.data.path));
   }
-  PackSummary summary = pack_csv(data, options.block_cells, writer);
+  PackSummary summary = pack_csv(data, block_cells, writer);
   out.commit();
   summary.bytes = std::filesystem::file_size(options.out);
   return summary;

@@ -24,8 +24,7 @@ TEST(Pack, ManyBlocksGiveWhatTheCsvGives) {
   options.data.count = "n";
   options.data.baselines = {"b=2"};
   options.out = folder / "data.hpk";
-  options.block_cells = 1;
-  EXPECT_EQ(pack(options).rows, 1500);
+  EXPECT_EQ(pack(options, 1).rows, 1500);
 
   DataOptions packed;
   packed.path = options.out;

@@ -35,7 +35,7 @@ void ResumableOutput::start_checkpoint(RunIdentity identity) {
   identity_["the version of hopfit"] = HOPFIT_VERSION;
   if (resumes_finished_run(options_)) refuse_finished_run();
   if (!options_.resume) std::filesystem::remove(folder_.checkpoint());
-  session_.crew().checkpoint = &checkpoint_.emplace(folder_.checkpoint(), identity_);
+  Crew::of(session_).checkpoint = &checkpoint_.emplace(folder_.checkpoint(), identity_);
 }
 
 void ResumableOutput::refuse_finished_run() const {
@@ -66,7 +66,7 @@ void ResumableOutput::commit() {
 }
 
 void ResumableOutput::end_checkpoint() {
-  session_.crew().checkpoint = nullptr;
+  Crew::of(session_).checkpoint = nullptr;
   checkpoint_.reset();
 }
 

@@ -13,7 +13,7 @@ namespace hopfit {
 ///
 ///     ResumableOutput output(options.output, session);  // checks --out before any work
 ///     ... load ...
-///     output.start_checkpoint(identity);                // covers every later session.run()
+///     output.start_checkpoint(identity);                // covers every later run_batches()
 ///     ... fit, and write into output.staging() ...
 ///     output.commit();
 class ResumableOutput {

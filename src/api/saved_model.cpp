@@ -20,12 +20,6 @@ Model load_model(const std::string& path) {
   return parse_uai(read_text(path), path);
 }
 
-Json load_run(const std::string& path) {
-  const std::filesystem::path file = std::filesystem::path(path) / "run.json";
-  std::error_code absent;
-  return std::filesystem::exists(file, absent) ? Json::read(file) : Json();
-}
-
 double cells_in(double memory) {
   return std::min(memory * 1e9 / ExactInference::kBytesPerCell, kMostTreeCells);
 }

@@ -3,7 +3,6 @@
 #include <string>
 
 #include "hopfit/use.hpp"
-#include "io/json.hpp"
 #include "model/model.hpp"
 
 // What the commands that take a MODEL share. These throw InputError.
@@ -11,9 +10,6 @@ namespace hopfit {
 
 /// From a model folder or a UAI file.
 Model load_model(const std::string& path);
-
-/// A model folder's run.json; null for a model that has none.
-Json load_run(const std::string& path);
 
 /// The cells of junction tree that `memory` gigabytes hold.
 double cells_in(double memory);

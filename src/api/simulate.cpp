@@ -5,9 +5,10 @@
 #include <functional>
 #include <numeric>
 
-#include "api/fit/fitted_model.hpp"
+#include "api/run_record.hpp"
 #include "api/saved_model.hpp"
 #include "api/use/draw_rows.hpp"
+#include "api/with_settings.hpp"
 #include "hopfit/error.hpp"
 #include "inference/random.hpp"
 #include "inference/random_model.hpp"
@@ -90,7 +91,9 @@ void refuse_stale_rows(const std::filesystem::path& other_format) {
 
 }  // namespace
 
-SampleSummary simulate(const SimulateOptions& options, const Settings& settings) {
+SampleSummary simulate(const SimulateOptions& options) { return simulate(options, Json::object()); }
+
+SampleSummary simulate(const SimulateOptions& options, const Json& settings) {
   check_simulation(options);
   OutputFolder out(options.output, {"model.txt", options.packed ? "data.hpk" : "data.csv"});
   refuse_stale_rows(std::filesystem::path(options.output.path) / (options.packed ? "data.csv" : "data.hpk"));

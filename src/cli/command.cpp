@@ -27,9 +27,9 @@ Option& Command::add_choice(std::string_view usage, const std::vector<std::strin
   return option;
 }
 
-Settings Command::settings() const {
-  Settings settings;
-  for (const Option& option : options) settings.push_back({option.key(), option.get()});
+Json Command::settings() const {
+  Json settings = Json::object();
+  for (const Option& option : options) settings.add(option.key(), option.get());
   return settings;
 }
 

@@ -10,7 +10,6 @@
 
 #include "cli/option.hpp"
 #include "hopfit/session.hpp"
-#include "hopfit/settings.hpp"
 
 namespace hopfit::cli {
 
@@ -22,7 +21,7 @@ inline constexpr int kExitInterrupted = 75;
 /// What a command runs with. It runs on the master only, so it prints to standard output freely.
 struct Invocation {
   Session& session;
-  Settings settings;  ///< every option, as resolved from the defaults, --config and the command line
+  Json settings;  ///< every option, as resolved from the defaults, --config and the command line
 };
 
 /// A command as a table, from which its parsing, --help, --config keys and record in run.json all follow:
@@ -71,7 +70,7 @@ class Command {
                                [&field, choices](std::size_t index) { field = choices[index].second; });
     added.get = [&field, choices] {
       const auto found = std::ranges::find(choices, field, &std::pair<std::string, T>::second);
-      return found == choices.end() ? Setting::Value() : Setting::Value(found->first);
+      return found == choices.end() ? Json() : Json(found->first);
     };
     return added;
   }
@@ -79,7 +78,7 @@ class Command {
   // NOLINTEND(performance-unnecessary-value-param)
 
   void example(std::string line) { examples.push_back(std::move(line)); }
-  Settings settings() const;
+  Json settings() const;
 
   std::string name;
   std::string summary;

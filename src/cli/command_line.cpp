@@ -12,15 +12,9 @@ namespace hopfit::cli {
 namespace {
 
 std::string default_text(const Option& option) {
-  const auto show = []<class T>(const T& value) -> std::string {
-    if constexpr (std::is_same_v<T, std::string>)
-      return value;
-    else if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>)
-      return value == 0 ? "" : fmt::format("{}", value);
-    else
-      return "";
-  };
-  const std::string text = std::visit(show, option.get());
+  const Json value = option.get();
+  std::string text = value.is_string() ? value.string() : "";
+  if (value.is_number() && value.number() != 0) text = fmt::format("{}", value.number());
   return text.empty() || option.is_required ? "" : " [" + text + "]";
 }
 

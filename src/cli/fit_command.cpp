@@ -1,3 +1,4 @@
+#include "api/with_settings.hpp"
 #include "cli/fit_summary.hpp"
 #include "cli/shared_options.hpp"
 
@@ -24,8 +25,7 @@ Command fit_command() {
       print_forecast(forecast_fit(options, call.session), call.session);
       return kExitDone;
     }
-    options.settings = call.settings;
-    const FitSummary summary = fit(options, call.session);
+    const FitSummary summary = fit(options, call.session, call.settings);
     print_summary(summary, call.session, options.output.path);
     return summary.converged ? kExitDone : kExitFailed;
   };

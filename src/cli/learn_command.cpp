@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
+#include "api/with_settings.hpp"
 #include "cli/fit_summary.hpp"
 #include "cli/shared_options.hpp"
-#include "hopfit/learn.hpp"
 #include "io/wording.hpp"
 
 namespace hopfit::cli {
@@ -42,8 +42,7 @@ Command learn_command() {
   command.example("hopfit learn train.csv --validation valid.csv --three-way --out model");
   command.example("mpirun -n 16 hopfit learn survey.csv --bootstrap 200 --out model");
   command.run = [&options](Invocation& call) {
-    options.settings = call.settings;
-    const LearnSummary summary = learn(options, call.session);
+    const LearnSummary summary = learn(options, call.session, call.settings);
     fmt::print("Selected {}{}. The largest degree is {}; {} without a neighbour.\n",
                counted(summary.edges, "edge"),
                options.selection.three_way ? " and " + counted(summary.triples, "three-way term") : "",

@@ -5,10 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <vector>
 
-#include "hopfit/settings.hpp"
+#include "io/json.hpp"
 
 namespace hopfit::cli {
 
@@ -21,7 +20,7 @@ struct Option {
   std::string help;
   Arity arity = Arity::kOne;
   std::function<void(const std::vector<std::string>&)> set;  ///< throws InputError with the rule broken
-  std::function<Setting::Value()> get;
+  std::function<Json()> get;
   bool is_required = false;
   bool splits_at_commas = false;
   std::string rivals;
@@ -60,17 +59,12 @@ void parse_values(const std::vector<std::string>& texts, std::optional<T>& field
 }
 
 template <class T>
-Setting::Value setting_of(const T& field) {
-  if constexpr (std::is_same_v<T, int>)
-    return std::int64_t{field};
-  else if constexpr (std::is_same_v<T, unsigned>)
-    return std::uint64_t{field};
-  else
-    return field;
+Json setting_of(const T& field) {
+  return field;
 }
 template <class T>
-Setting::Value setting_of(const std::optional<T>& field) {
-  return field ? setting_of(*field) : Setting::Value();
+Json setting_of(const std::optional<T>& field) {
+  return field ? setting_of(*field) : Json();
 }
 
 template <class T>

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "api/pack.hpp"
 #include "cli/shared_options.hpp"
+#include "hopfit/pack.hpp"
 
 namespace hopfit::cli {
 

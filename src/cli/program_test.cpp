@@ -27,7 +27,7 @@ class CommandTable : public ::testing::Test {
     add_model_options(command, model);
     add_estimator_options(command, estimator);
     command.run = [&](Invocation& call) {
-      for (const Setting& setting : call.settings) settings[setting.name] = setting.value;
+      settings = call.settings;
       return kExitDone;
     };
     words.insert(words.begin(), "try");
@@ -49,7 +49,7 @@ class CommandTable : public ::testing::Test {
   ModelOptions model;
   EstimatorOptions estimator;
   std::vector<std::string> others;
-  std::map<std::string, Setting::Value> settings;
+  Json settings;
 };
 
 TEST_F(CommandTable, SetsFieldsOfEveryKind) {
@@ -64,9 +64,9 @@ TEST_F(CommandTable, SetsFieldsOfEveryKind) {
   EXPECT_EQ(estimator.merge, Merge::kBest);
   EXPECT_EQ(estimator.ridge, 0.5);
   EXPECT_EQ(estimator.seed, 1000);
-  EXPECT_EQ(settings["merge"], Setting::Value("best"));
-  EXPECT_EQ(settings["solver"], Setting::Value("auto"));
-  EXPECT_EQ(settings["threads"], Setting::Value(std::int64_t{3}));
+  EXPECT_EQ(settings["merge"].string(), "best");
+  EXPECT_EQ(settings["solver"].string(), "auto");
+  EXPECT_EQ(settings["threads"].number(), 3);
 }
 
 TEST_F(CommandTable, KeepsOddValuesAsTheyAre) {

@@ -50,6 +50,7 @@ class Json {
   const Json& operator[](std::string_view key) const;
   bool is_null() const { return value_.index() == 0; }
   bool is_number() const;
+  bool is_string() const { return std::holds_alternative<std::string>(value_); }
   /// These throw InputError for a value of another type.
   bool boolean() const;
   double number() const;

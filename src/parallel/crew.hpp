@@ -16,16 +16,22 @@ class Checkpoint;
 
 /// What a Session holds.
 struct Crew {
+  static Crew& of(const Session& session) { return *session.crew_; }
+  static Session into_session(std::unique_ptr<Crew> crew) { return Session(std::move(crew)); }
+
   std::unique_ptr<Transport> transport;  ///< null without other ranks
   std::vector<int> shares;               ///< each rank's default number of threads
   std::vector<int> threads;              ///< each rank's number of threads
-  ProgressCallback progress;
+  std::function<void(const Progress&)> progress;
   Checkpoint* checkpoint = nullptr;
-  std::vector<std::size_t> batches_by_rank;
-  std::size_t batches_resumed = 0;
+  std::vector<std::size_t> batches_by_rank;  ///< done so far
+  std::size_t batches_resumed = 0;           ///< supplied by a checkpoint
 };
 
 Session make_session(std::unique_ptr<Transport> transport, std::vector<int> shares);
+
+/// Does every batch, or throws the first error of any rank.
+void run_batches(BatchJob& job, const Session& session);
 
 /// hopfit::lead(), with the handlers that workers know.
 void lead(Session& session, const std::function<void()>& driver, std::span<const NamedHandler> handlers);

@@ -106,7 +106,7 @@ class OnAnyLayout : public ::testing::TestWithParam<Layout> {
   }
 
   static std::size_t batches_done(const Session& session) {
-    return std::reduce(session.batches_by_rank().begin(), session.batches_by_rank().end());
+    return std::reduce(Crew::of(session).batches_by_rank.begin(), Crew::of(session).batches_by_rank.end());
   }
 };
 
@@ -120,7 +120,7 @@ TEST_P(OnAnyLayout, EveryBatchIsAcceptedOnceAndInOrder) {
       SquaresJob job(count);
       Progress last;
       session.on_progress([&](const Progress& progress) { last = progress; });
-      session.run(job);
+      run_batches(job, session);
       EXPECT_EQ(job.accepted, count);
       EXPECT_EQ(last.done, last.total);
       EXPECT_NEAR(last.total, 0.05 * count * (count + 1), 1e-9);
@@ -137,10 +137,10 @@ TEST_P(OnAnyLayout, TheSessionOutlivesAnError) {
     for (const auto hook : {&SquaresJob::on_start, &SquaresJob::on_accept}) {
       SquaresJob job(100'000);
       job.*hook = fail;
-      EXPECT_THROW(session.run(job), InputError);
+      EXPECT_THROW(run_batches(job, session), InputError);
     }
     SquaresJob sound(30);
-    session.run(sound);
+    run_batches(sound, session);
     EXPECT_EQ(sound.accepted, 30);
   });
 }
@@ -151,17 +151,17 @@ TEST_P(OnAnyLayout, AStoppedRunGoesOnWithoutRepeatingABatch) {
   for (const bool stop : {true, false}) {
     drive([&](Session& session) {
       Checkpoint checkpoint(folder / "checkpoint", {});
-      session.crew().checkpoint = &checkpoint;
+      Crew::of(session).checkpoint = &checkpoint;
       SquaresJob first(40);
       SquaresJob second(400);
-      session.run(first);
+      run_batches(first, session);
       if (stop) {
         second.on_start = [](std::size_t batch) { return batch == 10 ? request_stop() : void(); };
-        EXPECT_THROW(session.run(second), Interrupted);
+        EXPECT_THROW(run_batches(second, session), Interrupted);
       } else {
-        session.run(second);
+        run_batches(second, session);
         EXPECT_EQ(first.accepted + second.accepted, 440);
-        EXPECT_EQ(session.batches_resumed(), done);
+        EXPECT_EQ(Crew::of(session).batches_resumed, done);
       }
       done += batches_done(session);
     });
@@ -183,7 +183,7 @@ TEST(Master, ASlowBatchDoesNotLetLaterResultsPileUp) {
     mutable std::atomic<std::size_t> started{0};
     mutable std::size_t started_meanwhile = 0;
   } job(20);
-  Session(2).run(job);
+  run_batches(job, Session(2));
   EXPECT_EQ(job.started_meanwhile, 4);
   EXPECT_EQ(job.accepted, 20);
 }

@@ -44,15 +44,14 @@ Session& Session::operator=(Session&&) noexcept = default;
 Session::~Session() = default;
 
 Session make_session(std::unique_ptr<Transport> transport, std::vector<int> shares) {
-  return Session(make_crew(std::move(transport), std::move(shares)));
+  return Crew::into_session(make_crew(std::move(transport), std::move(shares)));
 }
 
 int Session::ranks() const { return static_cast<int>(crew_->shares.size()); }
 int Session::threads() const { return crew_->threads.front(); }
-void Session::on_progress(ProgressCallback callback) { crew_->progress = std::move(callback); }
-const std::vector<std::size_t>& Session::batches_by_rank() const { return crew_->batches_by_rank; }
-std::size_t Session::batches_resumed() const { return crew_->batches_resumed; }
-void Session::run(BatchJob& job) { run_as_master(job, *crew_); }
+void Session::on_progress(std::function<void(const Progress&)> callback) {
+  crew_->progress = std::move(callback);
+}
 
 void Session::set_threads(int threads) {
   if (threads < 0 || threads > kMaxThreads) {
@@ -64,8 +63,10 @@ void Session::set_threads(int threads) {
   omp_set_num_threads(crew_->threads.front());
 }
 
+void run_batches(BatchJob& job, const Session& session) { run_as_master(job, Crew::of(session)); }
+
 void lead(Session& session, const std::function<void()>& driver, std::span<const NamedHandler> handlers) {
-  Crew& crew = session.crew();
+  Crew& crew = Crew::of(session);
   if (crew.transport && crew.transport->rank() != 0) {
     serve(*crew.transport, handlers);
     return;

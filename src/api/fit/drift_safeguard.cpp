@@ -42,7 +42,7 @@ bool checks_drift(const EstimatorOptions& options) {
   return options.method == Method::kAuto || options.refine;
 }
 
-void guard_against_drift(const FitContext& context, Estimates& estimates, Json& record,
+void guard_against_drift(const FitContext& context, Estimates& estimates, RunRecord& record,
                          std::vector<std::string>& notes) {
   const EstimatorOptions& options = context.options;
   const auto measure = [&] {
@@ -62,9 +62,9 @@ void guard_against_drift(const FitContext& context, Estimates& estimates, Json& 
         fmt::format("The model's margins drift from the data's by at most {:.2f}, which needs no refinement.",
                     before.largest));
   }
-  record.add("drift", checked ? Json(after.largest) : Json()).add("refined", refined);
-  if (refined) record.add("drift_before_refinement", before.largest);
-  record.set("safeguards", Json(record["safeguards"]).add("refinement", refined && !options.refine));
+  if (checked) record.drift = after.largest;
+  if (refined) record.drift_before_refinement = before.largest;
+  record.safeguards.refinement = refined && !options.refine;
 }
 
 }  // namespace hopfit

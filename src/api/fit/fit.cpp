@@ -3,10 +3,13 @@
 #include "api/fit/fitted_model.hpp"
 #include "api/resumable_output.hpp"
 #include "api/stopwatch.hpp"
+#include "api/with_settings.hpp"
 
 namespace hopfit {
 
-FitSummary fit(const FitOptions& options, Session& session) {
+FitSummary fit(const FitOptions& options, Session& session) { return fit(options, session, Json::object()); }
+
+FitSummary fit(const FitOptions& options, Session& session, const Json& settings) {
   Stopwatch clock;
   ResumableOutput output(options.output, session);
   Problem problem = load_problem(options.data, options.model);
@@ -19,7 +22,7 @@ FitSummary fit(const FitOptions& options, Session& session) {
   FittedModel fitted = estimate_model(std::move(problem), options.estimator, options.ship, session);
   seconds.add("fit", clock.lap());
 
-  save_fitted_model(fitted, options.settings, session, std::move(seconds), output.staging());
+  save_fitted_model(fitted, settings, session, std::move(seconds), output.staging());
   output.commit();
   fitted.summary.seconds = clock.total();
   return std::move(fitted.summary);

@@ -1,4 +1,5 @@
 #include "api/fit/fit_job.hpp"
+#include "parallel/crew.hpp"
 
 namespace hopfit {
 
@@ -35,7 +36,7 @@ void FitJob::use(const Dataset& data, const Weighting& weighting) {
 Estimates FitJob::fit(Session& session, bool wants_statuses) {
   options_.wants_statuses = wants_statuses;
   merger_.emplace(context_.terms, context_.columns.frequencies, context_.options.merge);
-  session.run(*this);
+  run_batches(*this, session);
   return merger_->finish();
 }
 

@@ -13,11 +13,6 @@
 namespace hopfit {
 namespace {
 
-Json whole_number(double value) {
-  constexpr double kExactInDoubles = 9e15;
-  return std::abs(value) < kExactInDoubles ? Json(std::llround(value)) : Json(value);
-}
-
 // What keeps twice a difference of log-likelihoods from being chi-square, if anything does.
 const char* obstacle_to_tests(const WholeProblem& problem) {
   if (problem.options.ridge > 0) return "Under --ridge";
@@ -55,14 +50,11 @@ class StatisticsReport {
     return result;
   }
 
-  void write(const FitStatistics& statistics, Json& record) const {
-    record.add("log_likelihood", statistics.log_likelihood).add("deviance", statistics.deviance);
-    record.add("df", whole_number(statistics.df))
-        .add("df_unadjusted", whole_number(complete_ ? unadjusted_df() : NAN));
-    record.add("p_value", statistics.p_value).add("aic", statistics.aic).add("bic", statistics.bic);
-    record.add("free_parameters", whole_number(supremum_.free_parameters))
-        .add("mle_exists", statistics.mle_exists);
-    record.set("fingerprints", Json(record["fingerprints"]).add("observations", table_.fingerprint));
+  void write(const FitStatistics& statistics, RunRecord& record) const {
+    record.statistics = statistics;
+    record.free_parameters = supremum_.free_parameters;
+    if (complete_) record.df_unadjusted = unadjusted_df();
+    record.fingerprints.observations = table_.fingerprint;
   }
 
   void add_notes(std::vector<std::string>& notes) const {
@@ -121,7 +113,7 @@ double chi_square_p_value(double statistic, double df) {
 }
 
 void report_statistics(const WholeProblem& problem, const Supremum& supremum,
-                       std::span<const Word> impossible_rows, Json& record, FitSummary& summary) {
+                       std::span<const Word> impossible_rows, RunRecord& record, FitSummary& summary) {
   const StatisticsReport report(problem, supremum, impossible_rows);
   summary.statistics = report.statistics();
   report.write(*summary.statistics, record);

@@ -38,31 +38,26 @@ std::vector<Parameter> highlights_of(const Model& model) {
   return highlights;
 }
 
-Json record_of(const Problem& problem, const FitContext& context, const Estimates& estimates) {
+RunRecord record_of(const Problem& problem, const FitContext& context, const Estimates& estimates) {
   const auto regions = [&](const auto& chosen) { return std::ranges::count_if(estimates.regions, chosen); };
   Json statuses = Json::object();
   for (std::size_t s = 0; s < std::size(kStatusNames); ++s) {
     statuses.add(std::string(kStatusNames[s]),
                  std::ranges::count(estimates.statuses, static_cast<Status>(s)));
   }
-  const char* missing = context.columns.most_missing == 0 ? "none" : context.uses_em ? "em" : "available";
-  return Json::object({
-      {"method", context.method_name()},
-      {"missing", missing},
-      {"fingerprints",
-       Json::object({{"data", problem.data_fingerprint}, {"model", problem.model_fingerprint}})},
-      {"rows", context.data.rows},
-      {"observations", context.weighting.observations},
-      {"variables", context.terms.variable_count()},
-      {"terms", context.terms.size()},
-      {"parameters", context.terms.parameter_count()},
-      {"statuses", statuses},
-      {"shrunk_regions", regions([](const RegionOutcome& region) { return region.shrunk; })},
-      {"safeguards", Json::object({{"thin_regions", regions([](const RegionOutcome& region) {
-                                      return region.prior == PriorUse::kThin;
-                                    })},
-                                   {"em", context.starved.has_value()}})},
-  });
+  RunRecord record;
+  record.method = context.method_name();
+  record.missing = context.columns.most_missing == 0 ? "none" : context.uses_em ? "em" : "available";
+  record.fingerprints.data = problem.data_fingerprint;
+  record.fingerprints.model = problem.model_fingerprint;
+  record.observations = context.weighting.observations;
+  record.safeguards.thin_regions = regions([](const RegionOutcome& r) { return r.prior == PriorUse::kThin; });
+  record.safeguards.em = context.starved.has_value();
+  record.details.add("rows", context.data.rows).add("variables", context.terms.variable_count());
+  record.details.add("terms", context.terms.size()).add("parameters", context.terms.parameter_count());
+  record.details.add("statuses", statuses);
+  record.details.add("shrunk_regions", regions([](const RegionOutcome& r) { return r.shrunk; }));
+  return record;
 }
 
 Estimates fit_by_regions(const FitContext& context, Session& session) {

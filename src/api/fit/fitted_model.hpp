@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "api/problem.hpp"
+#include "api/run_record.hpp"
 #include "estimate/region_fit.hpp"
 #include "hopfit/fit.hpp"
-#include "io/json.hpp"
 
 // The steps of fit(), for the drivers that get their data and terms in other ways.
 namespace hopfit {
@@ -17,7 +17,7 @@ struct FittedModel {
   Model model;
   std::vector<RegionOutcome> regions;  ///< by variable
   FitSummary summary;
-  Json record = Json::object();  ///< what run.json says of the inputs and the outcome
+  RunRecord record;
 };
 
 FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session);
@@ -25,12 +25,9 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
 /// Everything in the options that can change the estimates, for a checkpoint to compare.
 std::map<std::string, std::string> identity_of(const EstimatorOptions& options);
 
-/// The head of any model folder's run.json: its format, the version and the options.
-Json begin_run_record(const Settings& settings);
-
 /// Writes the model folder's files. `seconds` is an object of timings, to which the writing's own is added.
-void save_fitted_model(const FittedModel& fitted, const Settings& settings, const Session& session,
-                       Json seconds, const std::filesystem::path& folder);
+void save_fitted_model(const FittedModel& fitted, const Json& settings, const Session& session, Json seconds,
+                       const std::filesystem::path& folder);
 
 Parameter describe_parameter(const Model& model, TermId term, std::size_t parameter);
 

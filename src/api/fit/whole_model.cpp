@@ -155,9 +155,9 @@ void WholeModel::find_supremum(const Estimates& estimates) {
                                               whole.columns, context_.weighting);
 }
 
-void WholeModel::report(const Estimates& estimates, Json& record, FitSummary& summary) {
+void WholeModel::report(const Estimates& estimates, RunRecord& record, FitSummary& summary) {
   std::ranges::move(notes_, std::back_inserter(summary.notes));
-  if (!em_values_.empty()) record.add("em_log_likelihoods", em_values_);
+  if (!em_values_.empty()) record.details.add("em_log_likelihoods", em_values_);
   if (!has_full_likelihood(estimates)) return;
   if (!supremum_) find_supremum(estimates);
   report_statistics(problem(), *supremum_, impossible_rows_, record, summary);

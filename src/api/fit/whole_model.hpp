@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "api/fit/fit_context.hpp"
+#include "api/run_record.hpp"
 #include "estimate/whole/exact_fit.hpp"
 #include "hopfit/fit.hpp"
-#include "io/json.hpp"
 
 namespace hopfit {
 
@@ -26,7 +26,7 @@ class WholeModel {
   /// Sets the forecast's time and memory for that fit, from its size alone.
   void forecast(FitForecast& forecast) const;
   /// Adds the notes and, wherever the full likelihood was maximised, its statistics.
-  void report(const Estimates& estimates, Json& record, FitSummary& summary);
+  void report(const Estimates& estimates, RunRecord& record, FitSummary& summary);
 
  private:
   WholeProblem problem() const;

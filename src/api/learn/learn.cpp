@@ -9,6 +9,7 @@
 #include "api/learn/learn_validation.hpp"
 #include "api/resumable_output.hpp"
 #include "api/stopwatch.hpp"
+#include "api/with_settings.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/csv/escape.hpp"
 #include "io/models/exports.hpp"
@@ -73,13 +74,13 @@ void note_selection(LearnedModel& learned, const LearnSummary& graph) {
   }
   if (graph.edges > 0)
     notes.emplace_back("The same data chose the graph, so the standard errors are optimistic.");
-  learned.fitted.record.add(
-      "selection", Json::object({{"edges", graph.edges},
-                                 {"triples", graph.triples},
-                                 {"isolated", graph.isolated},
-                                 {"max_degree", graph.max_degree},
-                                 {"p_value", std::exp(-learned.selection.sparsity.threshold.value_or(0))},
-                                 {"incomplete", incomplete}}));
+  learned.fitted.record.selection =
+      Json::object({{"edges", graph.edges},
+                    {"triples", graph.triples},
+                    {"isolated", graph.isolated},
+                    {"max_degree", graph.max_degree},
+                    {"p_value", std::exp(-learned.selection.sparsity.threshold.value_or(0))},
+                    {"incomplete", incomplete}});
 }
 
 void write_evidence(const LearnedModel& learned, const std::filesystem::path& path) {
@@ -102,6 +103,10 @@ void write_evidence(const LearnedModel& learned, const std::filesystem::path& pa
 }  // namespace
 
 LearnSummary learn(const LearnOptions& options, Session& session) {
+  return learn(options, session, Json::object());
+}
+
+LearnSummary learn(const LearnOptions& options, Session& session, const Json& settings) {
   Stopwatch clock;
   check_selection(options.selection);
   ResumableOutput output(options.output, session, selection_files(options));
@@ -127,7 +132,7 @@ LearnSummary learn(const LearnOptions& options, Session& session) {
   note_selection(learned, summary);
   write_evidence(learned, output.staging() / "evidence.csv");
   write_generators(learned.fitted.model, output.staging() / "model.txt");
-  save_fitted_model(learned.fitted, options.settings, session, std::move(seconds), output.staging());
+  save_fitted_model(learned.fitted, settings, session, std::move(seconds), output.staging());
   output.commit();
   summary.fit = std::move(learned.fitted.summary);
   summary.fit.seconds = clock.total();

@@ -1,4 +1,5 @@
 #include "api/learn/learn_job.hpp"
+#include "parallel/crew.hpp"
 
 #include <algorithm>
 
@@ -66,7 +67,7 @@ Bytes search_requested_batch(std::span<const std::byte> request) {
 std::vector<Neighbourhood> search_neighbourhoods(const Columns& columns, const RowWeights& weights,
                                                  const SearchRules& rules, Session& session) {
   LearnJob job(columns, weights, rules);
-  session.run(job);
+  run_batches(job, session);
   return std::move(job.found);
 }
 

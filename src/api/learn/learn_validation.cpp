@@ -115,9 +115,9 @@ class HeldOutSearch {
 
 void note_winner(LearnedModel& best, double score) {
   const EstimatorOptions& estimator = best.estimator;
-  best.fitted.record.add("validation", Json::object({{"ridge", estimator.ridge},
-                                                     {"main_ridge", estimator.main_ridge},
-                                                     {"mean_pseudo_log_likelihood", score}}));
+  best.fitted.record.details.add("validation", Json::object({{"ridge", estimator.ridge},
+                                                             {"main_ridge", estimator.main_ridge},
+                                                             {"mean_pseudo_log_likelihood", score}}));
   best.fitted.summary.notes.push_back(
       fmt::format("The best held-out pseudo-log-likelihood, {:.6g} a row, came from the {} method with "
                   "--ridge {} --main-ridge {}. validation.csv lists the models tried.",

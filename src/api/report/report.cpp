@@ -20,18 +20,17 @@ std::string last_name_of(const std::string& path) {
   return (normal.has_filename() ? normal : normal.parent_path()).filename().string();
 }
 
-std::vector<std::string> model_facts(const Model& model, const Json& run) {
+std::vector<std::string> model_facts(const Model& model, const RunRecord& run) {
   std::size_t edges = 0;
   for (TermId t = 0; t < model.terms.size(); ++t) edges += model.terms[t].size() == 2 ? 1 : 0;
   std::vector<std::string> facts{counted(model.variables.size(), "variable"), counted(edges, "edge"),
                                  counted(model.parameters.size(), "parameter")};
   if (!model.impossible.empty()) facts.emplace_back("impossible cells, which are not shown");
-  if (run["method"].is_null() || !run["observations"].is_number()) return facts;
-  facts.push_back(fmt::format("fitted to {} by the method {}",
-                              counted(run["observations"].number(), "observation"), run["method"].string()));
-  if (run["deviance"].is_number() && run["df"].is_number())
-    facts.push_back(fmt::format("deviance {:.1f} on {:g} degrees of freedom", run["deviance"].number(),
-                                run["df"].number()));
+  if (run.method.empty()) return facts;
+  facts.push_back(
+      fmt::format("fitted to {} by the method {}", counted(run.observations, "observation"), run.method));
+  if (const FitStatistics& fit = run.statistics; std::isfinite(fit.deviance) && std::isfinite(fit.df))
+    facts.push_back(fmt::format("deviance {:.1f} on {:g} degrees of freedom", fit.deviance, fit.df));
   return facts;
 }
 
@@ -55,7 +54,7 @@ ReportSummary report(const ReportOptions& options) {
   WholeFile out(options.out, {options.use.model, options.data.path});
   const Model model = load_model(options.use.model);
   const fs::path folder = options.use.model;
-  const Json run = fs::exists(folder / "run.json") ? Json::read(folder / "run.json") : Json();
+  const RunRecord run = RunRecord::read(folder);
 
   ReportSummary summary;
   ReportContent content;

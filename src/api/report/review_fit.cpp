@@ -121,14 +121,13 @@ void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) 
     checks.push_back({kAttention, "Priors", priors + "A weak prior pulls those estimates towards zero."});
 }
 
-ReportCheck missing_check(const RegionTally& tally, const Json& run) {
-  const std::string& handling = run["missing"].string();
-  if (handling == "none") return {kFine, "Missing values", "None, so every row was used."};
-  if (handling != "available") {
+ReportCheck missing_check(const RegionTally& tally, const RunRecord& run) {
+  if (run.missing == "none") return {kFine, "Missing values", "None, so every row was used."};
+  if (run.missing != "available") {
     return {kAttention, "Missing values",
             "EM allowed for them, so no row was lost. That is right if they are missing at random."};
   }
-  const double all = run["observations"].number();
+  const double all = run.observations;
   return {kAttention, "Missing values",
           fmt::format("A region lost {:.1f}% of the rows on average, and that of {} lost {:.1f}%. Other rows "
                       "count only in part. That is right if the values are missing completely at random; "
@@ -137,22 +136,21 @@ ReportCheck missing_check(const RegionTally& tally, const Json& run) {
                       quote(tally.starved), 100 - 100 * tally.fewest_rows / all)};
 }
 
-ReportCheck drift_check(const Json& run, const std::optional<RegionTally>& tally) {
+ReportCheck drift_check(const RunRecord& run, const std::optional<RegionTally>& tally) {
   // These two have no buffers either, but do not maximise the likelihood.
-  const bool stand_in =
-      run["method"].is_null() || run["method"].string() == "bp" || run["method"].string() == "joint-pseudo";
-  if (!run["drift"].is_number() && tally && !tally->has_buffers && !stand_in)
+  const bool stand_in = run.method.empty() || run.method == "bp" || run.method == "joint-pseudo";
+  if (std::isnan(run.drift) && tally && !tally->has_buffers && !stand_in)
     return {kFine, "Drift", "It cannot arise: each component was fitted whole."};
-  if (!run["drift"].is_number()) return {kUnchecked, "Drift", "Only the default method checks it."};
-  const double drift = run["drift"].number();
+  if (std::isnan(run.drift)) return {kUnchecked, "Drift", "Only the default method checks it."};
+  const double drift = run.drift;
   std::string text =
       fmt::format("Chains that start at the data's rows move a level's share by at most {:.2f}.", drift);
-  const bool refined = run["drift_before_refinement"].is_number();
+  const bool refined = run.was_refined();
   if (refined) {
     text += fmt::format(
         " It was {:.2f} until the model was refined on the full likelihood, so the standard errors are a "
         "rough guide.",
-        run["drift_before_refinement"].number());
+        run.drift_before_refinement);
   }
   if (drift > kCollapsedDrift)
     text += " Unless the rows are few, do not trust the model's samples or marginals.";
@@ -161,7 +159,7 @@ ReportCheck drift_check(const Json& run, const std::optional<RegionTally>& tally
 
 }  // namespace
 
-void review_fit(const Model& model, const Json& run, const std::filesystem::path& folder,
+void review_fit(const Model& model, const RunRecord& run, const std::filesystem::path& folder,
                 ReportContent& content) {
   if (model.statuses.empty()) {
     content.checks.push_back({kUnchecked, "The fit", "The model's files hold no record of one."});
@@ -171,16 +169,15 @@ void review_fit(const Model& model, const Json& run, const std::filesystem::path
   std::optional<RegionTally> tally;
   if (std::filesystem::exists(folder / "regions.csv"))
     review_regions(tally.emplace(folder / "regions.csv"), content.checks);
-  if (tally && !run["missing"].is_null()) content.checks.push_back(missing_check(*tally, run));
+  if (tally && !run.missing.empty()) content.checks.push_back(missing_check(*tally, run));
   content.checks.push_back(drift_check(run, tally));
-  if (!run["selection"].is_null()) {
+  if (!run.selection.is_null()) {
     content.checks.push_back(
         {kAttention, "Selection",
          "The edges were chosen from the same rows, so the intervals are optimistic, most of all for weak "
          "edges. hopfit learn --bootstrap 200 shows how stable each is."});
   }
-  if (run["notes"].is_null()) return;
-  for (const Json& note : run["notes"].items()) content.notes.push_back(note.string());
+  content.notes.insert(content.notes.end(), run.notes.begin(), run.notes.end());
 }
 
 }  // namespace hopfit

@@ -4,15 +4,15 @@
 #include <filesystem>
 #include <string>
 
+#include "api/run_record.hpp"
 #include "data/weighting.hpp"
-#include "io/json.hpp"
 #include "io/report/page.hpp"
 
 // Each of these adds its checks, and any panel, to a report.
 namespace hopfit {
 
 /// From the parameters' statuses, and from run.json and regions.csv where the folder has them.
-void review_fit(const Model& model, const Json& run, const std::filesystem::path& folder,
+void review_fit(const Model& model, const RunRecord& run, const std::filesystem::path& folder,
                 ReportContent& content);
 
 void review_margins(const Model& model, const Dataset& data, const Weighting& weighting, double max_cells,

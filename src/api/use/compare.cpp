@@ -18,12 +18,10 @@ using Names = std::set<std::string>;
 
 struct SavedFit {
   std::string path;
-  Json run;
+  RunRecord run;
   Names variables;
   std::set<Names> terms;
   std::set<std::set<std::pair<std::string, std::string>>> impossible;
-
-  double figure(std::string_view key) const { return run[key].is_number() ? run[key].number() : NAN; }
 };
 
 void name_impossible_cells(const Model& model, SavedFit& fit) {
@@ -40,8 +38,8 @@ void name_impossible_cells(const Model& model, SavedFit& fit) {
 
 SavedFit read_saved_fit(const std::string& path) {
   const Model model = load_model(path);
-  SavedFit fit{path, load_run(path), {}, {}, {}};
-  if (std::isnan(fit.figure("log_likelihood"))) {
+  SavedFit fit{path, RunRecord::read(path), {}, {}, {}};
+  if (std::isnan(fit.run.statistics.log_likelihood)) {
     throw InputError(
         fmt::format("{} has no maximised log-likelihood to compare; refit it with --method exact, or use "
                     "`hopfit score` on held-out rows",
@@ -66,26 +64,19 @@ void require_same_observations(const SavedFit& a, const SavedFit& b) {
                     "only one has {}. Name every variable in both models, if only as a main effect",
                     a.path, b.path, quote_list(unshared)));
   }
-  if (a.run["fingerprints"]["observations"].string() != b.run["fingerprints"]["observations"].string()) {
+  if (a.run.fingerprints.observations != b.run.fingerprints.observations) {
     throw InputError(
         fmt::format("{} and {} were fitted to different rows ({:.0f} and {:.0f} observations), so their "
                     "likelihoods cannot be compared; fit both to the same data",
-                    a.path, b.path, a.figure("observations"), b.figure("observations")));
+                    a.path, b.path, a.run.observations, b.run.observations));
   }
 }
 
 ComparedModel line_of(const SavedFit& fit) {
-  return {fit.path,
-          fit.figure("free_parameters"),
-          fit.figure("log_likelihood"),
-          fit.figure("deviance"),
-          fit.figure("df"),
-          fit.figure("aic"),
-          fit.figure("bic"),
-          false,
-          NAN,
-          NAN,
-          NAN};
+  const FitStatistics& figures = fit.run.statistics;
+  return {
+      fit.path,   fit.run.free_parameters, figures.log_likelihood, figures.deviance, figures.df, figures.aic,
+      figures.bic};
 }
 
 // Under the smaller model no cell is truly empty, so the test counts every parameter, estimable or not.
@@ -105,9 +96,9 @@ void test_against(const SavedFit& earlier, const SavedFit& fit, ComparedModel& l
 }
 
 void note_caveats(const SavedFit& fit, std::vector<std::string>& notes) {
-  if (std::isnan(fit.figure("aic"))) {
+  if (std::isnan(fit.run.statistics.aic)) {
     notes.push_back(fmt::format("{} has no AIC, BIC or test: see the notes in its run.json.", fit.path));
-  } else if (!fit.run["mle_exists"].boolean()) {
+  } else if (!fit.run.statistics.mle_exists) {
     notes.push_back(
         fmt::format("The maximum likelihood estimate of {} does not exist. Its df are adjusted for that, but "
                     "the change in df, AIC and BIC count all its parameters, and the test is only a guide.",

@@ -46,12 +46,10 @@ std::vector<VariableId> margin_variables(const Model& model, const std::vector<s
 }
 
 // Only a whole-model fit knows its observations in any order. A model that hopfit did not fit knows none.
-bool was_fitted_to(const Json& run, const LoadedData& loaded, const WholeProblem& problem) {
-  if (const Json& known = run["fingerprints"]["observations"]; !known.is_null())
-    return known.string() ==
-           ObservedTable(loaded.data.variables, problem.columns, problem.weighting).fingerprint;
-  const Json& file = run["fingerprints"]["data"];
-  return !file.is_null() && file.string() == loaded.fingerprint;
+bool was_fitted_to(const RunRecord& run, const LoadedData& loaded, const WholeProblem& problem) {
+  if (!run.has_likelihood()) return run.fingerprints.data == loaded.fingerprint;
+  return run.fingerprints.observations ==
+         ObservedTable(loaded.data.variables, problem.columns, problem.weighting).fingerprint;
 }
 
 struct CellFit {
@@ -71,13 +69,11 @@ class FittedTable {
     if (total_ <= 0)
       throw InputError("no row has a value for every variable of the table; name fewer with --margin");
 
-    const Json run = load_run(options.use.model);
-    const Json& known = run["fingerprints"]["observations"];
+    const RunRecord run = RunRecord::read(options.use.model);
     const bool other_rows = !was_fitted_to(run, loaded, problem);
     const bool complete = context_.columns.most_missing == 0;
     const bool adjusts = complete && !other_rows && context_.weighting.squares.empty();
-    at_limit_ =
-        !known.is_null() && !other_rows && complete && !run["mle_exists"].boolean() && !run["df"].is_null();
+    at_limit_ = !other_rows && complete && !run.statistics.mle_exists && std::isfinite(run.statistics.df);
     fit_ = fit_margin(at_limit_ ? limit_of(problem) : model, margin_, cells_in(options.use.memory), adjusts);
 
     if (at_limit_)
@@ -91,7 +87,7 @@ class FittedTable {
           "without survey weights.");
     } else if (fit_.residual_variances.empty()) {
       notes.emplace_back("There are no adjusted residuals: the model and table are too large for them.");
-    } else if (run["aic"].is_null()) {
+    } else if (std::isnan(run.statistics.aic)) {
       notes.emplace_back(
           "The adjusted residuals assume a maximum likelihood fit to these rows, which this model may only "
           "approximate.");

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "hopfit/fit.hpp"
+#include "hopfit/learn.hpp"
+#include "hopfit/simulate.hpp"
+#include "io/json.hpp"
+
+// The drivers that write a model folder, with the command line's options for run.json to record.
+namespace hopfit {
+
+FitSummary fit(const FitOptions& options, Session& session, const Json& settings);
+LearnSummary learn(const LearnOptions& options, Session& session, const Json& settings);
+SampleSummary simulate(const SimulateOptions& options, const Json& settings);
+
+}  // namespace hopfit
