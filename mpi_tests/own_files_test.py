@@ -1,4 +1,6 @@
-"""--force replaces what hopfit wrote in a model folder, and never a file of the user's."""
+"""hopfit replaces what it wrote, and a slip of --out loses no file of the user's."""
+
+import os
 
 import support
 
@@ -28,6 +30,38 @@ class OwnFiles(support.ProgramTest):
         for command in (SIMULATE, SIMULATE, FIT, LEARN, LEARN, FIT, SIMULATE):
             self.hopfit(*command)
         self.assertEqual(len(support.read_csv(self.tmp / "m/data.csv")), 200)
+
+
+class SingleFiles(support.ProgramTest):
+    DATA = "m/data.csv"
+    WRITERS = (("sample", "m", "--rows", 9, "--out"), ("impute", "m", DATA, "--out"), ("fitted", "m", DATA, "--out"),
+               ("score", "m", DATA, "--per-row"), ("export", "m", "--out"), ("report", "m", "--out"),
+               ("pack", DATA, "--out"))
+
+    def setUp(self):
+        super().setUp()
+        self.hopfit(*SIMULATE)
+        try:
+            os.setxattr(self.tmp, "user.trial", b"")
+        except OSError:
+            self.skipTest("this file system has no extended attributes")
+
+    def test_a_command_replaces_its_own_output_and_no_other(self):
+        out = self.write("out.csv", (self.tmp / self.DATA).read_text())
+        for command in self.WRITERS:
+            before = out.read_bytes()
+            self.assert_refused(*command, out, naming="--force")
+            self.assertEqual(out.read_bytes(), before)
+            self.hopfit(*command, out, "--force")
+            self.hopfit(*command, out)
+        self.assertEqual(sorted(os.listdir(self.tmp)), ["m", "out.csv"])
+
+    def test_edited_output_and_the_files_of_a_model_are_kept(self):
+        sample = self.WRITERS[0]
+        self.hopfit(*sample, self.write("rows.csv", ""))
+        self.write("rows.csv", "edited")
+        for name in ("rows.csv", self.DATA, "m/model.txt"):
+            self.assert_refused(*sample, name, naming="--force")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ struct ReportOptions {
   UseOptions use{.model = {}, .memory = 1};
   DataOptions data;  ///< without a path, the model is not compared with data
   std::string out;
+  bool force = false;
 };
 
 struct ReportSummary {

@@ -33,6 +33,7 @@ struct FittedOptions {
   DataOptions data;
   std::vector<std::string> margin;  ///< variables' names; empty for the whole table
   std::string out;
+  bool force = false;
 };
 
 struct FittedSummary {

@@ -9,7 +9,8 @@
 #include "hopfit/options.hpp"
 
 // What to do with a saved model. These run on the calling process's threads, and throw the errors of
-// hopfit/error.hpp. An output file appears whole, and replaces an older one unless that is an input.
+// hopfit/error.hpp. An output file appears whole. Without `force`, it replaces only a file that the same
+// function wrote.
 namespace hopfit {
 
 /// The model, and how to compute with it.
@@ -31,6 +32,7 @@ struct SampleOptions {
   std::uint64_t rows = 0;
   int sweeps = 0;   ///< of each Gibbs chain; zero leaves it to the mixing diagnostic
   std::string out;  ///< CSV, or a packed file if it ends in .hpk
+  bool force = false;
 };
 
 /// How rows were drawn.
@@ -50,6 +52,7 @@ struct ScoreOptions {
   UseOptions use;
   DataOptions data;
   std::string per_row;  ///< a CSV file for each row's scores, if not empty
+  bool force = false;
 };
 
 /// Means are in nats per observation, and minus infinity if the model rules one out.
@@ -70,6 +73,7 @@ struct ImputeOptions {
   bool draw = false;  ///< draw the missing values, instead of taking the most probable levels
   int sweeps = 1000;
   std::string out;
+  bool force = false;
 };
 
 struct ImputeSummary {
@@ -116,6 +120,7 @@ struct ExportOptions {
   std::string model;
   ExportFormat format = ExportFormat::kByExtension;
   std::string out;
+  bool force = false;
 };
 
 /// Returns the format that was written.

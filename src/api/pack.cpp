@@ -38,12 +38,9 @@ class SpooledInput {
 
 void check_pack_paths(const PackOptions& options) {
   if (is_packed_file(options.data.path)) throw InputError(options.data.path + " is packed already");
-  if (!std::filesystem::exists(options.out)) return;
-  if (!std::filesystem::is_regular_file(options.out)) {
+  std::error_code absent;
+  if (std::filesystem::is_other(options.out, absent))
     throw InputError(fmt::format("--out {} is a device or a pipe; name a file", options.out));
-  }
-  if (options.force || std::filesystem::is_empty(options.out) || is_packed_file(options.out)) return;
-  throw InputError(fmt::format("--out {} is not a packed file; add --force to replace it", options.out));
 }
 
 Dataset with_baselines(const std::vector<Variable>& variables, const Columns& columns,
@@ -80,7 +77,7 @@ PackSummary pack_csv(const DataOptions& options, std::size_t block_cells, Packed
 PackSummary pack(const PackOptions& options) { return pack(options, std::size_t{1} << 26); }
 
 PackSummary pack(const PackOptions& options, std::size_t block_cells) {
-  WholeFile out(options.out, {options.data.path});
+  WholeFile out("pack", options.out, options.force, {options.data.path});
   check_pack_paths(options);
   PackedWriter writer(out.staging());
   DataOptions data = options.data;

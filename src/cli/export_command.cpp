@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/shared_options.hpp"
 #include "cli/use_options.hpp"
 
 namespace hopfit::cli {
@@ -17,6 +18,7 @@ Command export_command() {
                                                                   {"spin", ExportFormat::kSpin}};
   add_model_argument(command, options.model);
   command.option("--out FILE", options.out, "The file to write").required();
+  add_force_option(command, options.force);
   command.choice("--format F", options.format, formats,
                  "A model, its graph, its weight matrix or its parameters");
   command.example("hopfit export model --out model.uai");

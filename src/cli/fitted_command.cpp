@@ -12,6 +12,7 @@ Command fitted_command() {
   add_model_argument(command, options.use.model);
   command.option("DATA", options.data.path, "The rows or counts that the model was fitted to").required();
   command.option("--out FILE", options.out, "The CSV file to write").required();
+  add_force_option(command, options.force);
   command.option("--margin LIST", options.margin, "Only the table of these variables").comma_separated();
   command.option("--memory GB", options.use.memory, "The memory that exact inference may use");
   add_data_options(command, options.data);

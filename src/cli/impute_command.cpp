@@ -12,6 +12,7 @@ Command impute_command() {
   command.option("DATA", options.data.path, "The rows, with a column for each of the model's variables")
       .required();
   command.option("--out FILE", options.out, "The completed CSV file").required();
+  add_force_option(command, options.force);
   command.option("--draw", options.draw, "Draw the values, instead of taking the most probable levels");
   command.option("--sweeps K", options.sweeps, "Gibbs sweeps for a row that cannot be filled exactly");
   add_data_options(command, options.data);

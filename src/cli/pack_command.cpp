@@ -12,7 +12,7 @@ Command pack_command() {
   auto& options = command.state<PackOptions>();
   command.option("DATA", options.data.path, "A CSV file, gzipped or not, or - for standard input").required();
   command.option("--out FILE.hpk", options.out, "The packed file to write").required();
-  command.option("--force", options.force, "Replace a file that is not a packed file");
+  add_force_option(command, options.force);
   add_data_options(command, options.data);
   command.example("hopfit pack pixels.csv.gz --out pixels.hpk");
   command.example("hopfit pack survey.csv --drop id --weights wt --na 'NA,-9' --out survey.hpk");

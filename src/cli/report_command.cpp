@@ -14,6 +14,7 @@ Command report_command() {
   command.option("--data DATA", options.data.path,
                  "Also check the margins, the missing edges and the row order");
   command.option("--out FILE", options.out, "The HTML file").required();
+  add_force_option(command, options.force);
   add_data_options(command, options.data);
   add_use_options(command, options.use);
   command.example("hopfit report model --data survey.csv --out model.html");

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "cli/shared_options.hpp"
 #include "cli/use_options.hpp"
 
 namespace hopfit::cli {
@@ -10,6 +11,7 @@ Command sample_command() {
   add_model_argument(command, options.use.model);
   command.option("--rows N", options.rows, "How many rows").required();
   command.option("--out FILE", options.out, "CSV, or a packed file if it ends in .hpk").required();
+  add_force_option(command, options.force);
   add_evidence_options(command, options.evidence);
   add_sweeps_option(command, options.sweeps);
   add_use_options(command, options.use);

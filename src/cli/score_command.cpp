@@ -41,6 +41,7 @@ Command score_command() {
   command.option("DATA", options.data.path, "The rows, with a column for each of the model's variables")
       .required();
   command.option("--per-row FILE", options.per_row, "Write each row's scores to this CSV file");
+  add_force_option(command, options.force);
   command.option("--json", json, "Print JSON");
   add_data_options(command, options.data);
   add_use_options(command, options.use);

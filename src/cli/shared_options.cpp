@@ -98,6 +98,10 @@ void add_output_options(Command& command, OutputOptions& options) {
   command.option("--force", options.force, "Replace a finished model");
 }
 
+void add_force_option(Command& command, bool& force) {
+  command.option("--force", force, "Replace a file that this command did not write");
+}
+
 void add_cluster_options(Command& command, OutputOptions& output, Ship& ship) {
   command.option("--resume", output.resume, "Go on from the checkpoint, if there is one");
   command.choice("--ship WHAT", ship,

@@ -12,6 +12,8 @@ void add_model_options(Command& command, ModelOptions& options);
 void add_estimator_options(Command& command, EstimatorOptions& options);
 /// --out DIR and --force.
 void add_output_options(Command& command, OutputOptions& options);
+/// --force, for a command that writes one file.
+void add_force_option(Command& command, bool& force);
 /// --resume and --ship, for commands that run batches.
 void add_cluster_options(Command& command, OutputOptions& output, Ship& ship);
 

@@ -51,7 +51,7 @@ std::vector<std::string> review_data(const Model& model, const ReportOptions& op
 }  // namespace
 
 ReportSummary report(const ReportOptions& options) {
-  WholeFile out(options.out, {options.use.model, options.data.path});
+  WholeFile out("report", options.out, options.force, {options.use.model, options.data.path});
   const Model model = load_model(options.use.model);
   const fs::path folder = options.use.model;
   const RunRecord run = RunRecord::read(folder);

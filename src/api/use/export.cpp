@@ -45,7 +45,7 @@ void write_as(ExportFormat format, const Model& model, const std::filesystem::pa
 ExportFormat export_model(const ExportOptions& options) {
   const ExportFormat format =
       options.format == ExportFormat::kByExtension ? format_by_extension(options.out) : options.format;
-  WholeFile out(options.out, {options.model});
+  WholeFile out("export", options.out, options.force, {options.model});
   write_as(format, load_model(options.model), out.staging());
   out.commit();
   return format;

@@ -166,7 +166,7 @@ void summarise_residuals(const FittedTable& table, FittedSummary& summary) {
 }  // namespace
 
 FittedSummary write_fitted_counts(const FittedOptions& options) {
-  WholeFile out(options.out, {options.use.model, options.data.path});
+  WholeFile out("fitted", options.out, options.force, {options.use.model, options.data.path});
   const Model model = load_model(options.use.model);
   std::vector<VariableId> margin = margin_variables(model, options.margin);
   const LoadedData loaded = load_data_for(options.data, model.variables);

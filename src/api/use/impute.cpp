@@ -39,7 +39,7 @@ ImputeSummary impute(const ImputeOptions& options) {
   if (options.sweeps == 0) throw InputError("--sweeps is 0; give at least 1");
   if (options.out.ends_with(".hpk"))
     throw InputError("impute writes CSV; name a .csv file, and then pack that");
-  WholeFile out(options.out, {options.use.model, options.data.path});
+  WholeFile out("impute", options.out, options.force, {options.use.model, options.data.path});
   const Model model = load_model(options.use.model);
   const LoadedData loaded = load_data_for(options.data, model.variables, true);
   const Columns observed = loaded.data.load_all();

@@ -33,7 +33,7 @@ SampleSummary summarise_sample(const Model& model, const Sample& drawn) {
 }
 
 SampleSummary sample(const SampleOptions& options) {
-  WholeFile out(options.out, {options.use.model, options.evidence.file});
+  WholeFile out("sample", options.out, options.force, {options.use.model, options.evidence.file});
   const Model model = load_model(options.use.model);
   require_room_for_rows(model.terms, options.rows);
   const Sample drawn = draw_sample(model, {.rows = options.rows,

@@ -26,7 +26,8 @@ void write_row_scores(const RowScores& scores, const std::filesystem::path& path
 ScoreSummary score(const ScoreOptions& options) {
   std::optional<WholeFile> per_row;
   if (!options.per_row.empty())
-    per_row.emplace(options.per_row, std::vector{options.use.model, options.data.path});
+    per_row.emplace("score", options.per_row, options.force,
+                    std::vector{options.use.model, options.data.path});
   const Model model = load_model(options.use.model);
   const LoadedData loaded = load_data_for(options.data, model.variables);
   const RowScores scores =

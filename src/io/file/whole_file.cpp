@@ -1,13 +1,23 @@
 #include "io/file/whole_file.hpp"
 
 #include <fmt/core.h>
+#include <sys/xattr.h>
 #include <unistd.h>
+
+#include <array>
+#include <cerrno>
 
 #include "hopfit/error.hpp"
 #include "io/file/output_file.hpp"
 
 namespace hopfit {
 namespace {
+
+constexpr const char* kMarkName = "user.hopfit";
+
+std::string mark_for(std::string_view command, const std::filesystem::path& file) {
+  return fmt::format("{} {} {}", command, file_size(file), last_write_time(file).time_since_epoch().count());
+}
 
 bool is_part_of(const std::filesystem::path& file, const std::filesystem::path& input) {
   std::error_code absent;
@@ -20,8 +30,9 @@ bool is_part_of(const std::filesystem::path& file, const std::filesystem::path& 
 
 }  // namespace
 
-WholeFile::WholeFile(const std::filesystem::path& path, const std::vector<std::string>& inputs)
-    : target_(path), staging_(path) {
+WholeFile::WholeFile(std::string command, const std::filesystem::path& path, bool force,
+                     const std::vector<std::string>& inputs)
+    : command_(std::move(command)), target_(path), staging_(path) {
   std::error_code absent;
   if (is_directory(path, absent) || !path.has_filename()) {
     throw InputError(fmt::format("the output '{}' is a folder; name a file", path.string()));
@@ -36,6 +47,7 @@ WholeFile::WholeFile(const std::filesystem::path& path, const std::vector<std::s
     throw InputError(
         fmt::format("{} would not be compressed; leave out the .gz, and run gzip afterwards", path.string()));
   if (is_other(path, absent)) return;
+  if (!force && exists(path, absent) && file_size(path) > 0) check_replacement(path);
   target_ = weakly_canonical(path, absent);
   staging_ = fmt::format("{}.unfinished-{}", target_.string(), getpid());
   try {
@@ -46,13 +58,26 @@ WholeFile::WholeFile(const std::filesystem::path& path, const std::vector<std::s
   }
 }
 
+void WholeFile::check_replacement(const std::filesystem::path& path) {
+  std::array<char, 128> mark{};
+  keeps_old_ = getxattr(path.c_str(), kMarkName, mark.data(), mark.size() - 1) < 0 && errno == ENOTSUP;
+  if (keeps_old_ || mark.data() == mark_for(command_, path)) return;
+  throw InputError(fmt::format(
+      "{} exists, and is not as 'hopfit {}' wrote it; name another file, or add --force to replace it",
+      path.string(), command_));
+}
+
 WholeFile::~WholeFile() {
   std::error_code ignored;
   if (staging_ != target_) std::filesystem::remove(staging_, ignored);
 }
 
 void WholeFile::commit() {
-  if (staging_ != target_) std::filesystem::rename(staging_, target_);
+  if (staging_ == target_) return;
+  const std::string mark = mark_for(command_, staging_);
+  setxattr(staging_.c_str(), kMarkName, mark.data(), mark.size(), 0);  // without it, the file is only safer
+  if (keeps_old_) std::filesystem::rename(target_, target_.string() + "~");
+  std::filesystem::rename(staging_, target_);
 }
 
 }  // namespace hopfit
