@@ -41,6 +41,20 @@ void Columns::add(std::uint32_t levels, std::span<const Level> values) {
   }
 }
 
+void Columns::add_rows_of(const Column& from, std::span<const std::size_t> chosen) {
+  const std::span<Word> words = add(from.levels, from.has_missing);
+  const std::size_t plane_size = plane_words(rows_);
+  for (std::uint32_t b = 0; b * plane_size < words.size(); ++b) {
+    const Word* const plane = from.plane(b);
+    for (std::size_t first = 0; first < chosen.size(); first += 64) {
+      Word word = 0;
+      for (std::size_t bit = 0, bits = std::min<std::size_t>(chosen.size() - first, 64); bit < bits; ++bit)
+        word |= static_cast<Word>(has_row(plane, chosen[first + bit])) << bit;
+      words[b * plane_size + first / 64] = word;
+    }
+  }
+}
+
 Columns Columns::select(std::span<const VariableId> columns) const {
   Columns selected(rows_);
   selected.storage_ = storage_;

@@ -64,6 +64,9 @@ class Columns {
   std::span<Word> add(std::uint32_t levels, bool has_missing);
   /// Appends a column with these values, which may include kMissingLevel.
   void add(std::uint32_t levels, std::span<const Level> values);
+  /// Appends a column with these rows of `from`, one for each of rows(). It has a missing plane if `from`
+  /// has.
+  void add_rows_of(const Column& from, std::span<const std::size_t> chosen);
 
   Columns select(std::span<const VariableId> columns) const;
   std::vector<Level> unpack(std::size_t column) const;

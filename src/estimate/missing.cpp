@@ -67,11 +67,7 @@ Dataset split_incomplete_rows(const Dataset& data) {
   }
   split.rows = origins.size();
   Columns copies(split.rows);
-  std::vector<Level> values(split.rows);
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    std::ranges::transform(origins, values.begin(), [&](std::size_t row) { return columns[c].at(row); });
-    copies.add(columns[c].levels, values);
-  }
+  for (std::size_t c = 0; c < columns.size(); ++c) copies.add_rows_of(columns[c], origins);
   split.source = std::make_shared<ColumnsInMemory>(std::move(copies));
   return split;
 }

@@ -26,19 +26,6 @@ std::vector<std::size_t> stratified_rows(std::size_t rows, const Weighting& weig
   return chosen;
 }
 
-void append_rows(const Column& column, std::span<const std::size_t> rows, Columns& out) {
-  const std::span<Word> words = out.add(column.levels, column.has_missing);
-  for (std::size_t w = 0; w < words.size(); ++w) {
-    const Word* plane = column.plane(w / kBlockWords);
-    Word word = 0;
-    for (std::size_t bit = 0; bit < 64; ++bit) {
-      const std::size_t row = rows[w % kBlockWords * 64 + bit];
-      word |= (plane[row / 64] >> (row % 64) & 1) << bit;
-    }
-    words[w] = word;
-  }
-}
-
 }  // namespace
 
 Columns starting_rows(const Dataset& data, const Weighting& weighting, std::span<const VariableId> variables,
@@ -50,7 +37,7 @@ Columns starting_rows(const Dataset& data, const Weighting& weighting, std::span
   for (std::size_t first = 0; first < variables.size(); first += step) {
     const Columns columns =
         data.source->load(variables.subspan(first, std::min(step, variables.size() - first)));
-    for (std::size_t c = 0; c < columns.size(); ++c) append_rows(columns[c], rows, result);
+    for (std::size_t c = 0; c < columns.size(); ++c) result.add_rows_of(columns[c], rows);
   }
   return result;
 }

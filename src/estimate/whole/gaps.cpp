@@ -102,12 +102,10 @@ class GapFinder {
 Columns columns_in_rows(std::span<const Column> columns, std::span<const VariableId> members,
                         std::span<const std::size_t> rows) {
   Columns part(rows.size());
-  std::vector<Level> values(rows.size());
   for (const VariableId v : members) {
     Column filled = columns[v];
     filled.has_missing = false;
-    std::ranges::transform(rows, values.begin(), [&](std::size_t row) { return filled.at(row); });
-    part.add(filled.levels, values);
+    part.add_rows_of(filled, rows);
   }
   return part;
 }
