@@ -31,6 +31,13 @@ inline std::vector<std::uint32_t> level_counts(std::span<const Variable> variabl
   return counts;
 }
 
+inline std::vector<std::string> names_of(std::span<const Variable> variables) {
+  std::vector<std::string> names;
+  names.reserve(variables.size());
+  for (const Variable& variable : variables) names.push_back(variable.name);
+  return names;
+}
+
 /// Calls visit(v, the name of its level) for each of `scope` in turn, at one cell of their full table, in
 /// which the last changes fastest.
 template <class Visit>

@@ -6,8 +6,7 @@
 #include <numeric>
 
 #include "hopfit/error.hpp"
-#include "io/table/levels.hpp"
-#include "io/text.hpp"
+#include "io/dataset/named_levels.hpp"
 #include "io/wording.hpp"
 
 namespace hopfit {
@@ -61,29 +60,6 @@ class RelevelledColumns final : public ColumnSource {
   std::vector<std::uint32_t> level_counts_;
 };
 
-std::optional<Level> find_level(const Variable& variable, std::string_view label, LetterCase letter_case) {
-  auto level = std::ranges::find(variable.levels, label);
-  if (level == variable.levels.end()) {
-    const auto key_of = [&](std::string_view text) { return level_key(tidy_label(text), letter_case); };
-    level = std::ranges::find(variable.levels, key_of(label), key_of);
-  }
-  if (level == variable.levels.end()) return std::nullopt;
-  return static_cast<Level>(level - variable.levels.begin());
-}
-
-// The variable that starts NAME=LEVEL. Both the name and the level may hold "=".
-VariableId baseline_variable(const Dataset& data, std::string_view choice, std::string_view& level) {
-  for (auto at = choice.find('='); at != std::string_view::npos; at = choice.find('=', at + 1)) {
-    const auto variable = std::ranges::find(data.variables, trim(choice.substr(0, at)), &Variable::name);
-    level = trim(choice.substr(at + 1));
-    if (variable != data.variables.end()) return static_cast<VariableId>(variable - data.variables.begin());
-  }
-  std::vector<std::string> names;
-  std::ranges::transform(data.variables, std::back_inserter(names), &Variable::name);
-  throw InputError(fmt::format("--baseline {}: give NAME=LEVEL, where NAME is one of the model's variables{}",
-                               quote(choice), suggest(choice.substr(0, choice.find('=')), names)));
-}
-
 [[noreturn]] void refuse_unknown_level(const Dataset& data, VariableId source, std::size_t level,
                                        const Variable& variable, const DataFile& file) {
   const std::vector<Level> values = data.source->load({&source, 1}).unpack(0);
@@ -122,16 +98,11 @@ Dataset relevel(Dataset data, std::span<const Variable> variables, std::vector<V
 void choose_baselines(Dataset& data, const DataOptions& options) {
   if (options.baselines.empty()) return;
   std::vector<Variable> variables = data.variables;
+  NamedLevels named(data.variables, options.letter_case);
   for (const std::string& choice : options.baselines) {
-    std::string_view label;
-    const VariableId v = baseline_variable(data, choice, label);
+    const auto [v, level] = named.parse(choice, "--baseline");
     auto& levels = variables[v].levels = data.variables[v].levels;
-    const auto level = find_level(variables[v], label, options.letter_case);
-    if (!level) {
-      throw InputError(fmt::format("--baseline {}: the levels of {} are {}; choose one of them",
-                                   quote(choice), quote(variables[v].name), quote_list(levels)));
-    }
-    std::rotate(levels.begin(), levels.begin() + *level, levels.begin() + *level + 1);
+    std::rotate(levels.begin(), levels.begin() + level, levels.begin() + level + 1);
   }
   std::vector<VariableId> sources(variables.size());
   std::iota(sources.begin(), sources.end(), 0);

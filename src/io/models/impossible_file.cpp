@@ -4,14 +4,13 @@
 
 #include <algorithm>
 #include <map>
-#include <optional>
 #include <set>
 #include <utility>
 
 #include "hopfit/error.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/csv_writer.hpp"
-#include "io/csv/escape.hpp"
+#include "io/dataset/named_levels.hpp"
 #include "io/file/output_file.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
@@ -19,28 +18,19 @@
 namespace hopfit {
 namespace {
 
-// Where a cell's text stands among some names, which it may give with a backslash against spreadsheets.
-std::optional<std::size_t> find_label(std::span<const std::string> names, std::string_view cell) {
-  cell = unguard(cell);
-  auto found = std::ranges::find(names, cell);
-  if (found == names.end()) found = std::ranges::find(names, trim(cell));
-  return found == names.end() ? std::nullopt : std::optional(found - names.begin());
-}
-
 // The column of each variable that the header names.
 std::map<VariableId, std::size_t> impossible_columns(const CsvTable& table,
                                                      std::span<const Variable> variables) {
-  std::vector<std::string> names(variables.size());
-  std::ranges::transform(variables, names.begin(), &Variable::name);
+  const std::vector<std::string> names = names_of(variables);
   std::map<VariableId, std::size_t> columns;
   for (std::size_t c = 0; c < table.names().size(); ++c) {
     const std::string& name = table.names()[c];
     if (name.empty()) continue;  // row numbers
-    const auto v = find_label(names, name);
-    if (!v)
+    const auto v = static_cast<VariableId>(std::ranges::find(names, name) - names.begin());
+    if (v == names.size())
       throw InputError(fmt::format("{}: its header must name the model's variables, and {} is not one{}",
                                    table.file(), quote(name), suggest(name, names)));
-    if (!columns.emplace(*v, c).second)
+    if (!columns.emplace(v, c).second)
       throw InputError(fmt::format("{}: two columns are named {}; keep one", table.file(), quote(name)));
   }
   return columns;
@@ -56,11 +46,9 @@ std::pair<std::vector<VariableId>, std::size_t> impossible_cell(
   for (const auto& [v, column] : columns) {
     const std::string_view text = table.cells()[column];
     const std::vector<std::string>& levels = variables[v].levels;
-    const auto level = find_label(levels, text);
+    const auto level = find_level(variables[v], text);
     if (!level && (trim(text).empty() || trim(text) == "*")) continue;
-    if (!level)
-      throw InputError(fmt::format("{}: {} has no level {}; its levels are {}", table.place(),
-                                   quote(variables[v].name), quote(text), quote_list(levels)));
+    if (!level) refuse_level(variables[v], text, table.place());
     if (levels.size() < 2) continue;
     set.push_back(v);
     cell = cell * levels.size() + *level;

@@ -37,9 +37,7 @@ class SelectedColumns final : public ColumnSource {
 
 /// The stored counts and weights stand after the variables, as columns that the options name.
 Header packed_header(const PackedData& packed, DataOptions options) {
-  std::vector<std::string> names;
-  names.reserve(packed.data.variables.size() + 2);
-  for (const Variable& variable : packed.data.variables) names.push_back(variable.name);
+  std::vector<std::string> names = names_of(packed.data.variables);
   const auto add_stored = [&](const std::string& stored, std::string& given, std::string_view option) {
     if (stored.empty()) return;
     if (!given.empty() && given != stored) refuse_option(options, option);

@@ -1,0 +1,48 @@
+#include "io/dataset/named_levels.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hopfit/error.hpp"
+#include "io/table/levels.hpp"
+#include "io/text.hpp"
+#include "io/wording.hpp"
+
+namespace hopfit {
+
+std::optional<Level> find_level(const Variable& variable, std::string_view label, LetterCase letter_case) {
+  auto level = std::ranges::find(variable.levels, label);
+  if (level == variable.levels.end()) {
+    const auto key_of = [&](std::string_view text) { return level_key(tidy_label(text), letter_case); };
+    level = std::ranges::find(variable.levels, key_of(label), key_of);
+  }
+  if (level == variable.levels.end()) return std::nullopt;
+  return static_cast<Level>(level - variable.levels.begin());
+}
+
+void refuse_level(const Variable& variable, std::string_view label, std::string_view place) {
+  throw InputError(fmt::format("{}: {} has no level {}; its levels are {}", place, quote(variable.name),
+                               quote(label), quote_list(variable.levels)));
+}
+
+// A name or a level may itself hold an equals sign, so each is tried.
+std::pair<VariableId, Level> NamedLevels::parse(std::string_view statement, std::string_view place) {
+  for (auto v = static_cast<VariableId>(by_name_.size()); v < variables_.size(); ++v)
+    by_name_.emplace(variables_[v].name, v);
+  for (auto at = statement.find('='); at != std::string_view::npos; at = statement.find('=', at + 1)) {
+    const auto found = by_name_.find(trim(statement.substr(0, at)));
+    if (found == by_name_.end()) continue;
+    const Variable& variable = variables_[found->second];
+    const std::string_view label = trim(statement.substr(at + 1));
+    if (const auto level = find_level(variable, label, letter_case_)) return {found->second, *level};
+    refuse_level(variable, label, place);
+  }
+  const std::string_view name = statement.substr(0, statement.find('='));
+  if (name == statement)
+    throw InputError(fmt::format("{}: {} is not of the form NAME=LEVEL", place, quote(statement)));
+  throw InputError(fmt::format("{}: the model has no variable {}{}", place, quote(name),
+                               suggest(name, names_of(variables_))));
+}
+
+}  // namespace hopfit
