@@ -114,6 +114,10 @@ class AwkwardText(InputTest):
                 for cell in [*row, *row.values()]:
                     self.assertNotRegex(cell, r"^([=@+]|-(?![0-9.e-]+$))", path)
 
+    def test_a_margin_can_name_any_variable(self):
+        self.hopfit("fitted", "first", "d.csv", "--margin", 'q"r,s', "--margin", "a:b,<script>", "--out", "f.csv")
+        self.assertEqual(list(support.read_csv(self.tmp / "f.csv")[0])[:4], ['q"r,s', "a:b", "<script>", "observed"])
+
     def test_exported_graphs_give_the_same_model(self):
         for name in ("g.graphml", "g.dot"):
             self.hopfit("export", "first", "--out", name)

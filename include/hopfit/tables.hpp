@@ -31,7 +31,7 @@ Comparison compare(const std::vector<std::string>& folders);
 struct FittedOptions {
   UseOptions use;
   DataOptions data;
-  std::vector<std::string> margin;  ///< variables' names; empty for the whole table
+  std::vector<std::string> margin;  ///< names, ranges and globs; empty for the whole table
   std::string out;
   bool force = false;
 };

@@ -13,7 +13,8 @@ Command fitted_command() {
   command.option("DATA", options.data.path, "The rows or counts that the model was fitted to").required();
   command.option("--out FILE", options.out, "The CSV file to write").required();
   add_force_option(command, options.force);
-  command.option("--margin LIST", options.margin, "Only the table of these variables").comma_separated();
+  command.option("--margin LIST", options.margin,
+                 "Only the table of these variables: names, ranges and globs");
   command.option("--memory GB", options.use.memory, "The memory that exact inference may use");
   add_data_options(command, options.data);
   command.example("hopfit fitted model table.csv --out cells.csv");

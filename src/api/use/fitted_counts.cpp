@@ -14,24 +14,19 @@
 #include "hopfit/error.hpp"
 #include "hopfit/tables.hpp"
 #include "io/csv/csv_writer.hpp"
+#include "io/dataset/column_patterns.hpp"
 #include "io/file/whole_file.hpp"
-#include "io/text.hpp"
 #include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
 
-std::vector<VariableId> margin_variables(const Model& model, const std::vector<std::string>& wanted) {
+std::vector<VariableId> margin_variables(const Model& model, const FittedOptions& options) {
   constexpr double kMostCells = 1e7;
-  std::vector<std::string> names(model.variables.size());
-  std::ranges::transform(model.variables, names.begin(), &Variable::name);
+  const Header header(options.use.model, names_of(model.variables), {});
   std::vector<VariableId> margin =
-      wanted.empty() ? varying_variables(model.terms) : std::vector<VariableId>();
-  for (const std::string& name : wanted) {
-    const auto v = static_cast<VariableId>(std::ranges::find(names, trim(name)) - names.begin());
-    if (v == names.size())
-      throw InputError(
-          fmt::format("--margin: the model has no variable {}{}", quote(name), suggest(name, names)));
+      options.margin.empty() ? varying_variables(model.terms) : std::vector<VariableId>();
+  for (const VariableId v : match_columns(header, options.margin, "--margin")) {
     if (model.terms.levels(v) > 1 && std::ranges::count(margin, v) == 0) margin.push_back(v);
   }
   if (margin.empty())
@@ -168,7 +163,7 @@ void summarise_residuals(const FittedTable& table, FittedSummary& summary) {
 FittedSummary write_fitted_counts(const FittedOptions& options) {
   WholeFile out("fitted", options.out, options.force, {options.use.model, options.data.path});
   const Model model = load_model(options.use.model);
-  std::vector<VariableId> margin = margin_variables(model, options.margin);
+  std::vector<VariableId> margin = margin_variables(model, options);
   const LoadedData loaded = load_data_for(options.data, model.variables);
   FittedSummary summary;
   summary.notes = loaded.notes;
