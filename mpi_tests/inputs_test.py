@@ -90,7 +90,7 @@ class Options(InputTest):
 
 
 class AwkwardText(InputTest):
-    LEVELS = {"=cmd|x": ["=1+1", "@x", "-"], "a:b": ["a:b", "c\\:"], 'q"r,s': ['"', "x,y"],
+    LEVELS = {"=cmd|x": ["=1+1", "@x", "-"], "a:b": ["a:b", "c\\:"], 'q"r,<&amp;': ['"', "x,y"],
               "line\nbreak": ["l\nm", "z;=2"], "<script>": ["<script>", "&amp;"], "back\\slash": ["-1", "+x"]}
 
     def setUp(self):
@@ -115,8 +115,9 @@ class AwkwardText(InputTest):
                     self.assertNotRegex(cell, r"^([=@+]|-(?![0-9.e-]+$))", path)
 
     def test_a_margin_can_name_any_variable(self):
-        self.hopfit("fitted", "first", "d.csv", "--margin", 'q"r,s', "--margin", "a:b,<script>", "--out", "f.csv")
-        self.assertEqual(list(support.read_csv(self.tmp / "f.csv")[0])[:4], ['q"r,s', "a:b", "<script>", "observed"])
+        name = 'q"r,<&amp;'
+        self.hopfit("fitted", "first", "d.csv", "--margin", name, "--margin", "a:b,<script>", "--out", "f.csv")
+        self.assertEqual(list(support.read_csv(self.tmp / "f.csv")[0])[:4], [name, "a:b", "<script>", "observed"])
 
     def test_exported_graphs_give_the_same_model(self):
         for name in ("g.graphml", "g.dot"):

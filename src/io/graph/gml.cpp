@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <pugixml.hpp>
 
 #include "io/graph/formats.hpp"
 #include "io/graph/tokens.hpp"
@@ -12,14 +11,6 @@ namespace {
 bool take_gml_opening(Tokens& tokens) {
   while (tokens.take("creator") || tokens.take("version") || tokens.take("comment")) tokens.advance();
   return tokens.take("graph") && tokens.take("[");
-}
-
-// GML writes special characters as XML does, such as caf&#233;.
-std::string decode_entities(const std::string& text) {
-  if (text.find('&') == std::string::npos) return text;
-  pugi::xml_document document;
-  const bool parsed = document.load_string(fmt::format("<a b=\"{}\"/>", text).c_str(), pugi::parse_escapes);
-  return parsed ? document.first_child().first_attribute().value() : text;
 }
 
 class GmlParser {
@@ -39,7 +30,7 @@ class GmlParser {
       if (key == "edge") graph_.edges.push_back({vertex("source"), vertex("target")});
       if (key != "node") continue;
       const VariableId v = vertex("id");
-      graph_.labels[v] = decode_entities(fields[fields.contains("name") ? "name" : "label"]);
+      graph_.labels[v] = fields[fields.contains("name") ? "name" : "label"];
     }
     if (tokens_.kind() != Tokens::kEnd) graph_.refuse(tokens_.line(), "a GML file must hold one graph");
   }

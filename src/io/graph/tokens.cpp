@@ -1,6 +1,7 @@
 #include "io/graph/tokens.hpp"
 
 #include <algorithm>
+#include <pugixml.hpp>
 
 #include "io/text.hpp"
 
@@ -27,6 +28,16 @@ std::size_t word_length(std::string_view text) {
   return end;
 }
 
+// Both formats write special characters as XML does, such as caf&#233;.
+std::string decode_entities(const std::string& text) {
+  if (text.find('&') == std::string::npos) return text;
+  std::string element = "<a b=\"";
+  for (const char c : text) element += c == '"' ? "&quot;" : std::string(1, c);
+  pugi::xml_document document;
+  const bool parsed = document.load_string((element + "\"/>").c_str(), pugi::parse_escapes);
+  return parsed ? document.first_child().first_attribute().value() : text;
+}
+
 }  // namespace
 
 Tokens::Tokens(std::string_view text, bool has_escapes) : rest_(text), has_escapes_(has_escapes) {
@@ -45,7 +56,7 @@ bool Tokens::take(std::string_view symbol) {
 }
 
 std::string Tokens::take_text() {
-  std::string text = text_;
+  std::string text = decode_entities(text_);
   advance();
   return text;
 }

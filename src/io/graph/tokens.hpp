@@ -24,6 +24,7 @@ class Tokens {
   void advance();
   /// Advances if is(symbol).
   bool take(std::string_view symbol);
+  /// Advances, and returns the text with entities such as &amp; decoded.
   std::string take_text();
 
  private:
