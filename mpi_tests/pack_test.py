@@ -66,6 +66,14 @@ class PackTest(support.ProgramTest):
         self.assertEqual(self.fit("survey.hpk", "--formula", "b*c"), self.fit(self.csv, "--formula", "b*c"))
         self.assert_refused("fit", "survey.hpk", *LATTICE, "--out", "bad", ranks=2, naming="damaged")
 
+    def test_a_packed_file_is_recognised_where_it_cannot_be_read(self):
+        self.hopfit("pack", self.csv, "--drop", "id", "--out", "x.hpk")
+        with open(self.tmp / "x.hpk", "rb") as packed:
+            piped = support.finish(support.start("fit", "-", *LATTICE, "--out", "m", cwd=self.tmp, stdin=packed))
+        self.assertEqual(piped.returncode, 2)
+        self.assertIn("standard input holds packed data", piped.stderr)
+        self.assert_refused("query", "x.hpk", naming="packed data")
+
     def test_nothing_is_lost_or_ignored(self):
         notes = self.write("notes.txt", "mine")
         self.assert_refused("pack", self.csv, "--out", self.csv, "--force", naming="destroy an input")

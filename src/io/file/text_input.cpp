@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "hopfit/error.hpp"
+#include "io/packed/format.hpp"
 #include "io/text.hpp"
 
 namespace hopfit {
@@ -30,18 +31,24 @@ TextInput::TextInput(const std::string& path)
     throw InputError(fmt::format("cannot open {}: {}", name_, reason));
   }
   extend();
-  skip_byte_order_mark();
+  read_opening();
 }
 
 TextInput::TextInput(std::string name, std::string_view text) : name_(std::move(name)) {
   make_room(text.size());
   end_ = text.copy(buffer_.get(), text.size());
   std::fill_n(buffer_.get() + end_, kSlack, 0);
-  skip_byte_order_mark();
+  read_opening();
 }
 
-void TextInput::skip_byte_order_mark() {
+void TextInput::read_opening() {
   if (window().starts_with("\uFEFF")) consume(3);
+  if (window().starts_with(kPackedSignature)) {
+    throw InputError(
+        fmt::format("{} holds packed data, which can be read only as DATA and by the name of its file, not "
+                    "piped or gzipped",
+                    name_));
+  }
   // UTF-16 and binary files, such as workbooks, show themselves at once.
   if (window().substr(0, 64).find('\0') != std::string_view::npos) refuse_encoding(name_, 1);
 }

@@ -36,7 +36,7 @@ class TextInput {
   };
 
   void make_room(std::size_t capacity);
-  void skip_byte_order_mark();
+  void read_opening();
 
   std::string name_;
   std::unique_ptr<gzFile_s, Closer> file_;
