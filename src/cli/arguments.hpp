@@ -15,7 +15,6 @@ using Arguments = std::map<std::string, std::vector<std::string>>;
 
 /// Splits the words after the command's name among its options. Nothing if they ask for help.
 std::optional<Arguments> parse_command_line(const Command& command, std::vector<std::string> words);
-std::string help_for(const Command& command);
 
 /// Reads a TOML file whose keys are the command's options.
 Arguments read_config(const Command& command, const std::string& path);

@@ -79,10 +79,12 @@ class Command {
 
   void example(std::string line) { examples.push_back(std::move(line)); }
   Json settings() const;
+  std::string help() const;
 
   std::string name;
   std::string summary;
   std::string details;  ///< more for the command's own --help
+  std::string needs;    ///< for its usage line: what it needs besides the required() options
   std::vector<std::string> examples;
   std::deque<Option> options;
   std::vector<std::function<void()>> after_parsing;  ///< for rules that join options; they throw InputError

@@ -11,31 +11,16 @@
 namespace hopfit::cli {
 namespace {
 
-std::string default_text(const Option& option) {
-  const Json value = option.get();
-  std::string text = value.is_string() ? value.string() : "";
-  if (value.is_number() && value.number() != 0) text = fmt::format("{}", value.number());
-  return text.empty() || option.is_required ? "" : " [" + text + "]";
-}
-
 // CLI11 only splits the words. Requirements and values are checked later, since --config can supply them.
 void declare(const Option& option, CLI::App& app) {
-  const std::string help = option.help + default_text(option);
   if (option.arity == Option::Arity::kFlag) {
-    app.add_flag(option.name)->description(help);
+    app.add_flag(option.name);
     return;
   }
-  CLI::Option* added = app.add_option(option.name)->description(help)->option_text(option.value_name);
+  CLI::Option* added = app.add_option(option.name);
   if (option.arity == Option::Arity::kOne) return;
   added->take_all();
   if (option.is_positional()) added->expected(1, -1)->allow_extra_args();
-}
-
-void describe(const Command& command, CLI::App& app) {
-  app.name("hopfit " + command.name);
-  app.description(command.summary + (command.details.empty() ? "" : "\n\n" + command.details));
-  app.allow_extras();
-  for (const Option& option : command.options) declare(option, app);
 }
 
 [[noreturn]] void refuse_extra(const Command& command, const std::string& word) {
@@ -67,7 +52,8 @@ Arguments collect(const Command& command, const CLI::App& app) {
 
 std::optional<Arguments> parse_command_line(const Command& command, std::vector<std::string> words) {
   CLI::App app;
-  describe(command, app);
+  app.allow_extras();
+  for (const Option& option : command.options) declare(option, app);
   std::ranges::reverse(words);
   try {
     app.parse(words);
@@ -80,15 +66,6 @@ std::optional<Arguments> parse_command_line(const Command& command, std::vector<
     if (word != "--") refuse_extra(command, word);
   }
   return collect(command, app);
-}
-
-std::string help_for(const Command& command) {
-  CLI::App app;
-  describe(command, app);
-  std::string help = app.help();
-  if (!command.examples.empty()) help += "\nExamples:\n";
-  for (const std::string& example : command.examples) help += "  " + example + "\n";
-  return help;
 }
 
 }  // namespace hopfit::cli

@@ -6,6 +6,7 @@ namespace hopfit::cli {
 
 Command fit_command() {
   Command command("fit", "Fit a model to data");
+  command.needs = "(--model FILE | --formula TEXT | --graph FILE | --lattice RxC) --out DIR";
   auto& options = command.state<FitOptions>();
   auto& dry_run = command.state<bool>();
   command.option("DATA", options.data.path, "A CSV file of rows or cell counts, or a packed file").required();

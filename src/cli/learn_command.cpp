@@ -31,6 +31,7 @@ void add_selection_options(Command& command, SelectionOptions& options) {
 Command learn_command() {
   Command command("learn", "Find the graph from data, and fit it");
   auto& options = command.state<LearnOptions>();
+  command.needs = "--out DIR";
   command.details = "DIR gets the fitted model, and its terms as model.txt, which fit --model takes.";
   command.option("DATA", options.data.path, "A CSV file of rows or cell counts, or a packed file").required();
   add_output_options(command, options.output);

@@ -61,7 +61,7 @@ int run_command(Command& command, const std::vector<std::string>& words, Session
                  "Any of these options; the command line wins");
   const std::optional<Arguments> arguments = parse_command_line(command, words);
   if (!arguments) {
-    fmt::print("{}", help_for(command));
+    fmt::print("{}", command.help());
     return kExitDone;
   }
   apply_arguments(command, *arguments);

@@ -85,6 +85,15 @@ TEST_F(CommandTable, NamesARadiusInTwoWays) {
   expect_refused({"d", "--hops", "3", "--method", "pseudo"}, "give one of them");
 }
 
+TEST(CommandHelp, ShowsWhatIsRequiredAndTheDefaults) {
+  Command command("try", "A command for the tests");
+  command.option("DATA", command.state<std::string>(), "The data").required();
+  command.option("--rows N", command.state<int>(), "How many").required();
+  command.option("--share P", command.state<double>() = 0.25, "How much");
+  EXPECT_THAT(command.help(), HasSubstr("\nUsage: hopfit try DATA --rows N [OPTIONS]\n"));
+  EXPECT_THAT(command.help(), HasSubstr("  How many\n  --share P                How much [0.25]\n"));
+}
+
 TEST_F(CommandTable, NamesWhatIsWrong) {
   expect_refused({}, "DATA is needed");
   expect_refused({"d", "--mehtod", "pseudo"}, "did you mean '--method'");

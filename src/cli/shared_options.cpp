@@ -53,7 +53,7 @@ void add_data_options(Command& command, DataOptions& options) {
       .comma_separated();
   command.choice("--case RULE", options.letter_case,
                  {{"auto", LetterCase::kAuto}, {"fold", LetterCase::kFold}, {"keep", LetterCase::kKeep}},
-                 "Labels that differ only in letter case: one level (fold) or several (keep)");
+                 "Whether labels that differ only in letter case are one level");
   command.option("--no-header", options.no_header, "The first line is data; the variables are V1, V2, ...");
 }
 

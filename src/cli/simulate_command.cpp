@@ -8,6 +8,7 @@ namespace hopfit::cli {
 
 Command simulate_command() {
   Command command("simulate", "Make a random model, and data from it");
+  command.needs = "(--lattice RxC | --graph FILE) --out DIR";
   command.details = "DIR gets the true model, its terms as model.txt, and the rows as data.csv or data.hpk.";
   auto& options = command.state<SimulateOptions>();
   command.option("--lattice RxC", options.model.lattice, "A lattice of any dimension").rival_in("terms");

@@ -7,10 +7,9 @@ function(help_as_roff result)
   string(REPLACE "'" "\\(aq" text "${text}")
   string(REPLACE "\n." "\n\\&." text "${text}")
   # An option and its description become a tagged paragraph, which man can fold.
-  string(REGEX REPLACE "\n +(\\\\-[^ \n]*( [^ \n]+)?|[A-Z]+( [A-Z.]+)?)(  +|\n    +)" "\n.TP\n.B \\1\n" text "${text}")
+  string(REGEX REPLACE "\n +(\\\\-[^ \n]*( [^ \n]+)?|[A-Z.]+)  +" "\n.TP\n.B \\1\n" text "${text}")
   string(REGEX REPLACE "\n  +" "\n.br\n" text "${text}")
   string(REGEX REPLACE "\n\n+" "\n.PP\n" text "${text}")
-  string(REPLACE "\nUsage:" "\n.PP\nUsage:" text "${text}")
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
