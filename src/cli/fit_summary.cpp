@@ -24,11 +24,6 @@ std::string size_of(const Report& report) {
                      report.method);
 }
 
-std::string time_of(double seconds) {
-  if (seconds < 100) return fmt::format("{:.{}f} s", seconds, seconds < 0.1 ? 3 : seconds < 10 ? 2 : 0);
-  return seconds < 6000 ? fmt::format("{:.1f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
-}
-
 std::string printable(std::string_view text) {
   const std::string quoted = quote(text);
   return quoted.substr(1, quoted.size() - 2);
@@ -80,7 +75,7 @@ void print_notes(const std::vector<std::string>& notes) {
 }  // namespace
 
 void print_summary(const FitSummary& summary, const Session& session, const std::string& folder) {
-  fmt::print("Fitted {}, in {} on {}.\n", size_of(summary), time_of(summary.seconds), resources_of(session));
+  fmt::print("Fitted {}, in {} on {}.\n", size_of(summary), duration(summary.seconds), resources_of(session));
   if (!summary.highlights.empty()) {
     fmt::print("\n{}", summary.highlights.size() < summary.parameters ? "The clearest interactions:\n" : "");
     print_parameters(summary.highlights);
@@ -92,8 +87,8 @@ void print_summary(const FitSummary& summary, const Session& session, const std:
 
 void print_forecast(const FitForecast& forecast, const Session& session) {
   fmt::print("Dry run: would fit {}.\n\n", size_of(forecast));
-  fmt::print("  time            {} on {}; {} on one core\n", time_of(forecast.seconds), resources_of(session),
-             time_of(forecast.one_core_seconds));
+  fmt::print("  time            {} on {}; {} on one core\n", duration(forecast.seconds),
+             resources_of(session), duration(forecast.one_core_seconds));
   fmt::print("  memory          {} on the master; {} on each other rank\n",
              format_bytes(forecast.master_bytes), format_bytes(forecast.worker_bytes));
   fmt::print("  useful ranks    up to {}, of one thread each\n", forecast.useful_ranks);

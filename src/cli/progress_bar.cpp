@@ -8,6 +8,8 @@
 #include <cmath>
 #include <utility>
 
+#include "cli/figures.hpp"
+
 namespace hopfit::cli {
 namespace {
 
@@ -16,14 +18,6 @@ constexpr double kSecondsBetweenBars = 0.2;
 constexpr double kSecondsBetweenLines = 10;
 constexpr double kLongestSilence = 600;
 constexpr int kLongestBar = 40;
-
-// "42 s", "3 min 05 s", "2 h 10 min".
-std::string format_duration(double seconds) {
-  const auto whole = static_cast<long>(std::ceil(std::min(seconds, 1e9)));
-  if (whole < 60) return fmt::format("{} s", whole);
-  if (whole < 3600) return fmt::format("{} min {:02} s", whole / 60, whole % 60);
-  return fmt::format("{} h {:02} min", whole / 3600, whole / 60 % 60);
-}
 
 }  // namespace
 
@@ -43,7 +37,7 @@ std::string ProgressBar::update(const Progress& progress, double now) {
   shown_fraction_ = fraction;
   const std::string text =
       fmt::format("{}: {:2}%, about {} left", progress.stage, static_cast<int>(100 * fraction),
-                  format_duration((now - started_) * (1 - fraction) / fraction));
+                  duration(std::ceil((now - started_) * (1 - fraction) / fraction)));
   return width_ > 0 ? draw(text, fraction) : text + "\n";
 }
 

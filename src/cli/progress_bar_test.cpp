@@ -21,14 +21,14 @@ TEST(ProgressBar, ShortRunsPrintNothing) {
 
 TEST(ProgressBar, ATerminalGetsOneLineThatIsErasedAtTheEnd) {
   const std::string text = progress_text(65, 200);
-  EXPECT_THAT(text, ::testing::HasSubstr("\r[##########..........] fit: 50%, about 1 min 40 s left\033[K"));
+  EXPECT_THAT(text, ::testing::HasSubstr("\r[##########..........] fit: 50%, about 1.7 min left\033[K"));
   EXPECT_THAT(text, ::testing::EndsWith("\r\033[K"));
   EXPECT_EQ(text.find('\n'), std::string::npos);
 }
 
 TEST(ProgressBar, ALogGetsAFewPlainLines) {
   const std::string text = progress_text(0, 1000);
-  EXPECT_THAT(text, ::testing::StartsWith("fit: 10%, about 15 min 00 s left\n"));
+  EXPECT_THAT(text, ::testing::StartsWith("fit: 10%, about 15.0 min left\n"));
   EXPECT_LE(std::ranges::count(text, '\n'), 10);
   EXPECT_EQ(text.find_first_of("\r\033"), std::string::npos);
 }

@@ -47,9 +47,8 @@ std::string list_parameters(const FitContext& context, const Estimates& estimate
   for (const TermId t : terms.last(std::min(terms.size(), kListedNames)))
     labels.push_back(term_label(context, t));
   const auto count = std::ranges::count(estimates.statuses, status);
-  return fmt::format("{} parameter{}, of {}, {} marked {}", count, count == 1 ? "" : "s",
-                     quote_list(labels, terms.size()), count == 1 ? "is" : "are",
-                     kStatusNames[static_cast<int>(status)]);
+  return fmt::format("{}, of {}, {} marked {}", counted(count, "parameter"), quote_list(labels, terms.size()),
+                     count == 1 ? "is" : "are", kStatusNames[static_cast<int>(status)]);
 }
 
 std::string cell_label(const FitContext& context, TermId term, std::size_t cell) {

@@ -7,6 +7,7 @@
 #include "hopfit/error.hpp"
 #include "io/csv/escape.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 
@@ -75,7 +76,7 @@ void CsvTable::fit_row_to_header() {
                         : std::ranges::all_of(std::span(names_).subspan(cells), &std::string::empty);
   if (!fits) {
     throw InputError(
-        fmt::format("{}: this row has {} cell{} and {} has {}; {}", place(), cells, cells == 1 ? "" : "s",
+        fmt::format("{}: this row has {} and {} has {}; {}", place(), counted(cells, "cell"),
                     header_line_ == 0 ? "the first row" : fmt::format("the header on line {}", header_line_),
                     names_.size(),
                     cells > names_.size()

@@ -88,7 +88,7 @@ void CsvData::make_codebook(const Ragged<LabelId>& labels, double observations, 
 std::vector<std::string> CsvData::notes() const {
   std::vector<std::string> notes = level_notes_;
   if (const std::size_t titles = table_.layout().title_records; titles > 0) {
-    notes.push_back(fmt::format("Skipped {} title line{} above the table.", titles, titles == 1 ? "" : "s"));
+    notes.push_back(fmt::format("Skipped {} above the table.", counted(titles, "title line")));
   }
   if (const auto count = reader_->plan().count; count && options_.count.empty()) {
     notes.push_back(
