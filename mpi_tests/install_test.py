@@ -1,6 +1,9 @@
 """cmake --install gives a program, a man page and a CMake package that work outside the checkout."""
 
+import json
 import math
+import re
+import shutil
 import subprocess
 
 import support
@@ -42,6 +45,15 @@ class Install(support.ProgramTest):
         self.assertIn("22 parameters on 2 ranks", said)
         self.assertEqual(support.read_parameters(self.tmp / "linked"),
                          support.read_parameters(self.tmp / "installed"))
+        shutil.copy(data, self.tmp)
+        said = dict(line.split() for line in self.hopfit(program=consumer / "from_files").stdout.splitlines())
+        asked = json.loads(self.hopfit("query", "learned", "--given", "Child=yes", "--json").stdout)
+        self.assertAlmostEqual(float(said["EconActive"]), asked["marginals"]["EconActive"]["no"], places=5)
+
+    def test_the_manual_shows_the_programs_that_are_tested(self):
+        shown = re.findall(r"```cpp\n(.*?)```", (support.ROOT / "docs/library.md").read_text(), re.S)
+        source = support.ROOT / "mpi_tests/consumer"
+        self.assertEqual(shown, [(source / name).read_text() for name in ("from_memory.cpp", "from_files.cpp")])
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ else()
   find_package(hopfit REQUIRED)
 endif()
 
-foreach(program from_memory own_communicator)
+foreach(program from_memory from_files own_communicator)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE hopfit::hopfit)
 endforeach()
