@@ -6,6 +6,7 @@ import random
 import resource
 import shutil
 import signal
+import subprocess
 import sys
 import tempfile
 import time
@@ -67,6 +68,14 @@ class ResumeTest(support.ProgramTest):
             self.assertEqual(result.returncode, 75, result.stderr)
             self.assertEqual(result.stderr.count("--resume"), 1, result.stderr)
             self.assert_resumes(2)
+
+    def test_a_whole_model_fit_carries_on_after_sigusr1(self):
+        table, *model = support.ROCHDALE
+        process = support.start("fit", "-", *model, "--method", "exact", "--out", self.out, stdin=subprocess.PIPE)
+        wait_until(checkpoint_of(self.out).parent.exists, process)
+        process.send_signal(signal.SIGUSR1)
+        self.assertEqual(support.finish(process, stdin=table.read_text()).returncode, 0)
+        self.assertTrue(support.read_run(self.out)["mle_exists"])
 
     def test_a_torn_last_record_after_sigterm(self):
         self.assertNotEqual(self.stop_early(signal.SIGTERM).returncode, 0)
