@@ -1,14 +1,17 @@
 """What the benchmarks share: one pinned core, one clock, and ratios to peers timed in the same run."""
 
+import argparse
 import json
 import os
 import resource
 import subprocess
 import sys
+import tempfile
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Optional
+from typing import Any, Iterator, NamedTuple, Optional
 
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = ROOT / "bench" / "peers"
@@ -56,14 +59,15 @@ class Bench:
     work: Path
     repeats: int
     cpu_time: bool
+    patience: float = float("inf")
 
     def hopfit(self, *args: object, env: Optional[dict[str, str]] = None) -> str:
         return self._run([self.program, *args], env or {})
 
     def time(self, *args: object, env: Optional[dict[str, str]] = None) -> float:
-        """The least time of the whole process over the repeats."""
-        times = []
-        for _ in range(self.repeats):
+        """The least time of the whole process over the repeats, or over those that begin within `patience`."""
+        times: list[float] = []
+        while len(times) < self.repeats and sum(times) < self.patience:
             start = self._clock()
             self.hopfit(*args, env=env)
             times.append(self._clock() - start)
@@ -72,11 +76,14 @@ class Bench:
     def peer(self, script: str, *args: object, python: str = sys.executable) -> Any:
         """Runs a script of bench/peers, which times itself and prints JSON as its last line."""
         interpreter = "Rscript" if script.endswith(".R") else python
-        env = {"BENCH_CLOCK": "cpu" if self.cpu_time else "wall"}
         try:
-            return json.loads(self._run([interpreter, PEERS / script, *args], env).splitlines()[-1])
+            return json.loads(self._run([interpreter, PEERS / script, *args], {}).splitlines()[-1])
         except (FileNotFoundError, RuntimeError) as error:
             raise Unavailable(f"{script}: {str(error).strip().splitlines()[-1]}") from error
+
+    def tool(self, name: str, *args: object) -> str:
+        """Runs a program of the CMake target `benchmarks`."""
+        return self._run([self.program.parent / "bench" / name, *args], {})
 
     def simulate(self, name: str, *args: object) -> Path:
         """The folder of a simulated problem, made once a run."""
@@ -98,8 +105,24 @@ class Bench:
     def _run(self, command: list[object], env: dict[str, str]) -> str:
         # OpenBLAS settings that force an older kernel would slow the peers.
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+        fixed = {"OMP_NUM_THREADS": "1", "BENCH_CLOCK": "cpu" if self.cpu_time else "wall"}
         done = subprocess.run([str(word) for word in command], cwd=self.work, capture_output=True, text=True,
-                              env=inherited | {"OMP_NUM_THREADS": "1"} | env, check=False)
+                              env=inherited | fixed | env, check=False)
         if done.returncode != 0:
             raise RuntimeError(f"{command} exited with {done.returncode}:\n{done.stderr}")
         return done.stdout
+
+
+def add_bench_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--program", type=Path, default=ROOT / "build" / "hopfit")
+    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the reference data sets")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of hopfit, of which the quickest counts")
+    parser.add_argument("--cpu-time", action="store_true", help="compare CPU time, for a busy machine")
+
+
+@contextmanager
+def pinned_bench(arguments: argparse.Namespace, patience: float = float("inf")) -> Iterator[Bench]:
+    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    with tempfile.TemporaryDirectory(prefix="hopfit-bench-") as work:
+        yield Bench(arguments.program.resolve(), arguments.shared.resolve(), Path(work), arguments.repeats,
+                    arguments.cpu_time, patience)

@@ -6,12 +6,9 @@ A benchmark is a file NAME_bench.py beside this one, whose run(bench) yields Res
 
 import argparse
 import importlib
-import os
 import sys
-import tempfile
-from pathlib import Path
 
-from harness import ROOT, Bench, Quality, Result, Unavailable
+from harness import ROOT, Quality, Result, Unavailable, add_bench_arguments, pinned_bench
 
 NAMES = sorted(path.name.removesuffix("_bench.py") for path in (ROOT / "bench").glob("*_bench.py"))
 
@@ -19,10 +16,7 @@ NAMES = sorted(path.name.removesuffix("_bench.py") for path in (ROOT / "bench").
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; all by default")
-    parser.add_argument("--program", type=Path, default=ROOT / "build" / "hopfit")
-    parser.add_argument("--shared", type=Path, default=ROOT.parent / "shared", help="the reference data sets")
-    parser.add_argument("--repeats", type=int, default=3, help="runs of hopfit, of which the quickest counts")
-    parser.add_argument("--cpu-time", action="store_true", help="compare CPU time, for a busy machine")
+    add_bench_arguments(parser)
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(NAMES):
         parser.error(f"no benchmark is named {', '.join(unknown)}")
@@ -43,12 +37,9 @@ def table_row(result: Result | Quality) -> str:
 
 def main() -> int:
     arguments = parse_arguments()
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     print("| hopfit | seconds | peer | seconds | ratio | target |\n|---|---|---|---|---|---|")
     missed = False
-    with tempfile.TemporaryDirectory(prefix="hopfit-bench-") as work:
-        bench = Bench(arguments.program.resolve(), arguments.shared.resolve(), Path(work), arguments.repeats,
-                      arguments.cpu_time)
+    with pinned_bench(arguments) as bench:
         for name in arguments.names or NAMES:
             try:
                 for result in importlib.import_module(f"{name}_bench").run(bench):

@@ -3,6 +3,10 @@ source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value
 arguments <- commandArgs(trailingOnly = TRUE)
 data <- as.matrix(read.csv(arguments[1], check.names = FALSE))
 margins <- lapply(strsplit(readLines(arguments[2]), ","), match, colnames(data))
-table <- array(tabulate(data %*% 2^(seq_len(ncol(data)) - 1) + 1, 2^ncol(data)), rep(2, ncol(data)))
-seconds <- timed(function() fit <<- loglin(table, margins, print = FALSE), runs = 1)
-cat(sprintf('{"fit": %f, "deviance": %f}\n', seconds, fit$lrt))
+fit_rows <- function() {
+  table <- array(tabulate(data %*% 2^(seq_len(ncol(data)) - 1) + 1, 2^ncol(data)), rep(2, ncol(data)))
+  fit <<- loglin(table, margins, print = FALSE)
+}
+calls <- ceiling(2^15 / 2^ncol(data))  # R's clock counts milliseconds
+seconds <- timed(function() for (call in seq_len(calls)) fit_rows(), runs = 1) / calls
+cat(sprintf('{"fit": %g, "deviance": %f}\n', seconds, fit$lrt))
