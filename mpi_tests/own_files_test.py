@@ -47,18 +47,22 @@ class SingleFiles(support.ProgramTest):
             self.skipTest("this file system has no extended attributes")
 
     def test_a_command_replaces_its_own_output_and_no_other(self):
-        out = self.write("out.csv", (self.tmp / self.DATA).read_text())
+        out = self.write("out.csv", "V1,V2,V3,V4\n0,1,0,1\n")
         for command in self.WRITERS:
             before = out.read_bytes()
             self.assert_refused(*command, out, naming="--force")
             self.assertEqual(out.read_bytes(), before)
             self.hopfit(*command, out, "--force")
             self.hopfit(*command, out)
+            os.removexattr(out, "user.hopfit")  # as a copy does
+            self.hopfit(*command, out)
         self.assertEqual(sorted(os.listdir(self.tmp)), ["m", "out.csv"])
 
     def test_edited_output_and_the_files_of_a_model_are_kept(self):
         sample = self.WRITERS[0]
         self.hopfit(*sample, self.write("rows.csv", ""))
+        self.hopfit(*sample, (self.tmp / "rows.csv").rename(self.tmp / "moved.csv"), "--seed", 2)
+        self.hopfit(*sample, "rows.csv")
         self.write("rows.csv", "edited")
         for name in ("rows.csv", self.DATA, "m/model.txt"):
             self.assert_refused(*sample, name, naming="--force")

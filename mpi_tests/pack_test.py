@@ -77,7 +77,7 @@ class PackTest(support.ProgramTest):
     def test_nothing_is_lost_or_ignored(self):
         notes = self.write("notes.txt", "mine")
         self.assert_refused("pack", self.csv, "--out", self.csv, "--force", naming="destroy an input")
-        self.assert_refused("pack", self.csv, "--out", notes, naming="--force")
+        self.assert_refused("pack", self.csv, "--drop", "id", "--count", "w", "--out", notes, naming="--force")
         self.assert_refused("pack", self.csv, "--out", "absent/x.hpk", naming="absent/x.hpk")
         self.assert_refused("pack", self.csv, "--drop", "w", "--out", "x.hpk", naming="'id'")
         self.assertEqual(sorted(os.listdir(self.tmp)), ["notes.txt", "survey.csv"])

@@ -16,10 +16,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// These describe one model, so none of them may outlive it.
-constexpr std::array kModelFiles = {"variables.csv", "parameters.csv", "edges.csv",
-                                    "regions.csv",   "run.json",       "impossible.csv"};
-/// So do these, if hopfit wrote them.
+/// These end with their model too, if hopfit wrote them.
 constexpr std::array kSelectionFiles = {"evidence.csv", "validation.csv", "bootstrap.csv"};
 /// A run shorter than this is cheaper to repeat after a power cut than to wait for the disk every time.
 constexpr std::chrono::seconds kWorthSyncing{5};

@@ -9,6 +9,8 @@
 
 #include "hopfit/error.hpp"
 #include "io/file/output_file.hpp"
+#include "io/file/output_folder.hpp"
+#include "io/fingerprint.hpp"
 
 namespace hopfit {
 namespace {
@@ -19,10 +21,13 @@ std::string mark_for(std::string_view command, const std::filesystem::path& file
   return fmt::format("{} {} {}", command, file_size(file), last_write_time(file).time_since_epoch().count());
 }
 
+bool have_same_bytes(const std::filesystem::path& a, const std::filesystem::path& b) {
+  return file_size(a) == file_size(b) && file_fingerprint(a) == file_fingerprint(b);
+}
+
 bool is_part_of(const std::filesystem::path& file, const std::filesystem::path& input) {
   std::error_code absent;
-  for (const char* part :
-       {"variables.csv", "parameters.csv", "edges.csv", "regions.csv", "impossible.csv", "run.json"}) {
+  for (const char* part : kModelFiles) {
     if (equivalent(file, input / part, absent)) return true;
   }
   return equivalent(file, input, absent);
@@ -32,7 +37,7 @@ bool is_part_of(const std::filesystem::path& file, const std::filesystem::path& 
 
 WholeFile::WholeFile(std::string command, const std::filesystem::path& path, bool force,
                      const std::vector<std::string>& inputs)
-    : command_(std::move(command)), target_(path), staging_(path) {
+    : command_(std::move(command)), given_(path), target_(path), staging_(path) {
   std::error_code absent;
   if (is_directory(path, absent) || !path.has_filename()) {
     throw InputError(fmt::format("the output '{}' is a folder; name a file", path.string()));
@@ -47,7 +52,7 @@ WholeFile::WholeFile(std::string command, const std::filesystem::path& path, boo
     throw InputError(
         fmt::format("{} would not be compressed; leave out the .gz, and run gzip afterwards", path.string()));
   if (is_other(path, absent)) return;
-  if (!force && exists(path, absent) && file_size(path) > 0) check_replacement(path);
+  if (!force && exists(path, absent) && file_size(path) > 0) read_mark();
   target_ = weakly_canonical(path, absent);
   staging_ = fmt::format("{}.unfinished-{}", target_.string(), getpid());
   try {
@@ -58,13 +63,19 @@ WholeFile::WholeFile(std::string command, const std::filesystem::path& path, boo
   }
 }
 
-void WholeFile::check_replacement(const std::filesystem::path& path) {
+void WholeFile::read_mark() {
   std::array<char, 128> mark{};
-  keeps_old_ = getxattr(path.c_str(), kMarkName, mark.data(), mark.size() - 1) < 0 && errno == ENOTSUP;
-  if (keeps_old_ || mark.data() == mark_for(command_, path)) return;
+  if (getxattr(given_.c_str(), kMarkName, mark.data(), mark.size() - 1) < 0) {
+    if_different_ = errno == ENOTSUP ? IfDifferent::kKeepOld : IfDifferent::kRefuse;
+  } else if (mark.data() != mark_for(command_, given_)) {
+    refuse_replacement();
+  }
+}
+
+void WholeFile::refuse_replacement() const {
   throw InputError(fmt::format(
       "{} exists, and is not as 'hopfit {}' wrote it; name another file, or add --force to replace it",
-      path.string(), command_));
+      given_.string(), command_));
 }
 
 WholeFile::~WholeFile() {
@@ -76,7 +87,10 @@ void WholeFile::commit() {
   if (staging_ == target_) return;
   const std::string mark = mark_for(command_, staging_);
   setxattr(staging_.c_str(), kMarkName, mark.data(), mark.size(), 0);  // without it, the file is only safer
-  if (keeps_old_) std::filesystem::rename(target_, target_.string() + "~");
+  if (if_different_ != IfDifferent::kReplace && !have_same_bytes(staging_, target_)) {
+    if (if_different_ == IfDifferent::kRefuse) refuse_replacement();
+    std::filesystem::rename(target_, target_.string() + "~");
+  }
   std::filesystem::rename(staging_, target_);
 }
 

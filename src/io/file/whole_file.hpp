@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -9,8 +10,9 @@ namespace hopfit {
 /// An output file that appears whole or not at all. A device or named pipe is written directly.
 ///
 /// A sample cannot be told from a user's data by its contents. So each output is marked, in an extended
-/// attribute, with the command that wrote it, and only that command replaces it, while it is unchanged. Where
-/// the file system has no such attributes, the old file is kept as NAME~.
+/// attribute, with the command that wrote it, and only that command replaces it, while it is unchanged. A
+/// file without a mark may be a copy, so it is compared with the new one. Where the file system has no such
+/// attributes, an old file that differs is kept as NAME~.
 class WholeFile {
  public:
   /// Throws InputError if `path` cannot be written, or is one of the files of `inputs`, which may be model
@@ -23,14 +25,18 @@ class WholeFile {
 
   /// Where to write.
   const std::filesystem::path& staging() const { return staging_; }
+  /// Throws InputError if it would replace an unmarked file that differs.
   void commit();
 
  private:
-  void check_replacement(const std::filesystem::path& path);
+  enum class IfDifferent : std::uint8_t { kReplace, kRefuse, kKeepOld };
+
+  void read_mark();
+  [[noreturn]] void refuse_replacement() const;
 
   std::string command_;
-  std::filesystem::path target_, staging_;
-  bool keeps_old_ = false;
+  std::filesystem::path given_, target_, staging_;
+  IfDifferent if_different_ = IfDifferent::kReplace;
 };
 
 }  // namespace hopfit
