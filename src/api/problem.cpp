@@ -16,27 +16,16 @@
 namespace hopfit {
 namespace {
 
-// Collects the first few names for a note, and counts the rest.
-class NameList {
- public:
-  void add(const std::string& name) {
-    if (total_++ < kListedNames) names_.push_back(name);
-  }
-  void note(std::string_view heading, std::vector<std::string>& notes) const {
-    if (total_ > 0) notes.push_back(fmt::format("{}: {}.", heading, quote_list(names_, total_)));
-  }
-
- private:
-  std::vector<std::string> names_;
-  std::size_t total_ = 0;
-};
+void note_names(std::string_view heading, const NameList& names, LoadedData& loaded) {
+  if (names.count() > 0) loaded.notes.push_back(fmt::format("{}: {}.", heading, names.text()));
+}
 
 void note_left_out(const Header& header, std::span<const ColumnId> chosen, LoadedData& loaded) {
   NameList left_out;
   for (const ColumnId c : header.left_out(chosen)) {
     if (header.names()[c] != loaded.count_column) left_out.add(header.names()[c]);
   }
-  left_out.note("Columns left out, since the model does not name them", loaded.notes);
+  note_names("Columns left out, since the model does not name them", left_out, loaded);
 }
 
 void note_constants(LoadedData& loaded) {
@@ -45,8 +34,8 @@ void note_constants(LoadedData& loaded) {
   for (const Variable& variable : loaded.data.variables) {
     if (variable.levels.size() < 2) (variable.levels.empty() ? unobserved : constant).add(variable.name);
   }
-  constant.note("Constant, so without parameters", loaded.notes);
-  unobserved.note("Always missing, so without parameters", loaded.notes);
+  note_names("Constant, so without parameters", constant, loaded);
+  note_names("Always missing, so without parameters", unobserved, loaded);
 }
 
 // A table of cells has levels even if all its observations are in one row.

@@ -64,6 +64,12 @@ std::string quote_list(std::span<const std::string> names, std::size_t total) {
   return shown < total ? fmt::format("{} and {} more", list, total - shown) : list;
 }
 
+std::string share_of_regions(const NameList& vertices, std::size_t regions) {
+  if (vertices.count() == regions) return "every region";
+  return fmt::format("{} of {} ({})", grouped_digits(vertices.count()), counted(regions, "region"),
+                     vertices.text());
+}
+
 std::string suggest(std::string_view name, std::span<const std::string> candidates) {
   constexpr std::size_t kCompared = 64;
   const std::string* nearest = nullptr;

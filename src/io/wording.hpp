@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 // Counts and users' names, as messages show them.
 namespace hopfit {
@@ -19,6 +20,25 @@ std::string quote_list(std::span<const std::string> names, std::size_t total);
 inline std::string quote_list(std::span<const std::string> names) { return quote_list(names, names.size()); }
 /// How many names quote_list() shows.
 inline constexpr std::size_t kListedNames = 8;
+
+/// Counts names, and keeps the first few for a message.
+class NameList {
+ public:
+  explicit NameList(std::size_t shown = kListedNames) : shown_(shown) {}
+
+  void add(std::string_view name) {
+    if (count_++ < shown_) names_.emplace_back(name);
+  }
+  std::size_t count() const { return count_; }
+  std::string text() const { return quote_list(names_, count_); }
+
+ private:
+  std::size_t shown_, count_ = 0;
+  std::vector<std::string> names_;
+};
+
+/// "every region", or "3 of 100 regions ('a', 'b' and 'c')".
+std::string share_of_regions(const NameList& vertices, std::size_t regions);
 
 /// "; did you mean 'x'?" for the candidate nearest to `name`, or nothing if there is no candidate.
 std::string suggest(std::string_view name, std::span<const std::string> candidates);

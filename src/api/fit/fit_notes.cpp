@@ -17,20 +17,6 @@ std::string term_label(const FitContext& context, TermId term) {
   return label;
 }
 
-// "3 of 100 regions ('a', 'b' and 'c')", or nothing if none is chosen.
-template <class Chosen>
-std::string list_regions(const FitContext& context, const Estimates& estimates, const Chosen& chosen) {
-  std::vector<std::string> names;
-  std::size_t count = 0;
-  for (VariableId v = 0; v < estimates.regions.size(); ++v) {
-    if (chosen(estimates.regions[v]) && count++ < kListedNames / 2)
-      names.push_back(context.data.variables[v].name);
-  }
-  if (count == 0) return "";
-  if (count == estimates.regions.size()) return "every region";
-  return fmt::format("{} of {} regions ({})", count, estimates.regions.size(), quote_list(names, count));
-}
-
 std::vector<TermId> terms_with(const TermSet& terms, const Estimates& estimates, Status status) {
   std::vector<TermId> found;
   for (TermId t = 0; t < terms.size(); ++t) {
@@ -117,9 +103,13 @@ void note_failures(const FitContext& context, const Estimates& estimates, std::v
 }
 
 void note_regions(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
-  const auto note = [&](fmt::format_string<const std::string&> text, const auto& chosen) {
-    const std::string regions = list_regions(context, estimates, chosen);
-    if (!regions.empty()) notes.push_back(fmt::format(text, regions));
+  const auto note = [&](fmt::format_string<std::string> text, const auto& chosen) {
+    NameList vertices(kListedNames / 2);
+    for (VariableId v = 0; v < estimates.regions.size(); ++v) {
+      if (chosen(estimates.regions[v])) vertices.add(context.data.variables[v].name);
+    }
+    if (vertices.count() > 0)
+      notes.push_back(fmt::format(text, share_of_regions(vertices, estimates.regions.size())));
   };
   note(
       "The cost was over budget in {}, so a shrunk region was fitted. That is consistent but less precise; "

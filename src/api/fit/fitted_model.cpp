@@ -69,14 +69,14 @@ Estimates fit_by_regions(const FitContext& context, Session& session) {
 }  // namespace
 
 Parameter describe_parameter(const Model& model, TermId term, std::size_t parameter) {
-  Parameter described{"", "", model.parameters[parameter], model.std_errors[parameter],
+  Parameter described{escaped_term(model.variables, model.terms[term]), "", model.parameters[parameter],
+                      model.std_errors[parameter],
                       std::string(kStatusNames[static_cast<int>(model.statuses[parameter])])};
   described.is_log_odds_ratio = model.terms[term].size() == 2 && model.terms.is_generator(term);
   std::vector<Level> levels(model.terms[term].size());
   model.terms.parameter_levels(term, parameter - model.terms.offset(term), levels);
   for (std::size_t i = 0; i < levels.size(); ++i) {
     const Variable& variable = model.variables[model.terms[term][i]];
-    append_escaped(described.term += i == 0 ? "" : ":", variable.name);
     append_escaped(described.levels += i == 0 ? "" : ":", variable.levels[levels[i]]);
   }
   return described;

@@ -89,10 +89,7 @@ void write_evidence(const LearnedModel& learned, const std::filesystem::path& pa
   write_csv(path, "term,minus_log_p,selected", ranked.size(),
             [&](CsvText& csv, std::size_t first, std::size_t last) {
               for (const RankedTerm& term : ranked.subspan(first, last - first)) {
-                std::string names;
-                for (const VariableId v : term.term())
-                  append_escaped(names += names.empty() ? "" : ":", model.variables[v].name);
-                csv.text(names)
+                csv.text(escaped_term(model.variables, term.term()))
                     .number(term.evidence)
                     .text(model.terms.find(term.term()) == kNoTerm ? "false" : "true")
                     .end_row();

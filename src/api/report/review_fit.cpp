@@ -6,7 +6,6 @@
 
 #include "api/report/sections.hpp"
 #include "estimate/drift.hpp"
-#include "hopfit/error.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/escape.hpp"
 #include "io/numbers.hpp"
@@ -17,19 +16,10 @@ namespace {
 
 using enum ReportCheck::Verdict;
 
-// How many things there are of some kind, and the first few names.
-struct NamedCount {
-  std::size_t count = 0;
-  std::vector<std::string> names;
+constexpr std::size_t kNamesShown = 3;
 
-  void add(std::string_view name) {
-    if (count++ < 3) names.emplace_back(name);
-  }
-  std::string list() const { return quote_list(names, count); }
-};
-
-NamedCount terms_with_status(const Model& model, Status status) {
-  NamedCount terms;
+NameList terms_with_status(const Model& model, Status status) {
+  NameList terms(kNamesShown);
   // An interaction is more often the cause than a main effect, so the last terms come first.
   for (TermId t = model.terms.size(); t-- > 0;) {
     const auto statuses =
@@ -41,10 +31,10 @@ NamedCount terms_with_status(const Model& model, Status status) {
 
 void review_statuses(const Model& model, std::vector<ReportCheck>& checks) {
   const auto review = [&](Status status, const char* topic, const char* advice) {
-    const NamedCount terms = terms_with_status(model, status);
-    if (terms.count == 0) return false;
+    const NameList terms = terms_with_status(model, status);
+    if (terms.count() == 0) return false;
     const std::string count = counted(std::ranges::count(model.statuses, status), "parameter");
-    checks.push_back({kAttention, topic, fmt::format("{}, of {}. {}", count, terms.list(), advice)});
+    checks.push_back({kAttention, topic, fmt::format("{}, of {}. {}", count, terms.text(), advice)});
     return true;
   };
   review(Status::kUnconverged, "No convergence", "Do not use these numbers; fit again with --ridge 0.1.");
@@ -61,19 +51,14 @@ void review_statuses(const Model& model, std::vector<ReportCheck>& checks) {
 
 struct RegionTally {
   std::size_t regions = 0;
-  NamedCount shrunk, thin, unbounded;
+  NameList shrunk{kNamesShown}, thin{kNamesShown}, unbounded{kNamesShown};
   double rows_used = 0, fewest_rows = HUGE_VAL;
   bool has_buffers = false;
   std::string starved;  // the vertex with the fewest
 
   explicit RegionTally(const std::filesystem::path& path) {
     CsvTable table(TextInput(path.string()));
-    const auto column = [&](std::string_view name) {
-      const auto found = std::ranges::find(table.names(), name);
-      if (found != table.names().end()) return found - table.names().begin();
-      throw InputError(fmt::format("{} has no column {}; fit the model again, or remove the file",
-                                   table.file(), quote(name)));
-    };
+    const auto column = [&](std::string_view name) { return table.require_column(name); };
     const std::array at{column("vertex"), column("outcome"),   column("shrunk"),
                         column("prior"),  column("rows_used"), column("buffer")};
     while (table.next()) {
@@ -95,15 +80,11 @@ struct RegionTally {
     fewest_rows = std::min(fewest_rows, rows);
   }
 
-  std::string share(const NamedCount& some) const {
-    if (some.count == regions) return "every region";
-    return fmt::format("{} of {} regions ({})", grouped_digits(some.count), grouped_digits(regions),
-                       some.list());
-  }
+  std::string share(const NameList& some) const { return share_of_regions(some, regions); }
 };
 
 void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) {
-  if (tally.shrunk.count == 0) {
+  if (tally.shrunk.count() == 0) {
     checks.push_back({kFine, "Shrunk regions", "None."});
   } else {
     checks.push_back(
@@ -113,9 +94,9 @@ void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) 
                      tally.share(tally.shrunk))});
   }
   std::string priors;
-  if (tally.thin.count > 0)
+  if (tally.thin.count() > 0)
     priors += fmt::format("There are under 10 observations a parameter in {}. ", tally.share(tally.thin));
-  if (tally.unbounded.count > 0)
+  if (tally.unbounded.count() > 0)
     priors += fmt::format("The maximum lies at infinity in {}. ", tally.share(tally.unbounded));
   if (!priors.empty())
     checks.push_back({kAttention, "Priors", priors + "A weak prior pulls those estimates towards zero."});

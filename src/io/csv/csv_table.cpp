@@ -35,6 +35,17 @@ void CsvTable::read_names() {
   }
 }
 
+std::optional<std::size_t> CsvTable::find_column(std::string_view name) const {
+  const auto column = std::ranges::find(names_, name, fold_case);
+  if (column == names_.end()) return std::nullopt;
+  return static_cast<std::size_t>(column - names_.begin());
+}
+
+std::size_t CsvTable::require_column(std::string_view name) const {
+  if (const auto column = find_column(name)) return *column;
+  throw InputError(fmt::format("{}: the header needs a column named {}", place(), quote(name)));
+}
+
 std::string CsvTable::place() const { return fmt::format("{}, line {}", file(), line_); }
 
 bool CsvTable::next_record() {

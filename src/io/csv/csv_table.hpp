@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,9 @@ class CsvTable {
   const CsvLayout& layout() const { return layout_; }
   /// An unnamed column, such as R's or pandas' index, has an empty name.
   const std::vector<std::string>& names() const { return names_; }
+  /// The column whose name, in lower case, is this one.
+  std::optional<std::size_t> find_column(std::string_view name) const;
+  std::size_t require_column(std::string_view name) const;
   std::size_t header_line() const { return header_line_; }
 
   /// Makes a full row of empty cells a row, where it would be skipped as spreadsheet padding.

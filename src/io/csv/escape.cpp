@@ -30,6 +30,12 @@ void append_escaped(std::string& joined, std::string_view name) {
   }
 }
 
+std::string escaped_term(std::span<const Variable> variables, std::span<const VariableId> term) {
+  std::string joined;
+  for (const VariableId v : term) append_escaped(joined += joined.empty() ? "" : ":", variables[v].name);
+  return joined;
+}
+
 std::string unescape(std::string_view cell) {
   std::string name;
   for (std::size_t i = 0; i < cell.size(); ++i) name += cell[is_escape(cell, i) ? ++i : i];

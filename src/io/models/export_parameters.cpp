@@ -13,15 +13,6 @@
 namespace hopfit {
 namespace {
 
-std::string term_label(const Model& model, TermId term) {
-  std::string label;
-  for (const VariableId v : model.terms[term]) {
-    if (v != model.terms[term].front()) label += ':';
-    append_escaped(label, model.variables[v].name);
-  }
-  return label;
-}
-
 std::string cell_label(const Model& model, TermId term, std::size_t cell) {
   std::string label;
   for_each_level_in_cell(model.variables, model.terms[term], cell,
@@ -54,7 +45,7 @@ void write_term_tables(const Model& model, const std::filesystem::path& path, co
 
 void write_sum_to_zero(const Model& model, const std::filesystem::path& path) {
   write_term_tables(model, path, [&](CsvText& csv, TermId term, std::span<const double> table) {
-    const std::string label = term_label(model, term);
+    const std::string label = escaped_term(model.variables, model.terms[term]);
     for (std::size_t cell = 0; cell < table.size(); ++cell) {
       csv.text(label).text(cell_label(model, term, cell)).number(table[cell]).end_row();
     }
@@ -69,7 +60,7 @@ void write_spin_coding(const Model& model, const std::filesystem::path& path) {
                                  quote(variable.name), variable.levels.size()));
   }
   write_term_tables(model, path, [&](CsvText& csv, TermId term, std::span<const double> table) {
-    csv.text(term_label(model, term))
+    csv.text(escaped_term(model.variables, model.terms[term]))
         .text(cell_label(model, term, table.size() - 1))
         .number(table.back())
         .end_row();

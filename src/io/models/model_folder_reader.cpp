@@ -26,25 +26,14 @@ constexpr double kNoError = std::numeric_limits<double>::quiet_NaN();
   throw InputError(fmt::format("{}: {}", table.place(), fault));
 }
 
-std::optional<std::size_t> optional_column(const CsvTable& table, std::string_view name) {
-  const auto column = std::ranges::find(table.names(), name, fold_case);
-  if (column == table.names().end()) return std::nullopt;
-  return static_cast<std::size_t>(column - table.names().begin());
-}
-
-std::size_t required_column(const CsvTable& table, std::string_view name) {
-  if (const auto column = optional_column(table, name)) return *column;
-  refuse_row(table, fmt::format("the header needs a column named {}", quote(name)));
-}
-
 struct NamedVariables {
   std::vector<Variable> list;
   StringPool names;
 };
 
 NamedVariables read_variables(CsvTable table) {
-  const std::size_t name_column = required_column(table, "variable");
-  const std::size_t level_column = required_column(table, "level");
+  const std::size_t name_column = table.require_column("variable");
+  const std::size_t level_column = table.require_column("level");
   NamedVariables variables;
   while (table.next()) {
     std::string name = unescape(table.cells()[name_column]);
@@ -71,11 +60,11 @@ class ParameterRows {
   ParameterRows(CsvTable& table, const NamedVariables& variables)
       : table_(table),
         variables_(variables),
-        term_column_(required_column(table, "term")),
-        levels_column_(required_column(table, "levels")),
-        estimate_column_(required_column(table, "estimate")),
-        error_column_(optional_column(table, "std_error")),
-        status_column_(optional_column(table, "status")) {
+        term_column_(table.require_column("term")),
+        levels_column_(table.require_column("levels")),
+        estimate_column_(table.require_column("estimate")),
+        error_column_(table.find_column("std_error")),
+        status_column_(table.find_column("status")) {
     while (table.next()) read_row();
   }
 
