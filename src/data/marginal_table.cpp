@@ -1,6 +1,7 @@
 #include "data/marginal_table.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace hopfit {
@@ -27,6 +28,14 @@ void MarginalTable::pattern_columns(const TermSet& terms, const std::vector<bool
   }
 }
 
+std::vector<Column> MarginalTable::row_columns(const TermSet& terms) const {
+  std::vector<Column> columns;
+  const Word* next = row_planes.data();
+  for (const std::uint32_t levels : terms.levels())
+    next += columns.emplace_back(Column{next, row_squares.size() / 64, levels, false}).word_count();
+  return columns;
+}
+
 struct Tabulator::Job {
   const TermSet& terms;
   const Graph& graph;
@@ -35,6 +44,25 @@ struct Tabulator::Job {
   const Weighting& weighting;
   MarginalTable& table;
 };
+
+void Tabulator::recall_margins(const Job& job, KnownMargins* known) {
+  known_.assign(job.terms.size(), nullptr);
+  if (known == nullptr || job.weighting.weights.empty() || job.table.has_clamps) return;
+  for (TermId t = 0; t < job.terms.size(); ++t) {
+    const auto term = job.terms[t];
+    if (term.size() <= 2)
+      known_[t] = &(*known)[{job.columns[term.front()].words, job.columns[term.back()].words}];
+  }
+}
+
+void Tabulator::exchange_margins(const Job& job) {
+  for (TermId t = 0; t < job.terms.size(); ++t) {
+    if (known_[t] == nullptr) continue;
+    double* const margins = &job.table.counts.margins[job.terms.offset(t)];
+    if (known_[t]->empty()) known_[t]->assign(margins, margins + job.terms.parameter_count(t));
+    std::ranges::copy(*known_[t], margins);
+  }
+}
 
 // Finds the rows that inform the region, and the planes that spell their patterns.
 void Tabulator::select_rows(const Job& job, std::size_t first, std::size_t words) {
@@ -65,22 +93,25 @@ void Tabulator::select_rows(const Job& job, std::size_t first, std::size_t words
 
 void Tabulator::count_margins(const Job& job, std::size_t first, std::size_t words) {
   const double* weights = job.weighting.weights_from(first);
-  const auto count = [&](std::size_t parameter, Planes planes) {
-    job.table.counts.margins[parameter] += sum_common_rows(planes, words, weights);
-    if (weights != nullptr)
-      job.table.unweighted.margins[parameter] += sum_common_rows(planes, words, nullptr);
+  TableCounts& rows = weights != nullptr ? job.table.unweighted : job.table.counts;
+  const auto count = [&](std::size_t parameter, Planes planes, bool weighs) {
+    rows.margins[parameter] += sum_common_rows(planes, words, nullptr);
+    if (weighs) job.table.counts.margins[parameter] += sum_common_rows(planes, words, weights);
   };
   indicators_.assign(job.columns, first, words);
-  for (TermId t = 0; t < job.terms.size(); ++t)
-    indicators_.for_each_parameter(job.terms, t, active_.data(), count);
+  for (TermId t = 0; t < job.terms.size(); ++t) {
+    const bool weighs = weights != nullptr && (known_[t] == nullptr || known_[t]->empty());
+    indicators_.for_each_parameter(job.terms, t, active_.data(), [&](std::size_t parameter, Planes planes) {
+      count(parameter, planes, weighs);
+    });
+  }
   const std::array<const Word*, 1> active{active_.data()};
-  count(job.terms.parameter_count(), active);
+  count(job.terms.parameter_count(), active, weights != nullptr);
   job.table.observations += sum_common_rows(active, words, job.weighting.counts_from(first));
 }
 
 void Tabulator::count_rows(const Job& job, std::size_t first, std::size_t words) {
   MarginalTable& table = job.table;
-  patterns_.resize(64 * kStretchWords);
   index_.find(key_planes_, active_.data(), words, patterns_.data());
   table.counts.patterns.resize(index_.size());
   const double* weights = job.weighting.weights_from(first);
@@ -93,44 +124,68 @@ void Tabulator::count_rows(const Job& job, std::size_t first, std::size_t words)
     table.counts.patterns[patterns_[row]] += weights[row];
     ++table.unweighted.patterns[patterns_[row]];
   });
-  if (!job.weighting.squares.empty()) record_survey_rows(job, first, words);
 }
 
-void Tabulator::record_survey_rows(const Job& job, std::size_t first, std::size_t words) {
+// Here a row's pattern is its key. The sums are made in turns, so that a run of one key waits less on itself.
+void Tabulator::weigh_keys(const Job& job, std::size_t first, std::size_t words) {
+  constexpr std::size_t kTurns = 4;
+  const double* const weights = job.weighting.weights_from(first);
+  std::vector<double>& counts = job.table.counts.patterns;
+  keys_.resize(64 * words);
+  key_planes_.push_back(active_.data());
+  planes_to_keys(key_planes_, words, keys_.data());
+  sums_.assign(2 * kTurns * counts.size(), 0);
+  for (std::size_t row = 0; row < 64 * words; row += kTurns) {
+    for (std::size_t turn = 0; turn < kTurns; ++turn)
+      sums_[kTurns * keys_[row + turn] + turn] += weights[row + turn];
+  }
+  const double* const sums = &sums_[kTurns * counts.size()];
+  for (std::size_t key = 0; key < counts.size(); ++key)
+    counts[key] += std::accumulate(sums + kTurns * key, sums + kTurns * (key + 1), 0.0);
+  std::ranges::transform(keys_, patterns_.begin(),
+                         [mask = counts.size() - 1](std::size_t key) { return key & mask; });
+}
+
+void Tabulator::keep_survey_rows(const Job& job, std::size_t first, std::size_t words) const {
   MarginalTable& table = job.table;
-  const auto interior = static_cast<std::size_t>(std::count(job.interior.begin(), job.interior.end(), true));
-  std::size_t place = table.row_levels.size();
-  for_each_row(active_.data(), words, [&](std::size_t row) {
-    table.row_patterns.push_back(patterns_[row]);
-    table.row_squares.push_back(job.weighting.squares[64 * first + row]);
-  });
-  table.row_levels.resize(interior * table.row_patterns.size());
-  levels_.resize(64 * words);
-  for (std::size_t v = 0; v < job.columns.size(); ++v) {
-    if (!job.interior[v]) continue;
-    key_planes_.clear();
-    for (std::uint32_t b = 0; b < job.columns[v].planes(); ++b)
-      key_planes_.push_back(job.columns[v].plane(b) + first);
-    planes_to_keys(key_planes_, words, levels_.data());
-    std::size_t next = place++;
-    for_each_row(active_.data(), words, [&](std::size_t row) {
-      table.row_levels[std::exchange(next, next + interior)] = levels_[row];
+  std::copy_n(patterns_.begin(), 64 * words, &table.row_patterns[64 * first]);
+  std::copy_n(&job.weighting.squares[64 * first], 64 * words, &table.row_squares[64 * first]);
+  for (std::size_t w = 0; w < words; ++w) {
+    const Word unused = ~active_[w];
+    for_each_row(&unused, 1, [&, row = 64 * (first + w)](std::size_t bit) {
+      table.row_patterns[row + bit] = 0;
+      table.row_squares[row + bit] = 0;
     });
   }
 }
 
+// A table that is nearly full is kept whole, so that it has the same patterns as the next region's.
 void Tabulator::keep_occurring_patterns(MarginalTable& table) {
   std::vector<double>& counts = table.counts.patterns;
+  std::vector<double>& rows = table.unweighted.patterns;
+  const bool whole = 4 * static_cast<std::size_t>(std::ranges::count(counts, 0.0)) <= counts.size();
+  const std::span<std::uint16_t> keys = index_.resize(counts.size());
+  std::iota(keys.begin(), keys.end(), 0);
+  if (whole) return;
+  std::size_t kept = 0;
   for (std::size_t key = 0; key < counts.size(); ++key) {
-    if (counts[key] == 0) continue;
-    counts[index_.size()] = counts[key];
-    index_.add(static_cast<std::uint16_t>(key));
+    keys[kept] = static_cast<std::uint16_t>(key);
+    kept += counts[key] != 0 ? 1 : 0;
   }
-  counts.resize(index_.size());
+  for (std::vector<double>* values : {&counts, &rows}) {
+    for (std::size_t p = 0; p < std::min(kept, values->size()); ++p) (*values)[p] = (*values)[keys[p]];
+    values->resize(std::min(kept, values->size()));
+  }
+  index_.resize(kept);
+  if (table.row_patterns.empty()) return;
+  std::fill_n(patterns_.begin(), keys.size(), 0);
+  for (std::uint32_t p = 0; p < kept; ++p) patterns_[keys[p]] = p;
+  for (std::uint32_t& pattern : table.row_patterns) pattern = patterns_[pattern];
 }
 
 void Tabulator::tabulate(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
-                         std::span<const Column> columns, const Weighting& weighting, MarginalTable& table) {
+                         std::span<const Column> columns, const Weighting& weighting, MarginalTable& table,
+                         KnownMargins* known) {
   const Job job{terms, graph, interior, columns, weighting, table};
   const bool weighted = !weighting.weights.empty();
   table.has_clamps = std::ranges::any_of(columns, &Column::has_missing);
@@ -138,30 +193,39 @@ void Tabulator::tabulate(const TermSet& terms, const Graph& graph, const std::ve
   for (VariableId v = 0; v < columns.size(); ++v) {
     planes += key_plane_count(terms.levels(v), interior[v], table.has_clamps);
   }
-  const bool by_key = !weighted && planes <= kMaxCountedPlanes;
+  const bool by_key = planes <= kMaxCountedPlanes;
   index_.reset(planes);
   if (table.has_clamps) clamps_.resize(planes * kStretchWords);
   scratch_.resize(64 * kStretchWords);
+  patterns_.resize(64 * kStretchWords);
   table.counts.patterns.assign(by_key ? std::size_t{1} << planes : 0, 0);
   table.counts.margins.assign(terms.parameter_count() + 1, 0);
-  table.unweighted.patterns.clear();
+  table.unweighted.patterns.assign(weighted ? table.counts.patterns.size() : 0, 0);
   table.unweighted.margins.assign(weighted ? terms.parameter_count() + 1 : 0, 0);
   table.observations = 0;
-  table.row_patterns.clear();
-  table.row_squares.clear();
-  table.row_levels.clear();
+  table.row_patterns.resize(weighting.squares.size());
+  table.row_squares.resize(weighting.squares.size());
+  table.row_planes.clear();
+  for (std::size_t v = 0; v < columns.size() && !weighting.squares.empty(); ++v)
+    table.row_planes.insert(table.row_planes.end(), columns[v].plane(0),
+                            columns[v].plane(columns[v].planes()));
 
+  recall_margins(job, known);
   for (std::size_t first = 0; first < weighting.used.size(); first += kStretchWords) {
     const std::size_t words = std::min(kStretchWords, weighting.used.size() - first);
     select_rows(job, first, words);
     count_margins(job, first, words);
     if (by_key) {
-      count_patterns(key_planes_, active_.data(), words, scratch_.data(), table.counts.patterns.data());
+      TableCounts& rows = weighted ? table.unweighted : table.counts;
+      count_patterns(key_planes_, active_.data(), words, scratch_.data(), rows.patterns.data());
+      if (weighted) weigh_keys(job, first, words);
     } else {
       count_rows(job, first, words);
     }
+    if (!weighting.squares.empty()) keep_survey_rows(job, first, words);
   }
 
+  exchange_margins(job);
   if (by_key) keep_occurring_patterns(table);
   table.pattern_count = index_.size();
   const std::size_t words = plane_words(table.pattern_count);

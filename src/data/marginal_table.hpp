@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "data/indicators.hpp"
@@ -37,44 +38,56 @@ struct MarginalTable {
   TableCounts unweighted;  ///< with every used row counted once; empty if that is `counts`
   double observations = 0;
 
-  // With survey weights only, for the standard errors.
+  // With survey weights only, for the standard errors. Each is padded like a plane.
   std::vector<std::uint32_t> row_patterns;
-  std::vector<double> row_squares;
-  std::vector<Level> row_levels;  ///< for each row, its interior variables' levels
+  std::vector<double> row_squares;  ///< zero for a row that is not used
+  std::vector<Word> row_planes;     ///< those of every variable's levels
 
   const TableCounts& support() const { return unweighted.margins.empty() ? counts : unweighted; }
   /// Views of `planes`, one for each variable. An interior variable without clamps has one level.
   void pattern_columns(const TermSet& terms, const std::vector<bool>& interior,
                        std::vector<Column>& out) const;
+  /// Likewise of `row_planes`.
+  std::vector<Column> row_columns(const TermSet& terms) const;
 
   template <class Archive>
   void transfer(Archive& archive) {
     archive(pattern_count, has_clamps, planes, counts, unweighted, observations, row_patterns, row_squares,
-            row_levels);
+            row_planes);
   }
 };
+
+/// The weighted margins of one or two columns, by their addresses. Neighbouring regions share most of
+/// them. It is valid for one weighting, while the columns live.
+using KnownMargins = std::map<std::pair<const Word*, const Word*>, std::vector<double>>;
 
 /// Makes marginal tables, reusing its memory.
 class Tabulator {
  public:
   /// `columns` has one column for each variable of `terms`, and `graph` is the terms' graph.
   void tabulate(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
-                std::span<const Column> columns, const Weighting& weighting, MarginalTable& table);
+                std::span<const Column> columns, const Weighting& weighting, MarginalTable& table,
+                KnownMargins* known = nullptr);
 
  private:
   struct Job;
+  void recall_margins(const Job& job, KnownMargins* known);
+  void exchange_margins(const Job& job);
   void select_rows(const Job& job, std::size_t first, std::size_t words);
   void count_margins(const Job& job, std::size_t first, std::size_t words);
   void count_rows(const Job& job, std::size_t first, std::size_t words);
-  void record_survey_rows(const Job& job, std::size_t first, std::size_t words);
+  void weigh_keys(const Job& job, std::size_t first, std::size_t words);
+  void keep_survey_rows(const Job& job, std::size_t first, std::size_t words) const;
   void keep_occurring_patterns(MarginalTable& table);
 
   Indicators indicators_;
   PatternIndex index_;
   std::vector<const Word*> key_planes_;
   std::vector<Word> active_, clamps_, scratch_;
+  std::vector<double> sums_;
+  std::vector<std::vector<double>*> known_;  // by term; null if it is not kept, and empty if it is new
   std::vector<std::uint32_t> patterns_;
-  std::vector<Level> levels_;
+  std::vector<std::uint16_t> keys_;
 };
 
 }  // namespace hopfit

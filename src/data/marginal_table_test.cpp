@@ -46,7 +46,7 @@ void expect_plain_counts(std::size_t rows, VariableId leaves, std::uint32_t most
     }
   }
   EXPECT_EQ(table.counts.margins, margins);
-  ASSERT_EQ(table.pattern_count, patterns.size());
+  EXPECT_LE(3 * table.pattern_count, 4 * patterns.size());
   std::vector<Column> stored;
   table.pattern_columns(terms, interior, stored);
   for (std::size_t p = 0; p < table.pattern_count; ++p) {
@@ -54,6 +54,7 @@ void expect_plain_counts(std::size_t rows, VariableId leaves, std::uint32_t most
     for (VariableId v = 1; v <= leaves; ++v) pattern.push_back(stored[v].at(p));
     ASSERT_EQ(table.counts.patterns[p], std::exchange(patterns[pattern], 0));
   }
+  for (const auto& [pattern, count] : patterns) ASSERT_EQ(count, 0);
 }
 
 TEST(MarginalTable, MatchesPlainCountingAtEveryWidth) {

@@ -9,9 +9,12 @@ namespace {
 constexpr std::uint32_t kEmptyBucket = ~0U;
 constexpr std::size_t kChunkBits = 16;
 
-std::size_t first_bucket(std::uint64_t hash, std::size_t buckets) {
-  return (hash ^ hash >> 29) * 0xBF58476D1CE4E5B9U >> (64 - std::countr_zero(buckets));
+// In arithmetic, since compilers turn a choice into a branch.
+std::uint32_t held_or(std::uint32_t bucket, std::uint32_t other) {
+  return bucket & (other | ((bucket >> 31) - 1));
 }
+
+std::uint64_t stirred(std::uint64_t hash) { return (hash ^ hash >> 29) * 0xBF58476D1CE4E5B9U; }
 
 }  // namespace
 
@@ -21,63 +24,78 @@ void PatternIndex::reset(std::size_t planes) {
   size_ = 0;
   if (keys_.size() < chunks_) keys_.resize(chunks_);
   for (std::size_t c = 0; c < chunks_; ++c) keys_[c].clear();
-  hashes_.clear();
+
   buckets_.clear();
 }
 
-void PatternIndex::find(Planes planes, const Word* active, std::size_t words, std::uint32_t* patterns) {
-  row_keys_.resize(chunks_ * 64 * words);
-  for (std::size_t c = 0; c < chunks_; ++c) {
-    const std::size_t first = c * kChunkBits;
-    planes_to_keys(planes.subspan(first, std::min(kChunkBits, planes_ - first)), words,
-                   &row_keys_[c * 64 * words]);
+// Reads the rows' keys, and appends their hashes to the known patterns'. A short key is its own hash.
+void PatternIndex::hash_rows(Planes planes, std::size_t words) {
+  const std::size_t rows = 64 * words;
+  hashes_.resize(size_);
+  hashes_.resize(size_ + rows, 0);
+  std::uint64_t* const hashes = &hashes_[size_];
+  for (std::size_t c = 0, first = 0; c < chunks_; ++c, first += kChunkBits) {
+    keys_[c].resize(size_ + rows);
+    std::uint16_t* const keys = &keys_[c][size_];
+    planes_to_keys(planes.subspan(first, std::min(kChunkBits, planes_ - first)), words, keys);
+    if (c > 0 && first % 64 == 0) std::transform(hashes, hashes + rows, hashes, stirred);
+    for (std::size_t row = 0; row < rows; ++row) hashes[row] ^= std::uint64_t{keys[row]} << first % 64;
   }
-  if (chunks_ > 1) return find_hashed(active, words, patterns);
-  buckets_.resize(std::size_t{1} << planes_, kEmptyBucket);
-  for_each_row(active, words, [&](std::size_t row) {
-    std::uint32_t& bucket = buckets_[row_keys_[row]];
-    if (bucket == kEmptyBucket) {
-      bucket = static_cast<std::uint32_t>(size_);
-      add(row_keys_[row]);
-    }
-    patterns[row] = bucket;
-  });
+}
+
+std::size_t PatternIndex::first_bucket(std::uint64_t hash) const {
+  return buckets_.size() >> std::min<std::size_t>(planes_, 63) > 0
+             ? hash
+             : stirred(hash) >> (64 - std::countr_zero(buckets_.size()));
 }
 
 void PatternIndex::make_room(std::size_t patterns) {
-  if (buckets_.size() >= 3 * patterns) return;
-  buckets_.assign(std::bit_ceil(3 * patterns), kEmptyBucket);
+  const std::size_t buckets =
+      std::min(std::bit_ceil(4 * patterns), std::size_t{1} << std::min<std::size_t>(planes_, 63));
+  if (buckets_.size() >= buckets) return;
+  buckets_.assign(buckets, kEmptyBucket);
   for (std::uint32_t pattern = 0; pattern < size_; ++pattern) {
-    std::size_t b = first_bucket(hashes_[pattern], buckets_.size());
-    while (buckets_[b] != kEmptyBucket) b = (b + 1) & (buckets_.size() - 1);
+    std::size_t b = first_bucket(hashes_[pattern]);
+    while (buckets_[b] != kEmptyBucket) b = (b + 1) & (buckets - 1);
     buckets_[b] = pattern;
   }
 }
 
-void PatternIndex::find_hashed(const Word* active, std::size_t words, std::uint32_t* patterns) {
-  const std::size_t rows = 64 * words;
-  row_hashes_.assign(rows, 0);
-  for (std::size_t c = 0; c < chunks_; ++c) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      row_hashes_[row] = (row_hashes_[row] + row_keys_[c * rows + row]) * 0x9E3779B97F4A7C15U;
-    }
-  }
-  make_room(size_ + rows);
-  const auto same = [&](std::size_t row, std::uint32_t pattern) {
-    bool equal = hashes_[pattern] == row_hashes_[row];
-    for (std::size_t c = 0; equal && c < chunks_; ++c) equal = keys_[c][pattern] == row_keys_[c * rows + row];
-    return equal;
+// Whether a row's pattern is new cannot be predicted, so nothing here branches on it. At first a new
+// pattern goes by its first row's place after the known patterns. Then the new ones are moved together.
+void PatternIndex::find(Planes planes, const Word* active, std::size_t words, std::uint32_t* patterns) {
+  hash_rows(planes, words);
+  make_room(size_ + 64 * words);
+  const auto known = static_cast<std::uint32_t>(size_);
+  const auto differ = [&, hash_is_key = planes_ <= 64](std::uint32_t a, std::uint32_t b) {
+    return hashes_[a] != hashes_[b] ||
+           (!hash_is_key && std::ranges::any_of(std::span(keys_).first(chunks_),
+                                                [&](const auto& keys) { return keys[a] != keys[b]; }));
   };
+  places_.resize(64 * words);
   for_each_row(active, words, [&](std::size_t row) {
-    std::size_t b = first_bucket(row_hashes_[row], buckets_.size());
-    while (buckets_[b] != kEmptyBucket && !same(row, buckets_[b])) b = (b + 1) & (buckets_.size() - 1);
-    if (buckets_[b] == kEmptyBucket) {
-      buckets_[b] = static_cast<std::uint32_t>(size_++);
-      hashes_.push_back(row_hashes_[row]);
-      for (std::size_t c = 0; c < chunks_; ++c) keys_[c].push_back(row_keys_[c * rows + row]);
-    }
-    patterns[row] = buckets_[b];
+    const auto own = static_cast<std::uint32_t>(known + row);
+    std::size_t b = first_bucket(hashes_[own]);
+    while (differ(held_or(buckets_[b], own), own)) b = (b + 1) & (buckets_.size() - 1);
+    patterns[row] = buckets_[b] = held_or(buckets_[b], own);
+    places_[row] = static_cast<std::uint32_t>(b);
   });
+  first_rows_.resize(64 * words + 1);
+  std::size_t added = 0;
+  for_each_row(active, words, [&](std::size_t row) {
+    first_rows_[added] = static_cast<std::uint32_t>(row);
+    added += patterns[row] == known + row ? 1 : 0;
+  });
+  const auto new_rows = std::span(first_rows_).first(added);
+  for (const std::uint32_t row : new_rows) {
+    hashes_[size_] = hashes_[known + row];
+    buckets_[places_[row]] = static_cast<std::uint32_t>(size_++);
+  }
+  for (std::vector<std::uint16_t>& keys : std::span(keys_).first(chunks_)) {
+    std::ranges::transform(new_rows, &keys[known], [&](std::size_t row) { return keys[known + row]; });
+    keys.resize(size_);
+  }
+  for_each_row(active, words, [&](std::size_t row) { patterns[row] = buckets_[places_[row]]; });
 }
 
 void PatternIndex::write_planes(Word* out) {

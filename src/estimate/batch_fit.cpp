@@ -18,10 +18,10 @@ class BatchWorker {
   }
 
   const MarginalTable& tabulate(const RegionPlan& plan, std::span<const std::uint32_t> members,
-                                const Columns& columns, const Weighting& weighting) {
+                                const Columns& columns, const Weighting& weighting, KnownMargins& known) {
     columns_.clear();
     for (const std::uint32_t member : members) columns_.push_back(columns[member]);
-    tabulator_.tabulate(plan.terms(), plan.graph, plan.model.interior, columns_, weighting, table_);
+    tabulator_.tabulate(plan.terms(), plan.graph, plan.model.interior, columns_, weighting, table_, &known);
     return table_;
   }
 
@@ -124,10 +124,11 @@ class BatchWorker {
 std::vector<MarginalTable> tabulate_batch(const RegionBatch& batch, const Columns& columns,
                                           const Weighting& weighting) {
   BatchWorker& worker = BatchWorker::of_this_thread();
+  KnownMargins known;
   std::vector<MarginalTable> tables;
   tables.reserve(batch.size());
   for (std::size_t r = 0; r < batch.size(); ++r) {
-    tables.push_back(worker.tabulate(worker.plan(batch, r), batch.members[r], columns, weighting));
+    tables.push_back(worker.tabulate(worker.plan(batch, r), batch.members[r], columns, weighting, known));
   }
   return tables;
 }
@@ -144,10 +145,11 @@ BatchEstimates fit_batch(const RegionBatch& batch, std::span<const MarginalTable
 BatchEstimates fit_batch(const RegionBatch& batch, const Columns& columns, const Weighting& weighting,
                          const RegionOptions& options) {
   BatchWorker& worker = BatchWorker::of_this_thread();
+  KnownMargins known;
   BatchEstimates estimates;
   for (std::size_t r = 0; r < batch.size(); ++r) {
     const RegionPlan& plan = worker.plan(batch, r);
-    worker.fit(batch, r, plan, worker.tabulate(plan, batch.members[r], columns, weighting), options,
+    worker.fit(batch, r, plan, worker.tabulate(plan, batch.members[r], columns, weighting, known), options,
                estimates);
   }
   return estimates;

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-#include "inference/conditional_kernels.hpp"
+#include "inference/aligned_doubles.hpp"
 
 namespace hopfit {
 
@@ -13,7 +13,7 @@ class PaddedMatrix {
   /// Makes it `size` by `size` zeros.
   void reset(std::size_t size);
   std::size_t size() const { return size_; }
-  std::size_t stride() const { return (size_ + 7) / 8 * 8; }
+  std::size_t stride() const { return whole_octets(size_); }
   double* operator[](std::size_t row) const { return memory_.data() + row * stride(); }
 
  private:

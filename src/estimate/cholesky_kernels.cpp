@@ -166,8 +166,7 @@ HWY_EXPORT(gram_kernel);
 
 void PaddedMatrix::reset(std::size_t size) {
   size_ = size;
-  const std::size_t doubles = (size + 4) * stride();  // the kernels take rows in fours, and run past the last
-  std::fill_n(memory_.reserve(doubles), doubles, 0.0);
+  memory_.filled((size + 4) * stride(), 0);  // the kernels take rows in fours, and run past the last
 }
 
 PaddedMatrix& Cholesky::reset(std::size_t size) {

@@ -78,6 +78,74 @@ TEST(Information, IsTheCurvatureOnEveryInstructionSet) {
   hwy::SetSupportedTargetsForTest(0);
 }
 
+// Returns whether the region is a star.
+bool expect_star_has_the_same_moments(const Model& model, const Rows& rows, int hops, VariableId v) {
+  const LocalProblem problem(model, rows, {}, textbook(hops));
+  const RegionBatch batch = problem.plan({&v, 1});
+  const MarginalTable table =
+      tabulate_batch(batch, problem.columns.select(batch.variables), problem.weighting)[0];
+  const RegionPlan plan(batch.shapes[0]);
+  if (plan.star() == nullptr || std::isinf(plan.star()->costs(1, table.has_clamps).pass)) return false;
+  ConditionalMoments general;
+  general.assign(plan.model, table);
+  StarTable star_table;
+  star_table.assign(*plan.star(), general);
+  StarMoments star;
+  star.assign(*plan.star(), star_table);
+  star.weigh(table.counts.patterns.data());
+
+  const std::size_t size = plan.model.plan.parameter_count;
+  std::mt19937 random(size);
+  std::vector<double> x(size);
+  for (double& value : x) value = std::uniform_real_distribution(-2.0, 2.0)(random);
+  std::vector<double> ours(size * (size + 1));  // the expectations, and then the information
+  std::vector<double> theirs(ours.size());
+  EXPECT_TRUE(star.can_take(x.data()));
+  EXPECT_NEAR(star.inform(x.data(), ours.data(), &ours[size], size),
+              general.inform(table.counts.patterns.data(), x.data(), theirs.data(), &theirs[size], size),
+              1e-9);
+  double gap = 0;
+  for (std::size_t i = 0; i < ours.size(); ++i) gap += std::abs(ours[i] - theirs[i]);
+  EXPECT_LT(gap, 1e-8);
+  x.back() = -800;
+  EXPECT_FALSE(star.can_take(x.data()));
+  return true;
+}
+
+// Sparse random models: pairs and some triples, on variables with up to `most_levels` levels.
+Model random_sparse_model(std::uint32_t most_levels, std::mt19937& random) {
+  constexpr VariableId kVariables = 24;
+  std::vector<std::uint32_t> levels(kVariables);
+  for (std::uint32_t& count : levels) count = 2 + random() % 2;
+  levels[0] = most_levels;
+  Generators generators;
+  for (VariableId v = 1; v < kVariables; ++v) {
+    const VariableId parent = random() % v;
+    generators.push_back({parent, v});
+    const VariableId other = random() % v;
+    if (other < parent && v % 4 == 0) generators.push_back({other, parent, v});
+  }
+  return random_model(levels, generators, 1, 0);
+}
+
+TEST(Star, HasTheSameMomentsAsTheJunctionTree) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    SCOPED_TRACE(hwy::TargetName(target));
+    std::mt19937 random(2);
+    int stars = 0;
+    for (std::uint32_t trial = 0; trial < 64; ++trial) {
+      SCOPED_TRACE(trial);
+      const Model model = random_sparse_model(2 + trial % 8, random);
+      const Rows rows = uniform_rows(model, 30 + random() % 200, trial / 8 % 2 * 8, random);
+      for (const int hops : {0, 2})
+        stars += expect_star_has_the_same_moments(model, rows, hops, trial < 32 ? 0 : 1 + trial % 9) ? 1 : 0;
+    }
+    EXPECT_GT(stars, 90);
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
 TEST(Cholesky, SolvesAndInvertsAtAwkwardSizes) {
   std::mt19937 random(1);
   Cholesky cholesky;

@@ -8,10 +8,27 @@ namespace hopfit {
 
 void RegionLikelihood::assign(const RegionPlan& plan, const MarginalTable& table) {
   plan_ = &plan;
-  moments_.assign(plan.model, table);
+  if (!moments_.assign(plan.model, table)) return;
   RegionSize size = plan.size;
   size.patterns = static_cast<double>(table.pattern_count);
   information_cost_ = size.forms_information() ? size.information_cost() / size.pass_cost() : HUGE_VAL;
+  is_star_ = false;
+  if (plan.has_buffer() && size.forms_information()) consider_star(size, table.has_clamps);
+}
+
+void RegionLikelihood::consider_star(const RegionSize& size, bool has_clamps) {
+  constexpr double kFewestPatterns = 64;
+  const StarPlan* const star = size.patterns < kFewestPatterns ? nullptr : plan_->star();
+  if (star == nullptr) return;
+  const StarPlan::Costs costs = star->costs(size.patterns, has_clamps);
+  const double pass = costs.pass + size.step_cost();
+  const double information = costs.information + size.factoring_cost();
+  if (costs.set_up + 10 * pass + 2 * information >= 10 * size.pass_cost() + 2 * size.information_cost())
+    return;
+  information_cost_ = information / pass;
+  star_table_.assign(*star, moments_);
+  star_.assign(*star, star_table_);
+  is_star_ = true;
 }
 
 void RegionLikelihood::choose(const TableCounts& counts, GaussianPrior* prior, double damping,
@@ -21,6 +38,7 @@ void RegionLikelihood::choose(const TableCounts& counts, GaussianPrior* prior, d
   damping_ = damping;
   pivot_floor_ = pivot_floor;
   cell_scales_.clear();
+  if (is_star_) star_.weigh(counts.patterns.data());
 }
 
 // On entry the gradient holds the expected statistics.
@@ -46,16 +64,21 @@ void RegionLikelihood::finish_evaluation(Point& point, double log_z) {
 void RegionLikelihood::evaluate(Point& point) {
   const std::size_t first = plan_->first_parameter();
   point.gradient.assign(point.x.size(), 0);
-  finish_evaluation(point,
-                    moments_.expect(counts_->patterns.data(), &point.x[first], &point.gradient[first]));
+  const double* const x = &point.x[first];
+  double* const expected = &point.gradient[first];
+  finish_evaluation(point, takes_star(x) ? star_.expect(x, expected)
+                                         : moments_.expect(counts_->patterns.data(), x, expected));
 }
 
 bool RegionLikelihood::factor_information(Point& point) {
   const std::size_t first = plan_->first_parameter();
   PaddedMatrix& matrix = cholesky_.reset(point.x.size() - first);
   point.gradient.assign(point.x.size(), 0);
-  finish_evaluation(point, moments_.inform(counts_->patterns.data(), &point.x[first], &point.gradient[first],
-                                           matrix[0], matrix.stride()));
+  const double* const x = &point.x[first];
+  double* const expected = &point.gradient[first];
+  finish_evaluation(point, takes_star(x) ? star_.inform(x, expected, matrix[0], matrix.stride())
+                                         : moments_.inform(counts_->patterns.data(), x, expected, matrix[0],
+                                                           matrix.stride()));
   if (prior_ != nullptr) prior_->add_curvature(matrix);
   amend_information(point, matrix);
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += damping_;

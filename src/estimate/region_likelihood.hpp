@@ -7,6 +7,7 @@
 #include "estimate/maximise.hpp"
 #include "estimate/prior.hpp"
 #include "estimate/region_plan.hpp"
+#include "inference/star/moments.hpp"
 
 namespace hopfit {
 
@@ -37,6 +38,8 @@ class RegionLikelihood : public Objective {
   virtual void amend_information(Point& /*point*/, PaddedMatrix& /*information*/) {}
 
  private:
+  void consider_star(const RegionSize& size, bool has_clamps);
+  bool takes_star(const double* parameters) const { return is_star_ && star_.can_take(parameters); }
   void finish_evaluation(Point& point, double log_z);
   void prepare_preconditioner();
 
@@ -45,6 +48,9 @@ class RegionLikelihood : public Objective {
   GaussianPrior* prior_ = nullptr;
   double damping_ = 0, pivot_floor_ = 0, information_cost_ = 0;
   ConditionalMoments moments_;
+  bool is_star_ = false;  // the region is one, and is cheaper to treat so
+  StarTable star_table_;
+  StarMoments star_;
   Cholesky cholesky_;
   Ragged<double> cell_scales_;  // by term, for the preconditioner
   std::vector<double> table_, work_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 namespace hopfit {
 namespace {
@@ -55,6 +56,7 @@ std::vector<double> counting_numbers_of(const TermSet& terms) {
 
 RegionPlan::RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells> impossible)
     : model(region_terms(shape), interior_of(shape), impossible),
+
       roles(shape.roles),
       graph(terms()),
       uniform(uniform_frequencies(terms())),
@@ -78,6 +80,11 @@ RegionPlan::RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells
   size.interior = static_cast<double>(std::count(model.interior.begin(), model.interior.end(), true));
   size.cells = static_cast<double>(model.plan.cells);
   is_tree &= size.factors == 2 * size.interior - 1;
+}
+
+const StarPlan* RegionPlan::star() const {
+  if (!std::exchange(sought_star_, true)) star_ = StarPlan::of(terms(), model.interior, model.plan);
+  return star_ ? &*star_ : nullptr;
 }
 
 void RegionPlan::margin(TermId term, const std::vector<double>& feature_counts,

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "inference/conditional_moments.hpp"
+#include "inference/star/plan.hpp"
 #include "model/coding.hpp"
 #include "model/graph.hpp"
 #include "region/region_batch.hpp"
@@ -27,12 +28,16 @@ struct RegionPlan {
   std::size_t own_parameter_count() const { return terms().parameter_count() - first_own_parameter(); }
   bool has_buffer() const { return first_term() > 0; }
 
+  /// Null if the region is not one. Made on first use.
+  const StarPlan* star() const;
+
   /// A term's full table, from the counts of all parameters' features followed by the total.
   void margin(TermId term, const std::vector<double>& feature_counts, std::vector<double>& table) const;
   /// Adds a function of a term's cells to the parameters, by Moebius inversion of `table` in place.
   void add_to_parameters(TermId term, std::vector<double>& table, std::span<double> parameters) const;
 
   ConditionalModel model;
+
   std::vector<Role> roles;
   Graph graph;
   Frequencies uniform;
@@ -43,6 +48,10 @@ struct RegionPlan {
   Ragged<std::size_t> cells;       ///< by term: cell_parameters()
   std::vector<double> counting_numbers;
   RegionSize size;  ///< without the patterns
+
+ private:
+  mutable bool sought_star_ = false;
+  mutable std::optional<StarPlan> star_;
 };
 
 /// The plans that a thread has used lately.

@@ -1,95 +1,113 @@
 #include "estimate/sandwich.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
-#include <numeric>
+#include <array>
+
+#include "estimate/sandwich_kernels.hpp"
+#include "model/limits.hpp"
 
 namespace hopfit {
 namespace {
 
-// Column j holds what a unit score in parameter j does to the own estimates. Adds the prior's part.
-Eigen::MatrixXd influence_matrix(RegionLikelihood& likelihood, std::vector<double>& variances) {
-  const RegionPlan& plan = likelihood.plan();
-  const auto size = static_cast<Eigen::Index>(plan.model.plan.parameter_count);
-  Eigen::MatrixXd influence(std::ssize(variances), size);
-  std::vector<double> column;
-  for (Eigen::Index own = 0; own < influence.rows(); ++own) {
-    column.assign(plan.terms().parameter_count(), 0);
-    column[plan.first_own_parameter() + own] = 1;
-    likelihood.solve(column);
-    influence.row(own) = Eigen::Map<Eigen::RowVectorXd>(&column[plan.first_parameter()], size);
-    if (likelihood.prior() != nullptr) variances[own] = 2 * likelihood.prior()->apply(column);
-  }
-  return influence;
-}
-
-// Finds the features that are 1 in a row, from its interior variables' levels.
-class FeatureFinder {
- public:
-  explicit FeatureFinder(const ConditionalModel& model) : found_(model.plan.factors.size()) {
-    std::vector<std::uint32_t> place(model.interior.size());
-    std::exclusive_scan(model.interior.begin(), model.interior.end(), place.begin(), 0U);
-    for (const ConditionalPlan::Factor& factor : model.plan.factors) {
-      for (const VariableId v : model.terms[factor.term]) axes_.add({place[v], model.terms.levels(v) - 1});
-      axes_.end_list();
-      first_features_.push_back(factor.first_feature);
-    }
-  }
-
-  std::span<const std::uint32_t> find(const Level* levels) {
-    std::size_t count = 0;
-    for (std::size_t factor = 0; factor < found_.size(); ++factor) {
-      std::uint32_t feature = 0;
-      Level least = 1;
-      for (const auto& [place, choices] : axes_[factor]) {
-        feature = feature * choices + levels[place] - 1;
-        least = std::min(least, levels[place]);
-      }
-      found_[count] = first_features_[factor] + feature;
-      count += least;
-    }
-    return {found_.data(), count};
-  }
-
- private:
-  Ragged<std::pair<std::uint32_t, std::uint32_t>> axes_;
-  std::vector<std::uint32_t> first_features_, found_;
+struct Chunk {
+  std::vector<VariableId> variables;
+  std::vector<TermId> terms;
+  std::uint32_t planes = 0;
 };
+
+// Each term joins the chunk that it adds fewest planes to, among the last few. A term that is wider than
+// the limit stands alone; the limit on a region's parameters keeps it within 16 planes.
+std::vector<Chunk> group_terms(const TermSet& terms, TermId first_term) {
+  constexpr std::uint32_t kMostPlanes = 8;
+  constexpr std::size_t kOpenChunks = 8;
+  std::vector<Chunk> chunks;
+  for (TermId t = terms.size(); t-- > first_term;) {
+    const auto further_planes = [&](const Chunk& chunk) {
+      std::uint32_t planes = 0;
+      for (const VariableId v : terms[t])
+        planes += std::ranges::count(chunk.variables, v) == 0 ? plane_count(terms.levels(v)) : 0;
+      return planes;
+    };
+    const auto fits = [&](const Chunk& chunk) {
+      return further_planes(chunk) == 0 || chunk.planes + further_planes(chunk) <= kMostPlanes;
+    };
+    Chunk* best = nullptr;
+    for (Chunk& chunk : std::span(chunks).last(std::min(chunks.size(), kOpenChunks))) {
+      if (fits(chunk) && (best == nullptr || further_planes(chunk) < further_planes(*best))) best = &chunk;
+    }
+    if (best == nullptr) best = &chunks.emplace_back();
+    best->planes += further_planes(*best);
+    best->terms.push_back(t);
+    for (const VariableId v : terms[t]) {
+      if (std::ranges::count(best->variables, v) == 0) best->variables.push_back(v);
+    }
+  }
+  return chunks;
+}
 
 }  // namespace
 
+RowChunks::RowChunks(const TermSet& terms, TermId first_term, const MarginalTable& table) {
+  const std::vector<Column> columns = table.row_columns(terms);
+  std::vector<std::uint32_t> first_bit(columns.size());
+  std::array<Level, kMaxTermSize> levels{};
+  for (const Chunk& chunk : group_terms(terms, first_term)) {
+    std::uint32_t bits = 0;
+    for (const VariableId v : chunk.variables) {
+      first_bit[v] = bits;
+      for (std::uint32_t b = 0; b < columns[v].planes(); ++b, ++bits) planes.add(columns[v].plane(b));
+    }
+    planes.end_list();
+    for (const TermId t : chunk.terms) {
+      for (std::size_t index = 0; index < terms.parameter_count(t); ++index) {
+        terms.parameter_levels(t, index, levels);
+        Cube cube{static_cast<std::uint32_t>(terms.offset(t) + index - terms.offset(first_term)), keys,
+                  (1U << bits) - 1};
+        for (std::size_t i = 0; i < terms[t].size(); ++i) {
+          cube.first_key += levels[i] << first_bit[terms[t][i]];
+          cube.free -= ((1U << columns[terms[t][i]].planes()) - 1) << first_bit[terms[t][i]];
+        }
+        cubes.push_back(cube);
+      }
+    }
+    first_keys.push_back(keys);
+    keys += 1U << bits;
+  }
+}
+
+std::size_t RowChunks::read_keys(std::size_t chunk, std::size_t first_word, std::size_t words,
+                                 std::uint16_t* out) const {
+  const Planes whole = chunk < planes.size() ? planes[chunk] : Planes();
+  std::array<const Word*, 16> part{};
+  std::ranges::transform(whole, part.begin(), [&](const Word* plane) { return plane + first_word; });
+  planes_to_keys({part.data(), whole.size()}, words, out);
+  return chunk < planes.size() ? first_keys[chunk] : 0;
+}
+
 void sandwich_variances(RegionLikelihood& likelihood, const MarginalTable& table,
                         std::span<const double> parameters, std::vector<double>& variances) {
+  thread_local AlignedDoubles memory;
   const RegionPlan& plan = likelihood.plan();
-  variances.assign(plan.own_parameter_count(), 0);
-  const Eigen::MatrixXd influence = influence_matrix(likelihood, variances);
-  const std::span<const double> means =
-      likelihood.moments().feature_means(&parameters[plan.first_parameter()]);
-  const auto rows_of = Ragged<std::size_t>::grouped(table.pattern_count, [&](const auto& add) {
-    for (std::size_t row = 0; row < table.row_patterns.size(); ++row) add(table.row_patterns[row], row);
-  });
-
-  const Eigen::Index features = plan.model.plan.feature_count;
-  const auto interior = static_cast<std::size_t>(plan.size.interior);
-  FeatureFinder finder(plan.model);
-  Eigen::Map<Eigen::VectorXd> sums(variances.data(), influence.rows());
-  Eigen::MatrixXd effects(influence.rows(), features);  // of each feature, in the pattern at hand
-  Eigen::VectorXd mean_effect(influence.rows());
-  Eigen::VectorXd effect(influence.rows());
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> active;
-  for (std::size_t pattern = 0; pattern < table.pattern_count; ++pattern) {
-    likelihood.moments().parameters_at(pattern, active);
-    effects.setZero();
-    mean_effect.setZero();
-    for (const auto& [feature, parameter] : active) effects.col(feature) += influence.col(parameter);
-    for (Eigen::Index f = 0; f < features; ++f) mean_effect += means[pattern * features + f] * effects.col(f);
-    for (const std::size_t row : rows_of[pattern]) {
-      effect = -mean_effect;
-      for (const std::uint32_t feature : finder.find(&table.row_levels[row * interior]))
-        effect += effects.col(feature);
-      sums += table.row_squares[row] * effect.cwiseAbs2();
+  const std::size_t size = plan.model.plan.parameter_count;
+  const RowChunks chunks(plan.terms(), plan.first_term(), table);
+  const double* const means = likelihood.moments().feature_means(&parameters[plan.first_parameter()]).data();
+  const SandwichPass pass{&plan.model.plan, &table, &likelihood.moments().patterns(),
+                          &chunks,          means,  &memory};
+  variances.assign(whole_octets(plan.own_parameter_count()), 0);
+  std::vector<double> influence(size * kOctet);
+  std::vector<double> column;
+  for (std::size_t first = 0; first < plan.own_parameter_count(); first += kOctet) {
+    for (std::size_t own = first; own < std::min(first + kOctet, plan.own_parameter_count()); ++own) {
+      column.assign(plan.terms().parameter_count(), 0);
+      column[plan.first_own_parameter() + own] = 1;
+      likelihood.solve(column);
+      for (std::size_t j = 0; j < size; ++j)
+        influence[j * kOctet + own - first] = column[plan.first_parameter() + j];
+      if (likelihood.prior() != nullptr) variances[own] = 2 * likelihood.prior()->apply(column);
     }
+    add_squared_effects(pass, influence.data(), &variances[first]);
   }
+  variances.resize(plan.own_parameter_count());
 }
 
 }  // namespace hopfit

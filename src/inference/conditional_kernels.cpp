@@ -55,7 +55,7 @@ class PassOverTiles {
       : pass_(pass), plan_(*pass.plan), patterns_(*pass.patterns), words_(plane_words(patterns_.count)) {
     const std::size_t slots = pass.tape != nullptr ? pass.tape->slot_count() : plan_.slot_count();
     const std::size_t scratch = pass.tape != nullptr ? pass.tape->largest_scatter : 0;
-    const std::size_t padded = (plan_.parameter_count + 7) / 8 * 8;
+    const std::size_t padded = whole_octets(plan_.parameter_count);
     slots_.data =
         pass.memory->reserve((slots + scratch) * T::kWidth + padded * (T::kLanes + 1) + plan_.factors.size());
     scratch_ = slots_.at(slots);
@@ -183,7 +183,7 @@ class PassOverTiles {
     }
   }
 
-  HWY_INLINE void add_expected(std::size_t first) const {
+  HWY_NOINLINE void add_expected(std::size_t first) const {
     const Covariates<T> covariates = covariates_at(first);
     double* const totals = totals_;
     for (std::size_t i = 0; i < plan_.factors.size(); ++i) {

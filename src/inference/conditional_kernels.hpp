@@ -1,35 +1,13 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <cstdint>
 #include <vector>
 
 #include "data/columns.hpp"
+#include "inference/aligned_doubles.hpp"
 #include "inference/covariance_tape.hpp"
 
 namespace hopfit {
-
-/// Doubles on a cache-line boundary. Growing discards the contents.
-class AlignedDoubles {
- public:
-  double* reserve(std::size_t size) {
-    if (size > capacity_) {
-      data_.reset();
-      data_ = hwy::AllocateAligned<double>(capacity_ = size);
-      if (!data_) {
-        capacity_ = 0;
-        throw std::bad_alloc();
-      }
-    }
-    return data_.get();
-  }
-  double* data() const { return data_.get(); }
-
- private:
-  hwy::AlignedFreeUniquePtr<double[]> data_;
-  std::size_t capacity_ = 0;
-};
 
 /// Buffer patterns as the kernels read them. Each plane has plane_words(count) words.
 struct PatternPlanes {

@@ -12,10 +12,13 @@ bool pattern_bit(const std::vector<Word>& planes, std::size_t plane, std::size_t
 
 }  // namespace
 
-void ConditionalMoments::assign(const ConditionalModel& model, const MarginalTable& table) {
+bool ConditionalMoments::assign(const ConditionalModel& model, const MarginalTable& table) {
   model_ = &model;
   const std::size_t words = plane_words(table.pattern_count);
   table.pattern_columns(model.terms, model.interior, columns_);
+  if (identity_ == model.identity && patterns_.count == table.pattern_count && planes_ == table.planes)
+    return false;
+  identity_ = nullptr;  // until the set-up is whole
   indicators_.assign(columns_, 0, words);
   patterns_.count = table.pattern_count;
   patterns_.covariates.resize(model.plan.first_parameter * words);
@@ -27,6 +30,9 @@ void ConditionalMoments::assign(const ConditionalModel& model, const MarginalTab
   patterns_.allowed.clear();
   patterns_.holding.clear();
   if (table.has_clamps) mark_allowed_levels();
+  planes_ = table.planes;
+  identity_ = model.identity;
+  return true;
 }
 
 void ConditionalMoments::mark_allowed_levels() {
@@ -74,8 +80,7 @@ double ConditionalMoments::inform(const double* counts, const double* parameters
   }
   const CovarianceTape& tape = model_->tape ? *model_->tape : model_->tape.emplace(plan);
   if (tape.largest_scatter > 0 && patterns_.holding.empty()) list_holding_covariates(tape);
-  double* sums = sums_.reserve(tape.sum_count);
-  std::fill_n(sums, tape.sum_count, 0.0);
+  double* sums = sums_.filled(tape.sum_count, 0);
   const double log_z =
       run_pass({&plan, &patterns_, counts, parameters, &memory_, expected, nullptr, &tape, sums});
   unpack_information(tape, sums, matrix, stride);
@@ -90,15 +95,15 @@ std::span<const double> ConditionalMoments::means_over(const PatternPlanes& patt
   return means_;
 }
 
-void ConditionalMoments::parameters_at(std::size_t pattern,
-                                       std::vector<std::pair<std::uint32_t, std::uint32_t>>& out) const {
-  out.clear();
+// Lists the parameters whose covariate holds in a pattern, each after its feature.
+void ConditionalMoments::list_active_parameters(std::size_t pattern) {
+  active_.clear();
   for (const ConditionalPlan::Factor& factor : model_->plan.factors) {
     for (std::size_t c = 0; c < factor.covariates.size(); ++c) {
       if (c > 0 && !pattern_bit(patterns_.covariates, factor.covariates[c], patterns_.count, pattern))
         continue;
       for (std::uint32_t f = 0; f < factor.features(); ++f)
-        out.emplace_back(factor.first_feature + f, factor.parameter(f, c));
+        active_.emplace_back(factor.first_feature + f, factor.parameter(f, c));
     }
   }
 }
@@ -147,7 +152,7 @@ void ConditionalMoments::inform_by_clamping(const double* counts, const double* 
     clamp_each_feature(pattern);
     const std::span<const double> given = means_over(clamped_, parameters);
     const std::span<const double> plain = given.last(features);
-    parameters_at(pattern, active_);
+    list_active_parameters(pattern);
     for (const auto& [f, row] : active_) {
       for (const auto& [g, column] : active_) {
         if (row > column) continue;

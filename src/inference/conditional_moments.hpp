@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <vector>
@@ -25,14 +26,16 @@ struct ConditionalModel {
   std::vector<bool> interior;
   ConditionalPlan plan;
   mutable std::optional<CovarianceTape> tape;  ///< made on first use
+  /// Tells it from a model that once had the same address.
+  std::shared_ptr<const char> identity = std::make_shared<const char>();
 };
 
 /// The moments of a region's statistics under p(interior | buffer), summed over a table's patterns.
 /// Parameters are those that touch the interior, and `counts` are the patterns'. Reuses its memory.
 class ConditionalMoments {
  public:
-  /// Keeps a reference to `model`.
-  void assign(const ConditionalModel& model, const MarginalTable& table);
+  /// Keeps a reference to `model`. Returns false if it and the patterns are those of the last call.
+  bool assign(const ConditionalModel& model, const MarginalTable& table);
 
   /// Writes each statistic's expectation, and returns the sum of count * log Z(pattern).
   double expect(const double* counts, const double* parameters, double* expected);
@@ -44,17 +47,21 @@ class ConditionalMoments {
     return means_over(patterns_, parameters);
   }
 
-  /// Lists the parameters whose covariate holds in a pattern, each after its feature.
-  void parameters_at(std::size_t pattern, std::vector<std::pair<std::uint32_t, std::uint32_t>>& out) const;
+  const PatternPlanes& patterns() const { return patterns_; }
+  /// As MarginalTable::pattern_columns() gives them.
+  std::span<const Column> pattern_columns() const { return columns_; }
 
  private:
   void mark_allowed_levels();
   void list_holding_covariates(const CovarianceTape& tape);
   std::span<const double> means_over(const PatternPlanes& patterns, const double* parameters);
+  void list_active_parameters(std::size_t pattern);
   void clamp_each_feature(std::size_t pattern);
   void inform_by_clamping(const double* counts, const double* parameters, double* matrix, std::size_t stride);
 
   const ConditionalModel* model_ = nullptr;
+  std::shared_ptr<const char> identity_;
+  std::vector<Word> planes_;
   std::vector<Column> columns_;
   Indicators indicators_;
   PatternPlanes patterns_, clamped_;

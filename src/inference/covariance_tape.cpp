@@ -235,7 +235,7 @@ CovarianceTape::CovarianceTape(const ConditionalPlan& plan) : minus_inverse_coun
                            : pair_count(rows, columns, block.diagonal()) * block.entries;
       if (scatter) largest_scatter = std::max(largest_scatter, block.padded_entries());
     }
-    sum_count = (sum_count + 7) / 8 * 8;
+    sum_count = whole_octets(sum_count);
   }
   entries = writer.write_entries(entry_count);
 }

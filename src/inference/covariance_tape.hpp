@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "inference/aligned_doubles.hpp"
 #include "inference/conditional_plan.hpp"
 
 namespace hopfit {
@@ -40,7 +41,7 @@ struct CovarianceTape {
 
     bool diagonal() const { return row_band == column_band; }
     /// The distance between two scattered sums.
-    std::size_t padded_entries() const { return (entries + std::size_t{7}) / 8 * 8; }
+    std::size_t padded_entries() const { return whole_octets(entries); }
   };
 
   explicit CovarianceTape(const ConditionalPlan& plan);

@@ -11,8 +11,6 @@
 #include "inference/conditional_kernels.hpp"
 #include "inference/tile-inl.hpp"
 
-#define HOPFIT_INLINE_LAMBDA __attribute__((always_inline))
-
 HWY_BEFORE_NAMESPACE();
 namespace hopfit::HWY_NAMESPACE {
 
@@ -25,23 +23,6 @@ HWY_INLINE hn::Vec<Tag> sum_each(Tag tag, const hn::Vec<Tag>* vectors) {
     const auto low = sum_each<kCount / 2>(tag, vectors);
     const auto high = sum_each<kCount / 2>(tag, vectors + kCount / 2);
     return hn::Add(ConcatEven(tag, high, low), ConcatOdd(tag, high, low));
-  }
-}
-
-/// Stores a square of vectors transposed, by unzipping it log2(lanes) times.
-template <std::size_t kLanes, std::size_t kRounds = kLanes, class Tag>
-HWY_INLINE void store_transposed(Tag tag, const hn::Vec<Tag>* rows, double* out, std::size_t stride) {
-  if constexpr (kRounds == 1) {
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kLanes; ++i) hn::StoreU(rows[i], tag, out + i * stride);
-  } else {
-    hn::Vec<Tag> next[kLanes];
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kLanes / 2; ++i) {
-      next[i] = ConcatEven(tag, rows[2 * i + 1], rows[2 * i]);
-      next[i + kLanes / 2] = ConcatOdd(tag, rows[2 * i + 1], rows[2 * i]);
-    }
-    store_transposed<kLanes, kRounds / 2>(tag, next, out, stride);
   }
 }
 

@@ -14,6 +14,10 @@
 #include <cstdint>
 #include <utility>
 
+#include "inference/aligned_doubles.hpp"
+
+#define HOPFIT_INLINE_LAMBDA __attribute__((always_inline))
+
 HWY_BEFORE_NAMESPACE();
 namespace hopfit::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -62,6 +66,8 @@ struct Tile {
     for (std::size_t k = 0; k < kVectors; ++k) hn::StoreU(vectors[k], Tag(), to + k * kLanes);
   }
 
+  HWY_INLINE void add_to(double* to) const { (*this + load(to)).store(to); }
+
   HWY_INLINE Tile operator+(Tile other) const {
     return of([&](std::size_t k) { return hn::Add(vectors[k], other[k]); });
   }
@@ -100,6 +106,7 @@ struct Tile {
       return hn::Add(sum<kFirst, kCount / 2>(), sum<kFirst + kCount / 2, kCount / 2>());
     }
   }
+  HWY_INLINE double total() const { return hn::GetLane(hn::SumOfLanes(Tag(), sum())); }
   template <std::size_t kFirst = 0, std::size_t kCount = kVectors>
   HWY_INLINE Vector dot(Tile other) const {
     if constexpr (kCount > 4) {
@@ -116,6 +123,45 @@ struct Tile {
 };
 
 using OnePattern = Tile<1, 1>;
+/// The tile of kWidth numbers, a power of two, in the widest vectors that fit.
+template <std::size_t kWidth>
+using TileOf = Tile<HWY_MIN(kWidth, kDoubleLanes), kWidth / HWY_MIN(kWidth, kDoubleLanes)>;
+using Octet = TileOf<kOctet>;
+
+/// Stores a square of vectors transposed, by unzipping it log2(lanes) times.
+template <std::size_t kLanes, std::size_t kRounds = kLanes, class Tag>
+HWY_INLINE void store_transposed(Tag tag, const hn::Vec<Tag>* rows, double* out, std::size_t stride) {
+  if constexpr (kRounds == 1) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kLanes; ++i) hn::StoreU(rows[i], tag, out + i * stride);
+  } else {
+    hn::Vec<Tag> next[kLanes];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kLanes / 2; ++i) {
+      next[i] = ConcatEven(tag, rows[2 * i + 1], rows[2 * i]);
+      next[i + kLanes / 2] = ConcatOdd(tag, rows[2 * i + 1], rows[2 * i]);
+    }
+    store_transposed<kLanes, kRounds / 2>(tag, next, out, stride);
+  }
+}
+
+/// Likewise for the square of tiles whose row i is row(i).
+template <class Row>
+HWY_INLINE void store_transposed(double* out, std::size_t stride, const Row& row) {
+  using T = decltype(row(0));
+#pragma GCC unroll 8
+  for (std::size_t across = 0; across < T::kWidth; across += T::kLanes) {
+    typename T::Vector squares[T::kVectors][T::kLanes];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < T::kLanes; ++i) {
+      const T values = row(across + i);
+      for (std::size_t k = 0; k < T::kVectors; ++k) squares[k][i] = values[k];
+    }
+    for (std::size_t k = 0; k < T::kVectors; ++k)
+      store_transposed<T::kLanes>(typename T::Tag(), squares[k], out + k * T::kLanes * stride + across,
+                                  stride);
+  }
+}
 
 /// A junction tree's memory, seen as tiles.
 template <class T>

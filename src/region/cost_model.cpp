@@ -14,10 +14,6 @@ double one_pattern_cost(const RegionSize& size) {
   return 30 + 2 * size.parameters + size.cells * (6 + 4 * size.factors / size.interior);
 }
 
-double factoring_cost(const RegionSize& size) {
-  return size.parameters * size.parameters * (size.parameters / 3 + 60);
-}
-
 bool uses_tape(const RegionSize& size) {
   return size.patterns > 1 && size.features * size.cells <= kMaxTapeSize;
 }
@@ -33,12 +29,11 @@ void RegionSize::add_term(double term_parameters, double per_pattern, bool withi
 }
 
 double RegionSize::pass_cost() const {
-  constexpr double kBookkeepingPerParameter = 600;  // the solver's scalar work on each step
-  return std::max(patterns, kLanes) * one_pattern_cost(*this) + kBookkeepingPerParameter * parameters;
+  return std::max(patterns, kLanes) * one_pattern_cost(*this) + step_cost();
 }
 
 double RegionSize::information_cost() const {
-  const double factoring = factoring_cost(*this);
+  const double factoring = factoring_cost();
   if (!uses_tape(*this))
     return factoring + patterns * (features * one_pattern_cost(*this) + 20 * active * active);
   const double covariances = features * (3 * features + 2 * cells);
@@ -82,6 +77,6 @@ bool Budget::allows(const RegionSize& size, double cost) const {
   return size.forms_information() && size.memory() <= memory_ && size.fit_cost() <= cost;
 }
 
-bool Budget::allows_examining(const RegionSize& size) const { return 20 * factoring_cost(size) <= most_; }
+bool Budget::allows_examining(const RegionSize& size) const { return 20 * size.factoring_cost() <= most_; }
 
 }  // namespace hopfit

@@ -22,7 +22,10 @@ struct RegionSize {
   void add_term(double term_parameters, double per_pattern, bool within_interior);
 
   bool forms_information() const { return parameters <= kMaxInformationSize; }
-  /// One evaluation of the likelihood and its gradient.
+  /// The solver's own work on each step.
+  double step_cost() const { return 600 * parameters; }
+  double factoring_cost() const { return parameters * parameters * (parameters / 3 + 60); }
+  /// One evaluation of the likelihood and its gradient, with the step.
   double pass_cost() const;
   /// Forming and factoring the information matrix.
   double information_cost() const;
