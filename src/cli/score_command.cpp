@@ -24,7 +24,7 @@ void print_score(const ScoreSummary& summary) {
                                          : "out of reach: the junction tree needs more than --memory");
   if (summary.incomplete_rows > 0) {
     fmt::print(
-        "{} rows have missing values. They are scored on the rest, the pseudo-log-likelihood by sampling.\n",
+        "{} rows have missing values. They are scored on the rest, by sampling only where many adjoin.\n",
         summary.incomplete_rows);
   }
   if (summary.impossible_rows > 0)

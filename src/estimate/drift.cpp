@@ -5,15 +5,17 @@
 
 #include "estimate/patch_model.hpp"
 #include "inference/mixing.hpp"
+#include "inference/thaw.hpp"
 
 namespace hopfit {
 namespace {
 
 // Every level's frequency among the chains, averaged over `looks` that lie `sweeps` apart.
-std::vector<double> watch_frequencies(const TermSet& terms, GibbsChains& chains, int looks, int sweeps) {
+std::vector<double> watch_frequencies(const TermSet& terms, GibbsChains& chains, const Thaw& thaw, int looks,
+                                      int sweeps) {
   std::vector<double> frequencies;
   for (int look = 0; look < looks; ++look) {
-    chains.sweep(sweeps);
+    thaw.sweep(chains, sweeps);
     std::size_t i = 0;
     for (VariableId v = 0; v < terms.variable_count(); ++v) {
       if (look == 0) frequencies.resize(i + terms.levels(v));
@@ -32,9 +34,10 @@ Drift measure_drift(const TermSet& terms, std::span<const double> parameters, co
   const PatchModel patch(terms, parameters);
   const FullConditionals conditionals(patch.terms, patch.parameters);
   GibbsChains chains = patch.chains_from_data(conditionals, data, weighting, seed);
-  const std::vector<double> before = watch_frequencies(patch.terms, chains, 1, 0);
-  chains.sweep(84);
-  const std::vector<double> after = watch_frequencies(patch.terms, chains, 4, 4);
+  const Thaw thaw(patch.terms, patch.parameters, chains);
+  const std::vector<double> before = watch_frequencies(patch.terms, chains, thaw, 1, 0);
+  thaw.sweep(chains, 84);
+  const std::vector<double> after = watch_frequencies(patch.terms, chains, thaw, 4, 4);
 
   // A frequency's variance is at most a quarter over the number of rows behind it.
   const double noise = largest_chance_deviation(before.size()) *

@@ -9,6 +9,7 @@
 #include "inference/exact_inference.hpp"
 #include "inference/impossible.hpp"
 #include "inference/random.hpp"
+#include "inference/thaw.hpp"
 
 namespace hopfit {
 namespace {
@@ -55,8 +56,8 @@ MarginCheck empty_margins(const PatchModel& patch) {
   return check;
 }
 
-std::vector<Columns> run_chains(const PatchModel& patch, const Dataset& data, const Weighting& weighting,
-                                std::uint64_t seed) {
+std::vector<Columns> states_after_sweeps(const PatchModel& patch, const Dataset& data,
+                                         const Weighting& weighting, std::uint64_t seed) {
   const FullConditionals conditionals(patch.terms, patch.parameters);
   std::vector<GibbsChains> blocks;
   while (static_cast<double>(blocks.size()) < std::min(5e5 / conditionals.sweep_cost(), 8.0))
@@ -64,7 +65,7 @@ std::vector<Columns> run_chains(const PatchModel& patch, const Dataset& data, co
   std::vector<Columns> states(blocks.size());
 #pragma omp parallel for
   for (std::size_t b = 0; b < blocks.size(); ++b) {
-    blocks[b].sweep(100);
+    Thaw(patch.terms, patch.parameters, blocks[b]).sweep(blocks[b], 100);
     BlockColumns rows(patch.terms.levels(), kBlockRows);
     blocks[b].store(rows);
     states[b] = rows.columns();
@@ -75,7 +76,7 @@ std::vector<Columns> run_chains(const PatchModel& patch, const Dataset& data, co
 MarginCheck simulated_margins(const Model& model, const Dataset& data, const Weighting& weighting,
                               std::uint64_t seed) {
   const PatchModel patch(model.terms, model.parameters);
-  const std::vector<Columns> states = run_chains(patch, data, weighting, seed);
+  const std::vector<Columns> states = states_after_sweeps(patch, data, weighting, seed);
   const Weighting equal(kBlockRows, {});
   MarginCheck check = empty_margins(patch);
   check.chains = states.size() * kBlockRows;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "estimate/starting_rows.hpp"
-#include "inference/gibbs.hpp"
+#include "inference/draw_missing.hpp"
 
 namespace hopfit {
 namespace {
@@ -41,7 +41,7 @@ std::vector<bool> checked_variables(const TermSet& terms, std::size_t most_patch
 Columns completed(const PatchModel& patch, const Columns& rows, std::uint64_t seed) {
   bool has_missing = false;
   for (std::size_t v = 0; v < rows.size(); ++v) has_missing |= rows[v].has_missing;
-  return has_missing ? impute(patch.terms, patch.parameters, rows, nullptr, 10, ~seed) : rows;
+  return has_missing ? draw_missing(patch.terms, patch.parameters, rows, nullptr, 10, ~seed) : rows;
 }
 
 }  // namespace

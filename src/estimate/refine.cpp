@@ -9,8 +9,8 @@
 #include "estimate/prior.hpp"
 #include "estimate/starting_rows.hpp"
 #include "inference/draw_missing.hpp"
-#include "inference/gibbs_chains.hpp"
 #include "inference/random.hpp"
+#include "inference/thaw.hpp"
 #include "model/graph.hpp"
 
 namespace hopfit {
@@ -18,6 +18,7 @@ namespace {
 
 constexpr int kSweepsPerStep = 5;
 constexpr int kStepsPerImputation = 10;
+constexpr int kStepsPerThaw = 50;  // before the ties are sought again
 
 // The gradient's first term: the features' means in the data, with missing values drawn from the model.
 class DataMeans {
@@ -69,11 +70,13 @@ class Refinement {
         parameters_(start.begin(), start.end()),
         data_(terms, data, weighting),
         conditionals_(terms, start),
-        chains_(conditionals_, ~options.seed, 0) {
+        chains_(conditionals_, ~options.seed, 0),
+        start_(chains_) {
     if (options.prior) set_prior();
     data_.update(start, options.seed);
     const Columns rows = data_.block_of_rows(options.seed);
-    chains_.load(rows);
+    start_.load(rows);
+    chains_ = start_;
     choose_step_length(rows);
   }
 
@@ -84,7 +87,8 @@ class Refinement {
 
   const std::vector<double>& step(int number) {
     if (number % kStepsPerImputation == 0) data_.update(parameters_, random_bits(options_.seed, number));
-    std::vector<double> change = gradient(random_bits(~options_.seed, number));
+    if (number % kStepsPerThaw == 1) thaw_ = Thaw(terms_, parameters_, start_);
+    std::vector<double> change = gradient();
     centre_gradient(terms_, frequencies_, change);
     // Far from the data a feature's variance under the model is larger, by up to the gradient.
     for (std::size_t i = 0; i < change.size(); ++i)
@@ -119,14 +123,13 @@ class Refinement {
   }
 
   // Of the penalised log-likelihood per observation, in baseline coding.
-  std::vector<double> gradient(std::uint64_t seed) {
+  std::vector<double> gradient() {
     conditionals_ = FullConditionals(terms_, parameters_);
     chains_.sweep(kSweepsPerStep);
+    thaw_.redraw(chains_);
     BlockColumns drawn(terms_.levels(), kBlockRows);
     chains_.store(drawn);
-    const std::optional<Columns> thawed = redraw_frozen(terms_, parameters_, drawn.columns(), seed);
-    if (thawed) chains_.load(*thawed);
-    std::vector<double> result = feature_sums(terms_, thawed ? *thawed : drawn.columns(), nullptr);
+    std::vector<double> result = feature_sums(terms_, drawn.columns(), nullptr);
     for (std::size_t i = 0; i < result.size(); ++i) result[i] = data_.means()[i] - result[i] / kBlockRows;
     if (!options_.prior) return result;
     std::vector<double> pull = parameters_;
@@ -144,7 +147,8 @@ class Refinement {
   GaussianPrior prior_;
   DataMeans data_;
   FullConditionals conditionals_;
-  GibbsChains chains_;
+  GibbsChains chains_, start_;
+  Thaw thaw_;
 };
 
 }  // namespace

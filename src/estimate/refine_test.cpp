@@ -5,6 +5,7 @@
 #include "data/margins.hpp"
 #include "estimate/drift.hpp"
 #include "estimate/feature_moments.hpp"
+#include "inference/query.hpp"
 #include "inference/sampler.hpp"
 #include "model/graph.hpp"
 #include "testing/enumerated_model.hpp"
@@ -53,6 +54,33 @@ TEST(Drift, PassesTheTrueModelAndCatchesAShiftedOneWholeOrInPatches) {
     EXPECT_FALSE(drift_of(model, dataset_of(model, rows_from(model, 30))).collapsed);
     for (VariableId v = 0; v < side * side; ++v) model.parameters[v] -= 1;
     EXPECT_TRUE(drift_of(model, data).collapsed);
+  }
+}
+
+// A chain whose first `copies` variables nearly always agree.
+Model chain_of_copies(VariableId copies, double field) {
+  Model model = testing::random_model(std::vector<std::uint32_t>(copies + 2, 2),
+                                      lattice_edges(std::array{std::size_t{copies} + 2}, false), 0.5, 1);
+  for (VariableId v = 0; v + 1 < copies; ++v) {
+    model.parameters[model.terms.offset(model.terms.find(std::array{v, v + 1}))] = 30;
+    model.parameters[v] = v == 0 ? field - 15 : -30;
+    model.parameters[v + 1] = -15;
+  }
+  return model;
+}
+
+TEST(Drift, SeesThroughVariablesThatCopyEachOther) {
+  for (const VariableId copies : {2, 200}) {
+    const Model truth = chain_of_copies(copies, 0);
+    const Dataset data = dataset_of(truth, rows_from(truth, 4000));
+    EXPECT_LT(drift_of(truth, data).largest, 0.1);
+    const Model wrong = chain_of_copies(copies, 2);
+    EXPECT_TRUE(drift_of(wrong, data).collapsed);
+    const Model mended = refined_from(wrong, data);
+    const auto share = [](const Model& model) {
+      return answer(model, {.evidence = {}, .max_cells = 1e4}).marginals[0][1];
+    };
+    EXPECT_NEAR(share(mended), share(truth), 0.03);
   }
 }
 

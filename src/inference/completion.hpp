@@ -19,8 +19,8 @@ struct Completion {
   std::size_t approximate_rows = 0;  ///< filled by Gibbs sampling
 };
 
-/// Fills each row's missing values given its observed ones: exactly, unless its junction tree costs far more
-/// than the sweeps. With impossible cells it is always exact, and the most probable levels are chosen
+/// Fills each row's missing values given its observed ones: exactly, unless a gap's junction tree costs far
+/// more than the sweeps. With impossible cells it is always exact, and the most probable levels are chosen
 /// jointly.
 Completion complete_rows(const Model& model, const Columns& data, const CompletionRequest& request);
 

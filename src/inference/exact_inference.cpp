@@ -17,23 +17,6 @@ namespace {
 
 using Node = JunctionTree::Node;
 
-// The log-weight of a node's cell, where the slots hold logarithms.
-double sum_of_inputs(const JunctionTree& tree, const Node& node, std::span<const double> slots,
-                     std::uint32_t cell) {
-  double sum = 0;
-  for (const auto& input : tree.inputs_of(node))
-    sum += slots[input.values + tree.input_cell(node, input, cell)];
-  return sum;
-}
-
-// Turns each line of a table into its cumulative probabilities.
-void accumulate_lines(std::vector<double>& table, std::uint32_t levels) {
-  for (auto line = table.begin(); line != table.end(); line += levels) {
-    const double total = std::max(*(std::partial_sum(line, line + levels, line) - 1), 1e-300);
-    std::for_each(line, line + levels, [&](double& cell) { cell /= total; });
-  }
-}
-
 // Each of a block's rows' cell in a table over `variables`.
 std::array<std::uint32_t, kBlockRows> cells_of_rows(const Columns& columns,
                                                     std::span<const VariableId> variables,
@@ -50,21 +33,23 @@ std::array<std::uint32_t, kBlockRows> cells_of_rows(const Columns& columns,
   return cells;
 }
 
+Level draw_level(std::span<const double> weights, double uniform) {
+  if (weights.size() == 2) return weights[0] <= uniform * (weights[0] + weights[1]) ? 1 : 0;
+  return static_cast<Level>(weighted_choice(weights, uniform * std::reduce(weights.begin(), weights.end())));
+}
+
 // Draws a node's variable in every row, given its separator's, which are drawn already.
-void draw_variable(const Node& node, std::span<const VariableId> separator,
-                   std::span<const double> cumulative, std::uint64_t seed, BlockColumns& out) {
+// weights_of(line) gives its levels' weights at a cell of the separator.
+template <class Weights>
+void draw_variable(const Node& node, std::span<const VariableId> separator, const Weights& weights_of,
+                   std::uint64_t seed, BlockColumns& out) {
   const std::size_t blocks = block_count(out.columns().rows());
 #pragma omp parallel for schedule(static) if (blocks >= 64)
   for (std::size_t block = 0; block < blocks; ++block) {
     const auto lines = cells_of_rows(out.columns(), separator, block);
     std::array<Level, kBlockRows> drawn{};
     for (std::size_t row = 0; row < kBlockRows; ++row) {
-      const double* line = &cumulative[std::size_t{lines[row]} * node.levels];
-      const double uniform = random_uniform(seed, block * kBlockRows + row);
-      drawn[row] = static_cast<Level>(
-          node.levels == 2
-              ? line[0] <= uniform
-              : std::count_if(line, line + node.levels - 1, [&](double below) { return below <= uniform; }));
+      drawn[row] = draw_level(weights_of(lines[row]), random_uniform(seed, block * kBlockRows + row));
     }
     out.set(node.variable, block, drawn.data());
   }
@@ -170,23 +155,36 @@ Beliefs ExactInference::beliefs() const {
   return beliefs;
 }
 
-std::vector<Level> ExactInference::most_probable() const {
-  Memory memory(*factors_, tree_);
-  memory.load(SlotScale::kLogarithms);
-  maximise_up(tree_, memory.slots());
+// Sets each variable to choose(it, the weights of its levels given those chosen so far).
+template <class Choose>
+std::vector<Level> ExactInference::trace_back(Memory& memory, const Choose& choose) const {
   std::vector<Level> state = factors_->fixed;
   for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
     const Node& node = tree_.nodes[n];
     if (node.variable == JunctionTree::kNoVariable) continue;
     std::uint32_t line = 0;
     for (const VariableId v : tree_.separators[n]) line = line * factors_->levels[v] + state[v];
-    std::vector<double> weights;
-    for (std::uint32_t level = 0; level < node.levels; ++level) {
-      weights.push_back(sum_of_inputs(tree_, node, memory.slots(), line * node.levels + level));
-    }
-    state[node.variable] = static_cast<Level>(std::ranges::max_element(weights) - weights.begin());
+    state[node.variable] = static_cast<Level>(
+        choose(node.variable, make_line(tree_, node, memory.slots(), memory.scale(), line)));
   }
   return state;
+}
+
+std::vector<Level> ExactInference::most_probable() const {
+  Memory memory(*factors_, tree_);
+  memory.load(SlotScale::kLogarithms);
+  maximise_up(tree_, memory.slots());
+  return trace_back(memory, [](VariableId, std::span<const double> weights) {
+    return std::ranges::max_element(weights) - weights.begin();
+  });
+}
+
+std::vector<Level> ExactInference::draw(std::uint64_t seed) const {
+  Memory memory(*factors_, tree_);
+  memory.sum_up();
+  return trace_back(memory, [&](VariableId v, std::span<const double> weights) {
+    return draw_level(weights, random_uniform(seed, v));
+  });
 }
 
 Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
@@ -200,13 +198,21 @@ Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
     const std::vector<Level> level(kBlockRows, factors_->fixed[v]);
     for (std::size_t block = 0; block < block_count(rows); ++block) result.set(v, block, level.data());
   }
+  constexpr std::size_t kCostOfALoneLine = 8;
   std::vector<double> table;
   for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
     const Node& node = tree_.nodes[n];
     if (node.variable == JunctionTree::kNoVariable) continue;
-    make_table(tree_, node, memory.slots(), memory.scale(), table);
-    accumulate_lines(table, node.levels);
-    draw_variable(node, tree_.separators[n], table, random_bits(seed, node.variable), result);
+    const auto draw_with = [&](const auto& weights_of) {
+      draw_variable(node, tree_.separators[n], weights_of, random_bits(seed, node.variable), result);
+    };
+    if (node.separator_cells > kCostOfALoneLine * rows) {
+      draw_with(
+          [&](std::uint32_t line) { return make_line(tree_, node, memory.slots(), memory.scale(), line); });
+    } else {
+      make_table(tree_, node, memory.slots(), memory.scale(), table);
+      draw_with([&](std::size_t line) { return std::span(table).subspan(line * node.levels, node.levels); });
+    }
   }
   return result.columns();
 }

@@ -39,11 +39,16 @@ class ExactInference {
   Beliefs beliefs() const;
   /// A most probable state. Some state must be possible.
   std::vector<Level> most_probable() const;
+  /// One draw. Some state must be possible.
+  std::vector<Level> draw(std::uint64_t seed) const;
   /// Independent draws, the same on any number of threads. Throws InputError if no state is possible.
   Columns sample(std::size_t rows, std::uint64_t seed) const;
 
  private:
   class Memory;
+
+  template <class Choose>
+  std::vector<Level> trace_back(Memory& memory, const Choose& choose) const;
 
   const Factors* factors_;
   Elimination elimination_;

@@ -21,11 +21,6 @@ void GibbsChains::load(const Columns& columns) {
   }
 }
 
-void GibbsChains::free_only_missing(const Columns& columns) {
-  free_.resize(conditionals_->size());
-  for (VariableId v = 0; v < free_.size(); ++v) free_[v] = BlockPlane::missing_from(columns[v], block_);
-}
-
 void GibbsChains::hold(VariableId v) {
   free_.resize(conditionals_->size(), ~BlockPlane{});
   free_[v] = {};
@@ -35,16 +30,15 @@ void GibbsChains::clamp(std::span<const Level> evidence) {
   for (VariableId v = 0; v < evidence.size(); ++v) {
     if (evidence[v] == kMissingLevel) continue;
     hold(v);
-    for (std::uint32_t level = 1; level < conditionals_->levels(v); ++level) {
-      planes_[conditionals_->first_plane[v] + level - 1] =
-          level == evidence[v] ? ~BlockPlane{} : BlockPlane{};
-    }
+    set_level(v, ~BlockPlane{}, evidence[v]);
   }
 }
 
+std::uint64_t GibbsChains::next_seed() { return random_bits(seed_, seeds_used_++); }
+
 void GibbsChains::resample(bool uniform) {
-  resample_block(*conditionals_, uniform, free_.empty() ? nullptr : free_.data(),
-                 random_bits(seed_, sweeps_done_++), planes_.data());
+  resample_block(*conditionals_, uniform, free_.empty() ? nullptr : free_.data(), next_seed(),
+                 planes_.data());
 }
 
 void GibbsChains::sweep(int sweeps) {
@@ -59,6 +53,18 @@ BlockPlane GibbsChains::at(VariableId v, std::uint32_t level) const {
   return ~others;
 }
 
+void GibbsChains::set_level(VariableId v, std::size_t row, Level level) {
+  for (std::uint32_t l = 1; l < conditionals_->levels(v); ++l)
+    planes_[conditionals_->first_plane[v] + l - 1].assign(row, l == level);
+}
+
+void GibbsChains::set_level(VariableId v, const BlockPlane& rows, Level level) {
+  for (std::uint32_t l = 1; l < conditionals_->levels(v); ++l) {
+    BlockPlane& plane = planes_[conditionals_->first_plane[v] + l - 1];
+    plane = l == level ? plane | rows : plane & ~rows;
+  }
+}
+
 void GibbsChains::store(BlockColumns& out) const {
   for (VariableId v = 0; v < conditionals_->size(); ++v) {
     const std::uint32_t levels = conditionals_->levels(v);
@@ -70,6 +76,20 @@ void GibbsChains::store(BlockColumns& out) const {
       out.set(v, bit, block_, plane);
     }
   }
+}
+
+Columns run_chains(const FullConditionals& conditionals, std::size_t rows, std::uint64_t seed,
+                   const std::function<void(GibbsChains&, std::size_t)>& run) {
+  std::vector<std::uint32_t> levels(conditionals.size());
+  for (VariableId v = 0; v < levels.size(); ++v) levels[v] = conditionals.levels(v);
+  BlockColumns result(levels, rows);
+#pragma omp parallel for schedule(dynamic) if (rows > kBlockRows)
+  for (std::size_t block = 0; block < block_count(rows); ++block) {
+    GibbsChains chains(conditionals, seed, block);
+    run(chains, block);
+    chains.store(result);
+  }
+  return result.columns();
 }
 
 }  // namespace hopfit

@@ -1,9 +1,8 @@
-#include "inference/gibbs.hpp"
-
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
 #include <omp.h>
 
+#include "inference/draw_missing.hpp"
 #include "inference/mixing.hpp"
 #include "inference/random_model.hpp"
 #include "inference/sampler.hpp"
@@ -105,10 +104,10 @@ TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {
   for (VariableId v = 0; v < row.size(); ++v)
     data.add(model.terms.levels(v), std::vector(data.rows(), row[v]));
   const Enumeration truth(model, row);
-  const Columns first = impute(model.terms, model.parameters, data, nullptr, 10, 1);
+  const Columns first = draw_missing(model.terms, model.parameters, data, nullptr, 10, 1);
   EXPECT_LT(truth.misfit(first), 4);
-  EXPECT_LT(truth.misfit(impute(model.terms, model.parameters, data, &first, 1, 2)), 4);
-  EXPECT_EQ(to_bytes(impute(model.terms, model.parameters, data, &first, 0, 3)), to_bytes(first));
+  EXPECT_LT(truth.misfit(draw_missing(model.terms, model.parameters, data, &first, 1, 2)), 4);
+  EXPECT_EQ(to_bytes(draw_missing(model.terms, model.parameters, data, &first, 0, 3)), to_bytes(first));
 }
 
 TEST(Mixing, TellsAFreeMagnetFromAFrozenOne) {

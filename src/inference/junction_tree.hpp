@@ -88,6 +88,9 @@ void propagate_down(const JunctionTree& tree, std::span<double> slots, SlotScale
 /// After propagate_up(): a node's table, whose lines are proportional to p(variable | separator).
 void make_table(const JunctionTree& tree, const JunctionTree::Node& node, std::span<double> slots,
                 SlotScale scale, std::vector<double>& table);
+/// One of those lines, valid until this thread asks for another.
+std::span<const double> make_line(const JunctionTree& tree, const JunctionTree::Node& node,
+                                  std::span<const double> slots, SlotScale scale, std::uint32_t line);
 /// The upward pass of max-sum, for slots that hold the factors' logarithms.
 void maximise_up(const JunctionTree& tree, std::span<double> slots);
 

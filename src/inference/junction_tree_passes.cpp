@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "inference/junction_tree.hpp"
+#include "inference/score_kernels.hpp"
+#include "model/limits.hpp"
 
 namespace hopfit {
 namespace {
@@ -150,6 +152,22 @@ void maximise_up(const JunctionTree& tree, std::span<double> slots) {
   for (const JunctionTree::Node& node : tree.nodes) {
     send_message(tree, node, slots.data(), std::plus(), [](double a, double b) { return std::max(a, b); });
   }
+}
+
+std::span<const double> make_line(const JunctionTree& tree, const JunctionTree::Node& node,
+                                  std::span<const double> slots, SlotScale scale, std::uint32_t line) {
+  thread_local std::array<double, kMaxLevels> storage;
+  const std::span weights(storage.data(), node.levels);
+  const bool plain = scale == SlotScale::kPlain;
+  std::ranges::fill(weights, plain ? 1 : 0);
+  for (const auto& input : tree.inputs_of(node)) {
+    for (std::uint32_t level = 0; level < node.levels; ++level) {
+      const double value = slots[input.values + tree.input_cell(node, input, line * node.levels + level)];
+      weights[level] = plain ? weights[level] * value : weights[level] + value;
+    }
+  }
+  if (!plain) exponentiate(weights, std::max(std::ranges::max(weights), -1e300));
+  return weights;
 }
 
 void make_table(const JunctionTree& tree, const JunctionTree::Node& node, std::span<double> slots,

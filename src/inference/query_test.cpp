@@ -145,16 +145,85 @@ TEST(Score, MatchesEnumerationOnCompleteRows) {
   }
 }
 
-TEST(Score, SumsOverMissingValues) {
-  const Model model = loopy_model(0);
-  const std::vector<Level> row{1, kFree, 0, 1, kFree, 0, 2};
-  const RowScores scores = score_rows(model, columns_of_rows(model, std::vector(200, row)), 1e6, 1);
-  EXPECT_EQ(scores.incomplete_rows, 200U);
-  EXPECT_NEAR(scores.log_likelihood[0], Enumeration(model, row).log_z - Enumeration(model).log_z, 1e-11);
-  double sum = 0;
-  for (const double pseudo : scores.pseudo_log_likelihood) sum += pseudo;
-  EXPECT_NEAR(sum / 200, enumerated_pseudo_log(model, row), 0.06);
-  EXPECT_TRUE(score_rows(model, columns_of_rows(model, {row}), 0, 1).log_likelihood.empty());
+// Every pattern of missing values, with the other values from the model's likeliest state.
+std::vector<std::vector<Level>> rows_with_all_gaps(const Model& model) {
+  std::vector<std::vector<Level>> rows(1U << model.variables.size(), mode_of(Enumeration(model)));
+  for (std::size_t pattern = 0; pattern < rows.size(); ++pattern) {
+    for (VariableId v = 0; v < rows[0].size(); ++v) {
+      if ((pattern >> v & 1) != 0) rows[pattern][v] = kFree;
+    }
+  }
+  return rows;
+}
+
+// A ring of binary variables, in which the given pairs nearly copy each other.
+Model ring_with_copies(VariableId size, const Generators& copies) {
+  Model model = random_model(std::vector<std::uint32_t>(size, 2),
+                             lattice_edges(std::array{std::size_t{size}}, true), 0.5, 1);
+  for (std::size_t i = 0; i < copies.size(); ++i) {
+    model.parameters[model.terms.offset(model.terms.find(copies[i]))] += 24;
+    for (const VariableId v : copies[i]) model.parameters[v] -= 12;
+  }
+  return model;
+}
+
+TEST(Score, SumsOverMissingValuesExactly) {
+  const Generators ring{{0, 1}, {1, 2}, {2, 3}, {0, 3}};
+  for (const Model& model :
+       {loopy_model(0), loopy_model(1), ring_with_copies(6, {{0, 1}, {3, 4}}),
+        random_model({2, 3, 2, 3}, ring, 200, 1), random_model({11, 10, 9, 2}, ring, 1, 1)}) {
+    const auto rows = rows_with_all_gaps(model);
+    const RowScores scores = score_rows(model, columns_of_rows(model, rows), 1e6, 1);
+    const double log_z = Enumeration(model).log_z;
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      EXPECT_NEAR(scores.log_likelihood[row], Enumeration(model, rows[row]).log_z - log_z, 1e-10);
+      EXPECT_NEAR(scores.pseudo_log_likelihood[row], enumerated_pseudo_log(model, rows[row]), 1e-10);
+    }
+    EXPECT_TRUE(score_rows(model, columns_of_rows(model, rows), 0, 1).log_likelihood.empty());
+  }
+}
+
+TEST(Score, IsNotTrappedByCopiesInAGapTooLargeToSumOut) {
+  const Model model = ring_with_copies(30, {{0, 1}, {1, 2}, {9, 10}, {26, 27}, {27, 28}});
+  std::vector<Level> row(30, kFree);
+  row[0] = row[29] = 1;
+  double truth = 0;
+  for (const VariableId v : {0, 29}) {
+    std::vector<Level> others = row;
+    others[v] = kFree;
+    truth += std::log(answer(model, {.evidence = others, .max_cells = 1e6}).marginals[v][1]);
+  }
+  const RowScores scores = score_rows(model, columns_of_rows(model, std::vector(50, row)), 0, 1);
+  EXPECT_EQ(scores.incomplete_rows, 50U);
+  for (const double pseudo : scores.pseudo_log_likelihood) EXPECT_NEAR(pseudo, truth, 0.1);
+}
+
+TEST(CompleteRows, GivesEachValueItsOwnLikeliestLevel) {
+  for (const Model& model : {loopy_model(0), random_model({11, 10, 9, 2}, {{0, 1}, {1, 2}, {2, 3}}, 2, 1)}) {
+    const auto rows = rows_with_all_gaps(model);
+    for (const double max_cells : {1e6, 0.0}) {
+      const auto [completed, sampled] =
+          complete_rows(model, columns_of_rows(model, rows), {false, 2000, max_cells, 1});
+      EXPECT_EQ(sampled == 0, max_cells > 0);
+      for (std::size_t row = 0; row < rows.size(); ++row) {
+        const Enumeration truth(model, rows[row]);
+        for (VariableId v = 0; v < completed.size(); ++v) {
+          for (Level level = 0; level < model.terms.levels(v); ++level)
+            EXPECT_LE(truth.marginal(v, level),
+                      truth.marginal(v, completed[v].at(row)) + (sampled == 0 ? 0 : 0.08));
+        }
+      }
+    }
+  }
+}
+
+TEST(CompleteRows, DrawsFromTheJointConditional) {
+  for (const Model& model : {loopy_model(1), ring_with_copies(14, {{1, 2}, {5, 6}})}) {
+    std::vector<Level> row(model.variables.size(), kFree);
+    row[0] = 1;
+    const Columns rows = columns_of_rows(model, std::vector(5000, row));
+    EXPECT_LT(Enumeration(model, row).misfit(complete_rows(model, rows, {true, 1000, 1e6, 1}).columns), 4);
+  }
 }
 
 TEST(CompleteRows, ChoosesTheMostProbableLevel) {

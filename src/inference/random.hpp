@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 // Counter-based random numbers: each is a function of a seed and a position, so no result depends on which
 // thread drew it, or when.
@@ -17,6 +18,15 @@ constexpr std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
 /// Uniform on [0, 1).
 constexpr double random_uniform(std::uint64_t seed, std::uint64_t index) {
   return static_cast<double>(static_cast<std::int64_t>(random_bits(seed, index) >> 11)) * 0x1p-53;
+}
+
+/// The first weight at which their running sum passes `target`, and never one that is zero.
+constexpr std::size_t weighted_choice(std::span<const double> weights, double target) {
+  std::size_t chosen = 0;
+  for (std::size_t i = 0; i < weights.size() && target >= 0; target -= weights[i++]) {
+    if (weights[i] > 0) chosen = i;
+  }
+  return chosen;
 }
 
 }  // namespace hopfit

@@ -28,6 +28,14 @@ std::uint32_t BlockPlane::count() const {
   return static_cast<std::uint32_t>(sum_common_rows(std::array{data()}, kBlockWords, nullptr));
 }
 
+std::vector<BlockPlane> missing_values(const Columns& columns, std::size_t block) {
+  std::vector<BlockPlane> planes(columns.size());
+  for (std::size_t v = 0; v < planes.size(); ++v) {
+    if (columns[v].levels > 1) planes[v] = BlockPlane::missing_from(columns[v], block);
+  }
+  return planes;
+}
+
 BlockColumns::BlockColumns(std::span<const std::uint32_t> levels, std::size_t rows) : columns_(rows) {
   words_.reserve(levels.size());
   for (const std::uint32_t count : levels) words_.push_back(columns_.add(count, false).data());

@@ -23,6 +23,10 @@ struct alignas(64) BlockPlane : std::array<Word, kBlockWords> {
   static BlockPlane missing_from(const Column& column, std::size_t block);
 
   bool test(std::size_t row) const { return has_row(data(), row); }
+  void assign(std::size_t row, bool value) {
+    Word& word = (*this)[row / 64];
+    word = (word & ~(Word{1} << row % 64)) | Word{value} << row % 64;
+  }
   bool any() const;
   std::uint32_t count() const;
   BlockPlane operator~() const {
@@ -43,6 +47,9 @@ struct alignas(64) BlockPlane : std::array<Word, kBlockWords> {
     return result;
   }
 };
+
+/// For each column that is not constant, the rows of `block` where it has no value.
+std::vector<BlockPlane> missing_values(const Columns& columns, std::size_t block);
 
 /// Complete columns that are filled block by block, from any number of threads.
 class BlockColumns {

@@ -2,7 +2,7 @@
 
 #include "hopfit/error.hpp"
 #include "inference/exact_inference.hpp"
-#include "inference/gibbs.hpp"
+#include "inference/gibbs_chains.hpp"
 #include "inference/impossible.hpp"
 #include "inference/random.hpp"
 
@@ -41,7 +41,12 @@ Sample draw_sample(const Model& model, const SampleRequest& request) {
     if (request.only_if_mixed) return {{}, mixing, 0};
   }
   const int sweeps = request.sweeps > 0 ? request.sweeps : mixing.sweeps();
-  Columns columns = gibbs_sample(conditionals, request.evidence, request.rows, sweeps, request.seed);
+  Columns columns =
+      run_chains(conditionals, request.rows, request.seed, [&](GibbsChains& chains, std::size_t) {
+        chains.clamp(request.evidence);
+        chains.randomise();
+        chains.sweep(sweeps);
+      });
   require_possible(model, columns);
   return {std::move(columns), mixing, sweeps};
 }

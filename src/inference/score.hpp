@@ -10,8 +10,8 @@ namespace hopfit {
 
 /// One number a row, in nats; minus infinity for a row that the model rules out.
 struct RowScores {
-  /// The sum over the row's observed variables of log p(x_v | its other observed values). It is exact for a
-  /// complete row, and otherwise a seeded Monte Carlo estimate.
+  /// The sum over the row's observed variables of log p(x_v | its other observed values). It is exact, except
+  /// beside many missing values that adjoin, where it is a seeded Monte Carlo estimate.
   std::vector<double> pseudo_log_likelihood;
   /// log p(the row's observed values). Empty if the junction tree does not fit.
   std::vector<double> log_likelihood;

@@ -1,5 +1,9 @@
 #include "inference/score_kernels.hpp"
 
+#include <cmath>
+#include <numeric>
+#include <utility>
+
 #include "model/limits.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -15,21 +19,25 @@ namespace {
 using Group = RowGroup<double>;
 using Doubles = hn::Vec<Group::Tag>;
 
-// Adds score(all log-odds, those of the row's level in `own`) to `sums`, given the others' levels in
-// `planes`.
+// Adds score(all log-odds, those of the row's own level) to `sums`.
 template <class Score>
 HWY_INLINE void add_scores(const FullConditionals& conditionals, VariableId v, BlockPlane* planes,
-                           const BlockPlane* own, double* sums, const Score& score) {
+                           const double* shifts, double* sums, const Score& score) {
   thread_local std::vector<double> storage(2 * kMaxLevels * Group::kRows);
   const Group::Tag tag;
   const Site<double> site{planes, conditionals.inputs[v], conditionals.weights[v].data(),
                           conditionals.levels(v) - 1};
   compute_products(conditionals, v, planes);
+  const BlockPlane* own = planes + conditionals.first_plane[v];
   double* const log_odds = storage.data();
   for (std::size_t first = 0; first < kBlockRows; first += Group::kRows) {
     combine_levels<false>(site, first, log_odds);
     for (std::size_t k = 0; k < 4; ++k) {
-      const double* rows = log_odds + k * Group::kLanes;
+      double* const rows = log_odds + k * Group::kLanes;
+      for (std::size_t l = 0; shifts != nullptr && l < site.choices; ++l) {
+        const Doubles shift = hn::LoadU(tag, shifts + l * kBlockRows + first + k * Group::kLanes);
+        hn::StoreU(hn::Add(hn::LoadU(tag, rows + l * Group::kRows), shift), tag, rows + l * Group::kRows);
+      }
       Doubles chosen = hn::Zero(tag);
       for (std::size_t l = 0; l < site.choices; ++l) {
         chosen =
@@ -55,27 +63,50 @@ HWY_INLINE Doubles total_odds(const double* log_odds, std::size_t choices, Doubl
 
 }  // namespace
 
-// Raising the variables from their baselines one at a time adds each one's log-odds given the earlier ones.
-void add_log_weights(const FullConditionals& conditionals, std::span<const BlockPlane> planes, double* sums) {
-  std::vector<BlockPlane> raised(planes.size());
-  for (VariableId v = 0; v < conditionals.size(); ++v) {
-    const std::uint32_t first = conditionals.first_plane[v];
-    add_scores(conditionals, v, raised.data(), planes.data() + first, sums,
-               [](const double*, Doubles chosen) { return chosen; });
-    std::copy_n(planes.begin() + first, conditionals.levels(v) - 1, raised.begin() + first);
+// Lowering the variables to their baselines one at a time takes away each one's log-odds given the rest.
+void add_log_weights(const FullConditionals& conditionals, BlockPlane* planes,
+                     std::span<const VariableId> variables, double* sums) {
+  thread_local std::vector<BlockPlane> saved;
+  saved.clear();
+  for (const VariableId v : variables) {
+    const std::span own(planes + conditionals.first_plane[v], conditionals.levels(v) - 1);
+    if (std::ranges::any_of(own, &BlockPlane::any)) {
+      add_scores(conditionals, v, planes, nullptr, sums,
+                 [](const double*, Doubles chosen) { return chosen; });
+    }
+    for (BlockPlane& plane : own) saved.push_back(std::exchange(plane, {}));
+  }
+  auto next = saved.begin();
+  for (const VariableId v : variables) {
+    for (std::uint32_t p = conditionals.first_plane[v]; p < conditionals.first_plane[v + 1]; ++p)
+      planes[p] = *next++;
   }
 }
 
 void add_conditionals(const FullConditionals& conditionals, VariableId v, BlockPlane* planes, bool inverse,
-                      double* sums) {
+                      const double* shifts, double* sums) {
   const std::size_t choices = conditionals.levels(v) - 1;
-  add_scores(conditionals, v, planes, planes + conditionals.first_plane[v], sums,
-             [&](const double* log_odds, Doubles chosen) {
-               if (inverse) return total_odds(log_odds, choices, chosen);
-               const Doubles largest = largest_log_odds(log_odds, choices);
-               const Doubles log_total = hn::Log(Group::Tag(), total_odds(log_odds, choices, largest));
-               return hn::Sub(hn::Sub(chosen, largest), log_total);
-             });
+  add_scores(conditionals, v, planes, shifts, sums, [&](const double* log_odds, Doubles chosen) {
+    if (inverse) return total_odds(log_odds, choices, chosen);
+    const Doubles largest = largest_log_odds(log_odds, choices);
+    const Doubles log_total = hn::Log(Group::Tag(), total_odds(log_odds, choices, largest));
+    return hn::Sub(hn::Sub(chosen, largest), log_total);
+  });
+}
+
+double exponentiate_all(double* values, std::size_t size, double shift) {
+  const Group::Tag tag;
+  Doubles total = hn::Zero(tag);
+  const std::size_t whole = size - size % Group::kLanes;
+  for (std::size_t i = 0; i < whole; i += Group::kLanes) {
+    const Doubles result = hn::Exp(tag, hn::Sub(hn::LoadU(tag, values + i), hn::Set(tag, shift)));
+    hn::StoreU(result, tag, values + i);
+    total = hn::Add(total, result);
+  }
+  double sum = hn::GetLane(hn::SumOfLanes(tag, total));
+  for (std::size_t i = whole; i < size; ++i)
+    sum += values[i] = values[i] == shift ? 1 : std::exp(values[i] - shift);
+  return sum;
 }
 
 }  // namespace hopfit::HWY_NAMESPACE
@@ -86,23 +117,35 @@ namespace hopfit {
 
 HWY_EXPORT(add_log_weights);
 HWY_EXPORT(add_conditionals);
+HWY_EXPORT(exponentiate_all);
 
-BlockValues log_weights(const FullConditionals& conditionals, std::span<const BlockPlane> planes) {
+double exponentiate(std::span<double> values, double shift) {
+  return HWY_DYNAMIC_DISPATCH(exponentiate_all)(values.data(), values.size(), shift);
+}
+
+BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes) {
+  std::vector<VariableId> all(conditionals.size());
+  std::iota(all.begin(), all.end(), 0);
+  return log_weights(conditionals, planes, all);
+}
+
+BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes,
+                        std::span<const VariableId> variables) {
   BlockValues sums{};
-  HWY_DYNAMIC_DISPATCH(add_log_weights)(conditionals, planes, sums.data());
+  HWY_DYNAMIC_DISPATCH(add_log_weights)(conditionals, planes.data(), variables, sums.data());
   return sums;
 }
 
-BlockValues conditional_logs(const FullConditionals& conditionals, VariableId v,
-                             std::span<BlockPlane> planes) {
+BlockValues conditional_logs(const FullConditionals& conditionals, VariableId v, std::span<BlockPlane> planes,
+                             const double* shifts) {
   BlockValues logs{};
-  HWY_DYNAMIC_DISPATCH(add_conditionals)(conditionals, v, planes.data(), false, logs.data());
+  HWY_DYNAMIC_DISPATCH(add_conditionals)(conditionals, v, planes.data(), false, shifts, logs.data());
   return logs;
 }
 
 void add_inverse_conditionals(const FullConditionals& conditionals, VariableId v,
-                              std::span<BlockPlane> planes, BlockValues& sums) {
-  HWY_DYNAMIC_DISPATCH(add_conditionals)(conditionals, v, planes.data(), true, sums.data());
+                              std::span<BlockPlane> planes, const double* shifts, BlockValues& sums) {
+  HWY_DYNAMIC_DISPATCH(add_conditionals)(conditionals, v, planes.data(), true, shifts, sums.data());
 }
 
 }  // namespace hopfit

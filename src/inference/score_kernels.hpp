@@ -12,14 +12,21 @@ namespace hopfit {
 using BlockValues = std::array<double, kBlockRows>;
 
 /// Each row's sum of parameters: log p(row) + log Z.
-BlockValues log_weights(const FullConditionals& conditionals, std::span<const BlockPlane> planes);
+BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes);
+/// The part of that in the terms that hold any of `variables`.
+BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes,
+                        std::span<const VariableId> variables);
 
-/// Each row's log p(x_v | the rest).
-BlockValues conditional_logs(const FullConditionals& conditionals, VariableId v,
-                             std::span<BlockPlane> planes);
+/// Each row's log p(x_v | the rest), with `shifts` added to the log-odds: kBlockRows for each level but the
+/// baseline.
+BlockValues conditional_logs(const FullConditionals& conditionals, VariableId v, std::span<BlockPlane> planes,
+                             const double* shifts);
 
 /// Adds each row's 1 / p(x_v | the rest) to `sums`.
 void add_inverse_conditionals(const FullConditionals& conditionals, VariableId v,
-                              std::span<BlockPlane> planes, BlockValues& sums);
+                              std::span<BlockPlane> planes, const double* shifts, BlockValues& sums);
+
+/// Replaces each x by exp(x - shift), and returns their sum.
+double exponentiate(std::span<double> values, double shift);
 
 }  // namespace hopfit

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "inference/gap_walker.hpp"
+#include "inference/score_kernels.hpp"
+#include "inference/ties.hpp"
+
+namespace hopfit {
+
+/// Sums log p(x_v | the row's other observed values) over each row's observed variables. That is exact,
+/// except beside a gap too large to sum out, where it is a seeded Monte Carlo estimate.
+class PseudoScorer {
+ public:
+  /// The model has no impossible cells. Keeps a reference to its conditionals.
+  PseudoScorer(const Model& model, const FullConditionals& conditionals);
+
+  /// Fills the rows' `missing` values on the way.
+  BlockValues score(GibbsChains& rows, std::span<const BlockPlane> missing) const;
+
+ private:
+  class Block;
+
+  const FullConditionals& conditionals_;
+  LinkedFactors factors_;
+  Graph ties_;
+};
+
+}  // namespace hopfit
