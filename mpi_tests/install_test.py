@@ -50,6 +50,10 @@ class Install(support.ProgramTest):
         asked = json.loads(self.hopfit("query", "learned", "--given", "Child=yes", "--json").stdout)
         self.assertAlmostEqual(float(said["EconActive"]), asked["marginals"]["EconActive"]["no"], places=5)
 
+    def test_libraries_are_not_loaded_from_the_current_folder(self):
+        (self.tmp / "libm.so.6").write_text("not a library")
+        self.assertIn("hopfit", self.hopfit("--version").stdout)
+
     def test_the_manual_shows_the_programs_that_are_tested(self):
         shown = re.findall(r"```cpp\n(.*?)```", (support.ROOT / "docs/library.md").read_text(), re.S)
         source = support.ROOT / "mpi_tests/consumer"

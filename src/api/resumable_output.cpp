@@ -56,12 +56,11 @@ void ResumableOutput::refuse_finished_run() const {
   throw AlreadyFinished(fmt::format("{} already holds this run's finished model.", options_.path));
 }
 
-void ResumableOutput::commit() {
+void ResumableOutput::commit(Json run) {
   end_checkpoint();
   Json identity = Json::object();
   for (const auto& [name, value] : identity_) identity.add(name, value);
-  const std::filesystem::path record = staging() / "run.json";
-  write_file(record, Json::read(record).set("identity", std::move(identity)).dump());
+  write_file(staging() / "run.json", run.add("identity", std::move(identity)).dump());
   folder_.commit();
 }
 

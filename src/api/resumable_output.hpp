@@ -5,6 +5,7 @@
 #include "hopfit/options.hpp"
 #include "hopfit/session.hpp"
 #include "io/file/output_folder.hpp"
+#include "io/json.hpp"
 #include "parallel/checkpoint.hpp"
 
 namespace hopfit {
@@ -15,7 +16,7 @@ namespace hopfit {
 ///     ... load ...
 ///     output.start_checkpoint(identity);                // covers every later run_batches()
 ///     ... fit, and write into output.staging() ...
-///     output.commit();
+///     output.commit(run);
 class ResumableOutput {
  public:
   ResumableOutput(const OutputOptions& options, Session& session, std::vector<std::string> extras = {});
@@ -26,8 +27,8 @@ class ResumableOutput {
   /// With --resume, throws AlreadyFinished if the folder holds this very run's model.
   void start_checkpoint(RunIdentity identity);
   std::filesystem::path staging() const { return folder_.staging(); }
-  /// Adds the identity to run.json, and puts the folder in place.
-  void commit();
+  /// Writes run.json with the identity added, and puts the folder in place.
+  void commit(Json run);
 
  private:
   void end_checkpoint();

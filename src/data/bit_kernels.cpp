@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "data/vector_popcount.hpp"
+#include "data/vector_width.hpp"
+
+#define HWY_WANT_AVX3_DL
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "data/bit_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -164,30 +166,24 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hopfit {
 
-HWY_EXPORT(match_level_kernel);
-HWY_EXPORT(sum_common_rows_kernel);
-HWY_EXPORT(count_patterns_kernel);
-HWY_EXPORT(planes_to_keys_kernel);
-HWY_EXPORT(keys_to_plane_kernel);
-
 void match_level(Planes planes, std::uint32_t level, std::size_t words, Word* out) {
-  HWY_DYNAMIC_DISPATCH(match_level_kernel)(planes, level, words, out);
+  HOPFIT_KERNEL(match_level_kernel)(planes, level, words, out);
 }
 
 double sum_common_rows(Planes planes, std::size_t words, const double* weights) {
-  return HWY_DYNAMIC_DISPATCH(sum_common_rows_kernel)(planes, words, weights);
+  return HOPFIT_KERNEL(sum_common_rows_kernel)(planes, words, weights);
 }
 
 void count_patterns(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts) {
-  HWY_DYNAMIC_DISPATCH(count_patterns_kernel)(planes, active, words, scratch, counts);
+  HOPFIT_KERNEL(count_patterns_kernel)(planes, active, words, scratch, counts);
 }
 
 void planes_to_keys(Planes planes, std::size_t words, std::uint16_t* keys) {
-  HWY_DYNAMIC_DISPATCH(planes_to_keys_kernel)(planes, words, keys);
+  HOPFIT_KERNEL(planes_to_keys_kernel)(planes, words, keys);
 }
 
 void keys_to_plane(const std::uint16_t* keys, unsigned bit, std::size_t words, Word* plane) {
-  HWY_DYNAMIC_DISPATCH(keys_to_plane_kernel)(keys, bit, words, plane);
+  HOPFIT_KERNEL(keys_to_plane_kernel)(keys, bit, words, plane);
 }
 
 }  // namespace hopfit

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-#include "inference/aligned_doubles.hpp"
+#include "data/aligned.hpp"
 
 namespace hopfit {
 

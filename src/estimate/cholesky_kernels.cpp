@@ -3,6 +3,8 @@
 
 #include "estimate/cholesky.hpp"
 
+#include "data/vector_width.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "estimate/cholesky_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -159,11 +161,6 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hopfit {
 
-HWY_EXPORT(factor_kernel);
-HWY_EXPORT(solve_kernel);
-HWY_EXPORT(inverse_root_kernel);
-HWY_EXPORT(gram_kernel);
-
 void PaddedMatrix::reset(std::size_t size) {
   size_ = size;
   memory_.filled((size + 4) * stride(), 0);  // the kernels take rows in fours, and run past the last
@@ -175,13 +172,13 @@ PaddedMatrix& Cholesky::reset(std::size_t size) {
 }
 
 bool Cholesky::factor(double floor) {
-  return HWY_DYNAMIC_DISPATCH(factor_kernel)(upper_, floor, inverse_diagonal_.reserve(upper_.size()));
+  return HOPFIT_KERNEL(factor_kernel)(upper_, floor, inverse_diagonal_.reserve(upper_.size()));
 }
 
 void Cholesky::solve(std::span<double> x) {
   double* work = work_.reserve(upper_.stride());
   std::fill(std::ranges::copy(x, work).out, work + upper_.stride(), 0.0);
-  HWY_DYNAMIC_DISPATCH(solve_kernel)(upper_, inverse_diagonal_.data(), work);
+  HOPFIT_KERNEL(solve_kernel)(upper_, inverse_diagonal_.data(), work);
   std::copy_n(work, x.size(), x.begin());
 }
 
@@ -193,7 +190,7 @@ double Cholesky::log_determinant() const {
 
 void Cholesky::inverse_root(std::size_t size, PaddedMatrix& root) const {
   root.reset(size);
-  HWY_DYNAMIC_DISPATCH(inverse_root_kernel)(upper_, inverse_diagonal_.data(), root);
+  HOPFIT_KERNEL(inverse_root_kernel)(upper_, inverse_diagonal_.data(), root);
 }
 
 void gram_diagonal(const PaddedMatrix& root, std::span<double> diagonal) {
@@ -205,7 +202,7 @@ void gram_diagonal(const PaddedMatrix& root, std::span<double> diagonal) {
 }
 
 void add_gram(const PaddedMatrix& matrix, std::size_t first_column, PaddedMatrix& out) {
-  HWY_DYNAMIC_DISPATCH(gram_kernel)(matrix, first_column, out);
+  HOPFIT_KERNEL(gram_kernel)(matrix, first_column, out);
 }
 
 }  // namespace hopfit

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 
 #include "testing/local_fit.hpp"
+#include "testing/vector_widths.hpp"
 
 namespace hopfit::testing {
 namespace {
@@ -60,9 +60,7 @@ TEST(Information, IsTheCurvatureOnEveryInstructionSet) {
         return spokes;
       }(),
       1, 0);
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    SCOPED_TRACE(hwy::TargetName(target));
+  at_each_vector_width([&] {
     std::mt19937 random(1);
     for (const unsigned holes : {0, 5}) {
       for (const int hops : {0, 2, 8}) {
@@ -74,8 +72,7 @@ TEST(Information, IsTheCurvatureOnEveryInstructionSet) {
       expect_information_is_curvature(many_levels, uniform_rows(many_levels, 300, holes, random), 0, 1);
     }
     expect_information_is_curvature(hub, uniform_rows(hub, 40, 0, random), 2, 1);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 // Returns whether the region is a star.
@@ -129,9 +126,7 @@ Model random_sparse_model(std::uint32_t most_levels, std::mt19937& random) {
 }
 
 TEST(Star, HasTheSameMomentsAsTheJunctionTree) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    SCOPED_TRACE(hwy::TargetName(target));
+  at_each_vector_width([&] {
     std::mt19937 random(2);
     int stars = 0;
     for (std::uint32_t trial = 0; trial < 64; ++trial) {
@@ -142,8 +137,7 @@ TEST(Star, HasTheSameMomentsAsTheJunctionTree) {
         stars += expect_star_has_the_same_moments(model, rows, hops, trial < 32 ? 0 : 1 + trial % 9) ? 1 : 0;
     }
     EXPECT_GT(stars, 90);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 TEST(Cholesky, SolvesAndInvertsAtAwkwardSizes) {

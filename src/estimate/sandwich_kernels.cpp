@@ -2,6 +2,8 @@
 
 #include "estimate/sandwich_kernels.hpp"
 
+#include "data/vector_width.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "estimate/sandwich_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -109,10 +111,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hopfit {
 
-HWY_EXPORT(add_squared_effects_kernel);
-
 void add_squared_effects(const SandwichPass& pass, const double* influence, double* sums) {
-  HWY_DYNAMIC_DISPATCH(add_squared_effects_kernel)(pass, influence, sums);
+  HOPFIT_KERNEL(add_squared_effects_kernel)(pass, influence, sums);
 }
 
 }  // namespace hopfit

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/vector_width.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "inference/conditional_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -240,9 +242,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hopfit {
 
-HWY_EXPORT(run_pass_kernel);
-
-double run_pass(const ConditionalPass& pass) { return HWY_DYNAMIC_DISPATCH(run_pass_kernel)(pass); }
+double run_pass(const ConditionalPass& pass) { return HOPFIT_KERNEL(run_pass_kernel)(pass); }
 
 }  // namespace hopfit
 #endif

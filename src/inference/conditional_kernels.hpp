@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "data/aligned.hpp"
 #include "data/columns.hpp"
-#include "inference/aligned_doubles.hpp"
 #include "inference/covariance_tape.hpp"
 
 namespace hopfit {

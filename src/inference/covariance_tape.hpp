@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "inference/aligned_doubles.hpp"
+#include "data/aligned.hpp"
 #include "inference/conditional_plan.hpp"
 
 namespace hopfit {

@@ -3,6 +3,8 @@
 #include "inference/random.hpp"
 #include "model/limits.hpp"
 
+#include "data/vector_width.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "inference/gibbs_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -150,11 +152,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hopfit {
 
-HWY_EXPORT(resample_rows);
-
 void resample_block(const FullConditionals& conditionals, bool uniform, const BlockPlane* free,
                     std::uint64_t seed, BlockPlane* planes) {
-  HWY_DYNAMIC_DISPATCH(resample_rows)(conditionals, uniform, free, seed, planes);
+  HOPFIT_KERNEL(resample_rows)(conditionals, uniform, free, seed, planes);
 }
 
 }  // namespace hopfit

@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <hwy/targets.h>
 #include <omp.h>
 
 #include "inference/draw_missing.hpp"
@@ -9,6 +8,7 @@
 #include "model/coding.hpp"
 #include "model/graph.hpp"
 #include "testing/enumerated_model.hpp"
+#include "testing/vector_widths.hpp"
 
 namespace hopfit {
 namespace {
@@ -39,11 +39,7 @@ Model ferromagnet(VariableId size, double coupling) {
 TEST(Gibbs, FollowsTheModelOnEveryInstructionSet) {
   const Model model = mixed_level_model();
   const Enumeration truth(model);
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
-    EXPECT_LT(truth.misfit(draw_by_gibbs(model, 20'001)), 4) << hwy::TargetName(target);
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  testing::at_each_vector_width([&] { EXPECT_LT(truth.misfit(draw_by_gibbs(model, 20'001)), 4); });
 }
 
 TEST(Gibbs, FollowsAModelWithManyLevels) {

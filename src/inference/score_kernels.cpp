@@ -6,6 +6,8 @@
 
 #include "model/limits.hpp"
 
+#include "data/vector_width.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "inference/score_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -115,12 +117,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hopfit {
 
-HWY_EXPORT(add_log_weights);
-HWY_EXPORT(add_conditionals);
-HWY_EXPORT(exponentiate_all);
-
 double exponentiate(std::span<double> values, double shift) {
-  return HWY_DYNAMIC_DISPATCH(exponentiate_all)(values.data(), values.size(), shift);
+  return HOPFIT_KERNEL(exponentiate_all)(values.data(), values.size(), shift);
 }
 
 BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes) {
@@ -132,20 +130,20 @@ BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPla
 BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes,
                         std::span<const VariableId> variables) {
   BlockValues sums{};
-  HWY_DYNAMIC_DISPATCH(add_log_weights)(conditionals, planes.data(), variables, sums.data());
+  HOPFIT_KERNEL(add_log_weights)(conditionals, planes.data(), variables, sums.data());
   return sums;
 }
 
 BlockValues conditional_logs(const FullConditionals& conditionals, VariableId v, std::span<BlockPlane> planes,
                              const double* shifts) {
   BlockValues logs{};
-  HWY_DYNAMIC_DISPATCH(add_conditionals)(conditionals, v, planes.data(), false, shifts, logs.data());
+  HOPFIT_KERNEL(add_conditionals)(conditionals, v, planes.data(), false, shifts, logs.data());
   return logs;
 }
 
 void add_inverse_conditionals(const FullConditionals& conditionals, VariableId v,
                               std::span<BlockPlane> planes, const double* shifts, BlockValues& sums) {
-  HWY_DYNAMIC_DISPATCH(add_conditionals)(conditionals, v, planes.data(), true, shifts, sums.data());
+  HOPFIT_KERNEL(add_conditionals)(conditionals, v, planes.data(), true, shifts, sums.data());
 }
 
 }  // namespace hopfit

@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "inference/aligned_doubles.hpp"
+#include "data/aligned.hpp"
 
 #define HOPFIT_INLINE_LAMBDA __attribute__((always_inline))
 

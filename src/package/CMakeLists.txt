@@ -21,8 +21,9 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
-# Libraries from conda or from modules are found without loading them again.
-set_target_properties(hopfit PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# Libraries from conda or from modules are found without loading them again. The program in the build folder
+# has the same search path: CMake would pad another with an empty entry, which means the current folder.
+set_target_properties(hopfit PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS hopfit)
 install(TARGETS hopfit_library EXPORT hopfit-targets)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)

@@ -4,7 +4,9 @@
 #include "inference/random.hpp"
 #include "structure/sliced_values.hpp"
 
-#include "data/vector_popcount.hpp"
+#include "data/vector_width.hpp"
+
+#define HWY_WANT_AVX3_DL
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "structure/sliced_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -86,21 +88,14 @@ const float* dither_for(std::size_t first_row) {
 
 }  // namespace
 
-HWY_EXPORT(largest_magnitude_kernel);
-HWY_EXPORT(round_kernel);
-HWY_EXPORT(sum_slices_kernel);
-
 void SlicedValues::reserve(std::size_t slices, std::size_t words) {
   slices_ = slices;
   words_ = words;
-  if (slices * words <= capacity_) return;
-  bits_ = hwy::AllocateAligned<Word>(slices * words);
-  capacity_ = bits_ ? slices * words : 0;
-  if (!bits_) throw std::bad_alloc();
+  bits_.reserve(slices * words);
 }
 
 void SlicedValues::assign(std::span<const float> values, double step) {
-  const double largest = std::max(HWY_DYNAMIC_DISPATCH(largest_magnitude_kernel)(values), 1e-30F);
+  const double largest = std::max(HOPFIT_KERNEL(largest_magnitude_kernel)(values), 1e-30F);
   const auto top = [](std::size_t slices) { return static_cast<float>((1 << (slices - 1)) - 1); };
   std::size_t slices = 4;
   while (slices < 16 && top(slices) * step < largest) slices += 4;
@@ -109,11 +104,11 @@ void SlicedValues::assign(std::span<const float> values, double step) {
   std::array<std::int16_t, kRowsAtOnce> rounded;  // NOLINT(*-member-init): filled below
   for (std::size_t first = 0; first < values.size(); first += kRowsAtOnce) {
     const auto stretch = values.subspan(first, std::min(kRowsAtOnce, values.size() - first));
-    HWY_DYNAMIC_DISPATCH(round_kernel)
+    HOPFIT_KERNEL(round_kernel)
     (stretch, dither_for(first), static_cast<float>(1 / step_), top(slices), rounded.data());
     for (unsigned bit = 0; bit < slices; ++bit) {
       keys_to_plane(reinterpret_cast<const std::uint16_t*>(rounded.data()), bit, stretch.size() / 64,
-                    &bits_[bit * words_ + first / 64]);
+                    &bits_.data()[bit * words_ + first / 64]);
     }
   }
 }
@@ -122,11 +117,12 @@ void SlicedValues::assign(const SlicedValues& other, const Word* rows) {
   reserve(other.slices_, other.words_);
   step_ = other.step_;
   for (std::size_t first = 0; first < slices_ * words_; first += words_)
-    match_level(std::array<const Word*, 2>{&other.bits_[first], rows}, ~0U, words_, &bits_[first]);
+    match_level(std::array<const Word*, 2>{&other.bits_.data()[first], rows}, ~0U, words_,
+                &bits_.data()[first]);
 }
 
 void SlicedValues::sum(Planes planes, double* sums) const {
-  HWY_DYNAMIC_DISPATCH(sum_slices_kernel)(bits_.get(), slices_, words_, step_, planes, sums);
+  HOPFIT_KERNEL(sum_slices_kernel)(bits_.data(), slices_, words_, step_, planes, sums);
 }
 
 }  // namespace hopfit

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <span>
 #include <vector>
 
+#include "data/aligned.hpp"
 #include "data/bit_kernels.hpp"
 
 namespace hopfit {
@@ -24,8 +23,8 @@ class SlicedValues {
  private:
   void reserve(std::size_t slices, std::size_t words);
 
-  hwy::AlignedFreeUniquePtr<Word[]> bits_;  // two's complement, lowest bit first
-  std::size_t capacity_ = 0, slices_ = 0, words_ = 0;
+  Aligned<Word> bits_;  // two's complement, lowest bit first
+  std::size_t slices_ = 0, words_ = 0;
   double step_ = 0;
 };
 

@@ -1,12 +1,10 @@
 #include "structure/sliced_values.hpp"
+#include "testing/vector_widths.hpp"
 
 // clang-format off
-#include "data/vector_popcount.hpp"  // before Highway chooses its targets
 // clang-format on
 
 #include <gtest/gtest.h>
-
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <random>
@@ -43,13 +41,11 @@ void expect_sums_near_plain_ones(std::size_t rows, double step) {
 }
 
 TEST(SlicedValues, SumWithoutBiasOnEveryInstructionSet) {
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  testing::at_each_vector_width([&] {
     for (const std::size_t rows : {1, 513, 200'001}) {
       for (const double step : {0.15, 0.01, 0.001, 0.0001}) expect_sums_near_plain_ones(rows, step);
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 }  // namespace

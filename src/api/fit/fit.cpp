@@ -22,8 +22,7 @@ FitSummary fit(const FitOptions& options, Session& session, const Json& settings
   FittedModel fitted = estimate_model(std::move(problem), options.estimator, options.ship, session);
   seconds.add("fit", clock.lap());
 
-  save_fitted_model(fitted, settings, session, std::move(seconds), output.staging());
-  output.commit();
+  save_fitted_model(fitted, settings, session, std::move(seconds), output);
   fitted.summary.seconds = clock.total();
   return std::move(fitted.summary);
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
 
 #include "api/problem.hpp"
+#include "api/resumable_output.hpp"
 #include "api/run_record.hpp"
 #include "estimate/region_fit.hpp"
 #include "hopfit/fit.hpp"
@@ -25,9 +25,10 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
 /// Everything in the options that can change the estimates, for a checkpoint to compare.
 std::map<std::string, std::string> identity_of(const EstimatorOptions& options);
 
-/// Writes the model folder's files. `seconds` is an object of timings, to which the writing's own is added.
+/// Writes the model folder's files, and puts it in place. `seconds` is an object of timings, to which the
+/// writing's own is added.
 void save_fitted_model(const FittedModel& fitted, const Json& settings, const Session& session, Json seconds,
-                       const std::filesystem::path& folder);
+                       ResumableOutput& output);
 
 Parameter describe_parameter(const Model& model, TermId term, std::size_t parameter);
 

@@ -1,7 +1,6 @@
 #include "api/fit/fitted_model.hpp"
 #include "api/stopwatch.hpp"
 #include "io/csv/csv_writer.hpp"
-#include "io/file/output_file.hpp"
 #include "io/models/model_folder.hpp"
 #include "parallel/crew.hpp"
 
@@ -26,8 +25,9 @@ void write_regions(const FittedModel& fitted, const std::filesystem::path& path)
 }  // namespace
 
 void save_fitted_model(const FittedModel& fitted, const Json& settings, const Session& session, Json seconds,
-                       const std::filesystem::path& folder) {
+                       ResumableOutput& output) {
   Stopwatch clock;
+  const std::filesystem::path folder = output.staging();
   write_model_folder(fitted.model, folder);
   write_regions(fitted, folder / "regions.csv");
   seconds.add("write", clock.lap());
@@ -39,7 +39,7 @@ void save_fitted_model(const FittedModel& fitted, const Json& settings, const Se
   run.add("ranks", session.ranks()).add("threads", session.threads());
   run.add("batches_by_rank", crew.batches_by_rank).add("batches_resumed", crew.batches_resumed);
   run.add("seconds", std::move(seconds));
-  write_file(folder / "run.json", run.dump());
+  output.commit(std::move(run));
 }
 
 }  // namespace hopfit

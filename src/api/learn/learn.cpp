@@ -129,8 +129,7 @@ LearnSummary learn(const LearnOptions& options, Session& session, const Json& se
   note_selection(learned, summary);
   write_evidence(learned, output.staging() / "evidence.csv");
   write_generators(learned.fitted.model, output.staging() / "model.txt");
-  save_fitted_model(learned.fitted, settings, session, std::move(seconds), output.staging());
-  output.commit();
+  save_fitted_model(learned.fitted, settings, session, std::move(seconds), output);
   summary.fit = std::move(learned.fitted.summary);
   summary.fit.seconds = clock.total();
   return summary;

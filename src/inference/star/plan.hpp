@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "inference/aligned_doubles.hpp"
+#include "data/aligned.hpp"
 #include "inference/conditional_plan.hpp"
 
 namespace hopfit {

@@ -4,6 +4,8 @@
 
 #include "inference/star/moments.hpp"
 
+#include "data/vector_width.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "inference/star/star_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -302,13 +304,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hopfit {
 
-HWY_EXPORT(weigh_star_kernel);
-HWY_EXPORT(run_star_kernel);
-
-void weigh_star(StarWork& work) { HWY_DYNAMIC_DISPATCH(weigh_star_kernel)(work); }
+void weigh_star(StarWork& work) { HOPFIT_KERNEL(weigh_star_kernel)(work); }
 
 double run_star(StarWork& work, const double* parameters, double* expected, bool informs) {
-  return HWY_DYNAMIC_DISPATCH(run_star_kernel)(work, parameters, expected, informs);
+  return HOPFIT_KERNEL(run_star_kernel)(work, parameters, expected, informs);
 }
 
 }  // namespace hopfit

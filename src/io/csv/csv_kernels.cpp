@@ -6,6 +6,8 @@
 #include <functional>
 #include <numeric>
 
+#include "data/vector_width.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "io/csv/csv_kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -124,23 +126,19 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace hopfit {
 
-HWY_EXPORT(decode_cells);
-HWY_EXPORT(find_cell_ends);
-HWY_EXPORT(gather_plane);
-
 LineIndex index_line(std::string_view text, char delimiter, std::size_t most_cells, std::uint32_t* ends) {
-  return HWY_DYNAMIC_DISPATCH(find_cell_ends)(text, delimiter, most_cells, ends);
+  return HOPFIT_KERNEL(find_cell_ends)(text, delimiter, most_cells, ends);
 }
 
 std::optional<std::uint8_t> decode_short_cells(const char* text, std::size_t count, char delimiter,
                                                std::uint8_t* labels) {
-  const int used = HWY_DYNAMIC_DISPATCH(decode_cells)(text, count, delimiter, labels);
+  const int used = HOPFIT_KERNEL(decode_cells)(text, count, delimiter, labels);
   return used < 0 ? std::nullopt : std::optional(static_cast<std::uint8_t>(used));
 }
 
 void gather_bit_plane(const std::uint8_t* bytes, std::size_t stride, std::size_t columns, int bit,
                       Word* words) {
-  HWY_DYNAMIC_DISPATCH(gather_plane)(bytes, stride, columns, bit, words);
+  HOPFIT_KERNEL(gather_plane)(bytes, stride, columns, bit, words);
 }
 
 }  // namespace hopfit

@@ -1,7 +1,6 @@
 #include "io/table/csv_data.hpp"
 
 #include <fmt/core.h>
-#include <hwy/targets.h>
 #include <zlib.h>
 
 #include <random>
@@ -9,6 +8,7 @@
 #include "io/dataset/relevel.hpp"
 #include "testing/temp_folder.hpp"
 #include "testing/text_files.hpp"
+#include "testing/vector_widths.hpp"
 
 namespace hopfit {
 namespace {
@@ -220,15 +220,13 @@ struct RandomTable {
 
 TEST(CsvData, RandomTablesComeBackOnEveryInstructionSet) {
   unsigned seed = 0;
-  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-    hwy::SetSupportedTargetsForTest(target);
+  testing::at_each_vector_width([&] {
     for (const std::size_t columns : {1, 2, 17, 64, 65, 66, 300}) {
       const RandomTable table(std::array{63, 64, 65, 200}[seed % 4], columns, seed);
       EXPECT_EQ(labels_of(read_csv_text(table.text).data), table.rows) << "seed " << seed;
       ++seed;
     }
-  }
-  hwy::SetSupportedTargetsForTest(0);
+  });
 }
 
 TEST(CsvData, StreamsAGzippedFileInBlocks) {
