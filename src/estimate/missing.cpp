@@ -72,15 +72,19 @@ Dataset split_incomplete_rows(const Dataset& data) {
   return split;
 }
 
-std::vector<double> independence_parameters(const TermSet& terms, const Frequencies& frequencies) {
+std::vector<double> independence_log_odds(std::span<const double> frequencies) {
   constexpr double kLeastFrequency = 1e-9;
+  std::vector<double> log_odds;
+  for (std::size_t level = 1; level < frequencies.size(); ++level)
+    log_odds.push_back(std::log((frequencies[level] + kLeastFrequency) / (frequencies[0] + kLeastFrequency)));
+  return log_odds;
+}
+
+std::vector<double> independence_parameters(const TermSet& terms, const Frequencies& frequencies) {
   std::vector<double> parameters(terms.parameter_count());
   for (TermId t = 0; t < terms.size(); ++t) {
-    const std::span<const double> frequency = frequencies[terms[t][0]];
-    for (std::size_t level = 1; terms[t].size() == 1 && level < frequency.size(); ++level) {
-      parameters[terms.offset(t) + level - 1] =
-          std::log((frequency[level] + kLeastFrequency) / (frequency[0] + kLeastFrequency));
-    }
+    if (terms[t].size() == 1)
+      std::ranges::copy(independence_log_odds(frequencies[terms[t][0]]), parameters.data() + terms.offset(t));
   }
   return parameters;
 }

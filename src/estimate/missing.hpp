@@ -24,6 +24,8 @@ struct EmSchedule {
 /// Splits each incomplete row that stands for several observations, so that they are completed separately.
 Dataset split_incomplete_rows(const Dataset& data);
 
+/// Of each level but the baseline, for a variable with these frequencies and no neighbours.
+std::vector<double> independence_log_odds(std::span<const double> frequencies);
 /// The model in which the variables are independent, with these frequencies.
 std::vector<double> independence_parameters(const TermSet& terms, const Frequencies& frequencies);
 

@@ -13,17 +13,6 @@ double rough_score(double chi_square, double df) { return std::sqrt(chi_square) 
 
 }  // namespace
 
-// Two binary variables need no table, and nearly all pairs end here.
-bool Screen::is_plainly_under(VariableId candidate, double to_beat) const {
-  const SearchData& data = model_->data();
-  if (totals_.size() > 1 || data.planes[candidate].size() > 1 || to_beat < 0) return false;
-  const std::span<const double> own = data.frequencies[model_->vertex()];
-  const std::span<const double> theirs = data.frequencies[candidate];
-  const double excess = sums_[data.planes.start(candidate)] - totals_[0] * theirs[1];
-  const double bar = to_beat + std::sqrt(0.5);
-  return excess * excess < bar * bar * residuals_->total_spread * own[0] * own[1] * theirs[0] * theirs[1];
-}
-
 void Screen::tabulate_excess(VariableId candidate) {
   const SearchData& data = model_->data();
   const std::span<const double> theirs = data.frequencies[candidate];
@@ -89,17 +78,21 @@ double Screen::promise(VariableId candidate, double to_beat) {
   return score(std::clamp(deviance / pearson, 0.0, 1.0));
 }
 
-std::vector<VariableId> Screen::shortlist(const VertexModel& model, const Residuals& residuals,
-                                          std::size_t count,
-                                          const std::function<bool(VariableId)>& is_eligible) {
-  model_ = &model;
-  residuals_ = &residuals;
-  residuals.sum(model.data().planes.items(), sums_);
-  residuals.sum(std::array{model.rows()}, totals_);
-  std::vector<std::pair<double, VariableId>> kept;  // a heap of negated promises, with the worst on top
-  for (VariableId v = 0; v < model.data().size(); ++v) {
-    const double to_beat = kept.size() < count ? -HUGE_VAL : -kept.front().first;
-    if (!model.data().varies[v] || is_plainly_under(v, to_beat)) continue;
+// The best eligible candidates among those that promise more than `floor`, as a heap with the worst on top.
+Screen::Ranking Screen::rank(std::size_t count, double floor,
+                             const std::function<bool(VariableId)>& is_eligible) {
+  const SearchData& data = model_->data();
+  const std::span<const double> own = data.frequencies[model_->vertex()];
+  const double scale = totals_.size() == 1 ? residuals_->total_spread * own[0] * own[1] : 0;
+  Ranking kept;
+  for (VariableId v = 0; v < data.size(); ++v) {
+    const double to_beat = kept.size() < count ? floor : -kept.front().first;
+    // Two binary variables need no table, and nearly all pairs end here.
+    const double excess = sums_[data.planes.start(v)] - totals_[0] * data.binary_shares[v];
+    const double bar = std::max(to_beat + std::sqrt(0.5), 0.0);
+    if (excess * excess < bar * bar * scale * data.binary_shares[v] * (1 - data.binary_shares[v]) ||
+        !data.varies[v])
+      continue;
     const double score = promise(v, to_beat);
     if (!(score > to_beat) || !is_eligible(v)) continue;
     kept.emplace_back(-score, v);
@@ -108,6 +101,22 @@ std::vector<VariableId> Screen::shortlist(const VertexModel& model, const Residu
     std::ranges::pop_heap(kept);
     kept.pop_back();
   }
+  return kept;
+}
+
+// The last list's weakest is a good guess at this one's, and spares most candidates a closer look.
+std::vector<VariableId> Screen::shortlist(const VertexModel& model, const Residuals& residuals,
+                                          std::size_t count,
+                                          const std::function<bool(VariableId)>& is_eligible) {
+  constexpr double kLeeway = 0.25;
+  model_ = &model;
+  residuals_ = &residuals;
+  residuals.sum(model.data().planes.items(), sums_);
+  sums_.push_back(0);  // for a last variable that has no plane
+  residuals.sum(std::array{model.rows()}, totals_);
+  Ranking kept = weakest_ ? rank(count, *weakest_ - kLeeway, is_eligible) : Ranking();
+  if (kept.size() < count) kept = rank(count, -HUGE_VAL, is_eligible);
+  weakest_ = kept.size() < count ? std::nullopt : std::optional(-kept.front().first);
   std::ranges::sort(kept);
   std::vector<VariableId> best(kept.size());
   std::ranges::transform(kept, best.begin(), [](const auto& entry) { return entry.second; });

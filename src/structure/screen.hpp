@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "structure/residuals.hpp"
@@ -16,7 +17,9 @@ class Screen {
                                     const std::function<bool(VariableId)>& is_eligible);
 
  private:
-  bool is_plainly_under(VariableId candidate, double to_beat) const;
+  using Ranking = std::vector<std::pair<double, VariableId>>;  // negated promises
+
+  Ranking rank(std::size_t count, double floor, const std::function<bool(VariableId)>& is_eligible);
   void tabulate_excess(VariableId candidate);
   template <class Term>
   double sum_cells(VariableId candidate, const Term& term) const;
@@ -25,6 +28,7 @@ class Screen {
 
   const VertexModel* model_ = nullptr;
   const Residuals* residuals_ = nullptr;
+  std::optional<double> weakest_;  // the least promise on the last full list
   std::vector<double> sums_, totals_;
   std::vector<double> excess_;  // a candidate's table of observed less expected counts
 };

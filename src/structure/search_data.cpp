@@ -26,6 +26,7 @@ SearchData::SearchData(Columns all_columns, const RowWeights& weights, SearchRul
     for (const double count : counts) frequencies.add(seen > 0 ? count / seen : 0);
     frequencies.end_list();
     observed_shares.push_back(seen / total);
+    binary_shares.push_back(planes[v].size() == 1 && counts.size() == 2 ? frequencies[v][1] : 0);
     varies.push_back(std::ranges::count_if(counts, [](double count) { return count > 0; }) > 1);
   }
 }

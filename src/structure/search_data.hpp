@@ -63,6 +63,8 @@ struct SearchData {
   Ragged<const Word*> planes;  ///< by variable: its missing rows, if it has any, and then its level planes
   Frequencies frequencies;     ///< among a variable's observed values
   std::vector<double> observed_shares;
+  std::vector<double>
+      binary_shares;         ///< the frequency of level 1 if a variable has just one plane, else zero
   std::vector<bool> varies;  ///< whether two of its levels are observed
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "estimate/missing.hpp"
+
 namespace hopfit {
 namespace {
 
@@ -21,12 +23,8 @@ Column as_if_complete(Column column) {
 VertexModel::VertexModel(const SearchData& data) : data_(data), weighting_(data.weighting) {}
 
 void VertexModel::start(VariableId vertex) {
-  constexpr double kLeastFrequency = 1e-9;
   vertex_ = vertex;
-  const std::span<const double> frequencies = data_.frequencies[vertex];
-  intercepts_.clear();
-  for (const double frequency : frequencies.subspan(1))
-    intercepts_.push_back(std::log((frequency + kLeastFrequency) / (frequencies[0] + kLeastFrequency)));
+  intercepts_ = independence_log_odds(data_.frequencies[vertex]);
   members.clear();
   for (const VariableId neighbour : data_.required.neighbours(vertex)) {
     if (!data_.varies[neighbour]) continue;
