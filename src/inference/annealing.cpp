@@ -20,16 +20,13 @@ class TemperedChains {
   TemperedChains(const Model& original, std::span<const Level> evidence, std::uint64_t seed)
       : model(without_impossible_cells(original)),
         conditionals(model.terms, model.parameters),
-        tempered(conditionals),
-        chains(tempered, ~seed, 0) {
+        chains(conditionals, ~seed, 0) {
     chains.clamp(evidence);
     chains.randomise();
   }
 
   void sweep_at(double power, int sweeps) {
-    std::vector<double> parameters = model.parameters;
-    for (double& parameter : parameters) parameter *= power;
-    tempered = FullConditionals(model.terms, parameters);
+    conditionals.temper(power);
     chains.sweep(sweeps);
   }
 
@@ -39,8 +36,7 @@ class TemperedChains {
   }
 
   const Model model;
-  const FullConditionals conditionals;
-  FullConditionals tempered;
+  FullConditionals conditionals;
   GibbsChains chains;
 };
 

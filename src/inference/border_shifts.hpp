@@ -21,6 +21,7 @@ class BorderShifts {
   /// Takes a solved gap that is filled with `state`. With `ties`, a value whose shift would mean solving the
   /// gap again gets one only if it is tied to the gap. It may leave the walker's given() changed.
   void add(GapWalker& gap, GapInference& inference, std::span<const Level> state, const Graph* ties);
+  bool has(VariableId v) const { return !shifts_[v].empty(); }
   /// Adds to `log_odds`, which has kBlockRows numbers for each of the variable's non-baseline levels.
   void apply(VariableId v, std::span<double> log_odds) const;
   void clear();

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <queue>
-#include <random>
 #include <tuple>
 
+#include "inference/random.hpp"
 #include "model/graph.hpp"
 
 namespace hopfit {
@@ -20,6 +20,7 @@ class FilledGraph {
       degrees_[v] = graph.degree(v);
     }
     gone_.assign(graph.size(), false);
+    marks_.resize(graph.size());
   }
 
   bool gone(VariableId v) const { return gone_[v]; }
@@ -43,8 +44,9 @@ class FilledGraph {
     return missing;
   }
 
-  // Returns false once the tables pass the limit.
-  bool remove(VariableId v) {
+  // Returns false once the tables pass the limit. Calls joined(a, b) for each new edge.
+  template <class Joined>
+  bool remove(VariableId v, const Joined& joined) {
     result_.order.push_back(v);
     result_.separators.push_back(neighbours(v));
     result_.cells += table_cells(v);
@@ -54,10 +56,19 @@ class FilledGraph {
     for_each_missing_edge(v, [&](VariableId a, VariableId b) {
       link(a, b);
       link(b, a);
+      joined(a, b);
     });
     gone_[v] = true;
     for (const VariableId w : neighbours_[v]) --degrees_[w];
     return true;
+  }
+
+  template <class Visit>
+  void for_each_common_neighbour(VariableId a, VariableId b, const Visit& visit) {
+    if (degree(a) > degree(b)) std::swap(a, b);
+    for (const VariableId w : neighbours_[a]) {
+      if (!gone_[w] && std::ranges::binary_search(neighbours_[b], w)) visit(w);
+    }
   }
 
   Elimination take() { return std::move(result_); }
@@ -66,9 +77,14 @@ class FilledGraph {
   template <class Visit>
   void for_each_missing_edge(VariableId v, const Visit& visit) {
     const auto& around = neighbours(v);
-    for (std::size_t i = 0; i < around.size(); ++i) {
+    for (std::size_t i = 1; i < around.size(); ++i) {
+      const std::vector<VariableId>& theirs = neighbours_[around[i]];
+      const bool is_hub = theirs.size() > 8 * i;
+      ++mark_;
+      for (std::size_t k = 0; !is_hub && k < theirs.size(); ++k) marks_[theirs[k]] = mark_;
       for (std::size_t j = 0; j < i; ++j) {
-        if (!std::ranges::binary_search(neighbours_[around[i]], around[j])) visit(around[i], around[j]);
+        if (is_hub ? !std::ranges::binary_search(theirs, around[j]) : marks_[around[j]] != mark_)
+          visit(around[i], around[j]);
       }
     }
   }
@@ -83,12 +99,14 @@ class FilledGraph {
   std::vector<std::vector<VariableId>> neighbours_;
   std::vector<std::size_t> degrees_;
   std::vector<bool> gone_;
+  std::vector<std::size_t> marks_;
+  std::size_t mark_ = 0;
   Elimination result_;
 };
 
 Elimination in_order(FilledGraph graph, std::span<const VariableId> order) {
   for (const VariableId v : order) {
-    if (!graph.remove(v)) break;
+    if (!graph.remove(v, [](VariableId, VariableId) {})) break;
   }
   return graph.take();
 }
@@ -107,21 +125,26 @@ Elimination least_fill_first(FilledGraph graph, std::span<const VariableId> vari
     if (score != scores[v]) queue.push(scores[v] = score);
   };
   for (const VariableId v : variables) rescore(v);
-  std::vector<VariableId> changed;
+  // A new edge between two of a variable's neighbours is one less for it to fill in.
+  std::vector<VariableId> relieved;
+  const auto joined = [&](VariableId a, VariableId b) {
+    graph.for_each_common_neighbour(a, b, [&](VariableId w) { relieved.push_back(w); });
+  };
   while (!queue.empty()) {
     const Score best = queue.top();
     queue.pop();
     const VariableId v = std::get<3>(best);
     if (graph.gone(v) || best != scores[v]) continue;
-    if (!graph.remove(v)) break;
-    changed = graph.neighbours(v);
-    for (const VariableId w : graph.neighbours(v)) {
-      if (std::get<0>(best) == 0 || graph.degree(w) > kHopelessDegree) continue;
-      changed.insert(changed.end(), graph.neighbours(w).begin(), graph.neighbours(w).end());
+    relieved.clear();
+    if (!graph.remove(v, joined)) break;
+    const std::vector<VariableId>& around = graph.neighbours(v);
+    for (const VariableId w : relieved) {
+      if (graph.gone(w) || graph.degree(w) > kHopelessDegree || std::ranges::binary_search(around, w))
+        continue;
+      --std::get<0>(scores[w]);
+      queue.push(scores[w]);
     }
-    std::ranges::sort(changed);
-    changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
-    for (const VariableId w : changed) rescore(w);
+    for (const VariableId w : around) rescore(w);
   }
   return graph.take();
 }
@@ -177,9 +200,8 @@ Elimination eliminate(std::span<const std::uint32_t> levels, const Ragged<Variab
     keep(in_order(fresh(), sweep_order(graph, variables)));
     keep(in_order(fresh(), variables));
   }
-  std::mt19937_64 random(variables.size());
   for (int shuffle = 1; shuffle <= kMaxShuffles && best.complete && worth(16.0 * shuffle); ++shuffle) {
-    std::ranges::generate(ties, std::ref(random));
+    for (const VariableId v : variables) ties[v] = random_bits(shuffle, v);
     keep(least_fill_first(fresh(), variables, ties));
   }
   return best;

@@ -25,12 +25,7 @@ class ConditionalCompiler {
     out_.products.end_list();
     out_.most_products = std::max(out_.most_products, product_count_);
     out_.weights.push_back(weights_);
-    const bool needs_logs = largest_log_odds(terms_.levels(v) - 1) > kLargestQuickLogOdds;
-    out_.needs_logs.push_back(needs_logs ? 1 : 0);
-    for (const double weight : weights_) {
-      const auto quick = static_cast<float>(weight);
-      out_.quick_weights.push_back(needs_logs ? quick : std::exp(quick));
-    }
+    out_.largest_log_odds.push_back(largest_log_odds(terms_.levels(v) - 1));
   }
 
  private:
@@ -57,16 +52,16 @@ class ConditionalCompiler {
 
   void add_input(VariableId v, TermId term, std::size_t index) {
     const auto variables = terms_[term];
-    terms_.parameter_levels(term, index, at_);
-    const auto plane = [&](std::size_t i) { return out_.first_plane[variables[i]] + at_[i] - 1; };
     if (variables.size() == 2) {
-      out_.inputs.add(plane(variables[0] == v ? 1 : 0));
-      return;
+      const bool is_first = variables[0] == v;
+      const auto level = static_cast<std::uint32_t>(is_first ? index : index / (terms_.levels(v) - 1));
+      return out_.inputs.add(out_.first_plane[variables[is_first ? 1 : 0]] + level);
     }
+    terms_.parameter_levels(term, index, at_);
     out_.inputs.add(out_.state_planes() + product_count_++);
     out_.products.add(static_cast<std::uint32_t>(variables.size() - 1));
     for (std::size_t i = 0; i < variables.size(); ++i) {
-      if (variables[i] != v) out_.products.add(plane(i));
+      if (variables[i] != v) out_.products.add(out_.first_plane[variables[i]] + at_[i] - 1);
     }
   }
 
@@ -98,6 +93,20 @@ FullConditionals::FullConditionals(const TermSet& terms, std::span<const double>
   for (const std::uint32_t levels : terms.levels()) first_plane.push_back(first_plane.back() + levels - 1);
   ConditionalCompiler compiler(*this, terms, parameters);
   for (VariableId v = 0; v < terms.variable_count(); ++v) compiler.add_variable(v);
+  temper(1);
+}
+
+void FullConditionals::temper(double power) {
+  quick_weights.resize(weights.items().size());
+  needs_logs.resize(size());
+  float* quick = quick_weights.data();
+  for (VariableId v = 0; v < size(); ++v) {
+    needs_logs[v] = power * largest_log_odds[v] > kLargestQuickLogOdds ? 1 : 0;
+    for (const double weight : weights[v]) {
+      const auto log = static_cast<float>(power * weight);
+      *quick++ = needs_logs[v] != 0 ? log : std::exp(log);
+    }
+  }
 }
 
 }  // namespace hopfit

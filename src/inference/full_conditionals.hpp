@@ -15,6 +15,9 @@ namespace hopfit {
 struct FullConditionals {
   FullConditionals(const TermSet& terms, std::span<const double> parameters);
 
+  /// Makes sampling follow the model raised to a power. The `weights` stay as they are.
+  void temper(double power);
+
   std::size_t size() const { return first_plane.size() - 1; }
   std::uint32_t levels(VariableId v) const { return first_plane[v + 1] - first_plane[v] + 1; }
   std::uint32_t state_planes() const { return first_plane.back(); }
@@ -29,9 +32,10 @@ struct FullConditionals {
   std::uint32_t most_products = 0;
   Ragged<double> weights;
   /// The weights for sampling, in single precision, laid out alike. Where a variable's odds cannot overflow
-  /// they are exponentiated, so that sampling only multiplies; elsewhere it `needs_logs`.
+  /// they are exponentiated, so that sampling only multiplies; elsewhere it needs logarithms.
   std::vector<float> quick_weights;
   std::vector<std::uint8_t> needs_logs;
+  std::vector<double> largest_log_odds;  ///< a bound, by variable
 };
 
 }  // namespace hopfit

@@ -5,6 +5,7 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "inference/junction_tree.hpp"
@@ -21,34 +22,74 @@ double add_exponentials(double a, double b) {
   return larger == -HUGE_VAL ? larger : larger + std::log1p(std::exp(std::min(a, b) - larger));
 }
 
-// One block's cells of an input's table.
-struct InputCells {
-  InputCells(const JunctionTree& tree, const JunctionTree::Input& input, double* table, std::size_t block)
-      : cells(table + tree.maps[input.outer_map + block]), map(&tree.maps[input.inner_map]) {}
-  double& operator[](std::size_t i) const { return cells[map[i] & ~JunctionTree::kFirstVisit]; }
+// An input's cells in the order of a block's. A child's message mostly lies so already, and a small input
+// mostly stays the same from block to block, so the arithmetic runs along plain arrays.
+class AlignedInput {
+ public:
+  void assign(const JunctionTree& tree, const JunctionTree::Node& node, const JunctionTree::Input& input) {
+    starts_ = &tree.maps[input.outer_map];
+    map_ = std::span(tree.maps).subspan(input.inner_map, node.block_cells);
+    is_in_order_ = node.blocks > 1 && std::ranges::equal(map_, std::views::iota(0U, node.block_cells));
+    copy_.resize(map_.size());
+    copied_ = kNone;
+  }
 
-  double* cells;
-  const std::uint32_t* map;
+  const double* read(const double* table, std::size_t block) {
+    if (is_in_order_) return table + starts_[block];
+    if (std::exchange(copied_, starts_[block]) == starts_[block]) return copy_.data();
+    for (std::size_t i = 0; i < map_.size(); ++i) copy_[i] = table[place(i)];
+    return copy_.data();
+  }
+
+  // The table is whole only after flush().
+  void add(const double* __restrict values, double* table, std::size_t block) {
+    if (!is_in_order_ && copied_ != starts_[block]) {
+      flush(table);
+      copied_ = starts_[block];
+      std::copy_n(values, map_.size(), copy_.begin());
+      return;
+    }
+    double* const sums = is_in_order_ ? table + starts_[block] : copy_.data();
+    for (std::size_t i = 0; i < map_.size(); ++i) sums[i] += values[i];
+  }
+
+  void flush(double* table) const {
+    for (std::size_t i = 0; copied_ != kNone && i < map_.size(); ++i) table[place(i)] += copy_[i];
+  }
+
+ private:
+  static constexpr std::uint32_t kNone = ~0U;
+
+  std::size_t place(std::size_t i) const { return copied_ + (map_[i] & ~JunctionTree::kFirstVisit); }
+
+  const std::uint32_t* starts_ = nullptr;  // by block
+  std::span<const std::uint32_t> map_;
+  bool is_in_order_ = false;
+  std::vector<double> copy_;
+  std::uint32_t copied_ = kNone;  // its start
 };
 
-// Combines a node's inputs in one block, two at a time.
+// One for each of a node's inputs, in memory that is reused.
+std::span<AlignedInput> align_inputs(const JunctionTree& tree, const JunctionTree::Node& node,
+                                     std::vector<AlignedInput>& memory) {
+  const auto inputs = tree.inputs_of(node);
+  memory.resize(std::max(memory.size(), inputs.size()));
+  for (std::size_t i = 0; i < inputs.size(); ++i) memory[i].assign(tree, node, inputs[i]);
+  return std::span(memory).first(inputs.size());
+}
+
+// Combines a node's inputs in one block. A node's blocks are asked for in order.
 template <class Combine>
 void combine_inputs(const JunctionTree& tree, const JunctionTree::Node& node, double* slots,
-                    std::size_t block, double* __restrict out, Combine combine) {
+                    std::size_t block, double* out, Combine combine) {
+  thread_local std::vector<AlignedInput> aligned;
+  if (block == 0) align_inputs(tree, node, aligned);
   const auto inputs = tree.inputs_of(node);
-  const auto view = [&](std::size_t i) {
-    return InputCells(tree, inputs[i], slots + inputs[i].values, block);
-  };
-  const std::size_t cells = node.block_cells;
-  const bool odd = inputs.size() % 2 == 1;
-  const InputCells first = view(0);
-  const InputCells second = view(odd ? 0 : 1);
-  for (std::size_t i = 0; i < cells; ++i) out[i] = odd ? first[i] : combine(first[i], second[i]);
-  for (std::size_t next = odd ? 1 : 2; next < inputs.size(); next += 2) {
-    const InputCells a = view(next);
-    const InputCells b = view(next + 1);
-    for (std::size_t i = 0; i < cells; ++i) out[i] = combine(out[i], combine(a[i], b[i]));
-  }
+  const double* so_far = aligned[0].read(slots + inputs[0].values, block);
+  if (inputs.size() == 1) std::copy_n(so_far, node.block_cells, out);
+  for (std::size_t i = 1; i < inputs.size(); ++i, so_far = out)
+    std::transform(so_far, so_far + node.block_cells, aligned[i].read(slots + inputs[i].values, block), out,
+                   combine);
 }
 
 // Calls visit(line, its first cell, levels) for each line of a block,
@@ -103,6 +144,8 @@ double rescale_to_one(std::span<double> message) {
 void pass_marginals_down(const JunctionTree& tree, const JunctionTree::Node& node, double* slots,
                          SlotScale slot_scale, std::vector<double>& sums) {
   const auto inputs = tree.inputs_of(node);
+  thread_local std::vector<AlignedInput> memory;
+  const std::span<AlignedInput> marginals = align_inputs(tree, node, memory);
   sums.clear();
   for (const auto& input : inputs) sums.resize(sums.size() + input.cells);
   double* const table = slots + tree.scratch;
@@ -115,14 +158,13 @@ void pass_marginals_down(const JunctionTree& tree, const JunctionTree::Node& nod
       for (std::size_t l = 0; l < levels; ++l) line[l] *= scale;
     });
     double* sum = sums.data();
-    for (const auto& input : inputs) {
-      const InputCells marginals(tree, input, std::exchange(sum, sum + input.cells), block);
-      for (std::size_t i = 0, cells = node.block_cells; i < cells; ++i) marginals[i] += table[i];
-    }
+    for (std::size_t i = 0; i < inputs.size(); sum += inputs[i++].cells) marginals[i].add(table, sum, block);
   }
-  const double* sum = sums.data();
-  for (const auto& input : inputs)
-    std::copy_n(std::exchange(sum, sum + input.cells), input.cells, slots + input.marginals);
+  double* sum = sums.data();
+  for (std::size_t i = 0; i < inputs.size(); sum += inputs[i++].cells) {
+    marginals[i].flush(sum);
+    std::copy_n(sum, inputs[i].cells, slots + inputs[i].marginals);
+  }
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "inference/pseudo_score.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -12,6 +13,7 @@ namespace {
 // Across a stronger tie than this, most of a mean of 1 / p would come from draws too rare to be seen.
 constexpr double kSummedTie = 3;
 constexpr int kScoreDraws = 32;
+constexpr double kLargestLog = 690;  // of a term in a sum
 
 }  // namespace
 
@@ -51,17 +53,25 @@ class PseudoScorer::Block {
         if (!inference_.solve(gap.given(), kMaxRedrawCells)) continue;
         settle(gap, inference_.draw(rows_.next_seed()), fresh_, &ties);
       }
-      for (auto& [v, sums] : inverse_sums_)
-        add_inverse_conditionals(scorer_.conditionals_, v, rows_.planes(), shifts_of(v), sums);
+      for (auto& [v, sums] : inverse_sums_) {
+        find_given_the_rest(v);
+        for (double& log : found_.logs) log = std::min(-log, kLargestLog);
+        exponentiate(found_.logs, 0);
+        for (std::size_t row = 0; row < kBlockRows; ++row)
+          sums[row] += found_.logs[row] * found_.divisors[row];
+      }
     }
   }
 
-  BlockValues logs_of(VariableId v) {
-    const auto found = inverse_sums_.find(v);
-    if (found == inverse_sums_.end())
-      return conditional_logs(scorer_.conditionals_, v, rows_.planes(), shifts_of(v));
-    for (double& sum : found->second) sum = -std::log(sum / kScoreDraws);
-    return found->second;
+  BlockConditionals& conditionals_of(VariableId v) {
+    if (const auto sampled = inverse_sums_.find(v); sampled != inverse_sums_.end()) {
+      std::ranges::transform(sampled->second, found_.logs.begin(),
+                             [](double sum) { return -std::log(sum / kScoreDraws); });
+      found_.divisors.fill(1);
+    } else {
+      find_given_the_rest(v);
+    }
+    return found_;
   }
 
  private:
@@ -79,11 +89,13 @@ class PseudoScorer::Block {
     }
   }
 
-  const double* shifts_of(VariableId v) {
-    shifts_.assign((scorer_.conditionals_.levels(v) - 1) * kBlockRows, 0);
+  void find_given_the_rest(VariableId v) {
+    const bool is_shifted = lasting_.has(v) || fresh_.has(v);
+    if (is_shifted) shifts_.assign((scorer_.conditionals_.levels(v) - 1) * kBlockRows, 0);
     lasting_.apply(v, shifts_);
     fresh_.apply(v, shifts_);
-    return shifts_.data();
+    find_conditionals(scorer_.conditionals_, v, rows_.planes(), is_shifted ? shifts_.data() : nullptr,
+                      found_);
   }
 
   const PseudoScorer& scorer_;
@@ -92,6 +104,7 @@ class PseudoScorer::Block {
   BorderShifts lasting_, fresh_;  // of the small gaps, and of the latest draw
   std::map<VariableId, BlockValues> inverse_sums_;
   std::vector<double> shifts_;
+  BlockConditionals found_{};
 };
 
 PseudoScorer::PseudoScorer(const Model& model, const FullConditionals& conditionals)
@@ -102,11 +115,21 @@ PseudoScorer::PseudoScorer(const Model& model, const FullConditionals& condition
 BlockValues PseudoScorer::score(GibbsChains& rows, std::span<const BlockPlane> missing) const {
   Block block(*this, rows);
   if (const auto large = block.sum_out_small_gaps(missing); !large.empty()) block.sample_large_gaps(large);
+  constexpr std::size_t kSafeProduct = 100;  // of divisors, which are at most 1,000
   BlockValues sums{};
-  for (VariableId v = 0; v < missing.size(); ++v) {
-    BlockValues logs = block.logs_of(v);
-    for_each_row(missing[v].data(), kBlockWords, [&](std::size_t row) { logs[row] = 0; });
-    for (std::size_t row = 0; row < kBlockRows; ++row) sums[row] += logs[row];
+  for (std::size_t first = 0; first < missing.size(); first += kSafeProduct) {
+    BlockValues products;  // NOLINT(*-member-init): filled below
+    products.fill(1);
+    for (std::size_t v = first; v < std::min(first + kSafeProduct, missing.size()); ++v) {
+      BlockConditionals& found = block.conditionals_of(static_cast<VariableId>(v));
+      for_each_row(missing[v].data(), kBlockWords, [&](std::size_t row) {
+        found.logs[row] = 0;
+        found.divisors[row] = 1;
+      });
+      std::ranges::transform(sums, found.logs, sums.begin(), std::plus());
+      std::ranges::transform(products, found.divisors, products.begin(), std::multiplies());
+    }
+    for (std::size_t row = 0; row < kBlockRows; ++row) sums[row] -= std::log(products[row]);
   }
   return sums;
 }

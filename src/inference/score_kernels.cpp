@@ -21,10 +21,10 @@ namespace {
 using Group = RowGroup<double>;
 using Doubles = hn::Vec<Group::Tag>;
 
-// Adds score(all log-odds, those of the row's own level) to `sums`.
+// Calls score(first row, all log-odds, those of the rows' own levels) for each vector of rows.
 template <class Score>
-HWY_INLINE void add_scores(const FullConditionals& conditionals, VariableId v, BlockPlane* planes,
-                           const double* shifts, double* sums, const Score& score) {
+HWY_INLINE void for_each_vector(const FullConditionals& conditionals, VariableId v, BlockPlane* planes,
+                                const double* shifts, const Score& score) {
   thread_local std::vector<double> storage(2 * kMaxLevels * Group::kRows);
   const Group::Tag tag;
   const Site<double> site{planes, conditionals.inputs[v], conditionals.weights[v].data(),
@@ -45,21 +45,18 @@ HWY_INLINE void add_scores(const FullConditionals& conditionals, VariableId v, B
         chosen =
             hn::IfThenElse(Group::mask(own[l], first, k), hn::LoadU(tag, rows + l * Group::kRows), chosen);
       }
-      double* const sum = sums + first + k * Group::kLanes;
-      hn::StoreU(hn::Add(hn::LoadU(tag, sum), score(rows, chosen)), tag, sum);
+      score(first + k * Group::kLanes, rows, chosen);
     }
   }
 }
 
-// The sum over all levels of exp(log-odds - shift), each term kept finite.
-HWY_INLINE Doubles total_odds(const double* log_odds, std::size_t choices, Doubles shift) {
+// The sum over all levels of exp(log-odds - largest).
+HWY_INLINE Doubles total_odds(const double* log_odds, std::size_t choices, Doubles largest) {
   const Group::Tag tag;
-  const Doubles ceiling = hn::Set(tag, 690);
-  Doubles total = hn::Exp(tag, hn::Min(hn::Neg(shift), ceiling));
-  for (std::size_t l = 0; l < choices; ++l) {
-    const Doubles shifted = hn::Sub(hn::LoadU(tag, log_odds + l * Group::kRows), shift);
-    total = hn::Add(total, hn::Exp(tag, hn::Min(shifted, ceiling)));
-  }
+  if (choices == 1) return hn::Add(hn::Set(tag, 1), hn::Exp(tag, hn::Neg(hn::Abs(hn::LoadU(tag, log_odds)))));
+  Doubles total = hn::Exp(tag, hn::Neg(largest));
+  for (std::size_t l = 0; l < choices; ++l)
+    total = hn::Add(total, hn::Exp(tag, hn::Sub(hn::LoadU(tag, log_odds + l * Group::kRows), largest)));
   return total;
 }
 
@@ -73,8 +70,9 @@ void add_log_weights(const FullConditionals& conditionals, BlockPlane* planes,
   for (const VariableId v : variables) {
     const std::span own(planes + conditionals.first_plane[v], conditionals.levels(v) - 1);
     if (std::ranges::any_of(own, &BlockPlane::any)) {
-      add_scores(conditionals, v, planes, nullptr, sums,
-                 [](const double*, Doubles chosen) { return chosen; });
+      for_each_vector(conditionals, v, planes, nullptr, [&](std::size_t row, const double*, Doubles chosen) {
+        hn::StoreU(hn::Add(hn::LoadU(Group::Tag(), sums + row), chosen), Group::Tag(), sums + row);
+      });
     }
     for (BlockPlane& plane : own) saved.push_back(std::exchange(plane, {}));
   }
@@ -85,15 +83,15 @@ void add_log_weights(const FullConditionals& conditionals, BlockPlane* planes,
   }
 }
 
-void add_conditionals(const FullConditionals& conditionals, VariableId v, BlockPlane* planes, bool inverse,
-                      const double* shifts, double* sums) {
+void conditionals_kernel(const FullConditionals& conditionals, VariableId v, BlockPlane* planes,
+                         const double* shifts, BlockConditionals& out) {
   const std::size_t choices = conditionals.levels(v) - 1;
-  add_scores(conditionals, v, planes, shifts, sums, [&](const double* log_odds, Doubles chosen) {
-    if (inverse) return total_odds(log_odds, choices, chosen);
-    const Doubles largest = largest_log_odds(log_odds, choices);
-    const Doubles log_total = hn::Log(Group::Tag(), total_odds(log_odds, choices, largest));
-    return hn::Sub(hn::Sub(chosen, largest), log_total);
-  });
+  for_each_vector(conditionals, v, planes, shifts,
+                  [&](std::size_t row, const double* log_odds, Doubles chosen) {
+                    const Doubles largest = largest_log_odds(log_odds, choices);
+                    hn::StoreU(hn::Sub(chosen, largest), Group::Tag(), &out.logs[row]);
+                    hn::StoreU(total_odds(log_odds, choices, largest), Group::Tag(), &out.divisors[row]);
+                  });
 }
 
 double exponentiate_all(double* values, std::size_t size, double shift) {
@@ -134,16 +132,9 @@ BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPla
   return sums;
 }
 
-BlockValues conditional_logs(const FullConditionals& conditionals, VariableId v, std::span<BlockPlane> planes,
-                             const double* shifts) {
-  BlockValues logs{};
-  HOPFIT_KERNEL(add_conditionals)(conditionals, v, planes.data(), false, shifts, logs.data());
-  return logs;
-}
-
-void add_inverse_conditionals(const FullConditionals& conditionals, VariableId v,
-                              std::span<BlockPlane> planes, const double* shifts, BlockValues& sums) {
-  HOPFIT_KERNEL(add_conditionals)(conditionals, v, planes.data(), true, shifts, sums.data());
+void find_conditionals(const FullConditionals& conditionals, VariableId v, std::span<BlockPlane> planes,
+                       const double* shifts, BlockConditionals& out) {
+  HOPFIT_KERNEL(conditionals_kernel)(conditionals, v, planes.data(), shifts, out);
 }
 
 }  // namespace hopfit

@@ -17,14 +17,15 @@ BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPla
 BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes,
                         std::span<const VariableId> variables);
 
-/// Each row's log p(x_v | the rest), with `shifts` added to the log-odds: kBlockRows for each level but the
-/// baseline.
-BlockValues conditional_logs(const FullConditionals& conditionals, VariableId v, std::span<BlockPlane> planes,
-                             const double* shifts);
+/// Each row's p(x_v | the rest) as exp(log) / divisor, with a divisor from 1 to the number of levels, so that
+/// many can be multiplied for one logarithm.
+struct BlockConditionals {
+  BlockValues logs, divisors;
+};
 
-/// Adds each row's 1 / p(x_v | the rest) to `sums`.
-void add_inverse_conditionals(const FullConditionals& conditionals, VariableId v,
-                              std::span<BlockPlane> planes, const double* shifts, BlockValues& sums);
+/// Unless `shifts` is null, they are added to the log-odds: kBlockRows for each level but the baseline.
+void find_conditionals(const FullConditionals& conditionals, VariableId v, std::span<BlockPlane> planes,
+                       const double* shifts, BlockConditionals& out);
 
 /// Replaces each x by exp(x - shift), and returns their sum.
 double exponentiate(std::span<double> values, double shift);
