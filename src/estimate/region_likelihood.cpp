@@ -61,24 +61,28 @@ void RegionLikelihood::finish_evaluation(Point& point, double log_z) {
   for (std::size_t j = plan_->first_parameter(); j < point.x.size(); ++j) point.gradient[j] -= work_[j];
 }
 
+double RegionLikelihood::take_moments(const double* parameters, double* expected, PaddedMatrix* information) {
+  const double* const counts = counts_->patterns.data();
+  if (information == nullptr)
+    return takes_star(parameters) ? star_.expect(parameters, expected)
+                                  : moments_.expect(counts, parameters, expected);
+  double* const matrix = (*information)[0];
+  return takes_star(parameters)
+             ? star_.inform(parameters, expected, matrix, information->stride())
+             : moments_.inform(counts, parameters, expected, matrix, information->stride());
+}
+
 void RegionLikelihood::evaluate(Point& point) {
   const std::size_t first = plan_->first_parameter();
   point.gradient.assign(point.x.size(), 0);
-  const double* const x = &point.x[first];
-  double* const expected = &point.gradient[first];
-  finish_evaluation(point, takes_star(x) ? star_.expect(x, expected)
-                                         : moments_.expect(counts_->patterns.data(), x, expected));
+  finish_evaluation(point, take_moments(&point.x[first], &point.gradient[first], nullptr));
 }
 
 bool RegionLikelihood::factor_information(Point& point) {
   const std::size_t first = plan_->first_parameter();
   PaddedMatrix& matrix = cholesky_.reset(point.x.size() - first);
   point.gradient.assign(point.x.size(), 0);
-  const double* const x = &point.x[first];
-  double* const expected = &point.gradient[first];
-  finish_evaluation(point, takes_star(x) ? star_.inform(x, expected, matrix[0], matrix.stride())
-                                         : moments_.inform(counts_->patterns.data(), x, expected, matrix[0],
-                                                           matrix.stride()));
+  finish_evaluation(point, take_moments(&point.x[first], &point.gradient[first], &matrix));
   if (prior_ != nullptr) prior_->add_curvature(matrix);
   amend_information(point, matrix);
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += damping_;

@@ -34,6 +34,9 @@ class RegionLikelihood : public Objective {
   ConditionalMoments& moments() { return moments_; }
 
  protected:
+  /// Returns the patterns' sum of log Z, and sets its gradient and, unless that is null, its second
+  /// derivatives.
+  virtual double take_moments(const double* parameters, double* expected, PaddedMatrix* information);
   /// Lets a likelihood with further parts add them, before the information is damped and factored.
   virtual void amend_information(Point& /*point*/, PaddedMatrix& /*information*/) {}
 

@@ -17,6 +17,13 @@ namespace {
 
 using Node = JunctionTree::Node;
 
+void normalise_lines(std::vector<double>& table, std::uint32_t levels) {
+  for (auto line = table.begin(); line != table.end(); line += levels) {
+    const double scale = 1 / std::max(std::accumulate(line, line + levels, 0.0), 1e-300);
+    std::for_each(line, line + levels, [&](double& cell) { cell *= scale; });
+  }
+}
+
 // Each of a block's rows' cell in a table over `variables`.
 std::array<std::uint32_t, kBlockRows> cells_of_rows(const Columns& columns,
                                                     std::span<const VariableId> variables,
@@ -144,11 +151,20 @@ ExactInference::ExactInference(const Factors& factors, double max_cells)
 
 double ExactInference::log_z() const { return Memory(*factors_, tree_).sum_up(); }
 
-Beliefs ExactInference::beliefs() const {
+CalibratedTree ExactInference::beliefs(bool with_nodes) const {
   Memory memory(*factors_, tree_);
-  Beliefs beliefs;
+  CalibratedTree beliefs;
   beliefs.log_z = memory.sum_up();
+  const std::span<const Node> kept = with_nodes ? std::span(tree_.nodes) : std::span<const Node>();
+  std::vector<double> table;
+  for (const Node& node : kept) {
+    make_table(tree_, node, memory.slots(), memory.scale(), table);
+    normalise_lines(table, node.levels);
+    beliefs.conditionals.push_back(table);
+  }
   propagate_down(tree_, memory.slots(), memory.scale());
+  for (const Node& node : kept)
+    beliefs.separators.push_back(memory.slots().subspan(node.message, node.separator_cells));
   for (const auto& factor : tree_.factors)
     beliefs.of_factors.push_back(memory.slots().subspan(factor.marginals, factor.cells));
   beliefs.of_variables = variable_marginals(*factors_, beliefs.of_factors);

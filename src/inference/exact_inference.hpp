@@ -19,6 +19,12 @@ struct Beliefs {
   Frequencies of_variables;
 };
 
+/// The distribution on each node of a junction tree.
+struct CalibratedTree : Beliefs {
+  Ragged<double> conditionals;  ///< p(variable | separator), laid out as the node's table
+  Ragged<double> separators;    ///< their marginals
+};
+
 /// Each variable's marginal, from the first table in `of_factors` that holds it.
 Frequencies variable_marginals(const Factors& factors, const Ragged<double>& of_factors);
 
@@ -36,7 +42,9 @@ class ExactInference {
   double cells() const { return elimination_.cells; }
 
   double log_z() const;
-  Beliefs beliefs() const;
+  /// The nodes' tables are left empty unless `with_nodes`.
+  CalibratedTree beliefs(bool with_nodes = false) const;
+  const JunctionTree& tree() const { return tree_; }
   /// A most probable state. Some state must be possible.
   std::vector<Level> most_probable() const;
   /// One draw. Some state must be possible.

@@ -10,7 +10,6 @@ namespace hopfit {
 namespace {
 
 constexpr double kDefaultTreeCells = 3e7;
-constexpr double kBytesPerTreeCell = 128;  // two slots, each a vector of eight
 constexpr std::size_t kFewParameters = 500;
 constexpr double kFewTreeCells = 1e5;
 
@@ -20,6 +19,20 @@ std::vector<bool> variables_kept_whole(const WholeProblem& problem) {
   if (problem.options.ridge > 0 || !problem.weighting.squares.empty()) whole.assign(whole.size(), true);
   for (const ImpossibleCells& set : problem.zeros) whole[set.variables[0]] = true;
   return whole;
+}
+
+// Survey weights' errors and rows with clamped variables take the passes for regions, with two vectors a
+// cell.
+double bytes_for(const WholeProblem& problem, const Elimination& elimination, double cells) {
+  double widest = 0;
+  for (std::size_t step = 0; step < elimination.separators.size(); ++step) {
+    double separator = 1;
+    for (const VariableId v : elimination.separators[step]) separator *= problem.terms.levels(v);
+    widest = std::max(widest, separator);
+  }
+  const bool as_a_region =
+      !problem.weighting.squares.empty() || problem.options.missing == Missing::kAvailable;
+  return (as_a_region ? 154 : 26) * cells + 256 * std::min(widest, cells);
 }
 
 // The last few variables to be eliminated always make pieces, even if a later piece holds them all.
@@ -74,10 +87,10 @@ ExactPlan plan_exact_fit(const WholeProblem& problem) {
     double parameters = 0;
     for (const VariableId v : pieces.own[p]) parameters += static_cast<double>(terms.parameters_with(v)) / 2;
     plan.largest_cells = std::max(plan.largest_cells, pieces.cells[p]);
-    plan.operations += pieces.cells[p] * (parameters <= kMaxInformationSize ? 3000 + 150 * parameters : 1e4);
+    plan.operations += pieces.cells[p] * (parameters <= kMaxInformationSize ? 4000 + 12 * parameters : 4000);
   }
   if (plan.largest_cells > limit) refuse_width(terms, scopes, elimination, limit);
-  plan.bytes = kBytesPerTreeCell * plan.largest_cells;
+  plan.bytes = bytes_for(problem, elimination, plan.largest_cells);
   plan.operations += own_cells * (500 + static_cast<double>(problem.data.rows) / 64);
   return plan;
 }

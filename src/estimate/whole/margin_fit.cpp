@@ -4,8 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "estimate/cholesky.hpp"
 #include "estimate/whole/submodel.hpp"
+#include "estimate/whole/whole_moments.hpp"
 #include "hopfit/error.hpp"
 #include "inference/exact_inference.hpp"
 
@@ -80,19 +80,9 @@ class ClampedMargin {
 // One observation's information. The damping passes over the directions that impossible cells leave flat.
 bool factor_unit_information(const Model& model, Cholesky& information) {
   constexpr double kDamping = 1e-13;
-  const std::vector<VariableId> variables = varying_variables(model.terms);
-  const Submodel whole(model.terms, variables, variables);
-  const RegionPlan plan(whole.shape, whole.renumbered(model.impossible));
-  MarginalTable table;
-  table.pattern_count = 1;
-  table.counts.patterns.resize(64 * plane_words(1));
-  table.counts.patterns[0] = 1;
-  ConditionalMoments moments;
-  moments.assign(plan.model, table);
   PaddedMatrix& matrix = information.reset(model.parameters.size());
   std::vector<double> expected(matrix.size());
-  moments.inform(table.counts.patterns.data(), model.parameters.data(), expected.data(), matrix[0],
-                 matrix.stride());
+  WholeMoments(model.terms, model.impossible).take(model.parameters.data(), 1, expected.data(), &matrix);
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += kDamping;
   return information.factor(0);
 }

@@ -48,7 +48,7 @@ void allow_for_survey_weights(PieceSolver& solver) {
 void report_piece(PieceSolver& solver, PieceFit& fit) {
   fit.parameters = solver.point.x;
   fit.variances = solver.variances;
-  fit.fitted_features = solver.expected_features(fit.parameters);
+  fit.fitted_features = solver.likelihood.expected_features(solver.table.counts, fit.parameters);
   fit.em_values = solver.em_values;
   const Status determined = solver.has_information() ? Status::kOk : Status::kTooLarge;
   for (const bool undetermined : solver.undetermined) {

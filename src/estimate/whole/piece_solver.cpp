@@ -18,15 +18,9 @@ PieceSolver::PieceSolver(const PieceProblem& piece)
   }
   Tabulator().tabulate(plan.terms(), plan.graph, plan.model.interior, columns, problem.weighting, table);
   completed = table.counts;
-  likelihood.assign(plan, table);
+  likelihood.assign(plan, problem.zeros, table);
   likelihood.gaps = gaps ? &*gaps : nullptr;
   likelihood.observed = table.counts.margins;
-}
-
-std::vector<double> PieceSolver::expected_features(const std::vector<double>& parameters) {
-  std::vector<double> expected(size() + 1, table.counts.total());
-  likelihood.moments().expect(table.counts.patterns.data(), parameters.data(), expected.data());
-  return expected;
 }
 
 void PieceSolver::start() {

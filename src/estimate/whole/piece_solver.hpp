@@ -32,8 +32,6 @@ struct PieceSolver {
   std::size_t size() const { return undetermined.size(); }
   bool has_information() const { return problem.plan.size.forms_information(); }
   const TableCounts& counts() const { return gaps ? completed : table.counts; }
-  /// Each feature's expected count, and then the total.
-  std::vector<double> expected_features(const std::vector<double>& parameters);
 
   /// Evaluates a first guess for the counts last chosen.
   void start();

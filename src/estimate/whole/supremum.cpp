@@ -29,7 +29,8 @@ std::vector<ImpossibleCells> find_empty_cells(PieceSolver& solver) {
   const RegionPlan& plan = solver.problem.plan;
   const TermSet& terms = plan.terms();
   std::vector<double> even;
-  if (!solver.problem.zeros.empty()) even = solver.expected_features(std::vector<double>(solver.size()));
+  if (!solver.problem.zeros.empty())
+    even = solver.likelihood.expected_features(solver.table.counts, std::vector<double>(solver.size()));
   std::vector<ImpossibleCells> found;
   std::vector<double> margin;
   std::vector<double> possible;
@@ -64,11 +65,15 @@ bool approach_cautiously(PieceSolver& solver, const TableCounts& counts) {
 
 // Takes the quasi-Newton steps that are cheaper than an information matrix, and then damped Newton steps.
 bool reach_supremum(PieceSolver& solver, const TableCounts& counts) {
+  constexpr double kCostlyInformation = 20;
+  constexpr int kSharedInformations = 2;  // each serves many quasi-Newton steps
   const double rounding = rounding_curvature(counts.total());
   Point& point = solver.point;
   solver.likelihood.choose(counts, nullptr, rounding, 0);
   solver.start();
-  const bool converged = solver.maximiser.maximise(solver.likelihood, point, 0);
+  const bool is_costly = !solver.gaps && solver.likelihood.information_cost() > kCostlyInformation;
+  const bool converged =
+      solver.maximiser.maximise(solver.likelihood, point, is_costly ? kSharedInformations : 0);
   if (!solver.has_information()) return converged;
   if (!solver.maximiser.approach_supremum(solver.likelihood, point, rounding / 10, HUGE_VAL) &&
       !(solver.gaps && approach_cautiously(solver, counts)))
@@ -105,7 +110,7 @@ void go_to_the_boundary(PieceSolver& solver, Supremum& supremum) {
   if (!supremum.empty.empty()) {
     std::vector<ImpossibleCells> ruled_out = supremum.empty;
     ruled_out.insert(ruled_out.end(), problem.zeros.begin(), problem.zeros.end());
-    solver.likelihood.assign(face.emplace(problem.shape, ruled_out), solver.table);
+    solver.likelihood.assign(face.emplace(problem.shape, ruled_out), ruled_out, solver.table);
   }
   const bool reached = solver.has_information() ? measure_null_space(solver, supremum)
                                                 : reach_supremum(solver, solver.counts());
@@ -113,7 +118,7 @@ void go_to_the_boundary(PieceSolver& solver, Supremum& supremum) {
   supremum.is_attained = supremum.empty.empty() && supremum.rank == supremum.free_parameters;
   supremum.log_likelihood = reached ? solver.point.value : NAN;
   supremum.parameters = solver.point.x;
-  solver.likelihood.assign(problem.plan, solver.table);
+  solver.likelihood.assign(problem.plan, problem.zeros, solver.table);
 }
 
 bool finds_maximum_quickly(PieceSolver& solver) {

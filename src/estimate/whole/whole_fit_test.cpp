@@ -5,6 +5,7 @@
 #include "estimate/whole/extended_model.hpp"
 #include "estimate/whole/joint_pseudo.hpp"
 #include "estimate/whole/submodel.hpp"
+#include "estimate/whole/whole_moments.hpp"
 #include "inference/belief_propagation.hpp"
 #include "testing/facial_set.hpp"
 
@@ -52,6 +53,40 @@ double enumerated_log_likelihood(Model model, const std::vector<double>& paramet
     sum += count * ((complete ? log_weight(model, row) : Enumeration(model, row).log_z) - log_z);
   }
   return sum;
+}
+
+TEST(WholeMoments, MatchEnumeration) {
+  std::vector<Model> models{random_model({9, 3, 1, 10, 8}, {{0, 1}, {0, 3}, {3, 4}, {0, 4}}, 1, 1)};
+  for (unsigned seed = 0; seed < 8; ++seed) models.push_back(patchwork_model(seed));
+  models.back().impossible = {{{0, 4}, {0, 3}}, {{2}, {1}}};
+  for (const Model& model : models) {
+    const Enumeration truth(model);
+    const std::size_t size = model.parameters.size();
+    std::vector<std::vector<std::size_t>> holding(truth.states.size());
+    for (std::size_t j = 0; j < size; ++j) {
+      Model unit{{}, model.terms, std::vector<double>(size), {}, {}};
+      unit.parameters[j] = 1;
+      for (std::size_t s = 0; s < holding.size(); ++s) {
+        if (log_weight(unit, truth.states[s]) == 1) holding[s].push_back(j);
+      }
+    }
+    std::vector<double> products(size * size);
+    for (std::size_t s = 0; s < holding.size(); ++s) {
+      for (const std::size_t f : holding[s]) {
+        for (const std::size_t g : holding[s]) products[f * size + g] += truth.probabilities[s];
+      }
+    }
+    std::vector<double> means(size);
+    PaddedMatrix covariances;
+    covariances.reset(size);
+    WholeMoments moments(model.terms, model.impossible);
+    EXPECT_NEAR(moments.take(model.parameters.data(), 1, means.data(), &covariances), truth.log_z, 1e-12);
+    for (std::size_t f = 0; f < size; ++f) {
+      ASSERT_NEAR(means[f], products[f * size + f], 1e-13);
+      for (std::size_t g = f; g < size; ++g)
+        ASSERT_NEAR(covariances[f][g], products[f * size + g] - means[f] * means[g], 1e-13);
+    }
+  }
 }
 
 TEST(ExactFit, PiecesGiveWhatOneRegionGives) {
