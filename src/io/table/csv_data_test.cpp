@@ -55,6 +55,7 @@ TEST(CsvData, EveryDialectGivesTheSameData) {
 TEST(CsvData, OrdersAndJoinsLevels) {
   EXPECT_THAT(levels_of("10\n9\n-1\n9.0\n+10\n"), ElementsAre("-1", "9", "10"));
   EXPECT_THAT(levels_of("10\n9\nx\nB\n"), ElementsAre("10", "9", "B", "x"));
+  EXPECT_THAT(levels_of("e\u0301\nf\n"), ElementsAre("f", "e\u0301"));  // as if composed
   EXPECT_THAT(levels_of("01\n02\n0.50\n0.5\n"), ElementsAre("0.5", "01", "02"));
   EXPECT_THAT(levels_of("1.000000000000000000e+00\n-0.0\n"), ElementsAre("0", "1"));
   EXPECT_EQ(levels_of("12345678901234567890\n12345678901234567891\n").size(), 2);
@@ -114,7 +115,10 @@ TEST(CsvData, NamesThePlaceOfEachFault) {
       {"a,b\n0,1\n1,0\na,b\n1,1\n", "line 4: this row repeats the header"},
       {"a,b\nyears,metres\n0,1\n1,0\n", "line 2: this row shares no label"},
       {"a,b\n0,1\n1,0\nSource: survey,\n", "line 4: this row holds only"},
-      {"a,b,count\nx,u,1\ny,u,2\nTotal,,3\n", "line 4: this row ('Total'"},
+      {"a,b,count\nx,u,1\ny,u,2\nTotal,,3\n", "line 4: this row looks like a total"},
+      {",a,b\n1,0,1\n2,1,0\n3,1,1\nTotal,2,2\n", "line 5: this row looks like a total"},
+      {"a,,b,count\nx,p,u,1\nx,q,u,2\nx,Sum,u,3\ny,p,v,4\ny,Sum,v,4\n",
+       "line 4: this row looks like a total"},
       {"a,b\n0,1\n.,0\n1,1\n", "--na"},
       {"a,b,people\n0,0,4\n0,1,2\n1,0,1\n1,1,3\n", "--count 'people'"},
   };

@@ -45,6 +45,7 @@ bool is_plainer(const std::string& a, const std::string& b) {
 
 void sort_levels(std::vector<std::string>& names) {
   std::ranges::sort(names);
+  if (!std::ranges::equal(names, names, {}, compose)) std::ranges::sort(names, {}, compose);
   if (std::ranges::all_of(names,
                           [](const std::string& name) { return parse_local_number(name).has_value(); })) {
     std::ranges::stable_sort(names, {}, [](const std::string& name) { return parse_local_number(name); });
@@ -69,6 +70,14 @@ std::string level_key(std::string_view label, LetterCase letter_case) {
   std::string folded = loose_key(label);
   const bool joins = letter_case == LetterCase::kFold || is_among(folded, {"yes", "no", "true", "false"});
   return joins ? std::move(folded) : compose(label);
+}
+
+bool says_total(std::string_view cell, bool has_counts) {
+  if (cell.size() < 3 || (cell[0] >= '0' && cell[0] <= '9')) return false;  // as most cells are, cheaply
+  cell = trim(cell);
+  if (cell.size() > 11 || cell.substr(0, 1).find_first_of("TtGgSsAa") != 0) return false;
+  const std::string word = fold_case(cell);
+  return is_among(word, {"total", "totals", "total:", "grand total", "sum"}) || (has_counts && word == "all");
 }
 
 Levels make_levels(std::span<const std::string> labels, const DataOptions& options) {

@@ -18,6 +18,9 @@ std::string tidy_label(std::string_view label);
 /// Equal for tidy labels that are one level: numbers of one value, and spellings that `letter_case` joins.
 std::string level_key(std::string_view label, LetterCase letter_case);
 
+/// Whether a cell holds Total, Sum or the like. All counts too in a table of counts, where pandas writes it.
+bool says_total(std::string_view cell, bool has_counts);
+
 struct Levels {
   std::vector<std::string> names;  ///< in numeric order if all are numbers, else in byte order
   std::vector<Level> of_label;     ///< kMissingLevel for a missing value

@@ -7,7 +7,6 @@
 #include "io/numbers.hpp"
 #include "io/table/levels.hpp"
 #include "io/table/table_checks.hpp"
-#include "io/text.hpp"
 #include "io/wording.hpp"
 
 namespace hopfit {
@@ -79,13 +78,14 @@ class RowChecker {
   void check_totals() const {
     for (std::size_t v = 0; v < columns_; ++v) {
       for (const LabelId label : labels_[v]) {
-        if (!is_total_word(label)) continue;
-        const auto where = block_.labels.rows_of(v, label);
-        if (!are_totals(where)) continue;
-        refuse(where[0], fmt::format("({} in column {}) looks like a total of other rows; remove the totals",
-                                     quote(text(label)), quote(name(v))));
+        if (says_total(text(label), !block_.weights.counts.empty()))
+          check_total(block_.labels.rows_of(v, label), name(v));
       }
     }
+  }
+
+  void check_totals_of_other_columns() const {
+    for (const auto& [column, where] : block_.marked_total) check_total(where, table_.names()[column]);
   }
 
  private:
@@ -98,10 +98,10 @@ class RowChecker {
     return !levels.names.empty() && !parse_local_number(levels.names[0]);
   }
 
-  bool is_total_word(LabelId label) const {
-    const std::string word = fold_case(trim(text(label)));
-    return word == "total" || word == "totals" || word == "total:" || word == "grand total" ||
-           word == "sum" || (word == "all" && !block_.weights.counts.empty());
+  void check_total(std::span<const std::size_t> where, std::string_view column) const {
+    if (!are_totals(where)) return;
+    refuse(where[0], fmt::format("looks like a total of other rows, as column {} says; remove the totals",
+                                 quote(column)));
   }
 
   bool are_totals(std::span<const std::size_t> where) const {
@@ -136,8 +136,9 @@ class RowChecker {
 
 void check_rows(const CsvTable& table, const RowReader& reader, const RowBlock& block,
                 const Ragged<LabelId>& labels, const ReadRules& rules) {
-  if (rules.levels_known) return;  // any such row has labels that the model does not know
   const RowChecker checker(table, reader, block, labels);
+  checker.check_totals_of_other_columns();
+  if (rules.levels_known) return;  // any other such row has labels that the model does not know
   if (table.header_line() != 0) checker.check_header(rules.named);
   checker.check_second_header();
   checker.check_totals();

@@ -29,12 +29,24 @@ std::size_t row_number_length(std::string_view line, char delimiter) {
   return end < line.size() && line[end] == delimiter ? end + 1 : 0;
 }
 
+// A last row of totals is labelled in the first column. A table of counts can have totals along any
+// dimension.
+std::vector<ColumnId> columns_to_watch(const RowPlan& plan, std::size_t columns) {
+  constexpr std::size_t kMostDimensions = 32;
+  std::vector<ColumnId> watched;
+  for (ColumnId c = 0; c < (plan.count ? std::min(columns, kMostDimensions) : 1); ++c) {
+    if (!std::ranges::binary_search(plan.variables, c)) watched.push_back(c);
+  }
+  return watched;
+}
+
 }  // namespace
 
 RowReader::RowReader(CsvTable& table, RowPlan plan, LabelPool pool)
     : table_(table),
       plan_(std::move(plan)),
       pool_(std::move(pool)),
+      watched_(columns_to_watch(plan_, table.names().size())),
       new_labels_(plan_.variables.size()),
       labels_(plan_.variables.size()),
       short_labels_(table.names().size()) {}
@@ -79,6 +91,9 @@ bool RowReader::read_any_row(RowBlock& block) {
     const auto [label, is_new] = pool_.add(cells[plan_.variables[v]]);
     if (is_new) admit_label(v, cells[plan_.variables[v]]);
     labels_[v] = label;
+  }
+  for (const ColumnId c : watched_) {
+    if (says_total(cells[c], plan_.count.has_value())) block.marked_total[c].push_back(block.labels.rows());
   }
   block.labels.add_row(labels_);
   if (plan_.count) block.weights.counts.push_back(read_count());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -24,6 +25,8 @@ struct RowPlan {
 struct RowBlock {
   LabelRows labels;
   RowWeights weights;
+  std::map<ColumnId, std::vector<std::size_t>>
+      marked_total{};  ///< by column that is no variable, the rows that say Total
 };
 
 /// Turns a table's rows into label numbers, counts and weights. Throws InputError.
@@ -52,6 +55,7 @@ class RowReader {
   CsvTable& table_;
   RowPlan plan_;
   LabelPool pool_;
+  std::vector<ColumnId> watched_;          ///< for marked_total
   std::vector<std::uint32_t> new_labels_;  ///< for each variable, the labels that it was the first to have
   std::vector<LabelId> labels_;
   std::vector<std::uint8_t> short_labels_;
