@@ -82,7 +82,7 @@ class Options(InputTest):
 
     def test_a_level_is_named_everywhere_as_in_the_data(self):
         self.write("d.csv", "a,b,count\n0,no,5\n0,yes,6\n1,no,7\n2,no,3\n2,yes,4\n")
-        self.write("zeros.csv", "a,b\n1.0,YES\n")
+        self.write("zeros.csv", "a,B\n1.0,YES\n")
         self.hopfit("fit", "d.csv", "--formula", "a+b", "--method", "exact", "--structural-zeros", "zeros.csv",
                     "--baseline", "a=2.0", "--out", "m")
         self.assertEqual(support.read_csv(self.tmp / "m/impossible.csv"), [{"a": "1", "b": "yes"}])

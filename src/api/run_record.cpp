@@ -1,5 +1,6 @@
 #include "api/run_record.hpp"
 
+#include "hopfit/error.hpp"
 #include "io/models/model_folder.hpp"
 
 namespace hopfit {
@@ -10,13 +11,8 @@ Json whole_number(double value) {
   return std::abs(value) < kExactInDoubles ? Json(std::llround(value)) : Json(value);
 }
 
-}  // namespace
-
-RunRecord RunRecord::read(const std::filesystem::path& folder) {
+RunRecord record_in(const Json& run) {
   RunRecord record;
-  std::error_code absent;
-  if (!exists(folder / "run.json", absent)) return record;
-  const Json run = Json::read(folder / "run.json");
   const auto text = [](const Json& value) { return value.is_null() ? "" : value.string(); };
   const auto figure = [&](std::string_view key) { return run[key].is_null() ? NAN : run[key].number(); };
   record.method = text(run["method"]);
@@ -38,6 +34,19 @@ RunRecord RunRecord::read(const std::filesystem::path& folder) {
   if (run["notes"].is_null()) return record;
   for (const Json& note : run["notes"].items()) record.notes.push_back(note.string());
   return record;
+}
+
+}  // namespace
+
+RunRecord RunRecord::read(const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / "run.json";
+  std::error_code absent;
+  const Json run = exists(file, absent) ? Json::read(file) : Json();
+  try {
+    return record_in(run);
+  } catch (const InputError& error) {
+    throw InputError(file.string() + ": " + error.what() + "; fit the model again, or remove the file");
+  }
 }
 
 void RunRecord::add_to(Json& run) const {

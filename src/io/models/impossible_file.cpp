@@ -10,6 +10,7 @@
 #include "hopfit/error.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/csv_writer.hpp"
+#include "io/dataset/header.hpp"
 #include "io/dataset/named_levels.hpp"
 #include "io/file/output_file.hpp"
 #include "io/text.hpp"
@@ -21,16 +22,16 @@ namespace {
 // The column of each variable that the header names.
 std::map<VariableId, std::size_t> impossible_columns(const CsvTable& table,
                                                      std::span<const Variable> variables) {
-  const std::vector<std::string> names = names_of(variables);
+  const Header model("the model", names_of(variables), {});
   std::map<VariableId, std::size_t> columns;
   for (std::size_t c = 0; c < table.names().size(); ++c) {
     const std::string& name = table.names()[c];
     if (name.empty()) continue;  // row numbers
-    const auto v = static_cast<VariableId>(std::ranges::find(names, name) - names.begin());
-    if (v == names.size())
+    const auto v = model.find(name);
+    if (!v)
       throw InputError(fmt::format("{}: its header must name the model's variables, and {} is not one{}",
-                                   table.file(), quote(name), suggest(name, names)));
-    if (!columns.emplace(v, c).second)
+                                   table.file(), quote(name), suggest(name, model.names())));
+    if (!columns.emplace(*v, c).second)
       throw InputError(fmt::format("{}: two columns are named {}; keep one", table.file(), quote(name)));
   }
   return columns;

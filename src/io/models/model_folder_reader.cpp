@@ -164,9 +164,9 @@ class ParameterRows {
 
   double std_error() const {
     if (!error_column_) return kNoError;
-    const std::string_view cell = table_.cells()[*error_column_];
+    const std::string cell = fold_case(table_.cells()[*error_column_]);
     if (cell == "inf") return std::numeric_limits<double>::infinity();
-    return cell.empty() || cell == "NA" ? kNoError : number(*error_column_);
+    return cell.empty() || cell == "na" || cell == "nan" ? kNoError : number(*error_column_);
   }
 
   Status status() const {

@@ -82,6 +82,7 @@ TEST(ModelFolder, ReadsAHandWrittenModel) {
   const Model model = model_from("estimate;term;levels\n1,5;b:a;z:1\n-2;a;1\n");
   EXPECT_THAT(model.parameters, ElementsAre(-2, 0, 0, 0, 1.5));
   EXPECT_TRUE(model.std_errors.empty());
+  EXPECT_THAT(model_from("term,levels,estimate,std_error\na,1,2,NaN\n").std_errors[0], ::testing::IsNan());
   const std::pair<std::string, std::string_view> faults[] = {
       {"a,0,1", "baseline"},       {"c,1,1", "no variable 'c'"}, {"a:b,1,1", "one level for each"},
       {"a,1,NA", "finite number"}, {"a:a,1:1,1", "twice"},       {"a,1,1\na,1,2", "line 3: an earlier line"},
