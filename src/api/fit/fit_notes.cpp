@@ -119,7 +119,7 @@ void note_regions(const FitContext& context, const Estimates& estimates, std::ve
       "Safeguard: a prior was used in {}, with under 10 observations a parameter. --method two-hop leaves it "
       "out.",
       [](const RegionOutcome& region) { return region.prior == PriorUse::kThin; });
-  note("The likelihood has no finite maximum in {}, so a weak prior was used there, on every term.",
+  note("In {} the likelihood has no finite maximum, so a weak prior was used there, on every term.",
        [](const RegionOutcome& region) { return region.prior == PriorUse::kBoundary; });
 }
 

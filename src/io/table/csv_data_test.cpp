@@ -119,6 +119,8 @@ TEST(CsvData, NamesThePlaceOfEachFault) {
       {",a,b\n1,0,1\n2,1,0\n3,1,1\nTotal,2,2\n", "line 5: this row looks like a total"},
       {"a,,b,count\nx,p,u,1\nx,q,u,2\nx,Sum,u,3\ny,p,v,4\ny,Sum,v,4\n",
        "line 4: this row looks like a total"},
+      {",x,y\nu,40,20\nv,10,30\n", "two-way table"},
+      {"a,x,y,z\nu,12,0,7\nv,3,25,7\n", "two-way table"},
       {"a,b\n0,1\n.,0\n1,1\n", "--na"},
       {"a,b,people\n0,0,4\n0,1,2\n1,0,1\n1,1,3\n", "--count 'people'"},
   };

@@ -19,6 +19,12 @@ constexpr std::size_t kCandidatesExamined = 16;
 
 using FirstRows = std::span<const Record>;
 
+std::vector<Record> full_rows(const CsvTable& table, std::size_t most) {
+  std::vector<Record> rows = table.peek(most);
+  std::erase_if(rows, [&](const Record& row) { return row.cells.size() < table.names().size(); });
+  return rows;
+}
+
 bool suggests_counts(std::string_view name) {
   static constexpr std::string_view kNames[] = {"n",       "num",   "number",      "counts", "cnt",
                                                 "cases",   "freqs", "frequencies", "total",  "people",
@@ -96,11 +102,39 @@ bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::vector<C
   return false;
 }
 
+// A two-way table has its counts in several columns, and few of them are equal. The first column may hold
+// labels.
+bool is_cross_table(FirstRows rows, std::span<const ColumnId> columns) {
+  if (!parse_whole(trim(rows[0].cells[columns[0]]))) columns = columns.subspan(1);
+  std::set<std::uint64_t> values;
+  for (const Record& row : rows) {
+    for (const ColumnId c : columns) {
+      const auto value = parse_whole(trim(row.cells[c]));
+      if (!value) return false;
+      values.insert(*value);
+    }
+  }
+  const std::size_t cells = rows.size() * columns.size();
+  return columns.size() > 1 && 3 * values.size() > 2 * cells && *values.rbegin() > cells;
+}
+
+void check_for_cross_table(const CsvTable& table, std::span<const ColumnId> columns) {
+  constexpr std::size_t kLargestSide = 30;
+  if (columns.size() > kLargestSide) return;
+  const std::vector<Record> rows = full_rows(table, kLargestSide + 1);
+  if (rows.size() < 2 || rows.size() > kLargestSide || !is_cross_table(rows, columns)) return;
+  throw InputError(fmt::format(
+      "{}: hardly a number comes twice, so this looks like a two-way table of counts; give one row a cell, "
+      "with its two labels and a column named count, as R's as.data.frame(table) does",
+      table.file()));
+}
+
 }  // namespace
 
 void check_for_hidden_counts(const CsvTable& table, const Header& header, const RowPlan& plan,
                              const ReadRules& rules) {
   if (plan.count || plan.weights || rules.keep_empty_rows) return;
+  if (!rules.levels_known) check_for_cross_table(table, plan.variables);
   std::vector<ColumnId> others = header.left_out(plan.variables);
   if (others.size() > kCandidatesExamined) others.erase(others.begin(), others.end() - kCandidatesExamined);
   std::vector<ColumnId> candidates = others;
@@ -111,14 +145,12 @@ void check_for_hidden_counts(const CsvTable& table, const Header& header, const 
     candidates.push_back(plan.variables.back());
   }
   if (candidates.empty()) return;
-  std::vector<Record> rows = table.peek(kRowsExamined);
-  std::erase_if(rows, [&](const Record& row) { return row.cells.size() < header.names().size(); });
+  const std::vector<Record> rows = full_rows(table, kRowsExamined);
   if (rows.size() < 2) return;
   std::ranges::reverse(candidates);  // counts usually come last
   std::ranges::stable_partition(candidates, [&](ColumnId c) { return suggests_counts(header.names()[c]); });
   for (const ColumnId c : candidates) {
     const std::string& name = header.names()[c];
-
     if (!could_be_counts(rows, c, name) || !lists_cells(rows, plan.variables, others, c, name)) continue;
     throw InputError(fmt::format(
         "{0}: no combination of labels comes twice, so this looks like a table of cells with their counts in "

@@ -8,7 +8,8 @@
 // Signs that a table is not what it is being taken for. Each check throws InputError.
 namespace hopfit {
 
-/// Before any row is read: refuses a table of cells whose column of counts was not recognised.
+/// Before any row is read: refuses a table of cells whose column of counts was not recognised, and a two-way
+/// table of counts.
 void check_for_hidden_counts(const CsvTable& table, const Header& header, const RowPlan& plan,
                              const ReadRules& rules);
 
