@@ -88,6 +88,14 @@ class Options(InputTest):
         self.assertEqual(support.read_csv(self.tmp / "m/impossible.csv"), [{"a": "1", "b": "yes"}])
         self.assertIn(f"2: {7 / 18:.6f}", self.hopfit("query", "m", "--given", "b=Yes").stdout)
 
+    def test_slips_get_their_remedy(self):
+        data = support.ROCHDALE[0]
+        self.hopfit("fit", *support.ROCHDALE, "--out", "m")
+        self.assert_refused("fit", data, "--model", "Age*Child", "--out", "x", naming="--formula")
+        self.assert_refused("score", data, "m", naming="not a folder")
+        self.assert_refused("query", "m", "--given", "Child=yes,Asian=no", naming="on its own")
+        self.assert_refused("query", "m", "--memory", -1, naming="--memory is -1")
+
 
 class AwkwardText(InputTest):
     LEVELS = {"=cmd|x": ["=1+1", "@x", "-"], "a:b": ["a:b", "c\\:"], 'q"r,<&amp;': ['"', "x,y"],

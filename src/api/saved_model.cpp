@@ -21,6 +21,8 @@ Model load_model(const std::string& path) {
 }
 
 double cells_in(double memory) {
+  if (!(memory >= 0))
+    throw InputError(fmt::format("--memory is {}; give a number of gigabytes, such as 4", memory));
   return std::min(memory * 1e9 / ExactInference::kBytesPerCell, kMostTreeCells);
 }
 

@@ -36,6 +36,9 @@ std::pair<VariableId, Level> NamedLevels::parse(std::string_view statement, std:
     const Variable& variable = variables_[found->second];
     const std::string_view label = trim(statement.substr(at + 1));
     if (const auto level = find_level(variable, label, letter_case_)) return {found->second, *level};
+    if (label.find('=') != std::string_view::npos)
+      throw InputError(
+          fmt::format("{}: {} names no level; give each NAME=LEVEL on its own", place, quote(statement)));
     refuse_level(variable, label, place);
   }
   const std::string_view name = statement.substr(0, statement.find('='));

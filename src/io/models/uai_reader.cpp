@@ -117,7 +117,7 @@ bool begins_with_one_sample(UaiTokens tokens) {
 Model parse_uai(std::string_view text, std::string_view source) {
   UaiTokens tokens(text, source);
   if (const auto kind = tokens.next(); kind != "MARKOV" && kind != "BAYES")
-    tokens.expected("MARKOV or BAYES", kind);
+    tokens.expected("MARKOV or BAYES, since a MODEL that is not a folder must be a UAI file", kind);
   Factors factors;
   for (std::size_t left = tokens.whole("the number of variables", 1, text.size()); left > 0; --left) {
     factors.levels.push_back(static_cast<std::uint32_t>(tokens.whole("a number of levels", 1, kMaxLevels)));

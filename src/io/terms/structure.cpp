@@ -22,6 +22,10 @@ void check_model_options(const ModelOptions& options) {
     given += source->empty() ? 0 : 1;
   }
   if (given != 1) throw InputError("give exactly one of --model, --formula, --graph and --lattice");
+  if (std::error_code absent; options.model.find_first_of("*+^~") != std::string::npos &&
+                              !std::filesystem::exists(options.model, absent))
+    throw InputError(
+        fmt::format("--model {} is no file; give a formula with --formula", quote(options.model)));
   if (options.periodic && options.lattice.empty()) throw InputError("--periodic applies only to --lattice");
   if (options.order != ModelOptions().order && options.graph.empty() && options.lattice.empty()) {
     throw InputError("--order applies only to --graph and --lattice");
