@@ -27,14 +27,10 @@ void take_subterms(const TermSet& terms, TermId generator, std::span<double> cen
                 });
 }
 
-// Moebius inversion: differences from the baseline along each variable turn a table into parameters.
 void add_log_table(Model& model, std::span<const VariableId> variables, std::vector<double>& table) {
   if (!variables.empty()) {
     const TermId term = model.terms.find(variables);
-    for_each_line(model.terms, term, 0,
-                  [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
-                    for (std::size_t i = 1; i < length; ++i) table[first + i * stride] -= table[first];
-                  });
+    to_baseline_coding(model.terms, term, table);
     std::vector<std::size_t> cells;
     cell_parameters(model.terms, term, cells);
     for (std::size_t cell = 1; cell < cells.size(); ++cell) model.parameters[cells[cell]] += table[cell];
