@@ -73,9 +73,10 @@ std::string level_key(std::string_view label, LetterCase letter_case) {
 }
 
 bool says_total(std::string_view cell, bool has_counts) {
-  if (cell.size() < 3 || (cell[0] >= '0' && cell[0] <= '9')) return false;  // as most cells are, cheaply
   cell = trim(cell);
-  if (cell.size() > 11 || cell.substr(0, 1).find_first_of("TtGgSsAa") != 0) return false;
+  const auto is_in = [](char c, std::string_view lower) { return std::ranges::count(lower, c | 0x20) > 0; };
+  // This is asked of every row, so the first and last letters settle it where they can.
+  if (cell.empty() || !is_in(cell.front(), "tgsa") || !is_in(cell.back(), "ls:m")) return false;
   const std::string word = fold_case(cell);
   return is_among(word, {"total", "totals", "total:", "grand total", "sum"}) || (has_counts && word == "all");
 }

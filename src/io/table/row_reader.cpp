@@ -93,6 +93,7 @@ bool RowReader::read_any_row(RowBlock& block) {
     labels_[v] = label;
   }
   for (const ColumnId c : watched_) {
+    if (cells[c].empty() || (cells[c].back() >= '0' && cells[c].back() <= '9')) continue;  // as row ids are
     if (says_total(cells[c], plan_.count.has_value())) block.marked_total[c].push_back(block.labels.rows());
   }
   block.labels.add_row(labels_);
