@@ -1,6 +1,7 @@
 """Watching and signalling a run that a test has started."""
 
 import os
+import signal
 import struct
 import subprocess
 import time
@@ -31,10 +32,10 @@ def rank_pids(launcher: int) -> dict[int, int]:
     return found
 
 
-def send(pid: int, signal: int) -> bool:
+def send(pid: int, number: int) -> bool:
     """Whether the process was still there."""
     try:
-        os.kill(pid, signal)
+        os.kill(pid, number)
     except ProcessLookupError:
         return False
     return True
@@ -44,6 +45,21 @@ def wait_until(condition: Callable[[], object], process: "subprocess.Popen[str]"
     """Also returns if the process ends first."""
     while process.poll() is None and not condition():
         time.sleep(0.001)
+
+
+def outlive_ranks(launcher: "subprocess.Popen[str]", seconds: float) -> None:
+    """Waits until no rank is running, and ends the launcher. After a rank is killed, Open MPI 4's sometimes
+    deadlocks with all its ranks dead, and then ignores SIGTERM."""
+    deadline = time.monotonic() + seconds
+    wait_until(lambda: not rank_pids(launcher.pid) or time.monotonic() > deadline, launcher)
+    left = rank_pids(launcher.pid)
+    try:
+        launcher.communicate(timeout=3)
+    except subprocess.TimeoutExpired:
+        for pid in (*left.values(), launcher.pid):
+            send(pid, signal.SIGKILL)
+        launcher.communicate()
+    assert not left, f"ranks {sorted(left)} were still running after {seconds} s"
 
 
 def checkpoint_of(out: Path) -> Path:

@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import support
-from processes import checkpoint_of, rank_pids, saved_batches, send, wait_until
+from processes import checkpoint_of, outlive_ranks, rank_pids, saved_batches, send, wait_until
 
 LATTICE = ("--lattice", "80x80")
 
@@ -133,7 +133,7 @@ class ResumeTest(support.ProgramTest):
         time.sleep(chance.uniform(0, seconds))
         if pid and process.poll() is None:
             send(pid, signal.SIGKILL)
-        support.finish(process, timeout=30)
+        outlive_ranks(process, 30)
         if self.out.exists() or not work.exists():
             return "end" if self.out.exists() else "start"
         return {0: "read", self.batches: "write"}.get(saved_batches(self.out), "fit")

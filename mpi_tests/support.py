@@ -63,7 +63,7 @@ def finish(process: "subprocess.Popen[str]", timeout: float = 120,
         stdout, stderr = process.communicate(stdin, timeout)
     except subprocess.TimeoutExpired:
         process.terminate()  # a launcher passes this on to its ranks
-        stderr = process.communicate()[1]
+        stderr = process.communicate(timeout=10)[1]
         raise AssertionError(f"no end after {timeout} s: {process.args!r}\n{stderr}") from None
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
