@@ -60,7 +60,7 @@ struct ScoreSummary {
   std::uint64_t rows = 0;  ///< a row with a count stands for that many
   double mean_pseudo_log_likelihood = 0;
   std::optional<double> mean_log_likelihood;  ///< absent where log Z is out of reach
-  std::size_t incomplete_rows = 0;            ///< their pseudo-log-likelihoods are Monte Carlo estimates
+  std::size_t incomplete_rows = 0;            ///< scored on their observed values
   std::size_t impossible_rows = 0;
   std::vector<std::string> notes;
 };
