@@ -199,7 +199,7 @@ TEST(CsvData, ChoosesBaselinesAndConformsToAModel) {
               HasSubstr("line 5 (row 3), column 'b': the model has no level 'z'"));
 }
 
-// Most rows have one-character cells, so that both the vector path and the general one are taken.
+// Most rows have one-character cells, and some have holes, so that every path is taken.
 struct RandomTable {
   LabelTable rows;
   std::string text;
@@ -217,8 +217,9 @@ struct RandomTable {
         std::string label(1, alphabet[random() % alphabet.size()]);
         if (!is_regular && random() % 4 == 0)
           label = random() % 3 == 0 ? "?" : fmt::format("l{}", random() % 4 + c);
-        text += (c > 0 ? "," : "") + label;
-        rows[r].push_back(label);
+        const bool is_hole = c > 0 && r > 0 && r + 1 < row_count && random() % 16 == 0;
+        text += (c > 0 ? "," : "") + (!is_hole ? label : random() % 2 == 0 ? "" : "NA");
+        rows[r].push_back(is_hole ? "?" : label);
       }
     }
   }

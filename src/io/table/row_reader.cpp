@@ -6,9 +6,9 @@
 #include <cmath>
 
 #include "hopfit/error.hpp"
-#include "io/csv/csv_kernels.hpp"
 #include "io/numbers.hpp"
 #include "io/table/levels.hpp"
+#include "io/table/short_line.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
 #include "model/limits.hpp"
@@ -62,25 +62,27 @@ RowBlock RowReader::read(std::size_t most) {
   return block;
 }
 
-// The fast path, for a line of one-character cells after an optional row number.
+// The fast path, for a line of one-character cells, or nearly so, after an optional row number.
 bool RowReader::read_short_row(LabelRows& rows) {
   const char delimiter = table_.layout().delimiter;
   const std::size_t first = plan_.variables[0] > 0 && table_.names()[0].empty() ? 1 : 0;
   const std::size_t cells = table_.names().size() - first;
-  const std::string_view text = table_.unread(kLongestIndex + 2 * cells + 2);
+  const std::string_view text = table_.unread(kLongestIndex + 3 * cells + 2);
   const std::size_t start = first == 0 ? 0 : row_number_length(text, delimiter);
-  const std::size_t end = start + 2 * cells - 1;
-  const std::size_t ending = end < text.size() ? line_ending_length(text.substr(end)) : 0;
-  if (ending == 0 || start < first) return false;
+  if (start < first) return false;
 
   const bool takes_all = cells == plan_.variables.size();
   std::uint8_t* row = rows.next_row();
-  const auto used =
-      decode_short_cells(&text[start], cells, delimiter, takes_all ? row : &short_labels_[first]);
-  if (!used) return false;
+  const std::span<std::uint8_t> labels(takes_all ? row : &short_labels_[first], cells);
+  std::optional<ShortLine> line = decode_even_line(text.substr(start), delimiter, labels);
+  if (!line && patience_ > 0 && delimiter != ' ') {
+    line = decode_uneven_line(text.substr(start), delimiter, pool_, labels);
+    patience_ = line ? std::min(patience_ + 1, kPatience) : patience_ - 1;
+  }
+  if (!line) return false;
   if (!takes_all) std::ranges::transform(plan_.variables, row, [&](ColumnId c) { return short_labels_[c]; });
-  rows.end_row(*used);
-  table_.pass_line(end + ending);
+  rows.end_row(line->used);
+  table_.pass_line(start + line->bytes);
   return true;
 }
 

@@ -44,6 +44,8 @@ class RowReader {
   std::size_t line_of(std::size_t row) const;
 
  private:
+  static constexpr int kPatience = 16;
+
   bool read_short_row(LabelRows& rows);
   bool read_any_row(RowBlock& block);
   void admit_label(std::size_t variable, std::string_view label);
@@ -59,6 +61,7 @@ class RowReader {
   std::vector<std::uint32_t> new_labels_;  ///< for each variable, the labels that it was the first to have
   std::vector<LabelId> labels_;
   std::vector<std::uint8_t> short_labels_;
+  int patience_ = kPatience;  ///< uneven lines are no longer tried once failures lead by this many
   std::size_t rows_ = 0;
   std::vector<std::pair<std::size_t, std::size_t>> jumps_;  ///< (row, line) wherever a line is not the next
 };
