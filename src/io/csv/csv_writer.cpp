@@ -89,6 +89,16 @@ CsvText& CsvText::text(std::string_view cell) {
   return end_cell(out);
 }
 
+CsvText& CsvText::texts(std::span<const std::string_view> cells) {
+  for (const std::string_view cell : cells) {
+    char* out = room(cell.size() + 1);
+    bool is_plain = true;
+    for (const char c : cell) is_plain &= is_ordinary(*out++ = c);
+    is_plain ? end_cell(out) : text(cell);
+  }
+  return *this;
+}
+
 CsvText& CsvText::names(std::span<const std::string_view> parts) {
   std::size_t length = 1;
   for (const std::string_view part : parts) length += part.size() + 1;

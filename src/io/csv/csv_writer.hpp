@@ -15,6 +15,8 @@ class CsvText {
   /// Any text, quoted where needed, with a backslash in front if a spreadsheet would run it as a formula.
   /// This is the form for data files: the data reader takes that backslash off again.
   CsvText& text(std::string_view cell);
+  /// Several cells, each as by text().
+  CsvText& texts(std::span<const std::string_view> cells);
   /// A name or level in a model folder, where colons and backslashes are escaped too.
   CsvText& name(std::string_view cell) { return names({&cell, 1}); }
   /// Several of those, joined by colons.

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
+#include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/csv_writer.hpp"
@@ -111,6 +113,21 @@ std::vector<Variable> as_spelled_in(const DataOptions& source, std::span<const V
   return spelled;
 }
 
+// For each row of a word, the file's columns that are filled, and with what.
+using Fillings = std::array<std::vector<std::pair<VariableId, std::string_view>>, 64>;
+
+void list_fillings(std::size_t word, std::span<const VariableId> source_columns,
+                   std::span<const Variable> variables, const Columns& observed, const Columns& completed,
+                   Fillings& fillings) {
+  for (auto& row : fillings) row.clear();
+  for (std::size_t v = 0; v < variables.size(); ++v) {
+    if (!observed[v].has_missing || variables[v].levels.empty()) continue;
+    for_each_row(observed[v].missing() + word, 1, [&](std::size_t bit) {
+      fillings[bit].emplace_back(source_columns[v], variables[v].levels[completed[v].at(64 * word + bit)]);
+    });
+  }
+}
+
 }  // namespace
 
 void write_data_csv(const std::filesystem::path& path, std::span<const Variable> variables,
@@ -152,16 +169,13 @@ void write_completed_csv(const std::filesystem::path& path, const DataOptions& s
     csv.end_row();
   }
   std::vector<std::string_view> cells;
+  Fillings fillings;
   std::size_t row = 0;
   for (; row < observed.rows() && table.next(); ++row) {
+    if (row % 64 == 0) list_fillings(row / 64, source_columns, spelled, observed, completed, fillings);
     cells.assign(table.cells().begin(), table.cells().end());
-    for (std::size_t v = 0; v < spelled.size(); ++v) {
-      const bool filled =
-          observed[v].has_missing && !spelled[v].levels.empty() && observed[v].at(row) == kMissingLevel;
-      if (filled) cells[source_columns[v]] = spelled[v].levels[completed[v].at(row)];
-    }
-    for (const std::string_view cell : cells) csv.text(cell);
-    csv.end_row();
+    for (const auto& [column, level] : fillings[row % 64]) cells[column] = level;
+    csv.texts(cells).end_row();
     if (csv.view().size() < kBytesPerWrite) continue;
     file.write(csv.view());
     csv.clear();
