@@ -74,7 +74,7 @@ CASES = [
     *each("query", ("strip", "21-level ring", "three-way terms"), "query '{x.truth}'", rivals.agrum),
     Case("query", "wide strip", "query '{x.truth}'", rivals.messages_moved),
     *each("query", ("3-D grid", "random graph"), "query '{x.truth}'", gibbs(512, 1000)),
-    Case("fitted", "table", "fitted '{x.fitted}' '{x.csv}' --out out.csv", rivals.loglin),
+    Case("fitted", "table", "fitted '{x.fitted}' '{x.csv}' --out out.csv", rivals.loglin_table),
     Case("compare", "strip", "compare '{x.independent}' '{x.fitted}'", rivals.folders_read),
     *each("export", ("lattice", "21-level ring"), "export '{x.truth}' --out out.uai",
           by_pandas("copy", lambda x: x.truth / "parameters.csv")),

@@ -73,6 +73,10 @@ def loglin(given: Input) -> Rival:
     return Rival("R loglin", once(given.bench.peer, "loglin_whole.R", given.csv, given.model)["fit"])
 
 
+def loglin_table(given: Input) -> Rival:
+    return Rival("R loglin, write.csv", given.bench.peer("loglin_whole.R", given.csv, given.model, "peer.csv")["fit"])
+
+
 def isingfit(given: Input) -> Rival:
     return Rival("glmnet paths", given.bench.peer("isingfit.R", given.csv, 1)["seconds"])
 

@@ -4,33 +4,62 @@
 #include <cmath>
 #include <random>
 
+#include "data/indicators.hpp"
+
 namespace hopfit {
 namespace {
 
 constexpr std::size_t kShownLags = 20;
 constexpr std::size_t kShuffledLags = 100;  // each is one draw of the noise
 
-double chance_agreement(std::span<const Level> values, std::uint32_t levels) {
-  std::vector<double> counts(levels);
-  for (const Level value : values) {
-    if (value != kMissingLevel) ++counts[value];
+double count_rows(const std::vector<Word>& rows) {
+  return sum_common_rows(std::array{rows.data()}, rows.size(), nullptr);
+}
+
+std::vector<Word> observed_rows(const Column& column, std::size_t rows) {
+  std::vector<Word> observed(plane_words(rows));
+  for (std::size_t w = 0; 64 * w < rows; ++w) observed[w] = rows_in_word(rows, w);
+  column.drop_missing(observed);
+  return observed;
+}
+
+double chance_agreement(const Column& column, std::size_t rows) {
+  const std::vector<Word> observed = observed_rows(column, rows);
+  std::vector<Word> at_level(observed.size());
+  const double total = count_rows(observed);
+  double pairs = -total;
+  for (std::uint32_t level = 0; level < column.levels; ++level) {
+    match_level(column, level, 0, at_level.size(), at_level.data());
+    const std::array<const Word*, 2> both{at_level.data(), observed.data()};
+    pairs += std::pow(sum_common_rows(both, observed.size(), nullptr), 2);
   }
-  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
-  const double pairs = std::inner_product(counts.begin(), counts.end(), counts.begin(), 0.0) - total;
   return total < 2 ? 1 : pairs / (total * (total - 1));
 }
 
-std::vector<double> kappas(std::span<const Level> values, std::size_t lags, double chance) {
+// Calls visit(w, the plane's word w once its rows have moved `lag` later), from the first that has any.
+template <class Visit>
+void for_each_delayed_word(const Word* plane, std::size_t words, std::size_t lag, const Visit& visit) {
+  const std::size_t skipped = lag / 64;
+  visit(skipped, plane[0] << lag % 64);
+  for (std::size_t w = 1; w + skipped < words; ++w)
+    visit(w + skipped, plane[w] << lag % 64 | plane[w - 1] >> 1 >> (63 - lag % 64));
+}
+
+std::vector<double> kappas(const Column& column, std::size_t rows, std::size_t lags, double chance) {
+  const std::vector<Word> observed = observed_rows(column, rows);
   std::vector<double> by_lag;
+  std::vector<Word> kept;
   for (std::size_t lag = 1; lag <= lags; ++lag) {
-    std::uint32_t pairs = 0;
-    std::uint32_t equal = 0;
-    for (std::size_t row = lag; row < values.size(); ++row) {
-      const bool seen = std::max(values[row], values[row - lag]) != kMissingLevel;
-      pairs += seen;
-      equal += seen & (values[row] == values[row - lag]);
+    kept.assign(observed.size(), 0);
+    for_each_delayed_word(observed.data(), kept.size(), lag,
+                          [&](std::size_t w, Word seen) { kept[w] = observed[w] & seen; });
+    const double pairs = count_rows(kept);
+    for (std::uint32_t b = 0; b < column.planes(); ++b) {
+      const Word* plane = column.plane(b);
+      for_each_delayed_word(plane, kept.size(), lag,
+                            [&](std::size_t w, Word bits) { kept[w] &= ~(plane[w] ^ bits); });
     }
-    by_lag.push_back(pairs == 0 ? 0 : (static_cast<double>(equal) / pairs - chance) / (1 - chance));
+    by_lag.push_back(pairs == 0 ? 0 : (count_rows(kept) / pairs - chance) / (1 - chance));
   }
   return by_lag;
 }
@@ -50,18 +79,16 @@ SerialCorrelation measure_serial_correlation(const Dataset& data, std::uint64_t 
   std::ranges::shuffle(order, std::mt19937_64(seed));
   std::vector<double> sums(std::min(kShownLags, result.rows / 4));
   std::vector<double> shuffled_sums(std::min(kShuffledLags, result.rows / 2));
-  std::vector<Level> values(result.rows);
-  std::vector<Level> shuffled(result.rows);
   const std::size_t chosen = std::min<std::size_t>(data.variables.size(), 256);
   for (std::size_t i = 0; i < chosen; ++i) {
     const auto v = static_cast<VariableId>(i * data.variables.size() / chosen);
     const Columns columns = data.source->load({&v, 1});
-    for (std::size_t row = 0; row < result.rows; ++row)
-      shuffled[order[row]] = values[row] = columns[0].at(row);
-    const double chance = chance_agreement(values, columns[0].levels);
+    const double chance = chance_agreement(columns[0], result.rows);
     if (chance >= 1) continue;
-    const std::vector<double> own = kappas(values, sums.size(), chance);
-    const std::vector<double> noise = kappas(shuffled, shuffled_sums.size(), chance);
+    Columns shuffled(result.rows);
+    shuffled.add_rows_of(columns[0], order);
+    const std::vector<double> own = kappas(columns[0], result.rows, sums.size(), chance);
+    const std::vector<double> noise = kappas(shuffled[0], result.rows, shuffled_sums.size(), chance);
     std::ranges::transform(sums, own, sums.begin(), std::plus());
     std::ranges::transform(shuffled_sums, noise, shuffled_sums.begin(), std::plus());
     if (++result.variables > 1 && std::abs(own[0]) <= std::abs(result.strongest_correlation)) continue;

@@ -1,5 +1,6 @@
 #include "inference/draw_missing.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "inference/gap_inference.hpp"
@@ -10,6 +11,7 @@ namespace hopfit {
 
 Columns draw_missing(const TermSet& terms, std::span<const double> parameters, const Columns& data,
                      const Columns* previous, int sweeps, std::uint64_t seed) {
+  const Graph graph(terms);
   const Graph ties = find_ties(terms, parameters, kStrongTie);
   std::optional<LinkedFactors> factors;
   if (ties.edge_count() > 0)
@@ -19,7 +21,9 @@ Columns draw_missing(const TermSet& terms, std::span<const double> parameters, c
     chains.load(previous == nullptr ? data : *previous);
     chains.free_only(missing);
     if (previous == nullptr) chains.randomise();
-    chains.sweep(sweeps);
+    chains.sweep(std::min(sweeps, 1));
+    chains.free_only(tied_values(graph, missing, missing));  // one sweep was exact for the others
+    chains.sweep(sweeps - 1);
     if (!factors) return;
     GapInference inference;
     for (GapWalker gap(*factors, chains, tied_values(ties, missing, missing)); gap.next();) {

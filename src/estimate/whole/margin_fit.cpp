@@ -40,24 +40,45 @@ class ClampedMargin {
     return beliefs.log_z;
   }
 
-  // By cell, then by parameter.
-  std::vector<double> covariances(double log_z, std::span<const double> probabilities) {
-    const std::size_t size = terms_.parameter_count();
-    std::vector<double> all(probabilities.size() * size);
-    std::vector<double> margin;
+  // By parameter, then by cell.
+  std::vector<std::vector<double>> covariances(double log_z, std::span<const double> probabilities) {
+    std::vector<std::vector<double>> all;
     std::array<Level, kMaxTermSize> levels{};
     for (TermId t = 0; t < terms_.size(); ++t) {
-      for (std::size_t j = terms_.offset(t); j < terms_.offset(t + 1); ++j) {
-        terms_.parameter_levels(t, j - terms_.offset(t), levels);
-        const double mean = std::exp(given(terms_[t], levels, margin) - log_z);
-        for (std::size_t cell = 0; mean > 0 && cell < margin.size(); ++cell)
-          all[cell * size + j] = mean * (margin[cell] - probabilities[cell]);
+      for (std::size_t index = 0; index < terms_.parameter_count(t); ++index) {
+        terms_.parameter_levels(t, index, levels);
+        std::vector<double>& joint = all.emplace_back(probabilities.begin(), probabilities.end());
+        if (!keep_agreeing(terms_[t], levels, joint)) {
+          const double share = std::exp(given(terms_[t], levels, joint) - log_z);
+          for (double& cell : joint) cell = share > 0 ? share * cell : 0;
+        }
+        const double mean = std::reduce(joint.begin(), joint.end());
+        for (std::size_t cell = 0; cell < joint.size(); ++cell) joint[cell] -= mean * probabilities[cell];
       }
     }
     return all;
   }
 
  private:
+  // Clears the margin's cells in which the term has other levels. False if the margin does not show them all.
+  bool keep_agreeing(std::span<const VariableId> term, std::span<const Level> levels,
+                     std::span<double> margin) const {
+    std::size_t stride = margin.size();
+    std::size_t shown = 0;
+    for (const VariableId v : factors_.scopes[logs_.size() - 1]) {
+      stride /= terms_.levels(v);
+      const auto at = std::ranges::find(term, v);
+      if (at == term.end()) continue;
+      ++shown;
+      for (auto run = margin.begin(); run != margin.end();) {
+        for (std::size_t level = 0; level < terms_.levels(v); ++level, run += stride) {
+          if (level != levels[at - term.begin()]) std::fill_n(run, stride, 0);
+        }
+      }
+    }
+    return shown == term.size();
+  }
+
   static Factors with_probes(const Model& model, std::span<const VariableId> variables) {
     Factors factors = to_factors(model);
     const auto add_flat = [&](std::span<const VariableId> scope) {
@@ -85,6 +106,27 @@ bool factor_unit_information(const Model& model, Cholesky& information) {
   WholeMoments(model.terms, model.impossible).take(model.parameters.data(), 1, expected.data(), &matrix);
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += kDamping;
   return information.factor(0);
+}
+
+// c' I^-1 c is the squared length of Y c, for many cells at a time.
+void subtract_explained(const Cholesky& information, const std::vector<std::vector<double>>& covariances,
+                        std::span<double> variances) {
+  constexpr std::size_t kCellsAtOnce = 16;
+  PaddedMatrix root;
+  information.inverse_root(information.size(), root);
+  std::vector<std::array<double, kCellsAtOnce>> part(root.size());
+  for (std::size_t first = 0; first < variances.size(); first += kCellsAtOnce) {
+    const std::size_t cells = std::min(kCellsAtOnce, variances.size() - first);
+    for (std::size_t i = 0; i < root.size(); ++i) {
+      std::copy_n(&covariances[i][first], cells, part[i].begin());
+      std::array<double, kCellsAtOnce> sums{};
+      for (std::size_t j = 0; j <= i; ++j) {
+#pragma omp simd
+        for (std::size_t cell = 0; cell < kCellsAtOnce; ++cell) sums[cell] += root[i][j] * part[j][cell];
+      }
+      for (std::size_t cell = 0; cell < cells; ++cell) variances[first + cell] -= sums[cell] * sums[cell];
+    }
+  }
 }
 
 bool variances_are_affordable(double parameters, double margin_cells, double tree_cells) {
@@ -115,16 +157,8 @@ MarginFit fit_margin(const Model& model, std::span<const VariableId> variables, 
                                 margin.inference().cells()) ||
       !factor_unit_information(model, information))
     return fit;
-  const std::vector<double> covariances = margin.covariances(log_z, fit.probabilities);
-  std::vector<double> solved(size);
-  for (std::size_t cell = 0; cell < fit.probabilities.size(); ++cell) {
-    const double* const own = &covariances[cell * size];
-    std::copy_n(own, size, solved.begin());
-    information.solve(solved);
-    const double p = fit.probabilities[cell];
-    fit.residual_variances.push_back(p * (1 - p) -
-                                     std::inner_product(solved.begin(), solved.end(), own, 0.0));
-  }
+  for (const double p : fit.probabilities) fit.residual_variances.push_back(p * (1 - p));
+  subtract_explained(information, margin.covariances(log_z, fit.probabilities), fit.residual_variances);
   return fit;
 }
 
