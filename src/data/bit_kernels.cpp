@@ -26,7 +26,8 @@ HWY_INLINE auto mask_from(Tag tag, Word word, std::size_t first) {
   return hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&shifted));
 }
 
-HWY_INLINE auto common_rows(Planes planes, std::size_t word) {
+template <std::size_t kExtent>
+HWY_INLINE auto common_rows(std::span<const Word* const, kExtent> planes, std::size_t word) {
   auto rows = hn::LoadU(kWords, planes[0] + word);
   for (std::size_t p = 1; p < planes.size(); ++p) rows = hn::And(rows, hn::LoadU(kWords, planes[p] + word));
   return rows;
@@ -34,6 +35,15 @@ HWY_INLINE auto common_rows(Planes planes, std::size_t word) {
 
 HWY_INLINE double total(hn::Vec<decltype(kWords)> counts) {
   return static_cast<double>(static_cast<std::int64_t>(hn::GetLane(hn::SumOfLanes(kWords, counts))));
+}
+
+template <std::size_t kExtent>
+HWY_INLINE double count_common_rows(std::span<const Word* const, kExtent> planes, std::size_t words) {
+  auto rows = hn::Zero(kWords);
+#pragma GCC unroll 4
+  for (std::size_t w = 0; w < words; w += kWordLanes)
+    rows = hn::Add(rows, hn::PopulationCount(common_rows(planes, w)));
+  return total(rows);
 }
 
 double weigh_rows(Planes planes, std::size_t words, const double* weights) {
@@ -81,12 +91,7 @@ void count_by_masks(Planes planes, const Word* active, std::size_t words, Word* 
   for (std::size_t key = 0; key < std::size_t{1} << planes.size(); ++key) {
     const Word* const halves[] = {low + (key & ((1U << low_bits) - 1)) * words,
                                   high + (key >> low_bits) * words};
-    auto rows = hn::Zero(kWords);
-#pragma GCC unroll 4
-    for (std::size_t w = 0; w < words; w += kWordLanes) {
-      rows = hn::Add(rows, hn::PopulationCount(common_rows(halves, w)));
-    }
-    counts[key] += total(rows);
+    counts[key] += count_common_rows<2>(halves, words);
   }
 }
 
@@ -105,11 +110,8 @@ void match_level_kernel(Planes planes, std::uint32_t level, std::size_t words, W
 
 double sum_common_rows_kernel(Planes planes, std::size_t words, const double* weights) {
   if (weights != nullptr) return weigh_rows(planes, words, weights);
-  auto counts = hn::Zero(kWords);
-  for (std::size_t w = 0; w < words; w += kWordLanes) {
-    counts = hn::Add(counts, hn::PopulationCount(common_rows(planes, w)));
-  }
-  return total(counts);
+  if (planes.size() == 2) return count_common_rows(planes.first<2>(), words);
+  return planes.size() == 3 ? count_common_rows(planes.first<3>(), words) : count_common_rows(planes, words);
 }
 
 void planes_to_keys_kernel(Planes planes, std::size_t words, std::uint16_t* keys) {

@@ -1,7 +1,12 @@
 #include "data/columns.hpp"
 
 #include <algorithm>
+#include <array>
 #include <memory_resource>
+#include <numeric>
+
+#include "data/bit_kernels.hpp"
+#include "model/limits.hpp"
 
 namespace hopfit {
 
@@ -17,27 +22,43 @@ Level Column::at(std::size_t row) const {
   return static_cast<Level>(level);
 }
 
-std::span<Word> Columns::add(std::uint32_t levels, bool has_missing) {
+std::span<Word> Columns::add_unfilled(std::span<const Column> shapes) {
   if (!storage_) storage_ = std::make_shared<Storage>();
-  Column column{nullptr, plane_words(rows_), levels, has_missing};
-  const std::size_t count = column.word_count();
-  auto* words =
+  const std::size_t first = size();
+  std::size_t count = 0;
+  for (const Column& shape : shapes)
+    count += columns_.emplace_back(Column{nullptr, plane_words(rows_), shape.levels, shape.has_missing})
+                 .word_count();
+  auto* const words =
       static_cast<Word*>(storage_->arena.allocate(std::max<std::size_t>(count, 1) * sizeof(Word), 64));
-  std::fill_n(words, count, Word{0});
-  column.words = words;
-  columns_.push_back(column);
+  for (std::size_t c = first, used = 0; c < size(); used += columns_[c++].word_count())
+    columns_[c].words = words + used;
   return {words, count};
 }
 
+std::span<Word> Columns::add(std::uint32_t levels, bool has_missing) {
+  const Column shape{.levels = levels, .has_missing = has_missing};
+  const std::span<Word> words = add_unfilled({&shape, 1});
+  std::ranges::fill(words, 0);
+  return words;
+}
+
 void Columns::add(std::uint32_t levels, std::span<const Level> values) {
-  const std::span<Word> words = add(levels, std::ranges::find(values, kMissingLevel) != values.end());
-  const std::size_t plane_size = plane_words(rows_);
+  constexpr std::size_t kBlockRows = 512;
+  constexpr unsigned kMissingBit = 15;
+  static_assert(kMaxLevels <= 1U << kMissingBit && kMissingLevel >> kMissingBit == 1);
+  const bool has_missing =
+      std::reduce(values.begin(), values.end(), Level{0}, std::bit_or<Level>()) >> kMissingBit != 0;
+  Word* const words = add(levels, has_missing).data();
   const std::uint32_t planes = plane_count(levels);
-  for (std::size_t row = 0; row < rows_; ++row) {
-    const Word bits = values[row] == kMissingLevel ? Word{1} << planes : values[row];
-    for (std::size_t b = 0; b * plane_size < words.size(); ++b) {
-      words[b * plane_size + row / 64] |= (bits >> b & 1) << (row % 64);
-    }
+  for (std::size_t first = 0; first < rows_; first += kBlockRows) {
+    std::array<Level, kBlockRows> block{};
+    std::ranges::transform(
+        values.subspan(first, std::min(kBlockRows, rows_ - first)), block.begin(),
+        [](Level value) { return value == kMissingLevel ? Level{1U << kMissingBit} : value; });
+    for (std::uint32_t b = 0; b < planes + (has_missing ? 1 : 0); ++b)
+      keys_to_plane(block.data(), b < planes ? b : kMissingBit, kBlockRows / 64,
+                    words + b * plane_words(rows_) + first / 64);
   }
 }
 
@@ -90,7 +111,7 @@ void Columns::transfer(ByteReader& reader) {
   while (size() < count) {
     Column column;
     reader(column.levels, column.has_missing);
-    const std::span<Word> words = add(column.levels, column.has_missing);
+    const std::span<Word> words = add_unfilled({&column, 1});
     reader.raw(words.data(), words.size_bytes());
   }
 }

@@ -62,6 +62,8 @@ class Columns {
 
   /// Appends a column of zeros, and returns its planes for the caller to fill. They never move.
   std::span<Word> add(std::uint32_t levels, bool has_missing);
+  /// Appends columns with these levels and missing planes, end to end. The caller must write every word.
+  std::span<Word> add_unfilled(std::span<const Column> shapes);
   /// Appends a column with these values, which may include kMissingLevel.
   void add(std::uint32_t levels, std::span<const Level> values);
   /// Appends a column with these rows of `from`, one for each of rows(). It has a missing plane if `from`

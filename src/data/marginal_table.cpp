@@ -67,8 +67,8 @@ void Tabulator::exchange_margins(const Job& job) {
 // Finds the rows that inform the region, and the planes that spell their patterns.
 void Tabulator::select_rows(const Job& job, std::size_t first, std::size_t words) {
   const Word* used = job.weighting.used.data() + first;
-  active_.assign(used, used + words);
-  if (job.table.has_clamps) std::ranges::fill(active_, 0);
+  Word* const active = active_.reserve(kStretchWords);
+  job.table.has_clamps ? std::fill_n(active, words, 0) : std::copy_n(used, words, active);
   key_planes_.clear();
   Word* next = clamps_.data();
   for (VariableId v = 0; v < job.columns.size(); ++v) {
@@ -80,7 +80,7 @@ void Tabulator::select_rows(const Job& job, std::size_t first, std::size_t words
       std::copy_n(used, words, is_free);
       column.drop_missing({is_free, words}, first);
       for (const VariableId w : job.graph.neighbours(v)) job.columns[w].drop_missing({is_free, words}, first);
-      for (std::size_t w = 0; w < words; ++w) active_[w] |= is_free[w];
+      for (std::size_t w = 0; w < words; ++w) active[w] |= is_free[w];
       for (std::uint32_t b = 0; b < column.planes(); ++b, next += words) {
         for (std::size_t w = 0; w < words; ++w) next[w] = column.plane(b)[first + w] & ~is_free[w];
         key_planes_.push_back(next);
@@ -151,7 +151,7 @@ void Tabulator::keep_survey_rows(const Job& job, std::size_t first, std::size_t 
   std::copy_n(patterns_.begin(), 64 * words, &table.row_patterns[64 * first]);
   std::copy_n(&job.weighting.squares[64 * first], 64 * words, &table.row_squares[64 * first]);
   for (std::size_t w = 0; w < words; ++w) {
-    const Word unused = ~active_[w];
+    const Word unused = ~active_.data()[w];
     for_each_row(&unused, 1, [&, row = 64 * (first + w)](std::size_t bit) {
       table.row_patterns[row + bit] = 0;
       table.row_squares[row + bit] = 0;
@@ -196,7 +196,7 @@ void Tabulator::tabulate(const TermSet& terms, const Graph& graph, const std::ve
   const bool by_key = planes <= kMaxCountedPlanes;
   index_.reset(planes);
   if (table.has_clamps) clamps_.resize(planes * kStretchWords);
-  scratch_.resize(64 * kStretchWords);
+  scratch_.reserve(64 * kStretchWords);
   patterns_.resize(64 * kStretchWords);
   table.counts.patterns.assign(by_key ? std::size_t{1} << planes : 0, 0);
   table.counts.margins.assign(terms.parameter_count() + 1, 0);

@@ -4,6 +4,7 @@
 #include <map>
 #include <vector>
 
+#include "data/aligned.hpp"
 #include "data/indicators.hpp"
 #include "data/pattern_index.hpp"
 #include "data/weighting.hpp"
@@ -83,7 +84,8 @@ class Tabulator {
   Indicators indicators_;
   PatternIndex index_;
   std::vector<const Word*> key_planes_;
-  std::vector<Word> active_, clamps_, scratch_;
+  std::vector<Word> clamps_;
+  Aligned<Word> active_, scratch_;
   std::vector<double> sums_;
   std::vector<std::vector<double>*> known_;  // by term; null if it is not kept, and empty if it is new
   std::vector<std::uint32_t> patterns_;

@@ -117,19 +117,28 @@ bool factor_kernel(const PaddedMatrix& matrix, double floor, double* inverse_dia
 void solve_kernel(const PaddedMatrix& matrix, const double* inverse_diagonal, double* x) {
   const View upper = view(matrix);
   const std::size_t size = matrix.size();
-  for (std::size_t i = 0; i < size; ++i) {
-    const auto solved = hn::Set(kTag, x[i] * inverse_diagonal[i]);
-    for (std::size_t j = vector_start(i); j < size; j += kDoubleLanes) {
-      hn::StoreU(hn::NegMulAdd(solved, hn::LoadU(kTag, upper[i] + j), hn::LoadU(kTag, x + j)), kTag, x + j);
+  // Within one vector the unknowns are scalars, so that no load waits on a store of another width.
+  for (std::size_t first = 0; first < size; first += kDoubleLanes) {
+    const std::size_t end = std::min(first + kDoubleLanes, size);
+    for (std::size_t i = first; i < end; ++i) {
+      double rest = x[i];
+      for (std::size_t k = first; k < i; ++k) rest -= upper[k][i] * x[k];
+      x[i] = rest * inverse_diagonal[i];
+    }
+    for (std::size_t j = first + kDoubleLanes; j < size; j += kDoubleLanes) {
+      auto rest = hn::LoadU(kTag, x + j);
+#pragma GCC unroll 8
+      for (std::size_t k = 0; k < kDoubleLanes; ++k)
+        rest = hn::NegMulAdd(hn::Set(kTag, x[first + k]), hn::LoadU(kTag, upper[first + k] + j), rest);
+      hn::StoreU(rest, kTag, x + j);
     }
   }
-  // Within one vector the unknowns are scalars, so that no vector load waits on a scalar store.
   for (std::size_t i = size; i-- > 0;) {
     const std::size_t later = vector_start(i) + kDoubleLanes;
     auto sum = hn::Zero(kTag);
     for (std::size_t j = later; j < size; j += kDoubleLanes)
       sum = hn::MulAdd(hn::LoadU(kTag, upper[i] + j), hn::LoadU(kTag, x + j), sum);
-    double rest = x[i] * inverse_diagonal[i] - hn::GetLane(hn::SumOfLanes(kTag, sum));
+    double rest = later < size ? x[i] - hn::GetLane(hn::SumOfLanes(kTag, sum)) : x[i];
     for (std::size_t j = std::min(later, size); --j > i;) rest -= upper[i][j] * x[j];
     x[i] = rest * inverse_diagonal[i];
   }

@@ -62,16 +62,17 @@ class TableInMemory final : public DataFile {
           "the table's column {} needs {} values, as the first has, and at most {} levels, all different",
           quote(column.name), rows_, kMaxLevels));
     }
-    std::vector<Level> levels;
-    for (const int value : column.values) {
-      if (value < Table::kMissing || value >= std::ssize(column.levels)) {
-        throw InputError(
-            fmt::format("{}, column {}: {} is not a position among its {} levels, nor Table::kMissing",
-                        place(levels.size()), quote(column.name), value, column.levels.size()));
-      }
-      levels.push_back(value == Table::kMissing ? kMissingLevel : static_cast<Level>(value));
+    const auto is_wrong = [count = static_cast<int>(distinct.size())](int value) {
+      return value < Table::kMissing || value >= count;
+    };
+    if (std::ranges::count_if(column.values, is_wrong) > 0) {  // which is quicker than finding the first
+      const auto wrong = std::ranges::find_if(column.values, is_wrong);
+      throw InputError(fmt::format(
+          "{}, column {}: {} is not a position among its {} levels, nor Table::kMissing",
+          place(wrong - column.values.begin()), quote(column.name), *wrong, column.levels.size()));
     }
-    return levels;
+    static_assert(static_cast<Level>(Table::kMissing) == kMissingLevel);
+    return {column.values.begin(), column.values.end()};
   }
 
   void check_row_values(const std::vector<double>& values, std::string_view what, bool whole) const {

@@ -12,7 +12,7 @@
 namespace hopfit {
 namespace {
 
-/// Neighbouring columns are read together up to this size, since a system call costs as much as 4 kB.
+/// Neighbouring columns are read together up to this size, and checked while they are in the cache.
 constexpr std::size_t kLongestRead = std::size_t{1} << 18;
 constexpr std::uint64_t kMaxPackedRows = std::uint64_t{1} << 40;
 
@@ -90,7 +90,8 @@ class PackedColumns final : public ColumnSource {
     for (const PackedColumn& column : index.columns) {
       const Column shape =
           column_shape(rows_, index.level_lists[column.level_list].size(), column.has_missing != 0);
-      entries_.push_back({column.checksum, shape.levels, shape.has_missing});
+      shapes_.push_back(shape);
+      checksums_.push_back(column.checksum);
       offsets_.push_back(offsets_.back() + shape.word_count() * sizeof(Word));
       if (offsets_.back() > head.index_offset) break;
     }
@@ -109,29 +110,15 @@ class PackedColumns final : public ColumnSource {
   }
 
  private:
-  struct Entry {
-    std::uint64_t checksum;
-    std::uint32_t levels;
-    bool has_missing;
-  };
-
   Columns load_ascending(std::span<const VariableId> variables) const {
     Columns columns(rows_);
-    Bytes buffer;
+
     while (!variables.empty()) {
       const auto run = variables.first(run_length(variables));
       variables = variables.subspan(run.size());
-      const std::uint64_t start = offsets_[run.front()];
-      if (run.size() > 1) {
-        buffer.resize(offsets_[run.back() + 1] - start);
-        file_.read(start, buffer);
-      }
-      for (const VariableId v : run) {
-        const auto bytes = std::as_writable_bytes(columns.add(entries_[v].levels, entries_[v].has_missing));
-        if (run.size() == 1) file_.read(start, bytes);
-        if (run.size() > 1) std::copy_n(buffer.data() + (offsets_[v] - start), bytes.size(), bytes.data());
-        verify(v, columns[columns.size() - 1]);
-      }
+      const auto words = columns.add_unfilled(std::span(shapes_).subspan(run.front(), run.size()));
+      file_.read(offsets_[run.front()], std::as_writable_bytes(words));
+      for (std::size_t i = 0; i < run.size(); ++i) verify(run[i], columns[columns.size() - run.size() + i]);
     }
     return columns;
   }
@@ -146,7 +133,7 @@ class PackedColumns final : public ColumnSource {
   }
 
   void verify(VariableId v, const Column& column) const {
-    const bool intact = column_checksum(column) == entries_[v].checksum;
+    const bool intact = column_checksum(column) == checksums_[v];
     if (!intact || !holds_only_levels(column, rows_))
       refuse_packed(file_, fmt::format("column {} fails its check", v + 1));
   }
@@ -154,7 +141,8 @@ class PackedColumns final : public ColumnSource {
   BinaryFile file_;
   std::size_t rows_;
   std::vector<std::uint64_t> offsets_;
-  std::vector<Entry> entries_;
+  std::vector<Column> shapes_;
+  std::vector<std::uint64_t> checksums_;
 };
 
 }  // namespace
