@@ -70,7 +70,7 @@ class BatchWorker {
     const PaddedMatrix& root = fitter_.covariance_root();
     if (size == 1) {
       double variance = 0;
-      for (std::size_t row = 0; row < root.size(); ++row) variance += root[row][first] * root[row][first];
+      for (std::size_t row = first; row < root.size(); ++row) variance += root[row][first] * root[row][first];
       return 1 / variance;
     }
     constexpr double kNextToNone = 1e-30;

@@ -13,7 +13,8 @@ class PaddedMatrix {
   /// Makes it `size` by `size` zeros.
   void reset(std::size_t size);
   std::size_t size() const { return size_; }
-  std::size_t stride() const { return whole_octets(size_); }
+  /// Never a multiple of 64, at which a column would fall into only a few cache sets.
+  std::size_t stride() const { return whole_octets(size_) + (whole_octets(size_) % 64 == 0 ? kOctet : 0); }
   double* operator[](std::size_t row) const { return memory_.data() + row * stride(); }
 
  private:
@@ -49,7 +50,7 @@ class Cholesky {
 void gram_diagonal(const PaddedMatrix& root, std::span<double> diagonal);
 
 /// Adds to `out` the upper triangle of C'C,
-/// where C is `out.size()` columns of `matrix` from `first_column` on.
+/// where C is `out.size()` columns of the lower triangular `matrix` from `first_column` on.
 void add_gram(const PaddedMatrix& matrix, std::size_t first_column, PaddedMatrix& out);
 
 }  // namespace hopfit

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "estimate/cholesky.hpp"
 
@@ -22,6 +23,9 @@ constexpr std::size_t kRowPanel = 48;  // rows that share each strip of earlier 
 struct View {
   double* data;
   std::size_t stride;
+  /// For part of a lower triangle: the row in which its first column starts.
+  std::optional<std::size_t> diagonal{};
+
   double* operator[](std::size_t row) const { return data + row * stride; }
 };
 
@@ -36,6 +40,7 @@ template <std::size_t kVectors>
 HWY_INLINE void update_strip(View target, View left, View right, Range rows, std::size_t column, Range ks,
                              double sign) {
   using Strip = Tile<kDoubleLanes, kVectors>;
+  if (right.diagonal) ks.first = std::max(ks.first, *right.diagonal + column);
   for (std::size_t i = rows.first; i < rows.end; i += kRowGroup) {
     Strip sums[kRowGroup] = {Strip::all(0), Strip::all(0), Strip::all(0), Strip::all(0)};
     for (std::size_t k = ks.first; k < ks.end; ++k) {
@@ -149,7 +154,7 @@ void inverse_root_kernel(const PaddedMatrix& matrix, const double* inverse_diago
   const std::size_t first = matrix.size() - root.size();
   for (std::size_t i = 0; i < root.size(); ++i) root[i][i] = 1;
   const auto columns_of = [](Range rows) { return Range{0, rows.end}; };
-  substitute(view(root), {matrix[first] + first, matrix.stride()}, root.size(), columns_of,
+  substitute({root[0], root.stride(), 0}, {matrix[first] + first, matrix.stride()}, root.size(), columns_of,
              [&](std::size_t i) {
                scale_row(root[i], {0, i + 1}, 0, inverse_diagonal[first + i]);
                return true;
@@ -157,7 +162,7 @@ void inverse_root_kernel(const PaddedMatrix& matrix, const double* inverse_diago
 }
 
 void gram_kernel(const PaddedMatrix& matrix, std::size_t first_column, const PaddedMatrix& out) {
-  const View columns{matrix[0] + first_column, matrix.stride()};
+  const View columns{matrix[0] + first_column, matrix.stride(), first_column};
   for (std::size_t panel = 0; panel < out.size(); panel += kRowPanel) {
     update(view(out), columns, columns, {panel, std::min(out.size(), panel + kRowPanel)}, {panel, out.size()},
            {0, matrix.size()}, 1);

@@ -75,6 +75,23 @@ TEST(Information, IsTheCurvatureOnEveryInstructionSet) {
   });
 }
 
+TEST(Information, IsTheCurvatureWhereItIsSummedByKeys) {
+  std::vector<std::uint32_t> levels(221, 2);
+  levels[2] = 3;
+  Generators edges{{0, 1}, {0, 2}, {0, 3}};  // three leaves, with 25, 70 and 25 neighbours in the buffer
+  for (VariableId v = 4; v < 99; ++v) {
+    edges.push_back({v < 29 ? 1U : 2U, v});
+    if (v < 29) edges.push_back({3, v});
+    edges.push_back({v, v + 100});
+  }
+  const Model model = random_model(levels, edges, 1, 0);
+  std::mt19937 random(3);
+  const Rows rows = uniform_rows(model, CovarianceTape::kStretch + 70, 0, random);
+  const RegionPlan plan(LocalProblem(model, rows, {}, textbook(2)).plan(std::array{0U}).shapes[0]);
+  EXPECT_EQ(CovarianceTape(plan.model.plan).keyed_entries, 10);
+  at_each_vector_width([&] { expect_information_is_curvature(model, rows, 2, 0.3); });
+}
+
 // Returns whether the region is a star.
 bool expect_star_has_the_same_moments(const Model& model, const Rows& rows, int hops, VariableId v) {
   const LocalProblem problem(model, rows, {}, textbook(hops));

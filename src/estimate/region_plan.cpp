@@ -76,6 +76,9 @@ RegionPlan::RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells
     size.add_term(features, features, true);
     size.add_term(static_cast<double>(factor.parameters.size()) - features,
                   features * static_cast<double>(factor.group_ends.size() - 1), false);
+    constexpr std::size_t kManyGroups = 24;
+    if (features == 1 && factor.group_ends.size() >= kManyGroups)
+      size.keyed += static_cast<double>(factor.parameters.size());
   }
   size.interior = static_cast<double>(std::count(model.interior.begin(), model.interior.end(), true));
   size.cells = static_cast<double>(model.plan.cells);

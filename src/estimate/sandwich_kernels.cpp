@@ -52,10 +52,8 @@ class EffectSums {
     for (const ConditionalPlan::Factor& factor : plan.factors) {
       const double* const means = pass_.means + 64 * word * plan.feature_count + factor.first_feature;
       for (std::size_t c = 0; c < factor.covariates.size(); ++c) {
-        const Word holds =
-            rows_in_word(patterns.count, word) &
-            (c == 0 ? ~Word{0}
-                    : patterns.covariates[factor.covariates[c] * plane_words(patterns.count) + word]);
+        const Word holds = rows_in_word(patterns.count, word) &
+                           patterns.covariates[factor.covariates[c] * plane_words(patterns.count) + word];
         for (Word rest = holds; rest != 0; rest &= rest - 1) {
           const std::size_t p = std::countr_zero(rest);
           Octet sum = Octet::load(out + p * kOctet);

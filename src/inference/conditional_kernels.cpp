@@ -56,7 +56,10 @@ class PassOverTiles {
   explicit PassOverTiles(const ConditionalPass& pass)
       : pass_(pass), plan_(*pass.plan), patterns_(*pass.patterns), words_(plane_words(patterns_.count)) {
     const std::size_t slots = pass.tape != nullptr ? pass.tape->slot_count() : plan_.slot_count();
-    const std::size_t scratch = pass.tape != nullptr ? pass.tape->largest_scatter : 0;
+    const std::size_t scratch =
+        pass.tape != nullptr
+            ? pass.tape->largest_scatter + pass.tape->keyed_entries * CovarianceTape::kStretch / T::kWidth
+            : 0;
     const std::size_t padded = whole_octets(plan_.parameter_count);
     slots_.data =
         pass.memory->reserve((slots + scratch) * T::kWidth + padded * (T::kLanes + 1) + plan_.factors.size());

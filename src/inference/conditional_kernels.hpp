@@ -12,7 +12,7 @@ namespace hopfit {
 /// Buffer patterns as the kernels read them. Each plane has plane_words(count) words.
 struct PatternPlanes {
   std::size_t count = 0;
-  std::vector<Word> covariates;  ///< a plane for each of the buffer's covariates
+  std::vector<Word> covariates;  ///< a plane for each of the buffer's covariates, and one for the constant
   std::vector<Word> allowed;     ///< a plane for each level of each interior variable; empty without clamps
   /// By pattern, then group: which of its band's covariates holds, or its idle one. Only for scattering.
   std::vector<std::uint16_t> holding;

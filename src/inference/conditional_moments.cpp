@@ -21,7 +21,7 @@ bool ConditionalMoments::assign(const ConditionalModel& model, const MarginalTab
   identity_ = nullptr;  // until the set-up is whole
   indicators_.assign(columns_, 0, words);
   patterns_.count = table.pattern_count;
-  patterns_.covariates.resize(model.plan.first_parameter * words);
+  patterns_.covariates.assign((model.plan.first_parameter + 1) * words, ~Word{0});
   for (TermId t = 0; t < model.plan.first_term && words > 0; ++t) {
     indicators_.for_each_parameter(model.terms, t, nullptr, [&](std::size_t covariate, Planes planes) {
       match_level(planes, ~0U, words, &patterns_.covariates[covariate * words]);
@@ -100,8 +100,7 @@ void ConditionalMoments::list_active_parameters(std::size_t pattern) {
   active_.clear();
   for (const ConditionalPlan::Factor& factor : model_->plan.factors) {
     for (std::size_t c = 0; c < factor.covariates.size(); ++c) {
-      if (c > 0 && !pattern_bit(patterns_.covariates, factor.covariates[c], patterns_.count, pattern))
-        continue;
+      if (!pattern_bit(patterns_.covariates, factor.covariates[c], patterns_.count, pattern)) continue;
       for (std::uint32_t f = 0; f < factor.features(); ++f)
         active_.emplace_back(factor.first_feature + f, factor.parameter(f, c));
     }

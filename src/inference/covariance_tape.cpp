@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <unordered_map>
+#include <utility>
 
 namespace hopfit {
 namespace {
@@ -182,19 +183,45 @@ std::size_t pair_count(std::size_t rows, std::size_t columns, bool diagonal) {
   return diagonal ? rows * (rows + 1) / 2 : rows * columns;
 }
 
+using Block = CovarianceTape::Block;
+using Way = CovarianceTape::Way;
+
+std::size_t key_chunks(const CovarianceTape::Band& band) {
+  return (band.covariates.size() + CovarianceTape::kKeyBits - 1) / CovarianceTape::kKeyBits;
+}
+
 // Compares vector operations a pattern, for vectors of eight.
-bool scattering_pays(const CovarianceTape& tape, const CovarianceTape::Block& block) {
+Way cheapest_way(const CovarianceTape& tape, const Block& block) {
   constexpr std::size_t kMaxScatteredEntries = 1 << 14;
-  const auto& rows = tape.bands[block.row_band];
-  const auto& columns = tape.bands[block.column_band];
+  constexpr std::size_t kMaxKeyedEntries = 256;
+  const auto& [longer, shorter] = tape.longer_first(block);
   const std::size_t covariate_pairs =
-      pair_count(rows.covariates.size(), columns.covariates.size(), block.diagonal());
+      pair_count(longer.covariates.size(), shorter.covariates.size(), block.diagonal());
+  if (covariate_pairs == 1) return Way::kDots;
   const std::size_t group_pairs =
-      pair_count(rows.group_ends.size() - rows.first_scattered_group(),
-                 columns.group_ends.size() - columns.first_scattered_group(), block.diagonal());
-  const std::size_t vectors = block.padded_entries() / 8;
-  return block.entries <= kMaxScatteredEntries && covariate_pairs > 1 &&
-         6 * vectors + group_pairs * (2 + 2 * vectors) < block.entries * covariate_pairs / 6;
+      pair_count(longer.group_ends.size() - longer.first_scattered_group(),
+                 shorter.group_ends.size() - shorter.first_scattered_group(), block.diagonal());
+  const std::size_t vectors = block.padded_entries() / kOctet;
+  const std::size_t chunks =
+      longer.covariates == shorter.covariates ? key_chunks(longer) / 2 + 1 : key_chunks(longer);
+  const std::size_t dots = block.entries * covariate_pairs / 6;
+  const std::size_t scattered =
+      block.entries <= kMaxScatteredEntries ? 6 * vectors + group_pairs * (2 + 2 * vectors) : dots;
+  const std::size_t keyed =
+      block.entries * (4 + whole_octets(shorter.covariates.size()) / kOctet * (6 + 2 * chunks));
+  if (keyed < std::min(dots, scattered) && tape.keyed_entries + block.entries <= kMaxKeyedEntries)
+    return Way::kKeyed;
+  return scattered < dots ? Way::kScatter : Way::kDots;
+}
+
+std::size_t sums_in(const CovarianceTape& tape, const Block& block) {
+  const auto& [longer, shorter] = tape.longer_first(block);
+  const std::size_t across = shorter.covariates.size();
+  if (block.way == Way::kScatter)
+    return (longer.covariates.size() + 1) * (across + 1) * block.padded_entries();
+  if (block.way == Way::kKeyed)
+    return block.entries * key_chunks(longer) * CovarianceTape::kKeyBits * whole_octets(across);
+  return block.entries * pair_count(longer.covariates.size(), across, block.diagonal());
 }
 
 // A scattered constant holds only the patterns in which the first group was idle, until that group is added.
@@ -210,6 +237,29 @@ void complete_constants(const CovarianceTape::Band& rows, const CovarianceTape::
   gather(rows, sums, row_size);
 }
 
+// sum(entry, row covariate, column covariate) is called in the order in which dot products are made.
+template <class Sum>
+void unpack_block(const CovarianceTape& tape, const Block& block, double* matrix, std::size_t stride,
+                  const Sum& sum) {
+  const auto put = [&](std::size_t a, std::size_t b, double value) {
+    matrix[std::min(a, b) * stride + std::max(a, b)] = value;
+  };
+  const auto& rows = tape.bands[block.row_band];
+  const auto& columns = tape.bands[block.column_band];
+  const bool diagonal = block.diagonal();
+  for (std::size_t f = 0, entry = 0; f < rows.features(); ++f) {
+    for (std::size_t g = 0; g < (diagonal ? f + 1 : columns.features()); ++g, ++entry) {
+      for (std::size_t c = 0; c < rows.covariates.size(); ++c) {
+        for (std::size_t d = 0; d < (diagonal ? c + 1 : columns.covariates.size()); ++d) {
+          const double value = sum(entry, c, d);
+          put(rows.parameter(f, c), columns.parameter(g, d), value);
+          if (diagonal && f != g) put(rows.parameter(g, c), rows.parameter(f, d), value);
+        }
+      }
+    }
+  }
+}
+
 }  // namespace
 
 CovarianceTape::CovarianceTape(const ConditionalPlan& plan) : minus_inverse_count(plan.slot_count()) {
@@ -219,21 +269,18 @@ CovarianceTape::CovarianceTape(const ConditionalPlan& plan) : minus_inverse_coun
     for (std::uint32_t column = 0; column <= row; ++column) {
       const auto size = static_cast<std::uint32_t>(
           pair_count(bands[row].features(), bands[column].features(), row == column));
-      Block& block = blocks.emplace_back(Block{row, column, entry_count, size, false, 0});
-      block.scatter = scattering_pays(*this, block);
+      Block& block = blocks.emplace_back(Block{row, column, entry_count, size});
+      block.way = cheapest_way(*this, block);
+      if (block.way == Way::kScatter) largest_scatter = std::max(largest_scatter, block.padded_entries());
+      if (block.way == Way::kKeyed) block.first_keyed = std::exchange(keyed_entries, keyed_entries + size);
       entry_count += size;
     }
   }
   // The dot products' sums come first, in the order in which they are made.
-  for (const bool scatter : {false, true}) {
+  for (const bool dots : {true, false}) {
     for (Block& block : blocks) {
-      if (block.scatter != scatter) continue;
-      const std::size_t rows = bands[block.row_band].covariates.size();
-      const std::size_t columns = bands[block.column_band].covariates.size();
-      block.first_sum = sum_count;
-      sum_count += scatter ? (rows + 1) * (columns + 1) * block.padded_entries()
-                           : pair_count(rows, columns, block.diagonal()) * block.entries;
-      if (scatter) largest_scatter = std::max(largest_scatter, block.padded_entries());
+      if ((block.way == Way::kDots) == dots)
+        block.first_sum = std::exchange(sum_count, sum_count + sums_in(*this, block));
     }
     sum_count = whole_octets(sum_count);
   }
@@ -241,27 +288,25 @@ CovarianceTape::CovarianceTape(const ConditionalPlan& plan) : minus_inverse_coun
 }
 
 void unpack_information(const CovarianceTape& tape, double* sums, double* matrix, std::size_t stride) {
-  const auto put = [&](std::size_t a, std::size_t b, double value) {
-    matrix[std::min(a, b) * stride + std::max(a, b)] = value;
-  };
-  for (const CovarianceTape::Block& block : tape.blocks) {
+  for (const Block& block : tape.blocks) {
     const auto& rows = tape.bands[block.row_band];
     const auto& columns = tape.bands[block.column_band];
-    const bool diagonal = block.diagonal();
-    const std::size_t across = columns.covariates.size();
     double* next = sums + block.first_sum;
-    if (block.scatter) complete_constants(rows, columns, block.padded_entries(), next);
-    for (std::size_t f = 0, entry = 0; f < rows.features(); ++f) {
-      for (std::size_t g = 0; g < (diagonal ? f + 1 : columns.features()); ++g, ++entry) {
-        for (std::size_t c = 0; c < rows.covariates.size(); ++c) {
-          for (std::size_t d = 0; d < (diagonal ? c + 1 : across); ++d) {
-            const double sum =
-                block.scatter ? next[(c * (across + 1) + d) * block.padded_entries() + entry] : *next++;
-            put(rows.parameter(f, c), columns.parameter(g, d), sum);
-            if (diagonal && f != g) put(rows.parameter(g, c), rows.parameter(f, d), sum);
-          }
-        }
-      }
+    if (block.way == Way::kDots) {
+      unpack_block(tape, block, matrix, stride, [&](auto...) { return *next++; });
+    } else if (block.way == Way::kScatter) {
+      complete_constants(rows, columns, block.padded_entries(), next);
+      unpack_block(tape, block, matrix, stride, [&](std::size_t entry, std::size_t c, std::size_t d) {
+        return next[(c * (columns.covariates.size() + 1) + d) * block.padded_entries() + entry];
+      });
+    } else {
+      const std::size_t size = sums_in(tape, block) / block.entries;
+      const std::size_t across = whole_octets(tape.longer_first(block).second.covariates.size());
+      const bool turned = rows.covariates.size() < columns.covariates.size();
+      const bool symmetric = rows.covariates == columns.covariates;
+      unpack_block(tape, block, matrix, stride, [&](std::size_t entry, std::size_t c, std::size_t d) {
+        return next[entry * size + (turned || (symmetric && c < d) ? d * across + c : c * across + d)];
+      });
     }
   }
 }

@@ -29,15 +29,23 @@ struct CovarianceTape {
     std::size_t idle_covariate(std::size_t group) const { return group <= 1 ? 0 : covariates.size(); }
   };
 
+  /// How a block is summed over the patterns.
+  enum class Way : std::uint8_t {
+    kDots,     ///< each sum is a dot product across patterns
+    kScatter,  ///< where few covariates hold at once: a pattern adds the whole block to the sums of its own
+    kKeyed,    ///< where many do: see keyed_sums-inl.hpp
+  };
+  static constexpr std::size_t kKeyBits = 6;
+  static constexpr std::size_t kStretch = 2048;  ///< patterns whose keyed entries are kept at once
+
   /// The covariances of two bands' features: row by row, and only the lower triangle if they are the same.
   /// Each is to be summed over the patterns, once for each pair of the bands' covariates.
   struct Block {
     std::uint32_t row_band, column_band;
     std::uint32_t first_entry, entries;
-    /// Where covariates are many and few hold at once, each pattern adds the whole block to the sums of
-    /// its own covariates. Otherwise every sum is a dot product across patterns.
-    bool scatter;
-    std::size_t first_sum;
+    Way way = Way::kDots;
+    std::size_t first_sum = 0;
+    std::size_t first_keyed = 0;  ///< among the keyed blocks' entries
 
     bool diagonal() const { return row_band == column_band; }
     /// The distance between two scattered sums.
@@ -54,7 +62,15 @@ struct CovarianceTape {
   std::vector<Block> blocks;
   std::size_t sum_count = 0;
   std::size_t largest_scatter = 0;  ///< in padded entries; zero if no block scatters
+  std::size_t keyed_entries = 0;
 
+  /// The block's band with more covariates, and the other.
+  std::pair<const Band&, const Band&> longer_first(const Block& block) const {
+    const Band& rows = bands[block.row_band];
+    const Band& columns = bands[block.column_band];
+    if (rows.covariates.size() >= columns.covariates.size()) return {rows, columns};
+    return {columns, rows};
+  }
   Slot line_slot(std::size_t line) const { return minus_inverse_count + 1 + static_cast<Slot>(line); }
   Slot slot_count() const { return line_slot(lines.size()); }
 };

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "inference/conditional_kernels.hpp"
+#include "inference/keyed_sums-inl.hpp"
 #include "inference/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -29,7 +30,7 @@ HWY_INLINE hn::Vec<Tag> sum_each(Tag tag, const hn::Vec<Tag>* vectors) {
 template <class T>
 class InformationTile {
  public:
-  /// `scratch` holds tape.largest_scatter tiles.
+  /// `scratch` holds tape.largest_scatter tiles, and then a stretch for each keyed entry.
   InformationTile(const ConditionalPass& pass, Slots<T> slots, double* scratch)
       : pass_(pass), tape_(*pass.tape), slots_(slots), scratch_(scratch) {}
 
@@ -42,16 +43,25 @@ class InformationTile {
     }
     add_dot_products();
     for (const CovarianceTape::Block& block : tape_.blocks) {
-      if (!block.scatter) continue;
+      if (block.way == Way::kKeyed) keep_for_keys(block, first_pattern);
+      if (block.way != Way::kScatter) continue;
       lay_out_by_pattern(block);
       scatter(block, first_pattern);
+    }
+    const std::size_t end = first_pattern + T::kWidth;
+    if (tape_.keyed_entries == 0 || (end % kStretch != 0 && end < pass_.patterns->count)) return;
+    KeyedSums sums(pass_, keyed_covariances(), first_pattern / kStretch * kStretch);
+    for (const CovarianceTape::Block& block : tape_.blocks) {
+      if (block.way == Way::kKeyed) sums.add(block);
     }
   }
 
  private:
   using Tag = typename T::Tag;
   using Vector = typename T::Vector;
+  using Way = CovarianceTape::Way;
   static constexpr std::size_t kLanes = T::kLanes;
+  static constexpr std::size_t kStretch = CovarianceTape::kStretch;
 
   static HWY_INLINE T add_products(T sum, std::span<const CovarianceTape::Product> products, Slots<T> slots) {
     for (const auto& product : products) sum = sum.plus_product(slots[product.left], slots[product.right]);
@@ -89,7 +99,7 @@ class InformationTile {
       filled = 0;
     };
     for (const CovarianceTape::Block& block : tape_.blocks) {
-      if (block.scatter || block.entries == 0) continue;
+      if (block.way != Way::kDots || block.entries == 0) continue;
       const std::span<const std::uint32_t> rows = tape_.bands[block.row_band].covariates;
       const std::span<const std::uint32_t> columns = tape_.bands[block.column_band].covariates;
       const bool diagonal = block.diagonal();
@@ -114,6 +124,15 @@ class InformationTile {
       });
     }
     for (std::size_t gap = (kLanes - filled) % kLanes; gap > 0; --gap) push(hn::Zero(Tag()));
+  }
+
+  double* keyed_covariances() const { return scratch_ + tape_.largest_scatter * T::kWidth; }
+
+  void keep_for_keys(const CovarianceTape::Block& block, std::size_t first_pattern) const {
+    double* out = keyed_covariances() + block.first_keyed * kStretch + first_pattern % kStretch;
+    for_each_covariance(block, [&](T covariance) HOPFIT_INLINE_LAMBDA {
+      covariance.store(std::exchange(out, out + kStretch));
+    });
   }
 
   void lay_out_by_pattern(const CovarianceTape::Block& block) const {

@@ -37,7 +37,7 @@ double RegionSize::information_cost() const {
   if (!uses_tape(*this))
     return factoring + patterns * (features * one_pattern_cost(*this) + 20 * active * active);
   const double covariances = features * (3 * features + 2 * cells);
-  const double sums = 0.65 * std::min(parameters * parameters, 3 * active * active);
+  const double sums = 0.65 * std::min(parameters * parameters - 0.75 * keyed * keyed, 3 * active * active);
   return factoring + std::max(patterns, kLanes) * (covariances + sums);
 }
 

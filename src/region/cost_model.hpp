@@ -18,6 +18,8 @@ struct RegionSize {
   double cells = 0;       ///< in the junction tree
   double patterns = 0;    ///< at most
 
+  double keyed = 0;  ///< parameters whose information is summed by keys; known only once there is a plan
+
   /// Counts a term with this many parameters, of which `per_pattern` can hold at once.
   void add_term(double term_parameters, double per_pattern, bool within_interior);
 
