@@ -154,17 +154,37 @@ bool VertexModel::fit() {
 }
 
 std::span<const double> VertexModel::predict(std::vector<std::uint32_t>& row_patterns) {
-  constexpr std::size_t kWordsAtOnce = 256;
+  constexpr std::size_t kShortKey = 14;
   std::vector<const Word*> planes;
   for (const Column& column : std::span(columns_).first(columns_.size() - 1)) {
     for (std::uint32_t b = 0; b < column.planes(); ++b) planes.push_back(column.plane(b));
   }
-  // Looking up the table's own patterns first gives them its numbers.
-  const Weighting patterns(table_.pattern_count, {});
   std::vector<const Word*> table_planes;
   for (std::size_t p = 0; p < planes.size(); ++p)
-    table_planes.push_back(&table_.planes[p * patterns.used.size()]);
+    table_planes.push_back(&table_.planes[p * plane_words(table_.pattern_count)]);
   row_patterns.resize(64 * data_.words());
+  if (planes.size() <= kShortKey) {
+    match_by_key(table_planes, planes, row_patterns);
+  } else {
+    match_by_hash(table_planes, std::move(planes), row_patterns);
+  }
+  return likelihood_.moments().feature_means(parameters().data());
+}
+
+void VertexModel::match_by_key(Planes table_planes, Planes planes, std::vector<std::uint32_t>& row_patterns) {
+  keys_.resize(row_patterns.size());
+  planes_to_keys(table_planes, plane_words(table_.pattern_count), keys_.data());
+  std::vector<std::uint16_t> patterns(std::size_t{1} << planes.size());
+  for (std::size_t p = 0; p < table_.pattern_count; ++p) patterns[keys_[p]] = static_cast<std::uint16_t>(p);
+  planes_to_keys(planes, data_.words(), keys_.data());
+  std::ranges::transform(keys_, row_patterns.begin(), [&](std::uint16_t key) { return patterns[key]; });
+}
+
+// Looking up the table's own patterns first gives them its numbers.
+void VertexModel::match_by_hash(Planes table_planes, std::vector<const Word*> planes,
+                                std::vector<std::uint32_t>& row_patterns) {
+  constexpr std::size_t kWordsAtOnce = 256;
+  const Weighting patterns(table_.pattern_count, {});
   index_.reset(planes.size());
   index_.find(table_planes, patterns.used.data(), patterns.used.size(), row_patterns.data());
   std::ranges::fill(row_patterns, 0);
@@ -173,7 +193,6 @@ std::span<const double> VertexModel::predict(std::vector<std::uint32_t>& row_pat
     index_.find(planes, rows() + first, words, &row_patterns[64 * first]);
     for (const Word*& plane : planes) plane += words;
   }
-  return likelihood_.moments().feature_means(parameters().data());
 }
 
 }  // namespace hopfit

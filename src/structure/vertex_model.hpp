@@ -51,7 +51,7 @@ class VertexModel {
   std::size_t first_parameter() const { return likelihood_.plan().first_parameter(); }
   RegionLikelihood& likelihood() { return likelihood_; }
   double pattern_weight(std::size_t pattern) const { return table_.counts.patterns[pattern]; }
-  /// Writes each row's pattern, 0 if it is unused. Returns the probabilities of levels 1, 2, ..., by pattern.
+  /// Writes each row's pattern, any if unused. Returns the probabilities of levels 1, 2, ..., by pattern.
   std::span<const double> predict(std::vector<std::uint32_t>& row_patterns);
 
   std::vector<Member> members;
@@ -60,6 +60,9 @@ class VertexModel {
   void choose_rows(std::span<const VariableId> neighbours);
   RegionShape shape_of(std::span<const VariableId> neighbours) const;
   void set_start();
+  void match_by_key(Planes table_planes, Planes planes, std::vector<std::uint32_t>& row_patterns);
+  void match_by_hash(Planes table_planes, std::vector<const Word*> planes,
+                     std::vector<std::uint32_t>& row_patterns);
 
   const SearchData& data_;
   VariableId vertex_ = 0;
@@ -71,6 +74,7 @@ class VertexModel {
   Tabulator tabulator_;
   MarginalTable table_;
   PatternIndex index_;
+  std::vector<std::uint16_t> keys_;
   GaussianPrior prior_;
   RegionLikelihood likelihood_;
   Maximiser maximiser_;
