@@ -31,6 +31,7 @@ std::vector<double> rough_costs(const RegionRules& rules) {
     costs[v] = cost(size);
     if (rules.hops < 2) continue;
     size.patterns = 1;
+    double local_patterns = 0;
     for (const VariableId w : graph.neighbours(v)) {
       size.interior += 1;
       size.factors += 2;
@@ -39,9 +40,13 @@ std::vector<double> rough_costs(const RegionRules& rules) {
       size.active += active(w);
       size.cells += (free_levels(v) + 1) * (free_levels(w) + 1);
       size.patterns *= neighbour_patterns[w] / rules.terms.levels(v);
+      local_patterns += neighbour_patterns[w] / rules.terms.levels(v);
     }
-    costs[v] =
-        std::max(costs[v], std::min(cost(size), rules.budget.for_vertex(rules.terms.parameters_with(v))));
+    const double allowed = std::min(cost(size), rules.budget.for_vertex(rules.terms.parameters_with(v)));
+    // Tabulating the arms saves about three quarters, where they have few patterns of their own.
+    const double share =
+        std::min(1.0, 0.25 + 2 * local_patterns / std::min(size.patterns, rules.observations));
+    costs[v] = std::max(costs[v], share * allowed);
   }
   return costs;
 }
