@@ -20,34 +20,29 @@ void GaussianPrior::assign(const TermSet& terms, const Frequencies& uniform, Ter
 }
 
 // The penalty is half of u' K u, where u is uniformly centred and K multiplies each term by its strength
-// and by (identity - ones / levels) along each variable. The vectors lie side by side.
-void GaussianPrior::multiply(std::span<double> vectors) const {
+// and by (identity - ones / levels) along each variable. This applies one term's part of K.
+void GaussianPrior::weigh_term(TermId term, std::span<double> block) const {
   const TermSet& terms = *terms_;
-  const std::size_t width = vectors.size() / terms.parameter_count();
-  centre(terms, *uniform_, vectors);
-  for (TermId t = 0; t < terms.size(); ++t) {
-    const std::span<double> block =
-        vectors.subspan(width * terms.offset(t), width * terms.parameter_count(t));
-    const bool binary = terms.parameter_count(t) == 1;
-    const double strength =
-        binary ? std::ldexp(strengths_[t], -static_cast<int>(terms[t].size())) : strengths_[t];
-    for (double& value : block) value *= strength;
-    if (binary) continue;
-    for_each_line(terms, t, 1, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId v) {
-      for (std::size_t start = first * width; start < (first + 1) * width; ++start) {
-        double sum = 0;
-        for (std::size_t i = 0; i < length; ++i) sum += block[start + i * stride * width];
-        sum /= terms.levels(v);
-        for (std::size_t i = 0; i < length; ++i) block[start + i * stride * width] -= sum;
-      }
-    });
+  if (block.size() == 1) {
+    block[0] *= strengths_[term] / static_cast<double>(1U << terms[term].size());
+    return;
   }
-  uncentre_gradient(terms, *uniform_, vectors);
+  for (double& value : block) value *= strengths_[term];
+  for_each_line(terms, term, 1, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId v) {
+    double sum = 0;
+    for (std::size_t i = 0; i < length; ++i) sum += block[first + i * stride];
+    sum /= terms.levels(v);
+    for (std::size_t i = 0; i < length; ++i) block[first + i * stride] -= sum;
+  });
 }
 
 double GaussianPrior::apply(std::span<double> parameters) {
   work_.assign(parameters.begin(), parameters.end());
-  multiply(parameters);
+  const TermSet& terms = *terms_;
+  centre(terms, *uniform_, parameters);
+  for (TermId t = 0; t < terms.size(); ++t)
+    weigh_term(t, parameters.subspan(terms.offset(t), terms.parameter_count(t)));
+  uncentre_gradient(terms, *uniform_, parameters);
   return std::inner_product(work_.begin(), work_.end(), parameters.begin(), 0.0) / 2;
 }
 
@@ -67,17 +62,51 @@ void GaussianPrior::solve(std::span<double> gradient) const {
   uncentre(terms, *uniform_, gradient);
 }
 
+// Uniform centring adds to each of a term's parameters a share of those above it: the ones of larger terms
+// that have its levels. Lists them in order, the term's own included.
+void GaussianPrior::list_shares(TermId term) {
+  const TermSet& terms = *terms_;
+  const auto inner = terms[term];
+  const VariableId rarest =
+      std::ranges::min(inner, {}, [&](VariableId v) { return terms.containing(v).size(); });
+  shares_.clear();
+  for (const TermId larger : terms.containing(rarest)) {
+    if (!std::ranges::includes(terms[larger], inner)) continue;
+    const std::size_t first = shares_.size();
+    shares_.push_back(
+        {terms.offset(larger), 0,
+         static_cast<double>(terms.cell_count(term)) / static_cast<double>(terms.cell_count(larger))});
+    std::size_t stride = 1;
+    for (std::size_t position = terms[larger].size(); position-- > 0;) {
+      const VariableId v = terms[larger][position];
+      const std::size_t known = shares_.size() - first;
+      const bool is_inner = std::ranges::binary_search(inner, v);
+      for (std::size_t i = first; i < first + known * (terms.levels(v) - 2); ++i)
+        shares_.push_back(
+            {shares_[i].parameter + known, shares_[i].centred + (is_inner ? stride : 0), shares_[i].size});
+      if (is_inner) stride *= terms.levels(v) - 1;
+    }
+  }
+}
+
 void GaussianPrior::add_curvature(PaddedMatrix& matrix) {
-  constexpr std::size_t kColumnsAtOnce = 32;
-  const std::size_t skipped = terms_->parameter_count() - matrix.size();
-  for (std::size_t first = 0; first < matrix.size(); first += kColumnsAtOnce) {
-    const std::size_t width = std::min(kColumnsAtOnce, matrix.size() - first);
-    work_.assign(terms_->parameter_count() * width, 0);
-    for (std::size_t c = 0; c < width; ++c) work_[(skipped + first + c) * width + c] = 1;
-    multiply(work_);
-    for (std::size_t row = 0; row < first + width; ++row) {
-      double* const target = matrix[row] + first;
-      for (std::size_t c = 0; c < width; ++c) target[c] += work_[(skipped + row) * width + c];
+  const TermSet& terms = *terms_;
+  const std::size_t skipped = terms.parameter_count() - matrix.size();
+  for (TermId t = 0; t < terms.size(); ++t) {
+    if (strengths_[t] == 0) continue;
+    list_shares(t);
+    std::erase_if(shares_, [&](const Share& share) { return share.parameter < skipped; });
+    for (std::size_t centred = 0; centred < terms.parameter_count(t); ++centred) {
+      work_.assign(terms.parameter_count(t), 0);
+      work_[centred] = 1;
+      weigh_term(t, work_);
+      for (auto row = shares_.begin(); row != shares_.end(); ++row) {
+        if (row->centred != centred) continue;
+        double* const target = matrix[row->parameter - skipped];
+        const double size = row->size;
+        for (const Share& column : std::span(row, shares_.end()))
+          target[column.parameter - skipped] += size * column.size * work_[column.centred];
+      }
     }
   }
 }

@@ -29,10 +29,17 @@ class GaussianPrior {
   void add_curvature(PaddedMatrix& matrix);
 
  private:
-  void multiply(std::span<double> vectors) const;
+  struct Share {
+    std::size_t parameter, centred;  ///< the second is counted within its term
+    double size;
+  };
+
+  void weigh_term(TermId term, std::span<double> block) const;
+  void list_shares(TermId term);
   const TermSet* terms_ = nullptr;
   const Frequencies* uniform_ = nullptr;
   std::vector<double> strengths_, work_;
+  std::vector<Share> shares_;
 };
 
 }  // namespace hopfit

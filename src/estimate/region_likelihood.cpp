@@ -13,7 +13,19 @@ void RegionLikelihood::assign(const RegionPlan& plan, const MarginalTable& table
   size.patterns = static_cast<double>(table.pattern_count);
   information_cost_ = size.forms_information() ? size.information_cost() / size.pass_cost() : HUGE_VAL;
   is_star_ = false;
+  whole_.reset();
+  if (!plan.has_buffer() && table.pattern_count == 1 && !table.has_clamps) consider_whole(size);
   if (plan.has_buffer() && size.forms_information()) consider_star(size, table.has_clamps);
+}
+
+void RegionLikelihood::consider_whole(const RegionSize& size) {
+  constexpr double kFewCells = 500;
+  if (size.cells <= kFewCells || size.cells > kMostTreeCells) return;
+  whole_.emplace(plan_->terms(), plan_->impossible);
+  if (!size.forms_information()) return;
+  const double pass = size.cells + 100 * size.parameters;  // in the time of one of its cells
+  information_cost_ =
+      2 + size.parameters * (size.cells / 16 + size.parameters * (2 + size.parameters / 300)) / pass;
 }
 
 void RegionLikelihood::consider_star(const RegionSize& size, bool has_clamps) {
@@ -61,28 +73,38 @@ void RegionLikelihood::finish_evaluation(Point& point, double log_z) {
   for (std::size_t j = plan_->first_parameter(); j < point.x.size(); ++j) point.gradient[j] -= work_[j];
 }
 
-double RegionLikelihood::take_moments(const double* parameters, double* expected, PaddedMatrix* information) {
-  const double* const counts = counts_->patterns.data();
+// Returns the patterns' sum of log Z, and sets its gradient and, unless that is null, its second derivatives.
+double RegionLikelihood::take_moments(const double* counts, const double* parameters, double* expected,
+                                      PaddedMatrix* information) {
+  if (whole_) return whole_->take(parameters, counts[0], expected, information);
+  const bool by_star = is_star_ && star_.can_take(parameters);
   if (information == nullptr)
-    return takes_star(parameters) ? star_.expect(parameters, expected)
-                                  : moments_.expect(counts, parameters, expected);
+    return by_star ? star_.expect(parameters, expected) : moments_.expect(counts, parameters, expected);
   double* const matrix = (*information)[0];
-  return takes_star(parameters)
-             ? star_.inform(parameters, expected, matrix, information->stride())
-             : moments_.inform(counts, parameters, expected, matrix, information->stride());
+  return by_star ? star_.inform(parameters, expected, matrix, information->stride())
+                 : moments_.inform(counts, parameters, expected, matrix, information->stride());
+}
+
+std::vector<double> RegionLikelihood::expected_features(const TableCounts& counts,
+                                                        const std::vector<double>& parameters) {
+  std::vector<double> expected(parameters.size() + 1, counts.total());
+  take_moments(counts.patterns.data(), parameters.data(), expected.data(), nullptr);
+  return expected;
 }
 
 void RegionLikelihood::evaluate(Point& point) {
   const std::size_t first = plan_->first_parameter();
   point.gradient.assign(point.x.size(), 0);
-  finish_evaluation(point, take_moments(&point.x[first], &point.gradient[first], nullptr));
+  finish_evaluation(point,
+                    take_moments(counts_->patterns.data(), &point.x[first], &point.gradient[first], nullptr));
 }
 
 bool RegionLikelihood::factor_information(Point& point) {
   const std::size_t first = plan_->first_parameter();
   PaddedMatrix& matrix = cholesky_.reset(point.x.size() - first);
   point.gradient.assign(point.x.size(), 0);
-  finish_evaluation(point, take_moments(&point.x[first], &point.gradient[first], &matrix));
+  finish_evaluation(point,
+                    take_moments(counts_->patterns.data(), &point.x[first], &point.gradient[first], &matrix));
   if (prior_ != nullptr) prior_->add_curvature(matrix);
   amend_information(point, matrix);
   for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += damping_;

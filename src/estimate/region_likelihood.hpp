@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include "estimate/maximise.hpp"
 #include "estimate/prior.hpp"
 #include "estimate/region_plan.hpp"
+#include "estimate/whole/whole_moments.hpp"
 #include "inference/star/moments.hpp"
 
 namespace hopfit {
@@ -27,6 +29,9 @@ class RegionLikelihood : public Objective {
   bool factor_information(Point& point) override;
   void solve(std::span<double> vector) override;
 
+  /// Each feature's expected count, and then the total. For a region without a buffer.
+  std::vector<double> expected_features(const TableCounts& counts, const std::vector<double>& parameters);
+
   const RegionPlan& plan() const { return *plan_; }
   const TableCounts& counts() const { return *counts_; }
   GaussianPrior* prior() const { return prior_; }
@@ -34,15 +39,14 @@ class RegionLikelihood : public Objective {
   ConditionalMoments& moments() { return moments_; }
 
  protected:
-  /// Returns the patterns' sum of log Z, and sets its gradient and, unless that is null, its second
-  /// derivatives.
-  virtual double take_moments(const double* parameters, double* expected, PaddedMatrix* information);
   /// Lets a likelihood with further parts add them, before the information is damped and factored.
   virtual void amend_information(Point& /*point*/, PaddedMatrix& /*information*/) {}
 
  private:
+  double take_moments(const double* counts, const double* parameters, double* expected,
+                      PaddedMatrix* information);
+  void consider_whole(const RegionSize& size);
   void consider_star(const RegionSize& size, bool has_clamps);
-  bool takes_star(const double* parameters) const { return is_star_ && star_.can_take(parameters); }
   void finish_evaluation(Point& point, double log_z);
   void prepare_preconditioner();
 
@@ -50,8 +54,10 @@ class RegionLikelihood : public Objective {
   const TableCounts* counts_ = nullptr;
   GaussianPrior* prior_ = nullptr;
   double damping_ = 0, pivot_floor_ = 0, information_cost_ = 0;
+  // The moments come from the first of these, unless another applies and is cheaper.
   ConditionalMoments moments_;
-  bool is_star_ = false;  // the region is one, and is cheaper to treat so
+  std::optional<WholeMoments> whole_;
+  bool is_star_ = false;
   StarTable star_table_;
   StarMoments star_;
   Cholesky cholesky_;

@@ -54,8 +54,9 @@ std::vector<double> counting_numbers_of(const TermSet& terms) {
   return numbers;
 }
 
-RegionPlan::RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells> impossible)
-    : model(region_terms(shape), interior_of(shape), impossible),
+RegionPlan::RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells> ruled_out)
+    : model(region_terms(shape), interior_of(shape), ruled_out),
+      impossible(ruled_out.begin(), ruled_out.end()),
 
       roles(shape.roles),
       graph(terms()),

@@ -19,7 +19,7 @@ std::vector<double> counting_numbers_of(const TermSet& terms);
 /// Its terms are closed under subsets: first the buffer's own, last those that hold an owner. A region's
 /// vectors have an entry for every parameter. The buffer's stay zero, since conditioning removes them.
 struct RegionPlan {
-  explicit RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells> impossible = {});
+  explicit RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells> ruled_out = {});
 
   const TermSet& terms() const { return model.terms; }
   TermId first_term() const { return model.plan.first_term; }
@@ -38,6 +38,7 @@ struct RegionPlan {
 
   ConditionalModel model;
 
+  std::vector<ImpossibleCells> impossible;
   std::vector<Role> roles;
   Graph graph;
   Frequencies uniform;

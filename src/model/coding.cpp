@@ -8,20 +8,22 @@ namespace {
 // Calls link(parameter, same parameter without v, f_v(level)) for every variable v and term that holds it.
 // A change of coding is one such step a variable, and the steps of different variables commute.
 template <class Link>
-void for_each_link(const TermSet& terms, const Frequencies& frequencies, std::size_t numbers,
-                   const Link& link) {
-  const std::size_t width = numbers / std::max<std::size_t>(terms.parameter_count(), 1);
+void for_each_link(const TermSet& terms, const Frequencies& frequencies, const Link& link) {
   for (VariableId v = 0; v < terms.variable_count(); ++v) {
     const auto frequency = frequencies[v];
     for (const TermId t : terms.containing(v)) {
       const auto term = terms[t];
       if (term.size() == 1) continue;
       std::size_t position = term.size() - 1;
-      std::size_t stride = width;
+      std::size_t stride = 1;
       for (; term[position] != v; --position) stride *= terms.levels(term[position]) - 1;
-      std::size_t facet = width * terms.offset(terms.without(t, position));
-      const std::size_t end = width * terms.offset(t + 1);
-      for (std::size_t parameter = width * terms.offset(t); parameter < end; facet += stride) {
+      std::size_t facet = terms.offset(terms.without(t, position));
+      if (terms.parameter_count(t) == 1) {  // the loops' set-up would cost more than this
+        link(terms.offset(t), facet, frequency[1]);
+        continue;
+      }
+      const std::size_t end = terms.offset(t + 1);
+      for (std::size_t parameter = terms.offset(t); parameter < end; facet += stride) {
         for (std::size_t level = 1; level < frequency.size(); ++level) {
           const double f = frequency[level];
           for (std::size_t i = 0; i < stride; ++i) link(parameter + i, facet + i, f);
@@ -34,12 +36,12 @@ void for_each_link(const TermSet& terms, const Frequencies& frequencies, std::si
 
 void shift_parameters(const TermSet& terms, const Frequencies& frequencies, double sign,
                       std::span<double> x) {
-  for_each_link(terms, frequencies, x.size(),
+  for_each_link(terms, frequencies,
                 [&](std::size_t upper, std::size_t lower, double f) { x[lower] += sign * f * x[upper]; });
 }
 
 void shift_gradient(const TermSet& terms, const Frequencies& frequencies, double sign, std::span<double> x) {
-  for_each_link(terms, frequencies, x.size(),
+  for_each_link(terms, frequencies,
                 [&](std::size_t upper, std::size_t lower, double f) { x[upper] += sign * f * x[lower]; });
 }
 

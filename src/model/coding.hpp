@@ -15,7 +15,7 @@ using Frequencies = Ragged<double>;
 
 Frequencies uniform_frequencies(const TermSet& terms);
 
-// These work in place. Given w numbers for each parameter, side by side, they treat w vectors at once.
+// These work in place.
 
 /// Baseline coding to centred coding.
 void centre(const TermSet& terms, const Frequencies& frequencies, std::span<double> parameters);

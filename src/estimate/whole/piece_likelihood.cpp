@@ -14,31 +14,6 @@ void copy_matrix(const PaddedMatrix& from, PaddedMatrix& to) {
 
 }  // namespace
 
-void PieceLikelihood::assign(const RegionPlan& plan, std::span<const ImpossibleCells> impossible,
-                             const MarginalTable& table) {
-  constexpr double kFewCells = 500;
-  RegionLikelihood::assign(plan, table);
-  whole_.reset();
-  if (plan.size.cells > kFewCells && table.pattern_count == 1 && !table.has_clamps)
-    whole_.emplace(plan.terms(), impossible);
-}
-
-std::vector<double> PieceLikelihood::expected_features(const TableCounts& counts,
-                                                       const std::vector<double>& parameters) {
-  std::vector<double> expected(parameters.size() + 1, counts.total());
-  if (whole_) {
-    whole_->take(parameters.data(), counts.total(), expected.data(), nullptr);
-  } else {
-    moments().expect(counts.patterns.data(), parameters.data(), expected.data());
-  }
-  return expected;
-}
-
-double PieceLikelihood::take_moments(const double* parameters, double* expected, PaddedMatrix* information) {
-  return whole_ ? whole_->take(parameters, counts().patterns[0], expected, information)
-                : RegionLikelihood::take_moments(parameters, expected, information);
-}
-
 // A row's probability is its weight with baselines in the gaps, times each gap's own Z, over Z.
 void PieceLikelihood::amend(Point& point) {
   if (gaps != nullptr) {
@@ -76,11 +51,7 @@ void PieceLikelihood::precondition(std::span<double> vector) {
 }
 
 double PieceLikelihood::information_cost() const {
-  if (avoids_information || stays_in_null_space) return HUGE_VAL;
-  const RegionSize& size = plan().size;
-  if (!whole_ || !size.forms_information()) return RegionLikelihood::information_cost();
-  const double pass = size.cells + 100 * size.parameters;  // in the time of one of its cells
-  return 2 + size.parameters * (size.cells / 16 + size.parameters * (2 + size.parameters / 300)) / pass;
+  return avoids_information || stays_in_null_space ? HUGE_VAL : RegionLikelihood::information_cost();
 }
 
 // A dependent parameter's pivot is the damping times the squared length of its null vector.

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
 #include "estimate/region_likelihood.hpp"
 #include "estimate/whole/conditional_sum.hpp"
-#include "estimate/whole/whole_moments.hpp"
 
 namespace hopfit {
 
@@ -14,12 +12,6 @@ namespace hopfit {
 /// zero, rows with gaps, and the information's null space.
 class PieceLikelihood final : public RegionLikelihood {
  public:
-  /// Keeps references to the plan and the table. `impossible` are the cells that the plan rules out.
-  void assign(const RegionPlan& plan, std::span<const ImpossibleCells> impossible,
-              const MarginalTable& table);
-  /// Each feature's expected count, and then the total.
-  std::vector<double> expected_features(const TableCounts& counts, const std::vector<double>& parameters);
-
   void evaluate(Point& point) override;
   void precondition(std::span<double> vector) override;
   double information_cost() const override;
@@ -43,11 +35,9 @@ class PieceLikelihood final : public RegionLikelihood {
   std::span<const double> observed;
 
  private:
-  double take_moments(const double* parameters, double* expected, PaddedMatrix* information) override;
   void amend(Point& point);
   void amend_information(Point& point, PaddedMatrix& information) override;
 
-  std::optional<WholeMoments> whole_;  // where it is quicker than the passes for regions
   PaddedMatrix undamped_;
   Cholesky projector_;
   double projector_damping_ = 0;

@@ -18,7 +18,7 @@ PieceSolver::PieceSolver(const PieceProblem& piece)
   }
   Tabulator().tabulate(plan.terms(), plan.graph, plan.model.interior, columns, problem.weighting, table);
   completed = table.counts;
-  likelihood.assign(plan, problem.zeros, table);
+  likelihood.assign(plan, table);
   likelihood.gaps = gaps ? &*gaps : nullptr;
   likelihood.observed = table.counts.margins;
 }

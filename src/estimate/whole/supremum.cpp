@@ -110,7 +110,7 @@ void go_to_the_boundary(PieceSolver& solver, Supremum& supremum) {
   if (!supremum.empty.empty()) {
     std::vector<ImpossibleCells> ruled_out = supremum.empty;
     ruled_out.insert(ruled_out.end(), problem.zeros.begin(), problem.zeros.end());
-    solver.likelihood.assign(face.emplace(problem.shape, ruled_out), ruled_out, solver.table);
+    solver.likelihood.assign(face.emplace(problem.shape, ruled_out), solver.table);
   }
   const bool reached = solver.has_information() ? measure_null_space(solver, supremum)
                                                 : reach_supremum(solver, solver.counts());
@@ -118,7 +118,7 @@ void go_to_the_boundary(PieceSolver& solver, Supremum& supremum) {
   supremum.is_attained = supremum.empty.empty() && supremum.rank == supremum.free_parameters;
   supremum.log_likelihood = reached ? solver.point.value : NAN;
   supremum.parameters = solver.point.x;
-  solver.likelihood.assign(problem.plan, problem.zeros, solver.table);
+  solver.likelihood.assign(problem.plan, solver.table);
 }
 
 bool finds_maximum_quickly(PieceSolver& solver) {
