@@ -40,7 +40,7 @@ SHAPES: dict[str, Callable[[int], Shape]] = {
     "lattice": lambda k: Shape(square(20, k)),
     "tall lattice": lambda k: Shape("6x6", rows=50_000 * k),
     "strip": lambda k: Shape(f"{8 * k}x8"),
-    "wide strip": lambda k: Shape(f"{16 * k}x16"),
+    "wide strip": lambda k: Shape(f"{50 * k}x14"),
     "4-level lattice": lambda k: Shape(f"{6 * k}x6", levels=4),
     "tall 4-level lattice": lambda k: Shape("4x4", rows=20_000 * k, levels=4),
     "21-level ring": lambda k: Shape(str(6 * k), levels=21, options=("--periodic", "--strength", 0.3)),

@@ -17,12 +17,13 @@ void BorderShifts::add(GapWalker& gap, GapInference& inference, std::span<const 
   state_ = state;
   find_borders(gap);
   std::erase_if(borders_, [&](const Border& border) {
-    if (border.is_separable && inference.is_tabulated() && add_by_mean(border, gap, inference)) return true;
+    const bool has_mean = border.is_separable && (inference.is_tabulated() || border.factors == 1);
+    if (has_mean && add_by_mean(border, gap, inference)) return true;
     return ties != nullptr && std::ranges::none_of(ties->neighbours(border.variable), is_member);
   });
   if (borders_.empty()) return;
   const double log_probability = inference.log_probability(state);
-  for (const Border& border : borders_) add_by_solving(border, gap, log_probability);
+  for (const Border& border : borders_) add_by_solving(border, gap, inference, log_probability);
 }
 
 void BorderShifts::find_borders(const GapWalker& gap) {
@@ -40,7 +41,7 @@ BorderShifts::Border& BorderShifts::border_of(VariableId v, std::size_t row) {
   VariableId& place = border_places_[v];
   if (place < borders_.size() && borders_[place].variable == v) return borders_[place];
   place = static_cast<VariableId>(borders_.size());
-  borders_.push_back({v, rows_.level(v, row), true, changes_.size()});
+  borders_.push_back({v, rows_.level(v, row), 0, true, changes_.size()});
   changes_.resize(changes_.size() + factors_.levels[v] * gap_levels_);
   return borders_.back();
 }
@@ -63,6 +64,7 @@ void BorderShifts::add_factor(const GapWalker& gap, std::size_t factor, Variable
   for (std::size_t i = 0; i < scope.size(); ++i) {
     if (gap.place(scope[i]) != GapWalker::kOutside) continue;
     Border& border = borders_[border_places_[scope[i]]];
+    ++border.factors;
     border.is_separable &= members == 1;
     const double* moved = line - strides[i] * border.level;
     double* changes = &changes_[border.first_change + first_level];
@@ -98,14 +100,15 @@ bool BorderShifts::add_by_mean(const Border& border, const GapWalker& gap, GapIn
 }
 
 // The shift is also the fall in the filling's log-probability.
-void BorderShifts::add_by_solving(const Border& border, GapWalker& gap, double log_probability) {
+void BorderShifts::add_by_solving(const Border& border, GapWalker& gap, GapInference& inference,
+                                  double log_probability) {
   for (std::size_t level = 0; level < factors_.levels[border.variable]; ++level) {
     if (level == border.level) continue;
     rows_.set_level(border.variable, gap.row(), static_cast<Level>(level));
     gap.gather();
-    moved_.solve(gap.given(), HUGE_VAL);
+    inference.solve_again();
     shifts_[border.variable].push_back({static_cast<std::uint16_t>(gap.row()), static_cast<Level>(level),
-                                        log_probability - moved_.log_probability(state_)});
+                                        log_probability - inference.log_probability(state_)});
   }
   rows_.set_level(border.variable, gap.row(), border.level);
 }

@@ -19,7 +19,7 @@ class BorderShifts {
   BorderShifts(const LinkedFactors& factors, GibbsChains& rows);
 
   /// Takes a solved gap that is filled with `state`. With `ties`, a value whose shift would mean solving the
-  /// gap again gets one only if it is tied to the gap. It may leave the walker's given() changed.
+  /// gap again gets one only if it is tied to the gap. It may spoil the gap's solution.
   void add(GapWalker& gap, GapInference& inference, std::span<const Level> state, const Graph* ties);
   bool has(VariableId v) const { return !shifts_[v].empty(); }
   /// Adds to `log_odds`, which has kBlockRows numbers for each of the variable's non-baseline levels.
@@ -30,6 +30,7 @@ class BorderShifts {
   struct Border {
     VariableId variable;
     Level level;
+    std::uint32_t factors;     // that it shares with the gap
     bool is_separable;         // each of its factors has one variable in the gap, so d is a sum over them
     std::size_t first_change;  // for each of its levels, d's part at each level of each of those
   };
@@ -43,7 +44,7 @@ class BorderShifts {
   Border& border_of(VariableId v, std::size_t row);
   void add_factor(const GapWalker& gap, std::size_t factor, VariableId member, std::size_t first_level);
   bool add_by_mean(const Border& border, const GapWalker& gap, GapInference& inference);
-  void add_by_solving(const Border& border, GapWalker& gap, double log_probability);
+  void add_by_solving(const Border& border, GapWalker& gap, GapInference& inference, double log_probability);
 
   const LinkedFactors& factors_;
   GibbsChains& rows_;
@@ -53,7 +54,6 @@ class BorderShifts {
   std::vector<double> changes_;
   std::size_t gap_levels_ = 0;
   std::span<const Level> state_;
-  GapInference moved_;
 };
 
 }  // namespace hopfit

@@ -8,15 +8,15 @@
 #include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
 #include "inference/gap_inference.hpp"
-#include "inference/gap_walker.hpp"
 #include "inference/impossible.hpp"
+#include "inference/ties.hpp"
 
 namespace hopfit {
 namespace {
 
 // Sets each open value to the level that its chain visits most.
-void set_most_visited(const TermSet& terms, GibbsChains& chains, std::span<const BlockPlane> open,
-                      int sweeps) {
+void set_most_visited(const TermSet& terms, GibbsChains& chains, std::span<const BlockPlane> open, int sweeps,
+                      const std::function<void()>& step) {
   const auto for_each_value = [&](const auto& visit) {
     std::size_t first = 0;
     for (VariableId v = 0; v < open.size(); ++v) {
@@ -29,7 +29,7 @@ void set_most_visited(const TermSet& terms, GibbsChains& chains, std::span<const
   };
   std::vector<std::uint32_t> visits(for_each_value([](VariableId, std::size_t, std::size_t) {}));
   for (int sweep = 0; sweep < sweeps; ++sweep) {
-    chains.sweep(1);
+    step();
     for_each_value(
         [&](VariableId v, std::size_t row, std::size_t first) { ++visits[first + chains.level(v, row)]; });
   }
@@ -42,7 +42,12 @@ void set_most_visited(const TermSet& terms, GibbsChains& chains, std::span<const
 class RowCompleter {
  public:
   RowCompleter(const Model& model, const Columns& data, const CompletionRequest& request)
-      : model_(model), factors_(model), data_(data), request_(request), outcomes_(data.rows()) {
+      : model_(model),
+        factors_(model),
+        ties_(find_ties(model.terms, model.parameters, kStrongTie)),
+        data_(data),
+        request_(request),
+        outcomes_(data.rows()) {
     constexpr double kCellsPerSweep = 256;
     if (!has_impossible()) request_.max_cells = std::min(request.max_cells, kCellsPerSweep * request.sweeps);
   }
@@ -62,11 +67,21 @@ class RowCompleter {
   void fill(GibbsChains& chains, std::size_t block) {
     chains.load(data_);
     const std::vector<BlockPlane> left = fill_exactly(chains, block);
-    if (left.empty() || has_impossible()) return;
-    chains.free_only(left);
+    if (!left.empty() && !has_impossible()) fill_by_sampling(chains, left);
+  }
+
+  void fill_by_sampling(GibbsChains& chains, const std::vector<BlockPlane>& open) const {
+    constexpr int kSweepsPerRedraw = 20;
+    const std::vector<BlockPlane> tied = tied_values(ties_, open, open);
+    int done = 0;
+    const auto step = [&] {
+      if (done++ % kSweepsPerRedraw == 0) redraw_jointly(factors_, chains, tied);
+      chains.sweep(1);
+    };
+    chains.free_only(open);
     chains.randomise();
-    chains.sweep(request_.draw ? request_.sweeps : request_.sweeps / 4);
-    if (!request_.draw) set_most_visited(model_.terms, chains, left, request_.sweeps);
+    while (done < (request_.draw ? request_.sweeps : request_.sweeps / 4)) step();
+    if (!request_.draw) set_most_visited(model_.terms, chains, open, request_.sweeps, step);
   }
 
   // Returns the values that are out of reach, if any are.
@@ -104,6 +119,7 @@ class RowCompleter {
 
   const Model& model_;
   LinkedFactors factors_;
+  Graph ties_;
   const Columns& data_;
   CompletionRequest request_;
   std::vector<Outcome> outcomes_;  // by row

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "inference/gap_inference.hpp"
-#include "inference/gap_walker.hpp"
 #include "inference/ties.hpp"
 
 namespace hopfit {
@@ -24,11 +22,7 @@ Columns draw_missing(const TermSet& terms, std::span<const double> parameters, c
     chains.sweep(std::min(sweeps, 1));
     chains.free_only(tied_values(graph, missing, missing));  // one sweep was exact for the others
     chains.sweep(sweeps - 1);
-    if (!factors) return;
-    GapInference inference;
-    for (GapWalker gap(*factors, chains, tied_values(ties, missing, missing)); gap.next();) {
-      if (inference.solve(gap.given(), kMaxRedrawCells)) gap.fill(inference.draw(chains.next_seed()));
-    }
+    if (factors) redraw_jointly(*factors, chains, tied_values(ties, missing, missing));
   });
 }
 

@@ -41,14 +41,27 @@ std::array<std::uint32_t, kBlockRows> cells_of_rows(const Columns& columns,
 }
 
 Level draw_level(std::span<const double> weights, double uniform) {
-  if (weights.size() == 2) return weights[0] <= uniform * (weights[0] + weights[1]) ? 1 : 0;
   return static_cast<Level>(weighted_choice(weights, uniform * std::reduce(weights.begin(), weights.end())));
 }
 
+// The same for many rows, from lines that hold their cumulative probabilities.
+Level draw_from_cumulative(std::span<const double> line, double uniform) {
+  if (line.size() == 2) return line[0] <= uniform ? 1 : 0;
+  return static_cast<Level>(
+      std::count_if(line.begin(), line.end() - 1, [&](double below) { return below <= uniform; }));
+}
+
+void accumulate_lines(std::vector<double>& table, std::uint32_t levels) {
+  for (auto line = table.begin(); line != table.end(); line += levels) {
+    const double total = std::max(*(std::partial_sum(line, line + levels, line) - 1), 1e-300);
+    std::for_each(line, line + levels, [&](double& cell) { cell /= total; });
+  }
+}
+
 // Draws a node's variable in every row, given its separator's, which are drawn already.
-// weights_of(line) gives its levels' weights at a cell of the separator.
-template <class Weights>
-void draw_variable(const Node& node, std::span<const VariableId> separator, const Weights& weights_of,
+// draw(cell of the separator, uniform number) gives its level.
+template <class Draw>
+void draw_variable(const Node& node, std::span<const VariableId> separator, const Draw& draw,
                    std::uint64_t seed, BlockColumns& out) {
   const std::size_t blocks = block_count(out.columns().rows());
 #pragma omp parallel for schedule(static) if (blocks >= 64)
@@ -56,7 +69,7 @@ void draw_variable(const Node& node, std::span<const VariableId> separator, cons
     const auto lines = cells_of_rows(out.columns(), separator, block);
     std::array<Level, kBlockRows> drawn{};
     for (std::size_t row = 0; row < kBlockRows; ++row) {
-      drawn[row] = draw_level(weights_of(lines[row]), random_uniform(seed, block * kBlockRows + row));
+      drawn[row] = draw(lines[row], random_uniform(seed, block * kBlockRows + row));
     }
     out.set(node.variable, block, drawn.data());
   }
@@ -149,7 +162,12 @@ ExactInference::ExactInference(const Factors& factors, double max_cells)
     tree_ = JunctionTree(factors.levels, factors.scopes, elimination_, JunctionTree::Use::kWholeModel);
 }
 
-double ExactInference::log_z() const { return Memory(*factors_, tree_).sum_up(); }
+double ExactInference::log_z() const {
+  constexpr double kCellsWorthAPlan = 1e6;
+  if (cells() < kCellsWorthAPlan) return Memory(*factors_, tree_).sum_up();
+  const JunctionTree lean(factors_->levels, factors_->scopes, elimination_, JunctionTree::Use::kUpwardOnly);
+  return Memory(*factors_, lean).sum_up();
+}
 
 CalibratedTree ExactInference::beliefs(bool with_nodes) const {
   Memory memory(*factors_, tree_);
@@ -219,15 +237,19 @@ Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
   for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
     const Node& node = tree_.nodes[n];
     if (node.variable == JunctionTree::kNoVariable) continue;
-    const auto draw_with = [&](const auto& weights_of) {
-      draw_variable(node, tree_.separators[n], weights_of, random_bits(seed, node.variable), result);
+    const auto draw_by = [&](const auto& draw) {
+      draw_variable(node, tree_.separators[n], draw, random_bits(seed, node.variable), result);
     };
     if (node.separator_cells > kCostOfALoneLine * rows) {
-      draw_with(
-          [&](std::uint32_t line) { return make_line(tree_, node, memory.slots(), memory.scale(), line); });
+      draw_by([&](std::uint32_t line, double uniform) {
+        return draw_level(make_line(tree_, node, memory.slots(), memory.scale(), line), uniform);
+      });
     } else {
       make_table(tree_, node, memory.slots(), memory.scale(), table);
-      draw_with([&](std::size_t line) { return std::span(table).subspan(line * node.levels, node.levels); });
+      accumulate_lines(table, node.levels);
+      draw_by([&](std::size_t line, double uniform) {
+        return draw_from_cumulative({&table[line * node.levels], node.levels}, uniform);
+      });
     }
   }
   return result.columns();

@@ -40,6 +40,7 @@ Level likeliest(std::span<const double> weights) {
 bool GapInference::solve(const Factors& given, double max_cells) {
   constexpr double kStatesWorthAFactor = 256;  // what planning for one costs
   given_ = &given;
+  marginals_.reset();
   state_.resize(given.levels.size());
   double states = 1;
   for (const std::uint32_t levels : given.levels) states *= levels;
@@ -49,6 +50,15 @@ bool GapInference::solve(const Factors& given, double max_cells) {
   tree_.reset();
   tabulate();
   return true;
+}
+
+void GapInference::solve_again() {
+  marginals_.reset();
+  if (!tree_) tabulate();
+}
+
+const Frequencies& GapInference::marginals_in_tree() {
+  return marginals_ ? *marginals_ : marginals_.emplace(tree_->beliefs().of_variables);
 }
 
 // The table grows by a variable at a time, so that the early variables' factors cost little.
@@ -96,8 +106,7 @@ std::span<const Level> GapInference::most_probable() {
 std::span<const Level> GapInference::most_probable_levels() {
   if (state_.size() == 1) return most_probable();
   if (tree_) {
-    const Frequencies marginals = tree_->beliefs().of_variables;
-    for (std::size_t i = 0; i < state_.size(); ++i) state_[i] = likeliest(marginals[i]);
+    for (std::size_t i = 0; i < state_.size(); ++i) state_[i] = likeliest(marginals_in_tree()[i]);
     return state_;
   }
   std::array<double, kMaxLevels> marginal;  // NOLINT(*-member-init): filled below
@@ -129,6 +138,13 @@ double GapInference::log_probability(std::span<const Level> state) const {
 }
 
 double GapInference::mean_product(const double* factors) {
+  if (tree_) {
+    double product = 1;
+    for (std::size_t i = 0; i < state_.size(); factors += given_->levels[i++])
+      product *=
+          std::inner_product(factors, factors + given_->levels[i], marginals_in_tree()[i].begin(), 0.0);
+    return product;
+  }
   work_.resize(table_.size());
   factors += std::accumulate(given_->levels.begin(), given_->levels.end(), std::size_t{0});
   const double* from = table_.data();

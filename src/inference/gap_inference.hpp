@@ -14,6 +14,8 @@ class GapInference {
  public:
   /// Takes GapWalker::given(), which must outlive the answers. False if it needs over `max_cells`.
   bool solve(const Factors& given, double max_cells);
+  /// After the same factors have got new values.
+  void solve_again();
 
   /// The members below need solve() to have succeeded, and all but this one need some state to be possible.
   double log_z() const;
@@ -24,16 +26,19 @@ class GapInference {
   double log_probability(std::span<const Level> state) const;
 
   bool is_tabulated() const { return !tree_; }
-  /// The mean of a product with one factor for each variable, given end to end. Only if it is tabulated.
+  /// The mean of a product with one factor for each variable, given end to end. Unless the gap is tabulated,
+  /// all but one of them must be 1 throughout.
   double mean_product(const double* factors);
 
  private:
+  const Frequencies& marginals_in_tree();
   void tabulate();
   void add_to_table(std::size_t factor);
   std::span<const Level> state_at(std::size_t cell);
 
   const Factors* given_ = nullptr;
   std::optional<ExactInference> tree_;
+  std::optional<Frequencies> marginals_;
   std::vector<double> table_;         // the states' weights, first variable fastest, none above 1
   std::vector<std::size_t> strides_;  // in that table, and then its size
   double log_scale_ = 0, total_ = 0;

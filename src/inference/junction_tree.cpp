@@ -1,6 +1,7 @@
 #include "inference/junction_tree.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "hopfit/error.hpp"
 
@@ -24,7 +25,10 @@ struct PendingInput {
 class TreeBuilder {
  public:
   TreeBuilder(JunctionTree& tree, std::span<const std::uint32_t> levels, JunctionTree::Use use)
-      : tree_(tree), levels_(levels), for_tiles_(use == JunctionTree::Use::kTiles) {}
+      : tree_(tree),
+        levels_(levels),
+        for_tiles_(use == JunctionTree::Use::kTiles),
+        recycles_(use == JunctionTree::Use::kUpwardOnly) {}
 
   Slot reserve(std::size_t cells) {
     if (tree_.slot_count + cells >= JunctionTree::kFirstVisit) {
@@ -119,7 +123,8 @@ class TreeBuilder {
     node.blocks = cell_count(outer);
     node.block_cells = cell_count(inner);
     node.table = reserve(for_tiles_ ? node.cells() : 0);
-    node.message = reserve(node.separator_cells);
+    const auto spare = spares_.extract(node.separator_cells);
+    node.message = spare ? spare.mapped() : reserve(node.separator_cells);
     node.inverse = reserve(for_tiles_ ? node.separator_cells : 0);
     node.first_input = static_cast<std::uint32_t>(tree_.inputs.size());
     std::size_t unscaled = 0;
@@ -127,6 +132,7 @@ class TreeBuilder {
       auto& input = tree_.inputs.emplace_back(pending.input);
       input.inner_map = add_map(inner, pending.axes, node.blocks == 1);
       input.outer_map = add_map(outer, pending.axes, false);
+      if (recycles_ && !input.is_factor) spares_.emplace(input.cells, input.values);
       unscaled += pending.unscaled_factors;
     }
     node.end_input = static_cast<std::uint32_t>(tree_.inputs.size());
@@ -141,7 +147,8 @@ class TreeBuilder {
 
   JunctionTree& tree_;
   std::span<const std::uint32_t> levels_;
-  bool for_tiles_;
+  bool for_tiles_, recycles_;
+  std::multimap<std::uint32_t, Slot> spares_;  // by cells
 };
 
 }  // namespace

@@ -52,8 +52,9 @@ struct JunctionTree {
   };
 
   /// A tree for whole models serves only the functions below. It has no slots for tables and inverses, and it
-  /// multiplies a large node's small inputs together first.
-  enum class Use : std::uint8_t { kTiles, kWholeModel };
+  /// multiplies a large node's small inputs together first. With kUpwardOnly it also reuses a message's slots
+  /// once that has been read.
+  enum class Use : std::uint8_t { kTiles, kWholeModel, kUpwardOnly };
 
   JunctionTree() = default;
   /// `elimination` must be complete, and come from these scopes, none of which is empty.

@@ -40,8 +40,7 @@ class PseudoScorer::Block {
   // 1 / p(x_v | other observed values) is the mean of 1 / p(x_v | those and some of the missing values) over
   // draws of the latter. They are the ones without strong ties; the rest are summed out at each draw.
   void sample_large_gaps(const std::vector<BlockPlane>& large) {
-    const Graph& ties = scorer_.ties_;
-    const auto tied = tied_values(ties, large, std::vector(large.size(), ~BlockPlane{}));
+    const std::vector<BlockPlane> tied = tied_among(large);
     find_borders(large);
     rows_.free_only(large);
     rows_.randomise();
@@ -51,7 +50,7 @@ class PseudoScorer::Block {
       fresh_.clear();
       for (GapWalker gap(scorer_.factors_, rows_, tied); gap.next();) {
         if (!inference_.solve(gap.given(), kMaxRedrawCells)) continue;
-        settle(gap, inference_.draw(rows_.next_seed()), fresh_, &ties);
+        settle(gap, inference_.draw(rows_.next_seed()), fresh_, &scorer_.ties_);
       }
       for (auto& [v, sums] : inverse_sums_) {
         find_given_the_rest(v);
@@ -78,6 +77,16 @@ class PseudoScorer::Block {
   void settle(GapWalker& gap, std::span<const Level> state, BorderShifts& shifts, const Graph* ties) {
     gap.fill(state);
     shifts.add(gap, inference_, state, ties);
+  }
+
+  // A tie to another sampled value acts only through a further one, so it can be stronger.
+  std::vector<BlockPlane> tied_among(const std::vector<BlockPlane>& sampled) const {
+    std::vector<BlockPlane> others(sampled.size());
+    std::ranges::transform(sampled, others.begin(), std::bit_not());
+    std::vector<BlockPlane> tied = tied_values(scorer_.ties_, sampled, others);
+    std::ranges::transform(tied, tied_values(scorer_.strong_ties_, sampled, sampled), tied.begin(),
+                           std::bit_or());
+    return tied;
   }
 
   void find_borders(std::span<const BlockPlane> open) {
@@ -110,7 +119,8 @@ class PseudoScorer::Block {
 PseudoScorer::PseudoScorer(const Model& model, const FullConditionals& conditionals)
     : conditionals_(conditionals),
       factors_(model),
-      ties_(find_ties(model.terms, model.parameters, kSummedTie)) {}
+      ties_(find_ties(model.terms, model.parameters, kSummedTie)),
+      strong_ties_(find_ties(model.terms, model.parameters, kSummedTie + 1)) {}
 
 BlockValues PseudoScorer::score(GibbsChains& rows, std::span<const BlockPlane> missing) const {
   Block block(*this, rows);

@@ -23,7 +23,7 @@ class PseudoScorer {
 
   const FullConditionals& conditionals_;
   LinkedFactors factors_;
-  Graph ties_;
+  Graph ties_, strong_ties_;
 };
 
 }  // namespace hopfit

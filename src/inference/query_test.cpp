@@ -84,6 +84,23 @@ TEST(Query, StaysExactWherePlainProductsUnderflow) {
   }
 }
 
+// Tables of many blocks, which no model small enough to enumerate has.
+TEST(Query, ALargeTreeSumsAsItsHalvesDo) {
+  const Model model = random_model(std::vector<std::uint32_t>(14 * 16, 2),
+                                   lattice_edges(std::array<std::size_t, 2>{16, 14}, false), 1, 1);
+  const Answer whole = answer(model, {.evidence = {}, .max_cells = 1e8});
+  const Factors factors = to_factors(model);
+  const ExactInference exact(factors, 1e8);
+  ASSERT_GT(exact.cells(), 1e6);
+  EXPECT_NEAR(exact.log_z(), *whole.log_z, 1e-10);
+  std::vector<Level> evidence(14 * 16, kFree);
+  for (const Level level : {0, 1}) {
+    evidence[100] = level;
+    const double log_z = *answer(model, {.evidence = evidence, .max_cells = 1e8}).log_z;
+    EXPECT_NEAR(std::exp(log_z - *whole.log_z), whole.marginals[100][level], 1e-12);
+  }
+}
+
 TEST(Query, RefusesImpossibleEvidence) {
   Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}}, 1, 1);
   model.impossible = {{{0, 1}, {0}}, {{1, 2}, {2}}};
@@ -224,6 +241,16 @@ TEST(CompleteRows, DrawsFromTheJointConditional) {
     const Columns rows = columns_of_rows(model, std::vector(5000, row));
     EXPECT_LT(Enumeration(model, row).misfit(complete_rows(model, rows, {true, 1000, 1e6, 1}).columns), 4);
   }
+}
+
+TEST(CompleteRows, SamplingIsNotTrappedByCopies) {
+  const Model model = ring_with_copies(7, {{1, 2}, {4, 5}});
+  std::vector<Level> row(7, kFree);
+  row[0] = 1;
+  const auto [drawn, sampled] =
+      complete_rows(model, columns_of_rows(model, std::vector(5000, row)), {true, 100, 0, 1});
+  EXPECT_EQ(sampled, 5000U);
+  EXPECT_LT(Enumeration(model, row).misfit(drawn), 4);
 }
 
 TEST(CompleteRows, ChoosesTheMostProbableLevel) {

@@ -23,9 +23,9 @@ constexpr double random_uniform(std::uint64_t seed, std::uint64_t index) {
 /// The first weight at which their running sum passes `target`, and never one that is zero.
 constexpr std::size_t weighted_choice(std::span<const double> weights, double target) {
   std::size_t chosen = 0;
-  for (std::size_t i = 0; i < weights.size() && target >= 0; target -= weights[i++]) {
-    if (weights[i] > 0) chosen = i;
-  }
+  double sum = 0;
+  for (const double weight : weights) chosen += (sum += weight) <= target ? 1 : 0;
+  while (chosen > 0 && (chosen == weights.size() || weights[chosen] == 0)) --chosen;  // by rounding
   return chosen;
 }
 

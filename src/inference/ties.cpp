@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "inference/gap_inference.hpp"
+
 namespace hopfit {
 
 Graph find_ties(const TermSet& terms, std::span<const double> parameters, double strength) {
@@ -23,6 +25,13 @@ std::vector<BlockPlane> tied_values(const Graph& ties, std::vector<BlockPlane> o
     open[v] = open[v] & tied;
   }
   return open;
+}
+
+void redraw_jointly(const LinkedFactors& factors, GibbsChains& rows, std::vector<BlockPlane> open) {
+  GapInference inference;
+  for (GapWalker gap(factors, rows, std::move(open)); gap.next();) {
+    if (inference.solve(gap.given(), kMaxRedrawCells)) gap.fill(inference.draw(rows.next_seed()));
+  }
 }
 
 }  // namespace hopfit

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "inference/row_block.hpp"
+#include "inference/gap_walker.hpp"
 #include "model/graph.hpp"
 
 // A Gibbs chain changes a pair with log odds ratio t about once in exp(t / 2) / 2 sweeps. So variables that
@@ -21,5 +21,8 @@ Graph find_ties(const TermSet& terms, std::span<const double> parameters, double
 /// The `open` values that are tied to one of the `partners`. Each has a plane for each variable.
 std::vector<BlockPlane> tied_values(const Graph& ties, std::vector<BlockPlane> open,
                                     std::span<const BlockPlane> partners);
+
+/// Draws the `open` values exactly, given the rest of their rows.
+void redraw_jointly(const LinkedFactors& factors, GibbsChains& rows, std::vector<BlockPlane> open);
 
 }  // namespace hopfit
