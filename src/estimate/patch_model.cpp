@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "estimate/starting_rows.hpp"
-#include "inference/draw_missing.hpp"
+#include "inference/missing/draw_missing.hpp"
 
 namespace hopfit {
 namespace {

@@ -8,7 +8,7 @@
 #include "estimate/feature_moments.hpp"
 #include "estimate/prior.hpp"
 #include "estimate/starting_rows.hpp"
-#include "inference/draw_missing.hpp"
+#include "inference/missing/draw_missing.hpp"
 #include "inference/random.hpp"
 #include "inference/thaw.hpp"
 #include "model/graph.hpp"

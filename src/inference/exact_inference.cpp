@@ -7,10 +7,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
+#include "inference/draw_node.hpp"
 #include "inference/random.hpp"
-#include "inference/row_block.hpp"
 
 namespace hopfit {
 namespace {
@@ -21,57 +20,6 @@ void normalise_lines(std::vector<double>& table, std::uint32_t levels) {
   for (auto line = table.begin(); line != table.end(); line += levels) {
     const double scale = 1 / std::max(std::accumulate(line, line + levels, 0.0), 1e-300);
     std::for_each(line, line + levels, [&](double& cell) { cell *= scale; });
-  }
-}
-
-// Each of a block's rows' cell in a table over `variables`.
-std::array<std::uint32_t, kBlockRows> cells_of_rows(const Columns& columns,
-                                                    std::span<const VariableId> variables,
-                                                    std::size_t block) {
-  std::array<std::uint32_t, kBlockRows> cells{};
-  std::array<Level, kBlockRows> values{};
-  std::array<const Word*, 16> planes{};
-  for (const VariableId v : variables) {
-    const Column column = columns[v];
-    for (std::uint32_t b = 0; b < column.planes(); ++b) planes[b] = column.plane(b) + block * kBlockWords;
-    planes_to_keys(Planes(planes.data(), column.planes()), kBlockWords, values.data());
-    for (std::size_t row = 0; row < kBlockRows; ++row) cells[row] = cells[row] * column.levels + values[row];
-  }
-  return cells;
-}
-
-Level draw_level(std::span<const double> weights, double uniform) {
-  return static_cast<Level>(weighted_choice(weights, uniform * std::reduce(weights.begin(), weights.end())));
-}
-
-// The same for many rows, from lines that hold their cumulative probabilities.
-Level draw_from_cumulative(std::span<const double> line, double uniform) {
-  if (line.size() == 2) return line[0] <= uniform ? 1 : 0;
-  return static_cast<Level>(
-      std::count_if(line.begin(), line.end() - 1, [&](double below) { return below <= uniform; }));
-}
-
-void accumulate_lines(std::vector<double>& table, std::uint32_t levels) {
-  for (auto line = table.begin(); line != table.end(); line += levels) {
-    const double total = std::max(*(std::partial_sum(line, line + levels, line) - 1), 1e-300);
-    std::for_each(line, line + levels, [&](double& cell) { cell /= total; });
-  }
-}
-
-// Draws a node's variable in every row, given its separator's, which are drawn already.
-// draw(cell of the separator, uniform number) gives its level.
-template <class Draw>
-void draw_variable(const Node& node, std::span<const VariableId> separator, const Draw& draw,
-                   std::uint64_t seed, BlockColumns& out) {
-  const std::size_t blocks = block_count(out.columns().rows());
-#pragma omp parallel for schedule(static) if (blocks >= 64)
-  for (std::size_t block = 0; block < blocks; ++block) {
-    const auto lines = cells_of_rows(out.columns(), separator, block);
-    std::array<Level, kBlockRows> drawn{};
-    for (std::size_t row = 0; row < kBlockRows; ++row) {
-      drawn[row] = draw(lines[row], random_uniform(seed, block * kBlockRows + row));
-    }
-    out.set(node.variable, block, drawn.data());
   }
 }
 
@@ -217,7 +165,7 @@ std::vector<Level> ExactInference::draw(std::uint64_t seed) const {
   Memory memory(*factors_, tree_);
   memory.sum_up();
   return trace_back(memory, [&](VariableId v, std::span<const double> weights) {
-    return draw_level(weights, random_uniform(seed, v));
+    return weighted_choice(weights, random_uniform(seed, v) * std::reduce(weights.begin(), weights.end()));
   });
 }
 
@@ -232,25 +180,10 @@ Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
     const std::vector<Level> level(kBlockRows, factors_->fixed[v]);
     for (std::size_t block = 0; block < block_count(rows); ++block) result.set(v, block, level.data());
   }
-  constexpr std::size_t kCostOfALoneLine = 8;
-  std::vector<double> table;
   for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
-    const Node& node = tree_.nodes[n];
-    if (node.variable == JunctionTree::kNoVariable) continue;
-    const auto draw_by = [&](const auto& draw) {
-      draw_variable(node, tree_.separators[n], draw, random_bits(seed, node.variable), result);
-    };
-    if (node.separator_cells > kCostOfALoneLine * rows) {
-      draw_by([&](std::uint32_t line, double uniform) {
-        return draw_level(make_line(tree_, node, memory.slots(), memory.scale(), line), uniform);
-      });
-    } else {
-      make_table(tree_, node, memory.slots(), memory.scale(), table);
-      accumulate_lines(table, node.levels);
-      draw_by([&](std::size_t line, double uniform) {
-        return draw_from_cumulative({&table[line * node.levels], node.levels}, uniform);
-      });
-    }
+    const VariableId v = tree_.nodes[n].variable;
+    if (v != JunctionTree::kNoVariable)
+      draw_node(tree_, n, memory.slots(), memory.scale(), random_bits(seed, v), result);
   }
   return result.columns();
 }

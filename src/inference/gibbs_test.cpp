@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 #include <omp.h>
 
-#include "inference/draw_missing.hpp"
+#include "inference/missing/draw_missing.hpp"
 #include "inference/mixing.hpp"
 #include "inference/random_model.hpp"
 #include "inference/sampler.hpp"

@@ -1,5 +1,5 @@
 #include "inference/query.hpp"
-#include "inference/completion.hpp"
+#include "inference/missing/completion.hpp"
 
 #include <gtest/gtest.h>
 
@@ -225,7 +225,7 @@ TEST(CompleteRows, GivesEachValueItsOwnLikeliestLevel) {
       for (std::size_t row = 0; row < rows.size(); ++row) {
         const Enumeration truth(model, rows[row]);
         for (VariableId v = 0; v < completed.size(); ++v) {
-          for (Level level = 0; level < model.terms.levels(v); ++level)
+          for (std::uint32_t level = 0; level < model.terms.levels(v); ++level)
             EXPECT_LE(truth.marginal(v, level),
                       truth.marginal(v, completed[v].at(row)) + (sampled == 0 ? 0 : 0.08));
         }

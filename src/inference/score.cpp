@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "inference/gap_inference.hpp"
 #include "inference/impossible.hpp"
-#include "inference/pseudo_score.hpp"
+#include "inference/missing/gap_inference.hpp"
+#include "inference/missing/pseudo_score.hpp"
 
 namespace hopfit {
 namespace {

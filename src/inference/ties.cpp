@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inference/gap_inference.hpp"
+#include "inference/missing/gap_inference.hpp"
 
 namespace hopfit {
 

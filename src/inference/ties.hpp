@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "inference/gap_walker.hpp"
+#include "inference/missing/gap_walker.hpp"
 #include "model/graph.hpp"
 
 // A Gibbs chain changes a pair with log odds ratio t about once in exp(t / 2) / 2 sweeps. So variables that

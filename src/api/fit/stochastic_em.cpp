@@ -1,6 +1,6 @@
 #include "api/fit/stochastic_em.hpp"
 
-#include "inference/draw_missing.hpp"
+#include "inference/missing/draw_missing.hpp"
 
 namespace hopfit {
 

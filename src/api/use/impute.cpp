@@ -6,7 +6,7 @@
 #include "api/saved_model.hpp"
 #include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
-#include "inference/completion.hpp"
+#include "inference/missing/completion.hpp"
 #include "io/dataset/data_writer.hpp"
 #include "io/file/whole_file.hpp"
 #include "io/packed/reader.hpp"

@@ -1,4 +1,4 @@
-#include "inference/gap_walker.hpp"
+#include "inference/missing/gap_walker.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "inference/border_shifts.hpp"
+#include "inference/missing/border_shifts.hpp"
 
 #include <algorithm>
 #include <cmath>

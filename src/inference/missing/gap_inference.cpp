@@ -1,4 +1,4 @@
-#include "inference/gap_inference.hpp"
+#include "inference/missing/gap_inference.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "inference/draw_missing.hpp"
+#include "inference/missing/draw_missing.hpp"
 
 #include <algorithm>
 #include <optional>

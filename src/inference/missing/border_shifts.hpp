@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "inference/gap_inference.hpp"
-#include "inference/gap_walker.hpp"
+#include "inference/missing/gap_inference.hpp"
+#include "inference/missing/gap_walker.hpp"
 #include "model/graph.hpp"
 
 namespace hopfit {

@@ -1,4 +1,4 @@
-#include "inference/completion.hpp"
+#include "inference/missing/completion.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 
 #include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
-#include "inference/gap_inference.hpp"
 #include "inference/impossible.hpp"
+#include "inference/missing/gap_inference.hpp"
 #include "inference/ties.hpp"
 
 namespace hopfit {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "inference/gap_walker.hpp"
+#include "inference/missing/gap_walker.hpp"
 #include "inference/score_kernels.hpp"
 #include "inference/ties.hpp"
 

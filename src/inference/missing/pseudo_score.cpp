@@ -1,11 +1,11 @@
-#include "inference/pseudo_score.hpp"
+#include "inference/missing/pseudo_score.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 
 #include "data/bit_kernels.hpp"
-#include "inference/border_shifts.hpp"
+#include "inference/missing/border_shifts.hpp"
 
 namespace hopfit {
 namespace {
