@@ -61,8 +61,10 @@ class PassOverTiles {
             ? pass.tape->largest_scatter + pass.tape->keyed_entries * CovarianceTape::kStretch / T::kWidth
             : 0;
     const std::size_t padded = whole_octets(plan_.parameter_count);
-    slots_.data =
-        pass.memory->reserve((slots + scratch) * T::kWidth + padded * (T::kLanes + 1) + plan_.factors.size());
+    const std::size_t for_tree = TreePasses<T>::memory_for(plan_);
+    tree_memory_ = pass.memory->reserve(for_tree + (slots + scratch) * T::kWidth + padded * (T::kLanes + 1) +
+                                        plan_.factors.size());
+    slots_.data = tree_memory_ + for_tree;
     scratch_ = slots_.at(slots);
     totals_ = slots_.at(slots + scratch);
     exponentials_ = totals_ + padded * T::kLanes;
@@ -75,14 +77,15 @@ class PassOverTiles {
     slots_.set(plan_.one(), T::all(1));
     rule_out_impossible_cells();
     const T constant_scale = set_factors(false, 0);
+    const TreePasses<T> tree(plan_, slots_, tree_memory_);
     auto total = hn::Zero(Tag());
     for (std::size_t first = 0; first < patterns_.count; first += T::kWidth) {
       const T counts = T::load(pass_.counts + first);
       if (!Covariates<T>::kUsesBits || pass_.tape != nullptr)
         covariates_at(first).spread(plan_.first_parameter);
       const T scale = constant_scale + set_factors(true, first);
-      const T log_z = scale + collect(plan_.tree, slots_);
-      distribute(plan_.tree, slots_, counts);
+      const T log_z = scale + tree.collect();
+      tree.distribute(counts, by_pattern());
       // A pattern that never occurs, such as padding, may be impossible.
       const T possible = T::of(
           [&](std::size_t k) { return hn::IfThenElseZero(hn::Gt(counts[k], hn::Zero(Tag())), log_z[k]); });
@@ -93,15 +96,31 @@ class PassOverTiles {
         if (pass_.tape != nullptr) InformationTile<T>(pass_, slots_, scratch_).add(first, counts);
       }
     }
-    for (std::size_t j = 0; pass_.expected != nullptr && j < plan_.parameter_count; ++j) {
-      pass_.expected[j] = hn::GetLane(hn::SumOfLanes(Tag(), hn::LoadU(Tag(), totals_ + j * T::kLanes)));
-    }
+    if (pass_.expected != nullptr) write_expected(tree);
     return hn::GetLane(hn::SumOfLanes(Tag(), total));
   }
 
  private:
   using Tag = typename T::Tag;
   using Factor = ConditionalPlan::Factor;
+
+  // Whether each pattern's marginals are needed of the fixed factors too.
+  bool by_pattern() const {
+    return pass_.tape != nullptr || pass_.means != nullptr || patterns_.count <= T::kLanes * 2;
+  }
+
+  void write_expected(const TreePasses<T>& tree) const {
+    for (std::size_t j = 0; j < plan_.parameter_count; ++j)
+      pass_.expected[j] = Tile<T::kLanes, 1>::load(totals_ + j * T::kLanes).total();
+    if (by_pattern()) return;
+    tree.total_fixed_marginals();
+    for (std::size_t i = 0; i < plan_.factors.size(); ++i) {
+      const Factor& factor = plan_.factors[i];
+      for (std::size_t f = 0; factor.is_fixed() && f < factor.features(); ++f)
+        pass_.expected[factor.parameters[f]] =
+            *slots_.at(plan_.tree.factors[i].marginals + factor.feature_cells[f]);
+    }
+  }
 
   void rule_out_impossible_cells() const {
     for (std::size_t i = 0; i < plan_.impossible.size(); ++i) {
@@ -193,6 +212,7 @@ class PassOverTiles {
     double* const totals = totals_;
     for (std::size_t i = 0; i < plan_.factors.size(); ++i) {
       const Factor& factor = plan_.factors[i];
+      if (factor.is_fixed() && !by_pattern()) continue;
       const Slots<T> marginals = slots_.from(plan_.tree.factors[i].marginals);
       const std::uint32_t* parameter = factor.parameters.data();
       for (const std::uint32_t cell : factor.feature_cells) {
@@ -223,7 +243,7 @@ class PassOverTiles {
   const PatternPlanes& patterns_;
   std::size_t words_;
   Slots<T> slots_{};
-  double *scratch_, *totals_, *exponentials_, *bounds_;
+  double *tree_memory_, *scratch_, *totals_, *exponentials_, *bounds_;
 };
 
 }  // namespace

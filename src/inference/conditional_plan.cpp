@@ -99,7 +99,16 @@ ConditionalPlan::ConditionalPlan(const TermSet& terms, const std::vector<bool>& 
     impossible.push_back(set.cells);
   }
   tree = JunctionTree(terms.levels(), scopes, eliminate(terms.levels(), scopes, HUGE_VAL));
-  for (const JunctionTree::Node& node : tree.nodes) cells += node.cells();
+  const auto varies = [&](const JunctionTree::Input& input) {
+    return !input.is_factor || (input.source < factors.size() && !factors[input.source].is_fixed());
+  };
+  for (const JunctionTree::Node& node : tree.nodes) {
+    cells += node.cells();
+    const auto inputs = std::span(tree.inputs).subspan(node.first_input, node.end_input - node.first_input);
+    const std::size_t fixed = std::ranges::partition(inputs, varies).size();
+    varying_inputs.push_back(inputs.size() - fixed);
+    has_fixed_inputs |= fixed > 0;
+  }
   covariates = tree.slot_count;
 }
 

@@ -27,6 +27,8 @@ struct ConditionalPlan {
     /// For a main effect, where its levels start among those of all interior variables.
     std::uint32_t first_level = kNoLevels;
 
+    /// Whether it is the same in every pattern, even with clamps.
+    bool is_fixed() const { return covariates.size() == 1 && first_level == kNoLevels; }
     std::size_t features() const { return feature_cells.size(); }
     std::uint32_t parameter(std::size_t feature, std::size_t covariate) const {
       return parameters[feature * covariates.size() + covariate];
@@ -46,6 +48,9 @@ struct ConditionalPlan {
   Ragged<std::size_t> impossible;  ///< the zeros of the tree's further factors, whose other cells are 1
   JunctionTree tree;
   std::size_t cells = 0;  ///< in the tree's nodes
+  /// By node: how many of its inputs can vary with the pattern. They come first.
+  std::vector<std::uint32_t> varying_inputs;
+  bool has_fixed_inputs = false;
 
   // Slots after the tree's own.
   Slot covariates = 0;

@@ -10,7 +10,7 @@ namespace {
 
 // Inputs are at most 1, so only underflow threatens. With these limits a product spans at most about
 // 24 factors between rescalings, which leaves each a range of e^-30.
-constexpr std::size_t kMaxInputs = 16;
+constexpr std::size_t kMaxInputs = JunctionTree::kMaxInputs;
 constexpr std::size_t kFactorsBeforeRescaling = 8;
 // Index maps are split into a block's part and a part within blocks, which keeps them small.
 constexpr std::size_t kBlockCells = 512;

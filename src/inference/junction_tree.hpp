@@ -18,6 +18,7 @@ struct JunctionTree {
   static constexpr VariableId kNoVariable = ~VariableId{0};
   /// Marks the first entry of an inner map that reaches its cell.
   static constexpr std::uint32_t kFirstVisit = 1U << 31;
+  static constexpr std::size_t kMaxInputs = 16;  ///< of one node
 
   /// A table over its scope, last variable fastest. The caller writes the values, none above 1.
   struct Factor {

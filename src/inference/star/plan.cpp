@@ -35,8 +35,11 @@ class StarBuilder {
       return std::nullopt;
 
     for (std::size_t a = 0; a < star_.arms.size(); ++a) list_states(star_.arms[a], factors_[a]);
-    std::ranges::stable_sort(star_.arms, std::greater(),
-                             [](const Arm& arm) { return arm.parameters.size(); });
+    // Two arms' block costs the later one's octets, for each row and each active parameter of the earlier.
+    std::ranges::stable_sort(star_.arms, {}, [](const Arm& arm) {
+      constexpr std::size_t kTypicalRows = 4096;
+      return (kTypicalRows + (arm.parameters.size() << arm.key_planes)) / arm.octets();
+    });
     for (Arm& arm : star_.arms)
       arm.first_column = std::exchange(star_.columns, star_.columns + kOctet * arm.octets());
     for (TermId t = plan_.first_term; t < terms_.size(); ++t)

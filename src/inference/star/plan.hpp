@@ -52,7 +52,7 @@ struct StarPlan {
 
   VariableId centre = 0;
   std::size_t centre_levels = 0;
-  std::vector<Arm> arms;  ///< those with most parameters first
+  std::vector<Arm> arms;
   std::size_t columns = 0;
   std::vector<std::uint32_t> term_ends;  ///< in the parameters
 };

@@ -79,7 +79,7 @@ class RowSums {
     const StarPlan::Arm& plan = plan_.arms[arm];
     const std::size_t octets = (plan_.columns - plan.first_column) / kOctet;
     std::vector<Source>& sources = sources_from(arm);
-    double* const products = work_.scratch.filled(octets * kStride, 0);
+    double* const products = work_.scratch.reserve(octets * kStride);
     for (std::size_t b = 0; b < table_.arms[arm].patterns; ++b) {
       const auto rows = table_.arms[arm].rows_with(b);
       subtract_own_means(arm, b, rows, products);
@@ -224,13 +224,20 @@ class RowSums {
 #pragma GCC unroll 9
       for (std::size_t x = 0; x <= kFree; ++x)
         means[x] = Octet::all(means_of(arm, a / kOctet, b)[x * kOctet + a % kOctet]);
-      for (std::size_t o = a / kOctet; o < octets; ++o) {
-        Octet sum = Octet::load(sums + o * kOctet);
+      add_products<0>(means, products, a / kOctet, plan.octets(), sums);
+      add_products<1>(means, products, plan.octets(), octets, sums);
+    }
+  }
+
+  template <std::size_t kFirstLevel>
+  static HWY_INLINE void add_products(const Octet* means, const double* products, std::size_t first,
+                                      std::size_t end, double* sums) {
+    for (std::size_t o = first; o < end; ++o) {
+      Octet sum = Octet::load(sums + o * kOctet);
 #pragma GCC unroll 9
-        for (std::size_t x = 0; x <= kFree; ++x)
-          sum = sum.plus_product(means[x], Octet::load(products + o * kStride + x * kOctet));
-        sum.store(sums + o * kOctet);
-      }
+      for (std::size_t x = kFirstLevel; x <= kFree; ++x)
+        sum = sum.plus_product(means[x], Octet::load(products + o * kStride + x * kOctet));
+      sum.store(sums + o * kOctet);
     }
   }
 
