@@ -20,6 +20,7 @@ using LabelId = std::uint32_t;
 class LabelPool {
  public:
   static constexpr LabelId kFirstLong = 128;
+  static constexpr std::size_t kShortBytes = 7;
 
   std::size_t size() const { return kFirstLong + long_.size(); }
   std::string operator[](LabelId id) const {
@@ -38,6 +39,19 @@ class LabelPool {
     if (older.holds(key, cell.size())) return {older.id, false};
     const auto found = look_up(cell);
     older = std::exchange(newer, {key, static_cast<std::uint32_t>(cell.size()), found.first});
+    return found;
+  }
+
+  /// The same for a cell of at most kShortBytes, whose text and length fit one word.
+  std::pair<LabelId, bool> add_short(std::string_view cell) {
+    std::uint64_t key = 0;
+    std::memcpy(&key, cell.data(), sizeof key);
+    key = (key << 8 | 1) << 8 * (kShortBytes - cell.size());  // the lowest set bit tells the length
+    auto& [known, id] = recent_short_[key * 0x9E3779B97F4A7C15 >> (64 - kRecentBits)];
+    if (known == key) return {id, false};
+    const auto found = add(cell);
+    known = key;
+    id = found.first;
     return found;
   }
 
@@ -76,6 +90,7 @@ class LabelPool {
 
   StringPool long_;
   std::vector<std::pair<Recent, Recent>> recent_{std::size_t{1} << kRecentBits};
+  std::vector<std::pair<std::uint64_t, LabelId>> recent_short_{std::size_t{1} << kRecentBits};
 };
 
 }  // namespace hopfit

@@ -89,10 +89,19 @@ bool RowReader::read_short_row(LabelRows& rows) {
 bool RowReader::read_any_row(RowBlock& block) {
   if (!table_.next()) return false;
   const auto cells = table_.cells();
-  for (std::size_t v = 0; v < labels_.size(); ++v) {
-    const auto [label, is_new] = pool_.add(cells[plan_.variables[v]]);
-    if (is_new) admit_label(v, cells[plan_.variables[v]]);
-    labels_[v] = label;
+  const auto number_labels = [&, columns = std::span(plan_.variables),
+                              labels = labels_.data()](const auto& add) {
+    for (std::size_t v = 0; v < columns.size(); ++v) {
+      const auto [label, is_new] = add(cells[columns[v]]);
+      if (is_new) admit_label(v, cells[columns[v]]);
+      labels[v] = label;
+    }
+  };
+  if (std::ranges::all_of(plan_.variables,
+                          [&](ColumnId c) { return cells[c].size() <= LabelPool::kShortBytes; })) {
+    number_labels([&](std::string_view cell) { return pool_.add_short(cell); });
+  } else {
+    number_labels([&](std::string_view cell) { return pool_.add(cell); });
   }
   for (const ColumnId c : watched_) {
     if (cells[c].empty() || (cells[c].back() >= '0' && cells[c].back() <= '9')) continue;  // as row ids are

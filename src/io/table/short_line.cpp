@@ -18,7 +18,7 @@ std::optional<ShortLine> decode_uneven_line(std::string_view text, char delimite
       const std::size_t size = !is_plain(at[0]) ? 0 : is_plain(at[1]) ? 2 : 1;
       if (size != 1 && 3 * ++uneven > labels.size()) return std::nullopt;
       if (is_plain(at[size])) return std::nullopt;
-      id = pool.add({at, size}).first;
+      id = pool.add_short({at, size}).first;
       at += size;
     }
     label = static_cast<std::uint8_t>(id);
