@@ -13,6 +13,7 @@ namespace hopfit {
 namespace {
 
 constexpr std::size_t kMaxPatterns = 16;
+constexpr std::size_t kFewChains = 4;
 
 }  // namespace
 
@@ -53,7 +54,7 @@ bool Thaw::Group::find_patterns(const GibbsChains& examples) {
   }
   std::size_t covered = 0;
   for (const auto& [count, pattern] : by_count) {
-    if (patterns.size() == kMaxPatterns) break;
+    if (patterns.size() >= (count < kFewChains ? kMaxPatterns / 4 : kMaxPatterns)) break;
     patterns.push_back(pattern);
     covered += count;
   }
@@ -99,8 +100,19 @@ void Thaw::Group::redraw(GibbsChains& chains) const {
   for (std::size_t p = 0; p < patterns.size(); ++p) set(patterns[p], drawn[p], chains);
 }
 
+// A redraw works out the log-odds of every level in every pattern, so a costly one is taken less often.
+std::size_t Thaw::Group::period(const FullConditionals& conditionals) const {
+  constexpr std::size_t kAffordableOdds = 6;  // for a variable
+  constexpr std::size_t kLongestPeriod = 8;
+  std::size_t odds = 0;
+  for (const VariableId v : variables) odds += patterns.size() * (conditionals.levels(v) - 1);
+  return std::min(1 + odds / (kAffordableOdds * variables.size()), kLongestPeriod);
+}
+
 void Thaw::redraw(GibbsChains& chains) const {
-  for (const Group& group : groups_) group.redraw(chains);
+  for (const Group& group : groups_) {
+    if (chains.next_seed() % group.period(chains.conditionals()) == 0) group.redraw(chains);
+  }
 }
 
 void Thaw::sweep(GibbsChains& chains, int sweeps) const {

@@ -30,6 +30,7 @@ class Thaw {
     bool find_patterns(const GibbsChains& examples);
     void set(std::span<const Level> pattern, const BlockPlane& chosen, GibbsChains& chains) const;
     std::vector<double> weights(GibbsChains& chains, const BlockPlane& open) const;
+    std::size_t period(const FullConditionals& conditionals) const;
     void redraw(GibbsChains& chains) const;
   };
 
