@@ -42,15 +42,17 @@ bool is_one_piece(const TermSet& terms, const Pieces& pieces) {
          pieces.variables(terms, last).size() == varying_variables(terms).size();
 }
 
-[[noreturn]] void refuse_width(const TermSet& terms, const Ragged<VariableId>& scopes,
-                               Elimination elimination, double limit) {
+// Orders are shuffled only once one has fitted, so a small graph is tried again without a limit.
+Elimination best_elimination(const TermSet& terms, const Ragged<VariableId>& scopes, double limit) {
   constexpr std::size_t kQuickToFinish = 1200;  // variables
-  if (!elimination.complete && terms.variable_count() <= kQuickToFinish &&
-      scopes.size() <= 4 * kQuickToFinish) {
-    if (Elimination whole = eliminate(terms.levels(), scopes, 1e15);
-        whole.width > elimination.width || whole.complete)
-      elimination = std::move(whole);
-  }
+  Elimination limited = eliminate(terms.levels(), scopes, limit);
+  if (limited.complete || terms.variable_count() > kQuickToFinish || scopes.size() > 4 * kQuickToFinish)
+    return limited;
+  Elimination whole = eliminate(terms.levels(), scopes, 1e15);
+  return whole.width > limited.width || whole.complete ? whole : limited;
+}
+
+[[noreturn]] void refuse_width(const Elimination& elimination, double limit) {
   throw InputError(fmt::format(
       "--method exact is out of reach: the best junction tree found has width {}{} and {}{:.2g} cells, and "
       "the limit is {:.2g}. Use --method two-hop, which comes close at any size{}",
@@ -68,8 +70,9 @@ ExactPlan plan_exact_fit(const WholeProblem& problem) {
   double own_cells = 0;  // a long string of small pieces may need many times the model's own tables
   for (TermId t = 0; t < terms.size(); ++t) own_cells += static_cast<double>(terms.cell_count(t));
   const Ragged<VariableId> scopes = joint_scopes(terms, problem.zeros);
-  const Elimination elimination = eliminate(terms.levels(), scopes, limit + 16 * own_cells);
-  if (!elimination.complete) refuse_width(terms, scopes, elimination, limit);
+  const double tree_limit = limit + 16 * own_cells;
+  const Elimination elimination = best_elimination(terms, scopes, tree_limit);
+  if (!elimination.complete || elimination.cells > tree_limit) refuse_width(elimination, limit);
 
   ExactPlan plan{{terms, elimination, variables_kept_whole(problem)}};
   plan.width = elimination.width;
@@ -89,7 +92,7 @@ ExactPlan plan_exact_fit(const WholeProblem& problem) {
     plan.largest_cells = std::max(plan.largest_cells, pieces.cells[p]);
     plan.operations += pieces.cells[p] * (parameters <= kMaxInformationSize ? 4000 + 12 * parameters : 4000);
   }
-  if (plan.largest_cells > limit) refuse_width(terms, scopes, elimination, limit);
+  if (plan.largest_cells > limit) refuse_width(elimination, limit);
   plan.bytes = bytes_for(problem, elimination, plan.largest_cells);
   plan.operations += own_cells * (500 + static_cast<double>(problem.data.rows) / 64);
   return plan;
