@@ -89,7 +89,8 @@ class StarBuilder {
       Arm& arm = add_arm();
       join(first);
       for (std::size_t i = 0, states = 1; i < arm.leaves.size(); ++i) {
-        if ((states *= terms_.levels(arm.leaves[i])) > kMaxLeafStates) return false;
+        states *= terms_.levels(arm.leaves[i]);
+        if (states > kMaxLeafStates) return false;
         arm.clamp_planes += plane_count(terms_.levels(arm.leaves[i])) + 1;
         for (const TermId t : terms_.containing(arm.leaves[i]))
           std::ranges::for_each(terms_[t], [&](VariableId v) { is_new_leaf(v) ? join(v) : void(); });
