@@ -92,6 +92,33 @@ TEST(Information, IsTheCurvatureWhereItIsSummedByKeys) {
   at_each_vector_width([&] { expect_information_is_curvature(model, rows, 2, 0.3); });
 }
 
+TEST(Moments, AreTheSameWhetherCovariatesAreLookedUpOrMasked) {
+  const Model model = random_model({11, 4, 13, 12, 7, 2, 2, 2},
+                                   {{0, 1, 2}, {0, 3}, {1, 4}, {0, 4}, {2, 5}, {3, 6}, {4, 7}}, 1, 0);
+  at_each_vector_width([&] {
+    std::mt19937 random(5);
+    for (const auto& [count, holes, scale] :
+         {std::tuple(1, 0, 1.0), {13, 9, 30.0}, {700, 0, 30.0}, {700, 9, 1.0}}) {
+      const LocalProblem problem(model, uniform_rows(model, count, holes, random), {}, textbook(1));
+      const RegionBatch batch = problem.plan(std::array{0U});
+      const MarginalTable table =
+          tabulate_batch(batch, problem.columns.select(batch.variables), problem.weighting)[0];
+      RegionPlan plan(batch.shapes[0]);
+      ASSERT_EQ(std::ranges::count_if(plan.model.plan.factors, &ConditionalPlan::Factor::is_looked_up), 2);
+      std::vector<double> x(plan.model.plan.parameter_count);
+      for (double& value : x) value = std::uniform_real_distribution(-scale, scale)(random);
+      std::vector<double> looked_up(x.size());
+      std::vector<double> masked(x.size());
+      ConditionalMoments moments;
+      moments.assign(plan.model, table);
+      const double log_z = moments.expect(table.counts.patterns.data(), x.data(), looked_up.data());
+      for (ConditionalPlan::Factor& factor : plan.model.plan.factors) factor.is_looked_up = false;
+      EXPECT_NEAR(moments.expect(table.counts.patterns.data(), x.data(), masked.data()), log_z, 1e-8);
+      for (std::size_t j = 0; j < x.size(); ++j) ASSERT_NEAR(looked_up[j], masked[j], 1e-10);
+    }
+  });
+}
+
 // Returns whether the region is a star.
 bool expect_star_has_the_same_moments(const Model& model, const Rows& rows, int hops, VariableId v) {
   const LocalProblem problem(model, rows, {}, textbook(hops));

@@ -11,6 +11,7 @@
 
 #include "inference/information-inl.hpp"
 #include "inference/junction_tree-inl.hpp"
+#include "inference/looked_up_factor-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace hopfit::HWY_NAMESPACE {
@@ -62,9 +63,12 @@ class PassOverTiles {
             : 0;
     const std::size_t padded = whole_octets(plan_.parameter_count);
     const std::size_t for_tree = TreePasses<T>::memory_for(plan_);
-    tree_memory_ = pass.memory->reserve(for_tree + (slots + scratch) * T::kWidth + padded * (T::kLanes + 1) +
-                                        plan_.factors.size());
-    slots_.data = tree_memory_ + for_tree;
+    tree_memory_ = pass.memory->reserve(for_tree + 2 * plan_.table_size + (slots + scratch) * T::kWidth +
+                                        padded * (T::kLanes + 1) + plan_.factors.size());
+    tables_ = tree_memory_ + for_tree;
+    table_totals_ = tables_ + plan_.table_size;
+    std::fill_n(table_totals_, plan_.table_size, 0.0);
+    slots_.data = table_totals_ + plan_.table_size;
     scratch_ = slots_.at(slots);
     totals_ = slots_.at(slots + scratch);
     exponentials_ = totals_ + padded * T::kLanes;
@@ -112,6 +116,9 @@ class PassOverTiles {
   void write_expected(const TreePasses<T>& tree) const {
     for (std::size_t j = 0; j < plan_.parameter_count; ++j)
       pass_.expected[j] = Tile<T::kLanes, 1>::load(totals_ + j * T::kLanes).total();
+    for (const Factor& factor : plan_.factors) {
+      if (looks_up(factor)) LookedUpFactor<T>(pass_, factor, table_totals_).read_table(pass_.expected);
+    }
     if (by_pattern()) return;
     tree.total_fixed_marginals();
     for (std::size_t i = 0; i < plan_.factors.size(); ++i) {
@@ -134,7 +141,13 @@ class PassOverTiles {
     using Wide = Tile<kDoubleLanes, 1>;
     std::copy_n(pass_.parameters, plan_.parameter_count, exponentials_);
     for (double* at = exponentials_; at < bounds_; at += Wide::kWidth) Wide::load(at).exp().store(at);
-    for (std::size_t i = 0; i < plan_.factors.size(); ++i) bounds_[i] = logarithm_bound(plan_.factors[i]);
+    for (std::size_t i = 0; i < plan_.factors.size(); ++i) {
+      const Factor& factor = plan_.factors[i];
+      const bool plain = (bounds_[i] = logarithm_bound(factor)) <= kPlainProductBound;
+      if (looks_up(factor))
+        LookedUpFactor<T>(pass_, factor, tables_)
+            .write_table(plain ? exponentials_ : pass_.parameters, plain ? 1 : 0);
+    }
   }
 
   double logarithm_bound(const Factor& factor) const {
@@ -156,6 +169,11 @@ class PassOverTiles {
     return {slots_.from(plan_.covariates), patterns_.covariates.data(), words_, first};
   }
 
+  bool looks_up(const Factor& factor) const { return factor.is_looked_up && !patterns_.holding.empty(); }
+  std::span<const std::uint32_t> masked_covariates(const Factor& factor) const {
+    return std::span(factor.covariates).subspan(1, looks_up(factor) ? 0 : std::dynamic_extent);
+  }
+
   bool clamped(const Factor& factor) const {
     return !patterns_.allowed.empty() && factor.first_level != ConditionalPlan::kNoLevels;
   }
@@ -169,11 +187,13 @@ class PassOverTiles {
       const Slots<T> values = slots_.from(plan_.tree.factors[i].values);
       const std::size_t cells = plan_.tree.factors[i].cells;
       if (bounds_[i] <= kPlainProductBound) {
-        fill(factor, values, first, 1, exponentials_, [](T a, T b) { return a * b; });
+        fill(factor, values, first, 1, exponentials_,
+             [](auto a, auto b) HOPFIT_INLINE_LAMBDA { return a * b; });
         clamp(factor, values, first, 0);
         continue;
       }
-      fill(factor, values, first, 0, pass_.parameters, [](T a, T b) { return a + b; });
+      fill(factor, values, first, 0, pass_.parameters,
+           [](auto a, auto b) HOPFIT_INLINE_LAMBDA { return a + b; });
       clamp(factor, values, first, -1e6);
       T largest = values[0];
       for (std::size_t cell = 1; cell < cells; ++cell) largest = largest.max(values[cell]);
@@ -187,17 +207,16 @@ class PassOverTiles {
   HWY_INLINE void fill(const Factor& factor, Slots<T> values, std::size_t first, double neutral,
                        const double* parameters, const Combine& combine) const {
     const Covariates<T> covariates = covariates_at(first);
-    const std::span<const std::uint32_t> used = factor.covariates;
-    const std::uint32_t* parameter = factor.parameters.data();
-    std::size_t cell = 0;
-    for (const std::size_t feature_cell : factor.feature_cells) {
-      for (; cell < feature_cell; ++cell) values.set(cell, T::all(neutral));
+    const std::span<const std::uint32_t> masked = masked_covariates(factor);
+    for (std::size_t f = 0, cell = 0; f < factor.features(); ++f) {
+      for (; cell < factor.feature_cells[f]; ++cell) values.set(cell, T::all(neutral));
+      const std::uint32_t* parameter = &factor.parameters[f * factor.covariates.size()];
       T value = T::all(parameters[*parameter++]);
-      for (const std::uint32_t c : used.subspan(1)) {
+      for (const std::uint32_t c : masked)
         value = covariates.choose(c, combine(value, T::all(parameters[*parameter++])), value);
-      }
       values.set(cell++, value);
     }
+    if (looks_up(factor)) LookedUpFactor<T>(pass_, factor, tables_).combine_into(values, first, combine);
   }
 
   HWY_INLINE void clamp(const Factor& factor, Slots<T> values, std::size_t first, double impossible) const {
@@ -214,12 +233,14 @@ class PassOverTiles {
       const Factor& factor = plan_.factors[i];
       if (factor.is_fixed() && !by_pattern()) continue;
       const Slots<T> marginals = slots_.from(plan_.tree.factors[i].marginals);
-      const std::uint32_t* parameter = factor.parameters.data();
-      for (const std::uint32_t cell : factor.feature_cells) {
-        const T marginal = marginals[cell];
+      if (looks_up(factor)) LookedUpFactor<T>(pass_, factor, table_totals_).add_to_table(marginals, first);
+      const std::span<const std::uint32_t> masked = masked_covariates(factor);
+      for (std::size_t f = 0; f < factor.features(); ++f) {
+        const std::uint32_t* parameter = &factor.parameters[f * factor.covariates.size()];
+        const T marginal = marginals[factor.feature_cells[f]];
         double* total = totals + *parameter++ * T::kLanes;
         hn::StoreU(hn::Add(marginal.sum(), hn::LoadU(Tag(), total)), Tag(), total);
-        for (const std::uint32_t c : std::span(factor.covariates).subspan(1)) {
+        for (const std::uint32_t c : masked) {
           total = totals + *parameter++ * T::kLanes;
           hn::StoreU(covariates.add_holding(c, marginal, hn::LoadU(Tag(), total)), Tag(), total);
         }
@@ -243,7 +264,7 @@ class PassOverTiles {
   const PatternPlanes& patterns_;
   std::size_t words_;
   Slots<T> slots_{};
-  double *tree_memory_, *scratch_, *totals_, *exponentials_, *bounds_;
+  double *tree_memory_, *tables_, *table_totals_, *scratch_, *totals_, *exponentials_, *bounds_;
 };
 
 }  // namespace

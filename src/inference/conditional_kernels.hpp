@@ -14,7 +14,8 @@ struct PatternPlanes {
   std::size_t count = 0;
   std::vector<Word> covariates;  ///< a plane for each of the buffer's covariates, and one for the constant
   std::vector<Word> allowed;     ///< a plane for each level of each interior variable; empty without clamps
-  /// By pattern, then group: which of its band's covariates holds, or its idle one. Only for scattering.
+  /// By pattern, then group: which of its factor's covariates holds, or its idle one. May be empty,
+  /// unless a tape scatters.
   std::vector<std::uint16_t> holding;
 };
 

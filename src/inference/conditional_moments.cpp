@@ -49,25 +49,32 @@ void ConditionalMoments::mark_allowed_levels() {
   }
 }
 
-void ConditionalMoments::list_holding_covariates(const CovarianceTape& tape) {
+void ConditionalMoments::list_holding_covariates() {
   const ConditionalPlan& plan = model_->plan;
   const std::size_t words = plane_words(patterns_.count);
   patterns_.holding.assign(64 * words * plan.group_count, 0);
-  for (const CovarianceTape::Band& band : tape.bands) {
-    for (std::size_t g = 1; g < band.group_ends.size(); ++g) {
-      std::uint16_t* holding = &patterns_.holding[band.first_group + g];
+  for (const ConditionalPlan::Factor& factor : plan.factors) {
+    for (std::size_t g = 1; g < factor.group_ends.size(); ++g) {
+      std::uint16_t* const holding = patterns_.holding.data() + factor.first_group + g;
       for (std::size_t p = 0; p < patterns_.count; ++p)
-        holding[p * plan.group_count] = band.idle_covariate(g);
-      for (std::size_t c = band.group_ends[g - 1]; c < band.group_ends[g]; ++c) {
-        for_each_row(&patterns_.covariates[band.covariates[c] * words], words,
+        holding[p * plan.group_count] = factor.idle_covariate(g);
+      for (std::size_t c = factor.group_ends[g - 1]; c < factor.group_ends[g]; ++c) {
+        for_each_row(patterns_.covariates.data() + factor.covariates[c] * words, words,
                      [&](std::size_t p) { holding[p * plan.group_count] = c; });
       }
     }
   }
 }
 
+// Lists what holds only when a pass needs it: a star's never does.
+const PatternPlanes* ConditionalMoments::patterns_for(const CovarianceTape* tape) {
+  const bool scatters = tape != nullptr && tape->largest_scatter > 0;
+  if (patterns_.holding.empty() && (scatters || model_->plan.table_size > 0)) list_holding_covariates();
+  return &patterns_;
+}
+
 double ConditionalMoments::expect(const double* counts, const double* parameters, double* expected) {
-  return run_pass({&model_->plan, &patterns_, counts, parameters, &memory_, expected});
+  return run_pass({&model_->plan, patterns_for(nullptr), counts, parameters, &memory_, expected});
 }
 
 double ConditionalMoments::inform(const double* counts, const double* parameters, double* expected,
@@ -79,10 +86,10 @@ double ConditionalMoments::inform(const double* counts, const double* parameters
     return expect(counts, parameters, expected);
   }
   const CovarianceTape& tape = model_->tape ? *model_->tape : model_->tape.emplace(plan);
-  if (tape.largest_scatter > 0 && patterns_.holding.empty()) list_holding_covariates(tape);
+
   double* sums = sums_.filled(tape.sum_count, 0);
   const double log_z =
-      run_pass({&plan, &patterns_, counts, parameters, &memory_, expected, nullptr, &tape, sums});
+      run_pass({&plan, patterns_for(&tape), counts, parameters, &memory_, expected, nullptr, &tape, sums});
   unpack_information(tape, sums, matrix, stride);
   return log_z;
 }

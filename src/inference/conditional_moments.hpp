@@ -44,7 +44,7 @@ class ConditionalMoments {
                 std::size_t stride);
   /// Each feature's probability, by pattern and then feature.
   std::span<const double> feature_means(const double* parameters) {
-    return means_over(patterns_, parameters);
+    return means_over(*patterns_for(nullptr), parameters);
   }
 
   const PatternPlanes& patterns() const { return patterns_; }
@@ -53,7 +53,8 @@ class ConditionalMoments {
 
  private:
   void mark_allowed_levels();
-  void list_holding_covariates(const CovarianceTape& tape);
+  void list_holding_covariates();
+  const PatternPlanes* patterns_for(const CovarianceTape* tape);
   std::span<const double> means_over(const PatternPlanes& patterns, const double* parameters);
   void list_active_parameters(std::size_t pattern);
   void clamp_each_feature(std::size_t pattern);

@@ -49,6 +49,12 @@ std::pair<std::size_t, std::size_t> split_parameter(const TermSet& terms, TermId
   return parts;
 }
 
+// Compares a mask for each parameter with a look-up for each group and two transpositions.
+bool looking_up_pays(const ConditionalPlan::Factor& factor) {
+  return factor.covariates.size() < UINT16_MAX &&
+         factor.parameters.size() > whole_octets(factor.features()) * (3 * factor.group_ends.size() / 2 + 6);
+}
+
 }  // namespace
 
 ConditionalPlan::ConditionalPlan(const TermSet& terms, const std::vector<bool>& interior,
@@ -82,6 +88,9 @@ ConditionalPlan::ConditionalPlan(const TermSet& terms, const std::vector<bool>& 
     factor.parameters.resize(factor.features() * factor.covariates.size());
     factor.first_feature = std::exchange(feature_count, feature_count + factor.features());
     factor.first_group = std::exchange(group_count, group_count + factor.group_ends.size());
+    factor.is_looked_up = looking_up_pays(factor);
+    if (factor.is_looked_up)
+      factor.first_in_table = std::exchange(table_size, table_size + factor.table_size());
     if (terms[factor.term].size() > 1) continue;
     factor.first_level = std::exchange(level_count, level_count + factor.features() + 1);
   }

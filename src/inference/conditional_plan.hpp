@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "data/aligned.hpp"
 #include "inference/junction_tree.hpp"
 #include "model/model.hpp"
 
@@ -26,10 +27,16 @@ struct ConditionalPlan {
     std::vector<std::uint32_t> parameters;  ///< by feature, then covariate; counted from `first_parameter`
     /// For a main effect, where its levels start among those of all interior variables.
     std::uint32_t first_level = kNoLevels;
+    /// Whether its covariates are looked up rather than masked, and where its table then starts.
+    bool is_looked_up = false;
+    std::size_t first_in_table = 0;
 
     /// Whether it is the same in every pattern, even with clamps.
     bool is_fixed() const { return covariates.size() == 1 && first_level == kNoLevels; }
     std::size_t features() const { return feature_cells.size(); }
+    std::size_t table_size() const { return whole_octets(features()) * (covariates.size() + 1); }
+    /// What PatternPlanes::holding has where none of the group's covariates holds.
+    std::size_t idle_covariate(std::size_t group) const { return group <= 1 ? 0 : covariates.size(); }
     std::uint32_t parameter(std::size_t feature, std::size_t covariate) const {
       return parameters[feature * covariates.size() + covariate];
     }
@@ -51,6 +58,7 @@ struct ConditionalPlan {
   /// By node: how many of its inputs can vary with the pattern. They come first.
   std::vector<std::uint32_t> varying_inputs;
   bool has_fixed_inputs = false;
+  std::size_t table_size = 0;  ///< of all the factors that are looked up
 
   // Slots after the tree's own.
   Slot covariates = 0;

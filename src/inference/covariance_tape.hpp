@@ -25,8 +25,6 @@ struct CovarianceTape {
 
     /// Scattering skips the constant's group if there is another, since that one's sums add up to it.
     std::size_t first_scattered_group() const { return group_ends.size() > 1 ? 1 : 0; }
-    /// Where a pattern is scattered if none of the group's covariates holds.
-    std::size_t idle_covariate(std::size_t group) const { return group <= 1 ? 0 : covariates.size(); }
   };
 
   /// How a block is summed over the patterns.
