@@ -84,12 +84,6 @@ Columns Columns::select(std::span<const VariableId> columns) const {
   return selected;
 }
 
-std::vector<Level> Columns::row(std::size_t index) const {
-  std::vector<Level> levels(size());
-  for (std::size_t v = 0; v < size(); ++v) levels[v] = columns_[v].at(index);
-  return levels;
-}
-
 std::vector<Level> Columns::unpack(std::size_t column) const {
   std::vector<Level> values(rows_);
   for (std::size_t row = 0; row < rows_; ++row) values[row] = columns_[column].at(row);

@@ -72,7 +72,6 @@ class Columns {
 
   Columns select(std::span<const VariableId> columns) const;
   std::vector<Level> unpack(std::size_t column) const;
-  std::vector<Level> row(std::size_t index) const;
 
   void transfer(ByteWriter& writer) const;
   void transfer(ByteReader& reader);

@@ -3,7 +3,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "inference/conditional_moments.hpp"
+#include "inference/conditional/conditional_moments.hpp"
 #include "inference/star/plan.hpp"
 #include "model/coding.hpp"
 #include "model/graph.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "inference/conditional_moments.hpp"
+#include "inference/conditional/conditional_moments.hpp"
 
 namespace hopfit {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "data/aligned.hpp"
-#include "inference/conditional_plan.hpp"
+#include "inference/conditional/conditional_plan.hpp"
 
 namespace hopfit {
 

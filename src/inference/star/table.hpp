@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "inference/conditional_moments.hpp"
+#include "inference/conditional/conditional_moments.hpp"
 #include "inference/star/plan.hpp"
 
 namespace hopfit {

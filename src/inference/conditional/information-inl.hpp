@@ -8,8 +8,8 @@
 
 #include <algorithm>
 
-#include "inference/conditional_kernels.hpp"
-#include "inference/keyed_sums-inl.hpp"
+#include "inference/conditional/conditional_kernels.hpp"
+#include "inference/conditional/keyed_sums-inl.hpp"
 #include "inference/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

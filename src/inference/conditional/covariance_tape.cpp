@@ -1,4 +1,4 @@
-#include "inference/covariance_tape.hpp"
+#include "inference/conditional/covariance_tape.hpp"
 
 #include <algorithm>
 #include <unordered_map>

@@ -12,7 +12,7 @@
 #include <numeric>
 
 #include "data/bit_kernels.hpp"
-#include "inference/conditional_kernels.hpp"
+#include "inference/conditional/conditional_kernels.hpp"
 #include "inference/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

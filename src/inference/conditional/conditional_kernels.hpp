@@ -5,7 +5,7 @@
 
 #include "data/aligned.hpp"
 #include "data/columns.hpp"
-#include "inference/covariance_tape.hpp"
+#include "inference/conditional/covariance_tape.hpp"
 
 namespace hopfit {
 

@@ -1,4 +1,4 @@
-#include "inference/conditional_moments.hpp"
+#include "inference/conditional/conditional_moments.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "inference/conditional_kernels.hpp"
+#include "inference/conditional/conditional_kernels.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,12 +6,12 @@
 #include "data/vector_width.hpp"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "inference/conditional_kernels.cpp"
+#define HWY_TARGET_INCLUDE "inference/conditional/conditional_kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "inference/information-inl.hpp"
-#include "inference/junction_tree-inl.hpp"
-#include "inference/looked_up_factor-inl.hpp"
+#include "inference/conditional/information-inl.hpp"
+#include "inference/conditional/junction_tree-inl.hpp"
+#include "inference/conditional/looked_up_factor-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace hopfit::HWY_NAMESPACE {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "data/marginal_table.hpp"
-#include "inference/conditional_kernels.hpp"
+#include "inference/conditional/conditional_kernels.hpp"
 
 namespace hopfit {
 

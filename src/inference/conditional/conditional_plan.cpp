@@ -1,4 +1,4 @@
-#include "inference/conditional_plan.hpp"
+#include "inference/conditional/conditional_plan.hpp"
 
 #include <algorithm>
 #include <array>

@@ -9,7 +9,7 @@
 #include <algorithm>
 #include <array>
 
-#include "inference/conditional_plan.hpp"
+#include "inference/conditional/conditional_plan.hpp"
 #include "inference/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();

@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-#include "inference/conditional_kernels.hpp"
+#include "inference/conditional/conditional_kernels.hpp"
 #include "inference/tile-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
