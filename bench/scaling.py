@@ -85,7 +85,7 @@ def rows(work: Path) -> Iterator[Check]:
 
 
 def ranks(work: Path) -> Iterator[Check]:
-    for lattice, levels in (("76x76", 4), ("900x900", 2)):
+    for lattice, levels in (("180x180", 4), ("1150x1150", 2)):
         data = simulate(work, lattice, 10_000, levels)
         one, two = (measure(data, lattice, count).seconds for count in (1, 2))
         yield Check(f"seconds on one rank: {lattice}, {levels} levels", one, "at least 20", one >= 20)

@@ -201,16 +201,20 @@ std::optional<StarPlan> StarPlan::of(const TermSet& terms, const std::vector<boo
 // Fitted to timings on lattices, grids and sparse graphs with 2 to 7 levels.
 StarPlan::Costs StarPlan::costs(double patterns, bool has_clamps) const {
   const auto levels = static_cast<double>(centre_levels);
+  constexpr double kMaxTabulated = 1e7;
   Costs costs{0, patterns * (40 + 15 * levels), 0};
+  double tabulated = 0;
   for (const Arm& arm : arms) {
     const std::size_t planes = arm.key_planes + (has_clamps ? arm.clamp_planes : 0);
-    if (planes > kMaxKeyPlanes) return {HUGE_VAL, HUGE_VAL, HUGE_VAL};
+
     const double keys = std::exp2(planes);
     const double local = std::max<double>(std::min(keys, patterns), kOctet);
     const auto visits = static_cast<double>(arm.features.size() + arm.features.items().size());
     const auto parameters = static_cast<double>(arm.parameters.size());
     const auto octets = static_cast<double>(arm.octets());
     const double later = static_cast<double>(columns - arm.first_column) / kOctet - octets;
+    tabulated += local * (visits + kOctet * octets * (levels + 1));
+    if (planes > kMaxKeyPlanes || tabulated > kMaxTabulated) return {HUGE_VAL, HUGE_VAL, HUGE_VAL};
     costs.set_up += 80 * patterns + 20 * keys + 20 * local * static_cast<double>(arm.covariates.size());
     costs.pass += 1000 + patterns * (20 + 4 * levels) + local * (60 * levels + 4 * visits + 4 * parameters);
     costs.information += 20 * patterns * (levels - 1) * (later + 1) + (2 * local + 60) * arm.products +

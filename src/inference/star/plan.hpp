@@ -44,7 +44,7 @@ struct StarPlan {
   static std::optional<StarPlan> of(const TermSet& terms, const std::vector<bool>& interior,
                                     const ConditionalPlan& plan);
 
-  /// In the units of the regions' cost model. Infinite if the local patterns are too long.
+  /// In the units of the regions' cost model. Infinite if the tables would be too large.
   struct Costs {
     double set_up, pass, information;
   };
