@@ -60,7 +60,7 @@ std::vector<double> observed_margin(std::span<const Column> columns, const Weigh
 }
 
 ColumnSummary summarise_columns(const Dataset& data, const Weighting& weighting) {
-  constexpr std::size_t kWordsAtOnce = 1 << 17;
+  constexpr std::size_t kWordsAtOnce = 1 << 15;
   const std::size_t words = weighting.used.size();
   const std::size_t step = std::max<std::size_t>(kWordsAtOnce / std::max<std::size_t>(words, 1), 1);
   const double total = sum_common_rows(std::array{weighting.used.data()}, words, weighting.weights_from(0));

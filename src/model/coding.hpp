@@ -54,6 +54,13 @@ void for_each_line(const TermSet& terms, TermId term, std::uint32_t fewer, const
 /// Calls step(baseline cell, other cell) along each variable of a term's full table in turn.
 template <class Step>
 void step_from_baselines(const TermSet& terms, TermId term, std::span<double> table, const Step& step) {
+  if (terms.parameter_count(term) == 1) {  // all binary, where each line is one step
+    for (std::size_t stride = table.size() / 2; stride > 0; stride /= 2) {
+      for (std::size_t cell = stride; cell < table.size(); cell = (cell + 1) | stride)
+        step(table[cell - stride], table[cell]);
+    }
+    return;
+  }
   for_each_line(terms, term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
     for (std::size_t i = 1; i < length; ++i) step(table[first], table[first + i * stride]);
   });

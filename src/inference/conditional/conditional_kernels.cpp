@@ -274,9 +274,9 @@ double run_pass_kernel(const ConditionalPass& pass) {
   constexpr std::size_t kWideVectors = kDoubleLanes == 8 ? 8 : 4;  // a quarter of the registers
   const std::size_t patterns = pass.patterns->count;
   if (patterns == 1 && pass.tape == nullptr) return PassOverTiles<OnePattern>(pass).run();
-  if (patterns <= kWideVectors / 2 * kDoubleLanes || pass.plan->slot_count() > kMaxSlotsInWideTiles) {
+  if (patterns <= kDoubleLanes || pass.plan->slot_count() > kMaxSlotsInWideTiles)
     return PassOverTiles<Tile<kDoubleLanes, 1>>(pass).run();
-  }
+  if (patterns <= kWideVectors / 2 * kDoubleLanes) return PassOverTiles<Tile<kDoubleLanes, 2>>(pass).run();
   return PassOverTiles<Tile<kDoubleLanes, kWideVectors>>(pass).run();
 }
 
