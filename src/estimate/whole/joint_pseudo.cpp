@@ -5,9 +5,9 @@
 #include <functional>
 
 #include "estimate/existence.hpp"
-#include "estimate/feature_moments.hpp"
 #include "estimate/missing.hpp"
 #include "estimate/whole/conditional_sum.hpp"
+#include "estimate/whole/term_table.hpp"
 
 namespace hopfit {
 namespace {
@@ -38,10 +38,20 @@ class JointPseudoLikelihood final : public Objective {
     point.noise = 1e-14 * magnitude;
   }
 
-  // Centred features are nearly uncorrelated.
+  // The terms' centred features are nearly uncorrelated with each other's, so each term is treated as a
+  // saturated table. There the inverse information is M diag(1 / counts) M', where M is Moebius inversion.
   void precondition(std::span<double> vector) override {
     centre_gradient(terms_, problem_.summary.frequencies, vector);
-    std::ranges::transform(vector, scales_, vector.begin(), std::multiplies());
+    std::vector<double> table;
+    for (TermId t = 0; t < terms_.size(); ++t) {
+      const auto own = vector.subspan(terms_.offset(t), terms_.parameter_count(t));
+      table.assign(inverse_counts_[t].size(), 0);
+      for (std::size_t j = 0; j < own.size(); ++j) table[own_cells_[t][j]] = own[j];
+      step_from_baselines(terms_, t, table, [](double& baseline, double other) { baseline -= other; });
+      std::ranges::transform(table, inverse_counts_[t], table.begin(), std::multiplies());
+      to_baseline_coding(terms_, t, table);
+      for (std::size_t j = 0; j < own.size(); ++j) own[j] = table[own_cells_[t][j]];
+    }
     uncentre(terms_, problem_.summary.frequencies, vector);
   }
 
@@ -70,21 +80,30 @@ class JointPseudoLikelihood final : public Objective {
  private:
   // Each term appears in the conditional of each of its variables.
   void find_scales() {
-    const double total = problem_.weighting.observations;
-    std::vector<double> appearances;
-    for (TermId t = 0; t < terms_.size(); ++t)
-      appearances.resize(terms_.offset(t + 1), total * static_cast<double>(terms_[t].size()));
-    std::vector<double> means(appearances.size());
-    std::ranges::transform(sum_.observed(), appearances, means.begin(), std::divides());
-    scales_ = centred_variances(terms_, problem_.summary.frequencies, means);
-    for (std::size_t j = 0; j < scales_.size(); ++j)
-      scales_[j] = 1 / (appearances[j] * scales_[j] + 0.25 + problem_.options.ridge / 4);
+    std::vector<double> counts(sum_.observed().begin(), sum_.observed().end());
+    for (TermId t = 0; t < terms_.size(); ++t) {
+      for (std::size_t j = terms_.offset(t); j < terms_.offset(t + 1); ++j)
+        counts[j] /= static_cast<double>(terms_[t].size());
+    }
+    counts.push_back(problem_.weighting.observations);
+    for (TermId t = 0; t < terms_.size(); ++t) {
+      const TermTable table(terms_, t);
+      for (const double count : table.margin(counts))
+        inverse_counts_.add(
+            1 / (static_cast<double>(terms_[t].size()) * std::max(count, 0.0) + 1 + problem_.options.ridge));
+      for (std::uint32_t cell = 0; cell < table.parameters().size(); ++cell) {
+        if (table.parameters()[cell] - terms_.offset(t) < terms_.parameter_count(t)) own_cells_.add(cell);
+      }
+      inverse_counts_.end_list();
+      own_cells_.end_list();
+    }
   }
 
   const WholeProblem& problem_;
   const TermSet& terms_;
   ConditionalSum sum_;
-  std::vector<double> scales_;
+  Ragged<double> inverse_counts_;    // by term, then cell
+  Ragged<std::uint32_t> own_cells_;  // by term, then parameter
 };
 
 class JointPseudoFitter {
