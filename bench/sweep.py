@@ -52,6 +52,7 @@ CASES = [
         fit("packed", shape, data="packed"),
         fit("weights", shape, "--weights w", "weighted"),
         fit("missing values", shape, data="holes"))),
+    method("pseudo", "21-level cliques"),
     method("one-hop", "lattice"),
     method("two-hop", "lattice", rivals.loglin_regions),
     fit("ipf", "lattice", "--method two-hop --solver ipf", rival=rivals.loglin_regions),

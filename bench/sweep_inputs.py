@@ -44,6 +44,7 @@ SHAPES: dict[str, Callable[[int], Shape]] = {
     "4-level lattice": lambda k: Shape(f"{6 * k}x6", levels=4),
     "tall 4-level lattice": lambda k: Shape("4x4", rows=20_000 * k, levels=4),
     "21-level ring": lambda k: Shape(str(6 * k), levels=21, options=("--periodic", "--strength", 0.3)),
+    "21-level cliques": lambda k: Shape(cliques(k, 10), 20_000, 21, options=("--strength", 0.3)),
     "3-D grid": lambda k: Shape(f"{6 * k}x6x6"),
     "random graph": lambda k: Shape(three_picks_each(150 * k)),
     "scale-free": lambda k: Shape(scale_free_edges(200 * k, 1)),

@@ -73,6 +73,11 @@ class BatchWorker {
       for (std::size_t row = first; row < root.size(); ++row) variance += root[row][first] * root[row][first];
       return 1 / variance;
     }
+    if (first + size == root.size()) {  // the last block of the root is triangular
+      double log_root = 0;
+      for (std::size_t j = first; j < root.size(); ++j) log_root += std::log(root[j][j]);
+      return std::exp(-2 * log_root / static_cast<double>(size));
+    }
     constexpr double kNextToNone = 1e-30;
     add_gram(root, first, block_.reset(size));
     return block_.factor(0) ? std::exp(-block_.log_determinant() / static_cast<double>(size)) : kNextToNone;

@@ -30,7 +30,9 @@ void GaussianPrior::weigh_term(TermId term, std::span<double> block) const {
   for (double& value : block) value *= strengths_[term];
   for_each_line(terms, term, 1, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId v) {
     double sum = 0;
+#pragma omp simd reduction(+ : sum)
     for (std::size_t i = 0; i < length; ++i) sum += block[first + i * stride];
+    if (sum == 0) return;  // as most lines of a unit vector are
     sum /= terms.levels(v);
     for (std::size_t i = 0; i < length; ++i) block[first + i * stride] -= sum;
   });
