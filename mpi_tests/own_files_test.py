@@ -1,6 +1,7 @@
 """hopfit replaces what it wrote, and a slip of --out loses no file of the user's."""
 
 import os
+import subprocess
 
 import support
 
@@ -66,6 +67,19 @@ class SingleFiles(support.ProgramTest):
         self.write("rows.csv", "edited")
         for name in ("rows.csv", self.DATA, "m/model.txt"):
             self.assert_refused(*sample, name, naming="--force")
+
+
+class WithoutAttributes(support.ProgramTest):
+    def test_every_replaced_file_is_kept(self):
+        self.write("mock.c", "#include <errno.h>\nlong getxattr() { errno = ENOTSUP; return -1; }\n")
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", "mock.so", "mock.c"], cwd=self.tmp, check=True)
+        self.hopfit(*SIMULATE)
+        self.write("out.csv", "mine")
+        for seed in (1, 2):
+            self.hopfit("sample", "m", "--rows", 50, "--seed", seed, "--out", "out.csv",
+                        env={"LD_PRELOAD": str(self.tmp / "mock.so")})
+        self.assertEqual((self.tmp / "out.csv.~1~").read_text(), "mine")
+        self.assertEqual(len({path.read_text() for path in self.tmp.glob("out.csv*")}), 3)
 
 
 if __name__ == "__main__":

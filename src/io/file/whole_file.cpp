@@ -25,6 +25,13 @@ bool have_same_bytes(const std::filesystem::path& a, const std::filesystem::path
   return file_size(a) == file_size(b) && file_fingerprint(a) == file_fingerprint(b);
 }
 
+std::filesystem::path unused_backup_name(const std::filesystem::path& file) {
+  for (int number = 1;; ++number) {
+    std::filesystem::path name = fmt::format("{}.~{}~", file.string(), number);
+    if (!exists(symlink_status(name))) return name;
+  }
+}
+
 bool is_part_of(const std::filesystem::path& file, const std::filesystem::path& input) {
   std::error_code absent;
   for (const char* part : kModelFiles) {
@@ -89,7 +96,7 @@ void WholeFile::commit() {
   setxattr(staging_.c_str(), kMarkName, mark.data(), mark.size(), 0);  // without it, the file is only safer
   if (if_different_ != IfDifferent::kReplace && !have_same_bytes(staging_, target_)) {
     if (if_different_ == IfDifferent::kRefuse) refuse_replacement();
-    std::filesystem::rename(target_, target_.string() + "~");
+    std::filesystem::rename(target_, unused_backup_name(target_));
   }
   std::filesystem::rename(staging_, target_);
 }
