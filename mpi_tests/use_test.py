@@ -69,6 +69,11 @@ class Query(UseTest):
 
 
 class ScoreAndImpute(UseTest):
+    def test_no_factor_outweighs_a_zero(self):
+        self.write("z.uai", "MARKOV 3 2 2 2 2 2 0 1 2 1 2 4 1 0 1 1 4 1 1 1e60 1")
+        self.write("z.csv", "0,1,2\n0,0,0\n")  # the middle variable is certain, and the others are even
+        self.assertAlmostEqual(self.json("score", "z.uai", "z.csv")["mean_pseudo_log_likelihood"], math.log(1 / 4))
+
     def test_columns_and_levels_are_matched_by_name(self):
         self.write("data.csv", "id,cured,dose,count\na,yes,mid,3\nb,yes,,1\n")
         score = self.json("score", "model", "data.csv", "--per-row", "rows.csv")

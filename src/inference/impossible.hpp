@@ -8,8 +8,8 @@
 // Gibbs sampling and scoring of models that have impossible cells.
 namespace hopfit {
 
-/// The model with its impossible cells, if any, made e^60 times rarer instead. A chain then finds its way
-/// out of them, and never goes back.
+/// The model with its impossible cells, if any, made at least e^60 times rarer instead. A chain then finds
+/// its way out of them, and never goes back.
 Model without_impossible_cells(const Model& model);
 
 /// The conditionals of that model.

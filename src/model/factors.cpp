@@ -131,11 +131,24 @@ Model soften(const Model& model, double penalty) {
   Factors factors = to_factors(model);
   Ragged<double> logs;
   std::vector<double> table;
-  for (std::size_t f = 0; f < factors.logs.size(); ++f) {
+  std::vector<std::size_t> cells;
+  const auto lift = [&](std::size_t f) {
     table.assign(factors.logs[f].begin(), factors.logs[f].end());
-    std::vector<std::size_t> cells;
+    cells.clear();
     lift_impossible(table, cells);
-    for (const std::size_t cell : cells) table[cell] -= penalty;
+  };
+  std::vector<double> pulls(
+      factors.levels.size());  // the most that a variable's factors can favour one level
+  for (std::size_t f = 0; f < factors.logs.size(); ++f) {
+    lift(f);
+    for (const VariableId v : factors.scopes[f])
+      pulls[v] += std::ranges::max(table) - std::ranges::min(table);
+  }
+  for (std::size_t f = 0; f < factors.logs.size(); ++f) {
+    lift(f);
+    double pull = 0;
+    for (const VariableId v : factors.scopes[f]) pull = std::max(pull, pulls[v]);
+    for (const std::size_t cell : cells) table[cell] -= penalty + pull;
     logs.push_back(table);
   }
   factors.logs = std::move(logs);

@@ -28,7 +28,8 @@ Model from_factors(std::vector<Variable> variables, const Factors& factors);
 /// the free ones. Their sum over states is the evidence's share of Z.
 Factors condition(const Factors& factors, std::span<const Level> evidence);
 
-/// The model with each impossible cell's log-weight lowered by `penalty` instead.
+/// The model with finite weights instead: an impossible cell is at least e^penalty times rarer than a
+/// possible one that differs from it in one variable.
 Model soften(const Model& model, double penalty);
 
 /// The cells of factor `f` as a table over `axes`, in that order.
