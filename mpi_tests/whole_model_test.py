@@ -62,6 +62,15 @@ class Exact(WholeModelTest):
         self.write("data.csv", as_csv([*model.names, "w"], rows))
         self.assert_same(self.fit("exact", "--weights", "w"), self.fit("two-hop", "--weights", "w"))
 
+    def test_rows_of_negligible_weight_give_no_false_estimate_at_the_boundary(self):
+        self.write("model.txt", "a,b\nb,c\n")
+        cells = [(a, b, c) for a in range(2) for b in range(2) for c in range(2) if (b, c) != (1, 1)]
+        for weight, code in ((1e-4, 0), (1e-14, 1)):
+            self.write("data.csv", "a,b,c,w\n" + "".join(f"{a},{b},{c},{weight ** a}\n" * 20 for a, b, c in cells))
+            fitted = self.fit("exact", "--weights", "w", code=code)["a", "1"]
+            self.assertEqual(fitted.status, "unconverged" if code else "ok")
+            self.assertTrue(code or abs(fitted.estimate - np.log(weight)) < 1e-6)
+
 
 class MissingValues(WholeModelTest):
     def test_em_removes_the_bias_of_available_rows(self):

@@ -56,6 +56,9 @@ void report_piece(PieceSolver& solver, PieceFit& fit) {
                            : undetermined    ? Status::kBoundary
                                              : determined);
   }
+  if (fit.outcome.prior == PriorUse::kBoundary && !fit.prior_on_all) {
+    for (const std::size_t j : fit.supremum.unresolved) fit.statuses[j] = Status::kUnconverged;
+  }
   for (const std::size_t j : solver.likelihood.held) {
     fit.parameters[j] = 0;
     fit.variances[j] = NAN;

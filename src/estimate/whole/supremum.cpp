@@ -100,6 +100,11 @@ bool measure_null_space(PieceSolver& solver, Supremum& supremum) {
       support.total();
   if (&support != &solver.counts() && !reach_supremum(solver, solver.counts())) return false;
   solver.variances = solver.inverse_information();
+  // Where the damping is a fair part of a parameter's curvature, the climb has stopped short.
+  const double largest = 0.01 / rounding_curvature(solver.counts().total());
+  for (std::size_t j = 0; j < solver.size(); ++j) {
+    if (!solver.undetermined[j] && solver.variances[j] > largest) supremum.unresolved.push_back(j);
+  }
   return true;
 }
 

@@ -18,6 +18,8 @@ struct Supremum {
   /// with a positive fit, and far lower in the others that are not ruled out. Empty if it is attained.
   std::vector<double> recession;
   double recession_level = 0;
+  /// Parameters that are determined, but by rows whose weight is lost in the rounding of the others'.
+  std::vector<std::size_t> unresolved;
 };
 
 ImpossibleCells empty_cells(std::span<const VariableId> variables, std::span<const double> margin);
