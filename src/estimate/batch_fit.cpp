@@ -94,7 +94,7 @@ class BatchWorker {
       out.terms.push_back(
           {own_terms[t - plan.first_own_term],
            std::ranges::max(statuses.subspan(first, terms.parameter_count(t))), owners,
-           static_cast<std::uint8_t>(std::ranges::find_if(terms[t], owner) - terms[t].begin()),
+           static_cast<std::uint8_t>(std::ranges::find_if(terms[t], owner) - terms[t].begin()), 0,
            needs_weight ? precision(first, terms.parameter_count(t)) : 1});
     }
   }

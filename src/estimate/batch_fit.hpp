@@ -14,6 +14,7 @@ struct TermEstimate {
   Status status;             ///< the worst among its parameters
   std::uint8_t owners;       ///< how many of its variables own this region
   std::uint8_t first_owner;  ///< the position of the first of them in the term
+  std::uint8_t padding;      ///< so that a checkpoint holds no stray byte
   /// The determinant of its covariance block to the power -1 / size, which no relabelling changes.
   double precision;
 };
