@@ -40,9 +40,19 @@ HWY_INLINE double total(hn::Vec<decltype(kWords)> counts) {
 template <std::size_t kExtent>
 HWY_INLINE double count_common_rows(std::span<const Word* const, kExtent> planes, std::size_t words) {
   auto rows = hn::Zero(kWords);
+#if HWY_TARGET == HWY_AVX3_DL || HWY_TARGET == HWY_SCALAR
 #pragma GCC unroll 4
   for (std::size_t w = 0; w < words; w += kWordLanes)
     rows = hn::Add(rows, hn::PopulationCount(common_rows(planes, w)));
+#else  // counting by bytes is a table look-up, and widening the counts would cost more than that
+  constexpr hn::Repartition<std::uint8_t, decltype(kWords)> kBytes;
+  for (std::size_t w = 0; w < words;) {
+    auto bytes = hn::Zero(kBytes);
+    for (const std::size_t end = std::min(words, w + 31 * kWordLanes); w < end; w += kWordLanes)
+      bytes = hn::Add(bytes, hn::PopulationCount(hn::BitCast(kBytes, common_rows(planes, w))));
+    rows = hn::Add(rows, hn::SumsOf8(bytes));
+  }
+#endif
   return total(rows);
 }
 

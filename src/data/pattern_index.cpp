@@ -69,8 +69,9 @@ void PatternIndex::find(Planes planes, const Word* active, std::size_t words, st
   const auto known = static_cast<std::uint32_t>(size_);
   const auto differ = [&, hash_is_key = planes_ <= 64](std::uint32_t a, std::uint32_t b) {
     return hashes_[a] != hashes_[b] ||
-           (!hash_is_key && std::ranges::any_of(std::span(keys_).first(chunks_),
-                                                [&](const auto& keys) { return keys[a] != keys[b]; }));
+           (!hash_is_key && a != b &&
+            std::ranges::any_of(std::span(keys_).first(chunks_),
+                                [&](const auto& keys) { return keys[a] != keys[b]; }));
   };
   places_.resize(64 * words);
   for_each_row(active, words, [&](std::size_t row) {

@@ -10,32 +10,38 @@ void ProportionalFitter::add_log_margin(const RegionPlan& plan, const TableCount
                                         double smoothing, double power, std::vector<double>& parameters) {
   if (power == 0) return;
   plan.margin(term, counts.margins, table_);
-  const double each = smoothing / static_cast<double>(table_.size());
+  const double each = smoothing * static_cast<double>(plan.most_cells) / static_cast<double>(table_.size());
   for (double& cell : table_) cell = power * std::log(std::max(cell, 0.0) + each);
   plan.add_to_parameters(term, table_, parameters);
+}
+
+// The value comes by formula, without clamps or prior.
+void ProportionalFitter::fit_independence(const RegionLikelihood& likelihood, double smoothing,
+                                          Point& point) {
+  const RegionPlan& plan = likelihood.plan();
+  const TermSet& terms = plan.terms();
+  const TableCounts& counts = likelihood.counts();
+  point.x.assign(terms.parameter_count(), 0);
+  point.value = 0;
+  for (TermId t = plan.first_term(); t < terms.size(); ++t) {
+    if (terms[t].size() > 1) continue;
+    add_log_margin(plan, counts, t, smoothing, 1, point.x);
+    double z = 1;
+    for (std::size_t j = terms.offset(t); j < terms.offset(t + 1); ++j) {
+      z += std::exp(point.x[j]);
+      point.value += point.x[j] * counts.margins[j];
+    }
+    point.value -= counts.total() * std::log(z);
+  }
 }
 
 bool ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point,
                                      bool with_information) {
   const RegionPlan& plan = likelihood.plan();
-  const TermSet& terms = plan.terms();
-  const TableCounts& counts = likelihood.counts();
-  smoothing *= static_cast<double>(plan.most_cells);
-
-  point.x.assign(terms.parameter_count(), 0);
-  independent_.x = point.x;
-  independent_.value = 0;  // by formula, without clamps or prior
-  for (TermId t = plan.first_term(); t < terms.size(); ++t) {
-    add_log_margin(plan, counts, t, smoothing, plan.counting_numbers[t], point.x);
-    if (terms[t].size() > 1) continue;
-    add_log_margin(plan, counts, t, smoothing, 1, independent_.x);
-    double z = 1;
-    for (std::size_t j = terms.offset(t); j < terms.offset(t + 1); ++j) {
-      z += std::exp(independent_.x[j]);
-      independent_.value += independent_.x[j] * counts.margins[j];
-    }
-    independent_.value -= counts.total() * std::log(z);
-  }
+  fit_independence(likelihood, smoothing, independent_);
+  point.x.assign(plan.terms().parameter_count(), 0);
+  for (TermId t = plan.first_term(); t < plan.terms().size(); ++t)
+    add_log_margin(plan, likelihood.counts(), t, smoothing, plan.counting_numbers[t], point.x);
   if (with_information) {
     likelihood.factor_information(point);  // the same pass evaluates the point
   } else {

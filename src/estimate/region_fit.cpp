@@ -43,7 +43,13 @@ bool RegionFitter::mark_empty_margins(const MarginalTable& table) {
 
 void RegionFitter::maximise(int max_informations) {
   const bool cheap = likelihood_.information_cost() <= kCheapInformation;
-  const bool far_from_a_tree = ipf_.first_cycle(likelihood_, kStartSmoothing, point_, cheap);
+  bool far_from_a_tree = false;
+  if (likelihood_.is_wide_regression() && !cheap) {  // a cycle would overshoot, and take several halvings
+    ipf_.fit_independence(likelihood_, kStartSmoothing, point_);
+    likelihood_.evaluate(point_);
+  } else {
+    far_from_a_tree = ipf_.first_cycle(likelihood_, kStartSmoothing, point_, cheap);
+  }
   converged_ = maximiser_.maximise(likelihood_, point_, max_informations, far_from_a_tree);
   measure_variances();
 }

@@ -1,6 +1,7 @@
 #include "estimate/region_likelihood.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <utility>
 
@@ -50,6 +51,7 @@ void RegionLikelihood::choose(const TableCounts& counts, GaussianPrior* prior, d
   damping_ = damping;
   pivot_floor_ = pivot_floor;
   cell_scales_.clear();
+  has_gram_ = false;
   if (is_star_) star_.weigh(counts.patterns.data());
 }
 
@@ -143,9 +145,34 @@ void RegionLikelihood::prepare_preconditioner() {
   }
 }
 
+// One binary variable with many neighbours is a logistic regression. Its information would be the
+// covariates' Gram matrix, which takes only population counts, if every pattern had the same variance.
+bool RegionLikelihood::factor_gram() {
+  const ConditionalPlan::Factor& factor = plan_->model.plan.factors.front();
+  const PatternPlanes& patterns = moments_.patterns();
+  const std::size_t words = plane_words(patterns.count);
+  const double ones = counts_->margins[plan_->first_parameter() + factor.parameters[0]];
+  const double variance = ones * (1 - ones / counts_->total()) / static_cast<double>(patterns.count);
+  PaddedMatrix& matrix = gram_.reset(factor.covariates.size());
+  for (std::size_t c = 0; c < matrix.size(); ++c) {
+    for (std::size_t d = c; d < matrix.size(); ++d) {
+      const std::array planes{&patterns.covariates[factor.covariates[c] * words],
+                              &patterns.covariates[factor.covariates[d] * words]};
+      const auto [row, column] = std::minmax(factor.parameters[c], factor.parameters[d]);
+      matrix[row][column] = variance * (d == 0 ? static_cast<double>(patterns.count)
+                                               : sum_common_rows(planes, words, nullptr)) +
+                            (c == d ? 0.1 : 0);
+    }
+  }
+  if (prior_ != nullptr) prior_->add_curvature(matrix);
+  return has_gram_ = gram_.factor(0);
+}
+
 // The derivative of the junction-tree formula for the parameters. At the observed margins it is the inverse
 // information of a tree. Elsewhere that may not be definite, and the margins of independence are used.
 void RegionLikelihood::precondition(std::span<double> vector) {
+  if (is_wide_regression() && (has_gram_ || factor_gram()))
+    return gram_.solve(vector.subspan(plan_->first_parameter()));
   if (cell_scales_.empty()) prepare_preconditioner();
   work_.assign(vector.begin(), vector.end());
   work_.push_back(0);  // the total does not change

@@ -32,6 +32,10 @@ class RegionLikelihood : public Objective {
   /// Each feature's expected count, and then the total. For a region without a buffer.
   std::vector<double> expected_features(const TableCounts& counts, const std::vector<double>& parameters);
 
+  /// Whether the interior is one binary variable with many neighbours.
+  bool is_wide_regression() const {
+    return plan_->size.interior == 1 && plan_->size.keyed > 0 && plan_->size.forms_information();
+  }
   const RegionPlan& plan() const { return *plan_; }
   const TableCounts& counts() const { return *counts_; }
   GaussianPrior* prior() const { return prior_; }
@@ -49,6 +53,7 @@ class RegionLikelihood : public Objective {
   void consider_star(const RegionSize& size, bool has_clamps);
   void finish_evaluation(Point& point, double log_z);
   void prepare_preconditioner();
+  bool factor_gram();
 
   const RegionPlan* plan_ = nullptr;
   const TableCounts* counts_ = nullptr;
@@ -60,7 +65,8 @@ class RegionLikelihood : public Objective {
   bool is_star_ = false;
   StarTable star_table_;
   StarMoments star_;
-  Cholesky cholesky_;
+  Cholesky cholesky_, gram_;
+  bool has_gram_ = false;
   Ragged<double> cell_scales_;  // by term, for the preconditioner
   std::vector<double> table_, work_;
 };

@@ -20,6 +20,9 @@ class BatchJob {
   /// The batch's share of the work, on any scale, for the progress bar.
   virtual double cost(std::size_t batch) const = 0;
 
+  /// Whether all of it takes less time than starting threads would.
+  virtual bool is_brief() const { return false; }
+
   /// Does the batch on the master. Called from many threads at once.
   virtual Bytes run(std::size_t batch) const = 0;
   /// All that a worker needs to do the batch. Called from many threads at once.

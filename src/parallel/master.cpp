@@ -31,8 +31,9 @@ class Master final : public Team {
     report_progress();
     const bool with_workers = crew_.transport != nullptr;
     if (with_workers) announce();
+    const std::size_t useful_threads = job_.is_brief() ? 1 : count_;
     run_threads(with_workers ? own_threads()
-                             : static_cast<int>(std::min<std::size_t>(own_threads(), count_)));
+                             : static_cast<int>(std::min<std::size_t>(own_threads(), useful_threads)));
     if (with_workers) conclude();
     if (error_) std::rethrow_exception(error_);
     if (accepted_ < count_) interrupt();

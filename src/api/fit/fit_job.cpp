@@ -1,4 +1,6 @@
 #include "api/fit/fit_job.hpp"
+
+#include <numeric>
 #include "parallel/crew.hpp"
 
 namespace hopfit {
@@ -51,6 +53,11 @@ RegionBatch FitJob::plan(std::size_t batch) const {
   const std::lock_guard lock(planners_mutex_);
   idle_planners_.push_back(std::move(planner));
   return regions;
+}
+
+bool FitJob::is_brief() const {
+  constexpr double kAboutAMillisecond = 3e7;
+  return std::reduce(partition_.costs.begin(), partition_.costs.end()) < kAboutAMillisecond;
 }
 
 Bytes FitJob::run(std::size_t batch) const {

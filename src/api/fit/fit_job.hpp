@@ -36,6 +36,7 @@ class FitJob final : public BatchJob {
   std::string_view kind() const override { return kFitJobKind; }
   std::size_t batch_count() const override { return partition_.costs.size(); }
   double cost(std::size_t batch) const override { return partition_.costs[batch]; }
+  bool is_brief() const override;
   Bytes run(std::size_t batch) const override;
   Bytes request(std::size_t batch) const override;
   void accept(std::size_t batch, std::span<const std::byte> result) override;

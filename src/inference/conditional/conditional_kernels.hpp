@@ -6,6 +6,7 @@
 #include "data/aligned.hpp"
 #include "data/columns.hpp"
 #include "inference/conditional/covariance_tape.hpp"
+#include "inference/conditional/pattern_keys.hpp"
 
 namespace hopfit {
 
@@ -17,6 +18,15 @@ struct PatternPlanes {
   /// By pattern, then group: which of its factor's covariates holds, or its idle one. May be empty,
   /// unless a tape scatters.
   std::vector<std::uint16_t> holding;
+  /// By stretch. The first few are kept for the next information matrix, and the others share a place.
+  mutable std::vector<PatternKeys> keys;
+
+  PatternKeys& keys_from(std::size_t first) const {
+    constexpr std::size_t kKept = 16;
+    const std::size_t place = std::min(first / PatternKeys::kStretch, kKept);
+    if (place == kKept && keys.size() > kKept) keys.pop_back();
+    return place < keys.size() ? keys[place] : keys.emplace_back(covariates.data(), count, first);
+  }
 };
 
 /// One run of inference over all patterns. Outputs that are null are not computed.

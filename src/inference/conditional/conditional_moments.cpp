@@ -29,6 +29,7 @@ bool ConditionalMoments::assign(const ConditionalModel& model, const MarginalTab
   }
   patterns_.allowed.clear();
   patterns_.holding.clear();
+  patterns_.keys.clear();
   if (table.has_clamps) mark_allowed_levels();
   planes_ = table.planes;
   identity_ = model.identity;

@@ -8,10 +8,7 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <numeric>
 
-#include "data/bit_kernels.hpp"
 #include "inference/conditional/conditional_kernels.hpp"
 #include "inference/tile-inl.hpp"
 
@@ -24,15 +21,12 @@ class KeyedSums {
  public:
   /// `covariances` has CovarianceTape::kStretch numbers for each keyed entry, from pattern `first` on.
   KeyedSums(const ConditionalPass& pass, const double* covariances, std::size_t first)
-      : pass_(pass),
-        covariances_(covariances),
-        first_(first),
-        count_(std::min(kStretch, pass.patterns->count - first)) {}
+      : pass_(pass), covariances_(covariances), keys_(pass.patterns->keys_from(first)) {}
 
   void add(const CovarianceTape::Block& block) {
     const auto& [keyed, spread] = pass_.tape->longer_first(block);
-    const std::vector<Sorted>& chunks = sorted_by_chunks(keyed.covariates);
-    const std::vector<Word>& bits = bits_by_pattern(spread.covariates);
+    const std::vector<Sorted>& chunks = keys_.sorted_by_chunks(keyed.covariates);
+    const std::vector<Word>& bits = keys_.bits_by_pattern(spread.covariates);
     const std::size_t stride = whole_octets(spread.covariates.size());
     double* sums = pass_.sums + block.first_sum;
     for (std::size_t entry = 0; entry < block.entries; ++entry) {
@@ -49,16 +43,11 @@ class KeyedSums {
   }
 
  private:
-  using Covariates = std::vector<std::uint32_t>;
-  static constexpr std::size_t kBits = CovarianceTape::kKeyBits;
-  static constexpr std::size_t kKeys = 1 << kBits;
-  static constexpr std::size_t kStretch = CovarianceTape::kStretch;
+  using Sorted = PatternKeys::Sorted;
+  static constexpr std::size_t kBits = PatternKeys::kBits;
+  static constexpr std::size_t kKeys = PatternKeys::kKeys;
+  static constexpr std::size_t kStretch = PatternKeys::kStretch;
   static constexpr std::size_t kStrip = kDoubleLanes == 8 ? 8 : 4;  // octets whose sums stay in registers
-
-  struct Sorted {
-    std::array<std::uint16_t, kStretch> patterns;
-    std::array<std::uint16_t, kKeys + 2> starts;
-  };
 
   // The octet of 0 and 1 for each byte.
   alignas(64) static constexpr auto kLanesOf = [] {
@@ -67,40 +56,6 @@ class KeyedSums {
       lanes[i] = static_cast<double>(i / kOctet >> i % kOctet & 1);
     return lanes;
   }();
-
-  void read_keys(std::span<const std::uint32_t> covariates, std::size_t most) {
-    const std::size_t words = plane_words(pass_.patterns->count);
-    std::array<const Word*, 16> planes{};
-    const std::size_t used = std::min(most, covariates.size());
-    for (std::size_t b = 0; b < used; ++b)
-      planes[b] = &pass_.patterns->covariates[covariates[b] * words + first_ / 64];
-    planes_to_keys({planes.data(), used}, plane_words(count_), keys_.data());
-  }
-
-  const std::vector<Sorted>& sorted_by_chunks(const Covariates& covariates) {
-    std::vector<Sorted>& chunks = sorted_[covariates];
-    for (std::size_t c = chunks.size() * kBits; c < covariates.size(); c += kBits) {
-      read_keys(std::span(covariates).subspan(c), kBits);
-      auto& [patterns, starts] = chunks.emplace_back();
-      for (std::size_t p = 0; p < count_; ++p) ++starts[keys_[p] + 2];
-      std::partial_sum(starts.begin(), starts.end(), starts.begin());
-      for (std::size_t p = 0; p < count_; ++p) patterns[starts[keys_[p] + 1]++] = p;
-    }
-    return chunks;
-  }
-
-  // A stretch of words for each 64 covariates.
-  const std::vector<Word>& bits_by_pattern(const Covariates& covariates) {
-    std::vector<Word>& bits = bits_[covariates];
-    if (!bits.empty()) return bits;
-    bits.resize((covariates.size() + 63) / 64 * kStretch);
-    for (std::size_t c = 0; c < covariates.size(); c += 16) {
-      read_keys(std::span(covariates).subspan(c), 16);
-      Word* const words = &bits[c / 64 * kStretch];
-      for (std::size_t p = 0, count = count_; p < count; ++p) words[p] |= Word{keys_[p]} << c % 64;
-    }
-    return bits;
-  }
 
   template <std::size_t kCount>
   static void add_strip(std::size_t octets, const Sorted& sorted, const double* values, const Word* bits,
@@ -143,10 +98,7 @@ class KeyedSums {
 
   const ConditionalPass& pass_;
   const double* covariances_;
-  std::size_t first_, count_;
-  std::array<std::uint16_t, kStretch> keys_{};
-  std::map<Covariates, std::vector<Sorted>> sorted_;
-  std::map<Covariates, std::vector<Word>> bits_;
+  PatternKeys& keys_;
 };
 
 }  // namespace hopfit::HWY_NAMESPACE
