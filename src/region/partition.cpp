@@ -77,8 +77,14 @@ class Partitioner {
   }
 
  private:
+  // A lone costly vertex would need all its region's columns to itself, so a large model's go in eights.
+  bool is_full() const {
+    return open_cost_ >= target_ && open_size_ >= std::min<std::size_t>(8, costs_.size() / 512);
+  }
+
   void place(VariableId v) {
     placed_[v] = true;
+    ++open_size_;
     result_.batches.add(v);
     open_cost_ += costs_[v];
   }
@@ -87,6 +93,7 @@ class Partitioner {
     result_.batches.end_list();
     result_.costs.push_back(open_cost_);
     open_cost_ = 0;
+    open_size_ = 0;
   }
 
   void place_whole_components() {
@@ -101,7 +108,7 @@ class Partitioner {
                            [&](VariableId v) { return chooser.reaches_all(v, size); });
       if (owners.empty() || !chooser.choose(owners[0]).buffer.empty()) continue;
       for (const VariableId v : owners) place(v);
-      if (open_cost_ >= target_) close_batch();
+      if (is_full()) close_batch();
     }
   }
 
@@ -109,15 +116,15 @@ class Partitioner {
   void grow_patch(VariableId seed) {
     queue_.assign(1, seed);
     place(seed);
-    for (std::size_t next = 0; next < queue_.size() && open_cost_ < target_; ++next) {
+    for (std::size_t next = 0; next < queue_.size() && !is_full(); ++next) {
       for (const VariableId w : rules_.graph.neighbours(queue_[next])) {
-        if (open_cost_ >= target_) break;
+        if (is_full()) break;
         if (placed_[w]) continue;
         place(w);
         queue_.push_back(w);
       }
     }
-    if (open_cost_ >= target_) close_batch();
+    if (is_full()) close_batch();
   }
 
   const RegionRules& rules_;
@@ -125,6 +132,7 @@ class Partitioner {
   std::vector<bool> placed_;
   std::vector<VariableId> queue_;
   double target_ = 0, open_cost_ = 0;
+  std::size_t open_size_ = 0;
   Partition result_;
 };
 

@@ -26,9 +26,8 @@ class ArmSums {
   /// Writes the states' probabilities, and the ratios `lanes` apart. Returns the arm's own part of the sum
   /// of count * log Z: its sum at the centre's baseline, or at the level to which that is clamped.
   HWY_NOINLINE Octet sum_out_leaves(const double* exponentials, std::size_t lanes) const {
-    double* const features = work_.features.reserve(plan_.feature_ends.size() * line_);
-    work_.states.reserve(plan_.features.size() * line_);
-    double* const ratios = work_.ratios.reserve(lanes * line_);
+    double* const features = work_.features;
+    double* const ratios = work_.ratios;
     if (lanes >= levels_) std::fill_n(ratios, lanes * line_, 0.0);
     Octet log_z = Octet::all(0);
     for (std::size_t b = 0; b < line_; b += kOctet) {
@@ -47,7 +46,7 @@ class ArmSums {
   /// On entry the masses are those of the rows, at the free levels. Completes them, and writes each
   /// statistic's expectation.
   HWY_NOINLINE void expect(double* expected) const {
-    double* const features = work_.features.data();
+    double* const features = work_.features;
     for (std::size_t b = 0; b < line_; b += kOctet) {
       Octet rest = at(work_.counts, 0, b);
       for (std::size_t f = 0; f < plan_.feature_ends.size(); ++f)
@@ -56,7 +55,7 @@ class ArmSums {
         const Octet of_rows = x > 0 ? at(work_.masses, x, b) : rest;
         rest = rest - of_rows;
         const Octet mass = of_rows + at(work_.known, x, b);
-        mass.store(work_.masses.data() + x * line_ + b);
+        mass.store(work_.masses + x * line_ + b);
         add_states(x, b, mass, features + b, line_);
       }
     }
@@ -71,7 +70,7 @@ class ArmSums {
   /// Writes StarWork::Arm::means. `scratch` holds an octet for each feature and level.
   void tabulate_means(double* scratch) const {
     const std::size_t features = plan_.feature_ends.size();
-    double* const means = work_.means.reserve(plan_.octets() * line_ * levels_ * kOctet);
+    double* const means = work_.means;
     for (std::size_t b = 0; b < line_; b += kOctet) {
       std::fill_n(scratch, levels_ * features * kOctet, 0.0);
       for (std::size_t x = 0; x < levels_; ++x) {
@@ -113,11 +112,11 @@ class ArmSums {
   }
 
  private:
-  HWY_INLINE Octet at(const AlignedDoubles& lines, std::size_t line, std::size_t b) const {
-    return Octet::load(lines.data() + line * line_ + b);
+  HWY_INLINE Octet at(const double* lines, std::size_t line, std::size_t b) const {
+    return Octet::load(lines + line * line_ + b);
   }
   HWY_INLINE Octet covariate(const StarPlan::Parameter& parameter, std::size_t b) const {
-    return at(table_.covariates, parameter.covariate, b);
+    return at(table_.covariates.data(), parameter.covariate, b);
   }
 
   HWY_INLINE double dot(const double* line, const StarPlan::Parameter& parameter) const {
@@ -149,10 +148,10 @@ class ArmSums {
 
   // Returns the sum of the states' weights at one level of the centre, and its inverse.
   HWY_INLINE std::pair<Octet, Octet> normalise_states(std::size_t x, std::size_t b) const {
-    double* const states = work_.states.data() + x * leaf_states_ * line_ + b;
+    double* const states = work_.states + x * leaf_states_ * line_ + b;
     Octet sum = Octet::all(0);
     for (std::size_t y = 0; y < leaf_states_; ++y) {
-      Octet weight = has_clamps_ ? at(table_.allowed, y, b) : Octet::all(1);
+      Octet weight = has_clamps_ ? at(table_.allowed.data(), y, b) : Octet::all(1);
       for (const std::uint32_t f : plan_.features[x * leaf_states_ + y])
         weight = weight * at(work_.features, f, b);
       weight.store(states + y * line_);

@@ -1,14 +1,33 @@
 #include "inference/star/moments.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <utility>
 
 namespace hopfit {
 
 void StarMoments::assign(const StarPlan& plan, const StarTable& table) {
   work_.plan = &plan;
   work_.table = &table;
-  if (work_.arms.size() < plan.arms.size()) work_.arms.resize(plan.arms.size());
+  work_.arms.resize(plan.arms.size());
+  const auto for_each_table = [&](const auto& visit) {
+    for (std::size_t a = 0; a < plan.arms.size(); ++a) {
+      StarWork::Arm& arm = work_.arms[a];
+      const std::size_t line = table.arms[a].line;
+      visit(arm.known, line * plan.centre_levels);
+      visit(arm.counts, line);
+      visit(arm.features, line * plan.arms[a].feature_ends.size());
+      visit(arm.states, line * plan.arms[a].features.size());
+      visit(arm.ratios, line * std::bit_ceil(plan.centre_levels - 1));
+      visit(arm.masses, line * plan.centre_levels);
+      visit(arm.means, line * plan.centre_levels * plan.arms[a].octets() * kOctet);
+    }
+  };
+  std::size_t total = 0;
+  for_each_table([&](double*, std::size_t size) { total += size; });
+  double* next = work_.arm_memory.reserve(total);
+  for_each_table([&](double*& start, std::size_t size) { start = std::exchange(next, next + size); });
 }
 
 void StarMoments::weigh(const double* counts) {
@@ -21,7 +40,8 @@ void StarMoments::weigh(const double* counts) {
 
   for (std::size_t a = 0; a < work_.plan->arms.size(); ++a) {
     const StarTable::Arm& arm = table.arms[a];
-    double* const known = work_.arms[a].known.filled(work_.plan->centre_levels * arm.line, 0);
+    double* const known = work_.arms[a].known;
+    std::fill_n(known, work_.plan->centre_levels * arm.line, 0.0);
     for (std::size_t i = 0; i < table.clamped.size(); ++i)
       known[table.clamped[i].second * arm.line + arm.clamped_local[i]] += counts[table.clamped[i].first];
   }

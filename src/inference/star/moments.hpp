@@ -10,20 +10,21 @@ namespace hopfit {
 /// What the star's kernels read and write. A row's numbers for the centre's free levels take `lanes` places.
 struct StarWork {
   struct Arm {
-    AlignedDoubles known;     ///< a line for each level of the centre: its count where it is clamped
-    AlignedDoubles counts;    ///< a line: those of the rows
-    AlignedDoubles features;  ///< a line for each: its factor on the way up, its count on the way down
-    AlignedDoubles states;    ///< a line for each: p(leaves | centre)
-    AlignedDoubles ratios;    ///< by local pattern: the arm's sum at each free level, over the baseline's
-    AlignedDoubles masses;    ///< a line for each level of the centre: its expected count
+    double* known;     ///< a line for each level of the centre: its count where it is clamped
+    double* counts;    ///< a line: those of the rows
+    double* features;  ///< a line for each: its factor on the way up, its count on the way down
+    double* states;    ///< a line for each: p(leaves | centre)
+    double* ratios;    ///< by local pattern: the arm's sum at each free level, over the baseline's
+    double* masses;    ///< a line for each level of the centre: its expected count
     /// By octet of parameters, then local pattern: the statistics' means given the baseline, and their
     /// changes for each free level.
-    AlignedDoubles means;
+    double* means;
   };
 
   const StarPlan* plan = nullptr;
   const StarTable* table = nullptr;
   std::vector<Arm> arms;
+  AlignedDoubles arm_memory;
   AlignedDoubles counts, inverse_counts;  ///< by row
   AlignedDoubles masses;                  ///< by row: each free level's expected count
   AlignedDoubles exponentials, scratch, sums;

@@ -201,7 +201,7 @@ std::optional<StarPlan> StarPlan::of(const TermSet& terms, const std::vector<boo
 // Fitted to timings on lattices, grids and sparse graphs with 2 to 7 levels.
 StarPlan::Costs StarPlan::costs(double patterns, bool has_clamps) const {
   const auto levels = static_cast<double>(centre_levels);
-  constexpr double kMaxTabulated = 1e7;
+  constexpr double kMaxTabulated = 3e6;
   Costs costs{0, patterns * (40 + 15 * levels), 0};
   double tabulated = 0;
   for (const Arm& arm : arms) {

@@ -44,7 +44,8 @@ class RowSums {
   // Sums the rows' masses by an arm's local pattern.
   HWY_NOINLINE void collect_masses(std::size_t arm) const {
     const StarTable::Arm& table = table_.arms[arm];
-    double* const lines = work_.arms[arm].masses.filled((kFree + 1) * table.line, 0);
+    double* const lines = work_.arms[arm].masses;
+    std::fill_n(lines, (kFree + 1) * table.line, 0.0);
     for (std::size_t b = 0; b < table.patterns; ++b) {
       HWY_ALIGN double lanes[kLanes];
       sum_over<Levels>(table.rows_with(b), work_.masses.data()).store(lanes);
@@ -59,7 +60,7 @@ class RowSums {
     Levels products[kOctet];
     std::fill_n(products, kOctet, Levels::all(1));
     for (std::size_t arm = 0; arm < plan_.arms.size(); ++arm) {
-      const double* const ratios = work_.arms[arm].ratios.data();
+      const double* const ratios = work_.arms[arm].ratios;
       const std::uint16_t* const local = table_.arms[arm].local.data() + first;
 #pragma GCC unroll 8
       for (std::size_t i = 0; i < kOctet; ++i)
@@ -128,7 +129,8 @@ void weigh_star_kernel(StarWork& work) {
     Octet::load(work.counts.data() + first).inverse_or_zero().store(work.inverse_counts.data() + first);
   for (std::size_t arm = 0; arm < work.plan->arms.size(); ++arm) {
     const StarTable::Arm& table = work.table->arms[arm];
-    double* const line = work.arms[arm].counts.filled(table.line, 0);
+    double* const line = work.arms[arm].counts;
+    std::fill_n(line, table.line, 0.0);
     for (std::size_t b = 0; b < table.patterns; ++b)
       line[b] = sum_over<OnePattern>(table.rows_with(b), work.counts.data()).total();
   }

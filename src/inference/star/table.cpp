@@ -77,17 +77,20 @@ void StarTable::describe_local_patterns(const StarPlan::Arm& plan, const Pattern
 }
 
 void StarTable::assign(const StarPlan& plan, const ConditionalMoments& moments) {
+  constexpr std::size_t kKeptNumbers = 1 << 16;
   const PatternPlanes& patterns = moments.patterns();
   const std::span<const Column> columns = moments.pattern_columns();
   has_clamps = !patterns.allowed.empty();
   keys_.resize(64 * plane_words(patterns.count));
   find_rows(columns[plan.centre], patterns.count);
-  if (arms.size() < plan.arms.size()) arms.resize(plan.arms.size());
+  if (std::exchange(tabulated_, 0) > kKeptNumbers) arms.clear();  // or each place would keep its largest
+  arms.resize(plan.arms.size());
   for (std::size_t a = 0; a < plan.arms.size(); ++a) {
     for (const VariableId v : plan.arms[a].given) add_planes(columns[v]);
     for (const VariableId v : plan.arms[a].leaves) add_planes(columns[v]);
     number_local_patterns(read_keys(), patterns.count, arms[a]);
     describe_local_patterns(plan.arms[a], patterns, arms[a]);
+    tabulated_ += arms[a].line * plan.arms[a].covariates.size();
   }
 }
 

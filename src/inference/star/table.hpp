@@ -44,6 +44,7 @@ class StarTable {
   void number_local_patterns(std::size_t planes, std::size_t patterns, Arm& arm);
   void describe_local_patterns(const StarPlan::Arm& plan, const PatternPlanes& patterns, Arm& arm) const;
 
+  std::size_t tabulated_ = 0;
   std::vector<const Word*> planes_;
   std::vector<std::uint16_t> keys_;
   std::vector<std::uint32_t> by_key_, examples_;

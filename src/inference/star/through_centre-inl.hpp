@@ -81,7 +81,7 @@ class ThroughCentre {
   }
 
   HWY_INLINE const double* means_of(std::size_t arm, std::size_t octet, std::size_t b) const {
-    return work_.arms[arm].means.data() + (octet * table_.arms[arm].line + b) * kStride;
+    return work_.arms[arm].means + (octet * table_.arms[arm].line + b) * kStride;
   }
 
   HWY_INLINE void sum_squares(std::span<const std::uint32_t> rows, double* out) const {
@@ -102,13 +102,13 @@ class ThroughCentre {
   HWY_INLINE void subtract_own_means(std::size_t arm, std::size_t b, std::span<const std::uint32_t> rows,
                                      double* products) const {
     const std::size_t line = table_.arms[arm].line;
-    const double* const masses = work_.arms[arm].masses.data() + b;
+    const double* const masses = work_.arms[arm].masses + b;
     double moments[kFree + 1][kLanes + 1];
     if constexpr (kFree == 1) {
       moments[1][1] = masses[line] - sum_over<Levels>(rows, work_.masses.data()).total();
     } else {
       sum_squares(rows, &moments[1][1]);
-      for (std::size_t x = 1; x <= kFree; ++x) moments[x][x] += work_.arms[arm].known.data()[x * line + b];
+      for (std::size_t x = 1; x <= kFree; ++x) moments[x][x] += work_.arms[arm].known[x * line + b];
     }
     moments[0][0] = masses[0];
     for (std::size_t x = 1; x <= kFree; ++x)
