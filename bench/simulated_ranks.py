@@ -18,7 +18,7 @@ from scaling import fit_arguments, simulate, support
 BUILD = support.ROOT / "build-simgrid"
 TARGET_RANKS, TARGET_EFFICIENCY = 64, 0.8
 # The lattice, its levels and its rows.
-PROBLEMS = {"4-level": ("64x64", 4, 10_000), "4-level-tall": ("64x64", 4, 100_000), "binary": ("250x250", 2, 10_000)}
+PROBLEMS = {"4-level": ("64x64", 4, 10_000), "4-level-large": ("96x96", 4, 100_000), "binary": ("250x250", 2, 10_000)}
 PLATFORM = """<?xml version='1.0'?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">

@@ -67,20 +67,24 @@ void PatternIndex::find(Planes planes, const Word* active, std::size_t words, st
   hash_rows(planes, words);
   make_room(size_ + 64 * words);
   const auto known = static_cast<std::uint32_t>(size_);
-  const auto differ = [&, hash_is_key = planes_ <= 64](std::uint32_t a, std::uint32_t b) {
-    return hashes_[a] != hashes_[b] ||
-           (!hash_is_key && a != b &&
-            std::ranges::any_of(std::span(keys_).first(chunks_),
-                                [&](const auto& keys) { return keys[a] != keys[b]; }));
-  };
   places_.resize(64 * words);
-  for_each_row(active, words, [&](std::size_t row) {
-    const auto own = static_cast<std::uint32_t>(known + row);
-    std::size_t b = first_bucket(hashes_[own]);
-    while (differ(held_or(buckets_[b], own), own)) b = (b + 1) & (buckets_.size() - 1);
-    patterns[row] = buckets_[b] = held_or(buckets_[b], own);
-    places_[row] = static_cast<std::uint32_t>(b);
-  });
+  const auto place_rows = [&](const auto& differ) {
+    for_each_row(active, words, [&](std::size_t row) {
+      const auto own = static_cast<std::uint32_t>(known + row);
+      std::size_t b = first_bucket(hashes_[own]);
+      while (differ(held_or(buckets_[b], own), own)) b = (b + 1) & (buckets_.size() - 1);
+      patterns[row] = buckets_[b] = held_or(buckets_[b], own);
+      places_[row] = static_cast<std::uint32_t>(b);
+    });
+  };
+  if (planes_ <= 64) {
+    place_rows([&](std::uint32_t a, std::uint32_t b) { return hashes_[a] != hashes_[b]; });
+  } else {  // such long patterns are nearly all new
+    place_rows([&](std::uint32_t a, std::uint32_t b) {
+      return a != b && std::ranges::any_of(std::span(keys_).first(chunks_),
+                                           [&](const auto& keys) { return keys[a] != keys[b]; });
+    });
+  }
   first_rows_.resize(64 * words + 1);
   std::size_t added = 0;
   for_each_row(active, words, [&](std::size_t row) {
