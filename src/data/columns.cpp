@@ -91,7 +91,10 @@ std::vector<Level> Columns::unpack(std::size_t column) const {
 }
 
 void Columns::transfer(ByteWriter& writer) const {
+  std::size_t words = 8;  // with a little for what follows
+  for (const Column& column : columns_) words += column.word_count() + 1;
   writer(rows_, size());
+  writer.expect(words * sizeof(Word));
   for (const Column& column : columns_) {
     writer(column.levels, column.has_missing);
     writer.raw(column.words, column.word_count() * sizeof(Word));

@@ -29,6 +29,8 @@ class ByteWriter {
     const auto* first = static_cast<const std::byte*>(data);
     bytes_.insert(bytes_.end(), first, first + size);
   }
+  /// Makes room at once, so that a large message is not copied as it grows.
+  void expect(std::size_t more) { bytes_.reserve(bytes_.size() + more); }
   Bytes take() { return std::move(bytes_); }
 
  private:
