@@ -98,7 +98,8 @@ def main() -> int:
             name: print_curve(name, arguments.ranks, Path(work))
             for name in ([arguments.only] if arguments.only else PROBLEMS)
         }
-    return int(curves.get("4-level", {}).get(TARGET_RANKS, 1) < TARGET_EFFICIENCY)
+    curves.pop("binary", None)  # it has no target
+    return int(any(curve.get(TARGET_RANKS, 1) < TARGET_EFFICIENCY for curve in curves.values()))
 
 
 if __name__ == "__main__":

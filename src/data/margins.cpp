@@ -42,6 +42,18 @@ void count_row_by_row(std::span<const Column> columns, const Weighting& weightin
   });
 }
 
+// Of a complete column among `total` unweighted rows, where the baseline has what the others leave.
+void count_levels(const Column& column, const Weighting& weighting, double total, Indicators& indicators,
+                  std::vector<double>& counts) {
+  const std::size_t words = weighting.used.size();
+  indicators.assign({&column, 1}, 0, words);
+  counts.assign(1, total);
+  for (const Word* plane : indicators.of(0)) {
+    counts.push_back(sum_common_rows(std::array{weighting.used.data(), plane}, words, nullptr));
+    counts.front() -= counts.back();
+  }
+}
+
 }  // namespace
 
 std::vector<double> observed_margin(std::span<const Column> columns, const Weighting& weighting) {
@@ -61,17 +73,24 @@ std::vector<double> observed_margin(std::span<const Column> columns, const Weigh
 
 ColumnSummary summarise_columns(const Dataset& data, const Weighting& weighting) {
   constexpr std::size_t kWordsAtOnce = 1 << 15;
+  constexpr std::uint32_t kFewLevels = 8;  // each takes a plane
   const std::size_t words = weighting.used.size();
   const std::size_t step = std::max<std::size_t>(kWordsAtOnce / std::max<std::size_t>(words, 1), 1);
   const double total = sum_common_rows(std::array{weighting.used.data()}, words, weighting.weights_from(0));
   ColumnSummary summary;
   std::vector<VariableId> chunk;
+  Indicators indicators;
+  std::vector<double> counts;
   for (std::size_t first = 0; first < data.variables.size(); first += step) {
     chunk.resize(std::min(step, data.variables.size() - first));
     std::iota(chunk.begin(), chunk.end(), static_cast<VariableId>(first));
     const Columns columns = data.source->load(chunk);
     for (std::size_t c = 0; c < columns.size(); ++c) {
-      const std::vector<double> counts = observed_margin({&columns[c], 1}, weighting);
+      if (weighting.weights.empty() && !columns[c].has_missing && columns[c].levels <= kFewLevels) {
+        count_levels(columns[c], weighting, total, indicators, counts);
+      } else {
+        counts = observed_margin({&columns[c], 1}, weighting);
+      }
       const double seen = std::accumulate(counts.begin(), counts.end(), 0.0);
       for (const double count : counts)
         summary.frequencies.add(seen > 0 ? count / seen : 1.0 / columns[c].levels);
