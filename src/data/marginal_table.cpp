@@ -142,6 +142,7 @@ void Tabulator::weigh_keys(const Job& job, std::size_t first, std::size_t words)
   const double* const sums = &sums_[kTurns * counts.size()];
   for (std::size_t key = 0; key < counts.size(); ++key)
     counts[key] += std::accumulate(sums + kTurns * key, sums + kTurns * (key + 1), 0.0);
+  if (job.weighting.squares.empty()) return;  // only survey rows are kept
   std::ranges::transform(keys_, patterns_.begin(),
                          [mask = counts.size() - 1](std::size_t key) { return key & mask; });
 }
