@@ -24,7 +24,6 @@ void PatternIndex::reset(std::size_t planes) {
   size_ = 0;
   if (keys_.size() < chunks_) keys_.resize(chunks_);
   for (std::size_t c = 0; c < chunks_; ++c) keys_[c].clear();
-
   buckets_.clear();
 }
 

@@ -57,7 +57,6 @@ std::vector<double> counting_numbers_of(const TermSet& terms) {
 RegionPlan::RegionPlan(const RegionShape& shape, std::span<const ImpossibleCells> ruled_out)
     : model(region_terms(shape), interior_of(shape), ruled_out),
       impossible(ruled_out.begin(), ruled_out.end()),
-
       roles(shape.roles),
       graph(terms()),
       uniform(uniform_frequencies(terms())),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "data/key_variables.hpp"
 #include "estimate/sandwich_kernels.hpp"
 #include "model/limits.hpp"
 
@@ -10,9 +11,8 @@ namespace hopfit {
 namespace {
 
 struct Chunk {
-  std::vector<VariableId> variables;
+  KeyVariables key;
   std::vector<TermId> terms;
-  std::uint32_t planes = 0;
 };
 
 // Each term joins the chunk that it adds fewest planes to, among the last few. A term that is wider than
@@ -22,25 +22,17 @@ std::vector<Chunk> group_terms(const TermSet& terms, TermId first_term) {
   constexpr std::size_t kOpenChunks = 8;
   std::vector<Chunk> chunks;
   for (TermId t = terms.size(); t-- > first_term;) {
-    const auto further_planes = [&](const Chunk& chunk) {
-      std::uint32_t planes = 0;
-      for (const VariableId v : terms[t])
-        planes += std::ranges::count(chunk.variables, v) == 0 ? plane_count(terms.levels(v)) : 0;
-      return planes;
-    };
+    const auto further_planes = [&](const Chunk& chunk) { return chunk.key.further_planes(terms, terms[t]); };
     const auto fits = [&](const Chunk& chunk) {
-      return further_planes(chunk) == 0 || chunk.planes + further_planes(chunk) <= kMostPlanes;
+      return further_planes(chunk) == 0 || chunk.key.planes + further_planes(chunk) <= kMostPlanes;
     };
     Chunk* best = nullptr;
     for (Chunk& chunk : std::span(chunks).last(std::min(chunks.size(), kOpenChunks))) {
       if (fits(chunk) && (best == nullptr || further_planes(chunk) < further_planes(*best))) best = &chunk;
     }
     if (best == nullptr) best = &chunks.emplace_back();
-    best->planes += further_planes(*best);
+    best->key.add(terms, terms[t]);
     best->terms.push_back(t);
-    for (const VariableId v : terms[t]) {
-      if (std::ranges::count(best->variables, v) == 0) best->variables.push_back(v);
-    }
   }
   return chunks;
 }
@@ -53,7 +45,7 @@ RowChunks::RowChunks(const TermSet& terms, TermId first_term, const MarginalTabl
   std::array<Level, kMaxTermSize> levels{};
   for (const Chunk& chunk : group_terms(terms, first_term)) {
     std::uint32_t bits = 0;
-    for (const VariableId v : chunk.variables) {
+    for (const VariableId v : chunk.key.variables) {
       first_bit[v] = bits;
       for (std::uint32_t b = 0; b < columns[v].planes(); ++b, ++bits) planes.add(columns[v].plane(b));
     }

@@ -1,12 +1,14 @@
 #include "inference/star/plan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <ranges>
 #include <utility>
 
 #include "data/columns.hpp"
+#include "model/limits.hpp"
 
 namespace hopfit {
 namespace {
@@ -31,14 +33,14 @@ class StarBuilder {
     const Factor& own = main_effect(star_.centre);
     for (std::size_t g = own.group_ends.size(); g-- > 0;) add_group(arm_for(buffer_of(own, g)), own, g);
     if (std::ranges::any_of(star_.arms,
-                            [](const Arm& arm) { return arm.key_planes > StarPlan::kMaxKeyPlanes; }))
+                            [](const Arm& arm) { return arm.given.planes > StarPlan::kMaxKeyPlanes; }))
       return std::nullopt;
 
     for (std::size_t a = 0; a < star_.arms.size(); ++a) list_states(star_.arms[a], factors_[a]);
     // Two arms' block costs the later one's octets, for each row and each active parameter of the earlier.
     std::ranges::stable_sort(star_.arms, {}, [](const Arm& arm) {
       constexpr std::size_t kTypicalRows = 4096;
-      return (kTypicalRows + (arm.parameters.size() << arm.key_planes)) / arm.octets();
+      return (kTypicalRows + (arm.parameters.size() << arm.given.planes)) / arm.octets();
     });
     for (Arm& arm : star_.arms)
       arm.first_column = std::exchange(star_.columns, star_.columns + kOctet * arm.octets());
@@ -106,23 +108,17 @@ class StarBuilder {
                                                 [&](TermId t) { return terms_.offset(t + 1) <= covariate; })];
   }
 
-  std::size_t further_planes(const Arm& arm, std::span<const VariableId> buffer) const {
-    std::size_t planes = 0;
-    for (const VariableId v : buffer)
-      planes += std::ranges::count(arm.given, v) == 0 ? plane_count(terms_.levels(v)) : 0;
-    return planes;
-  }
-
   // For a term of the centre alone: the smallest arm that reads its buffer already, or one without leaves.
   std::size_t arm_for(std::span<const VariableId> buffer) {
     std::size_t best = kNoArm;
     for (std::size_t a = 0; a < star_.arms.size(); ++a) {
-      if (further_planes(star_.arms[a], buffer) > 0) continue;
+      if (star_.arms[a].given.further_planes(terms_, buffer) > 0) continue;
       if (best == kNoArm || star_.arms[a].parameters.size() < star_.arms[best].parameters.size()) best = a;
     }
     if (best != kNoArm) return best;
     if (star_.arms.empty() || !star_.arms.back().leaves.empty() ||
-        star_.arms.back().key_planes + further_planes(star_.arms.back(), buffer) > kPlanesInBareArm) {
+        star_.arms.back().given.planes + star_.arms.back().given.further_planes(terms_, buffer) >
+            kPlanesInBareArm) {
       add_arm();
     }
     return star_.arms.size() - 1;
@@ -130,11 +126,7 @@ class StarBuilder {
 
   void add_group(std::size_t index, const Factor& factor, std::size_t group) {
     Arm& arm = star_.arms[index];
-    const auto buffer = buffer_of(factor, group);
-    arm.key_planes += further_planes(arm, buffer);
-    for (const VariableId v : buffer) {
-      if (std::ranges::count(arm.given, v) == 0) arm.given.push_back(v);
-    }
+    arm.given.add(terms_, buffer_of(factor, group));
     if (factors_[index].empty() || factors_[index].back().first != &factor) {
       factors_[index].emplace_back(&factor, arm.feature_ends.size());
       arm.feature_ends.resize(arm.feature_ends.size() + factor.features());
@@ -169,9 +161,10 @@ class StarBuilder {
         for (const auto& [factor, first] : factors) {
           const auto term = terms_[factor->term];
           if (std::ranges::any_of(term, [&](VariableId v) { return level_[v] == 0; })) continue;
-          std::uint32_t feature = 0;
-          for (const VariableId v : term) feature = feature * (terms_.levels(v) - 1) + level_[v] - 1;
-          feature += first;
+          std::array<Level, kMaxTermSize> at{};
+          std::ranges::transform(term, at.begin(), [&](VariableId v) { return level_[v]; });
+          const auto feature = static_cast<std::uint32_t>(first + terms_.parameter_at(factor->term, at) -
+                                                          terms_.offset(factor->term));
           arm.features.add(feature);
           active += arm.feature_ends[feature] - arm.first_parameter(feature);
         }
@@ -205,8 +198,7 @@ StarPlan::Costs StarPlan::costs(double patterns, bool has_clamps) const {
   Costs costs{0, patterns * (40 + 15 * levels), 0};
   double tabulated = 0;
   for (const Arm& arm : arms) {
-    const std::size_t planes = arm.key_planes + (has_clamps ? arm.clamp_planes : 0);
-
+    const std::size_t planes = arm.given.planes + (has_clamps ? arm.clamp_planes : 0);
     const double keys = std::exp2(planes);
     const double local = std::max<double>(std::min(keys, patterns), kOctet);
     const auto visits = static_cast<double>(arm.features.size() + arm.features.items().size());

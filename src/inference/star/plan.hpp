@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "data/aligned.hpp"
+#include "data/key_variables.hpp"
 #include "inference/conditional/conditional_plan.hpp"
 
 namespace hopfit {
@@ -24,13 +25,14 @@ struct StarPlan {
   /// A state is a level of the centre, and then one of each leaf. The centre's own covariates are shared
   /// out among arms, which may have no leaves.
   struct Arm {
-    std::vector<VariableId> leaves, given;  ///< its interior and buffer variables
+    std::vector<VariableId> leaves;         ///< its interior variables
+    KeyVariables given;                     ///< and those of the buffer
     std::vector<std::uint32_t> covariates;  ///< the conditional plan's; the first is the constant
     std::vector<Parameter> parameters;      ///< ordered by feature
     std::vector<std::uint32_t> feature_ends;
     Ragged<std::uint32_t> features;  ///< by state: those that are 1
     Ragged<std::uint32_t> levels;    ///< by state of the leaves: theirs, among all interior variables' levels
-    std::size_t key_planes = 0, clamp_planes = 0;
+    std::size_t clamp_planes = 0;
     double products = 0;           ///< pairs of parameters whose features are both 1, over all states
     std::size_t first_column = 0;  ///< of its parameters, with the arms side by side
 

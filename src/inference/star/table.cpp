@@ -86,7 +86,7 @@ void StarTable::assign(const StarPlan& plan, const ConditionalMoments& moments) 
   if (std::exchange(tabulated_, 0) > kKeptNumbers) arms.clear();  // or each place would keep its largest
   arms.resize(plan.arms.size());
   for (std::size_t a = 0; a < plan.arms.size(); ++a) {
-    for (const VariableId v : plan.arms[a].given) add_planes(columns[v]);
+    for (const VariableId v : plan.arms[a].given.variables) add_planes(columns[v]);
     for (const VariableId v : plan.arms[a].leaves) add_planes(columns[v]);
     number_local_patterns(read_keys(), patterns.count, arms[a]);
     describe_local_patterns(plan.arms[a], patterns, arms[a]);
