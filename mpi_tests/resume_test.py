@@ -10,12 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+import unittest
 from pathlib import Path
 
 import support
 from processes import checkpoint_of, outlive_ranks, rank_pids, saved_batches, send, wait_until
 
 LATTICE = ("--lattice", "80x80")
+RELEASED = support.SHARED / "released/0.1.0"
 
 
 class ResumeTest(support.ProgramTest):
@@ -149,6 +151,18 @@ class ResumeTest(support.ProgramTest):
                 reached[self.kill_in_phase(phase, ranks, victim, chance)] += 1
                 self.assert_resumes(chance.choice((0, later_ranks)))
         print(f"the kills left runs in these phases: {dict(reached)}", file=sys.stderr)
+
+
+@unittest.skipUnless(RELEASED.is_dir(), f"what release 0.1.0 stored is not in {RELEASED}")
+class EarlierRelease(support.ProgramTest):
+    def test_its_checkpoint_resumes_to_an_undisturbed_fit(self):
+        fit = ("fit", RELEASED / "simulated/data.hpk", "--lattice", "12x12", "--method", "two-hop")
+        checkpoint_of(self.tmp / "stopped").parent.mkdir()
+        shutil.copyfile(checkpoint_of(RELEASED / "stopped"), checkpoint_of(self.tmp / "stopped"))
+        self.assert_refused(*fit, "--out", "stopped", "--resume", "--ridge", 1, naming="--ridge changed")
+        self.assertIn("fitted again", self.hopfit(*fit, "--out", "stopped", "--resume").stdout)
+        self.assertNotIn("fitted again", self.hopfit(*fit, "--out", "undisturbed").stdout)
+        self.assertEqual(*((self.tmp / name / "parameters.csv").read_bytes() for name in ("stopped", "undisturbed")))
 
 
 if __name__ == "__main__":

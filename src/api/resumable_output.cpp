@@ -30,12 +30,15 @@ ResumableOutput::ResumableOutput(const OutputOptions& options, Session& session,
 
 ResumableOutput::~ResumableOutput() { end_checkpoint(); }
 
-void ResumableOutput::start_checkpoint(RunIdentity identity) {
+void ResumableOutput::start_checkpoint(RunIdentity identity, std::vector<std::string>& notes) {
   identity_ = std::move(identity);
-  identity_["the version of hopfit"] = HOPFIT_VERSION;
+  identity_[kVersionKey] = HOPFIT_VERSION;
   if (resumes_finished_run(options_)) refuse_finished_run();
   if (!options_.resume) std::filesystem::remove(folder_.checkpoint());
   Crew::of(session_).checkpoint = &checkpoint_.emplace(folder_.checkpoint(), identity_);
+  if (checkpoint_->is_outdated())
+    notes.emplace_back(
+        "The checkpoint was from another version of hopfit, so its batches were fitted again.");
 }
 
 void ResumableOutput::refuse_finished_run() const {

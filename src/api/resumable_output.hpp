@@ -14,7 +14,7 @@ namespace hopfit {
 ///
 ///     ResumableOutput output(options.output, session);  // checks --out before any work
 ///     ... load ...
-///     output.start_checkpoint(identity);                // covers every later run_batches()
+///     output.start_checkpoint(identity, notes);         // covers every later run_batches()
 ///     ... fit, and write into output.staging() ...
 ///     output.commit(run);
 class ResumableOutput {
@@ -25,7 +25,7 @@ class ResumableOutput {
   ~ResumableOutput();
 
   /// With --resume, throws AlreadyFinished if the folder holds this very run's model.
-  void start_checkpoint(RunIdentity identity);
+  void start_checkpoint(RunIdentity identity, std::vector<std::string>& notes);
   std::filesystem::path staging() const { return folder_.staging(); }
   /// Writes run.json with the identity added, and puts the folder in place.
   void commit(Json run);

@@ -9,7 +9,8 @@
 namespace hopfit {
 namespace {
 
-constexpr std::string_view kCheckpointSignature = "hopfit checkpoint 1\n";
+/// Its digit goes up whenever the result of some batch changes.
+constexpr std::string_view kCheckpointSignature = "hopfit checkpoint 2\n";
 /// What a crash of the whole host can lose. Syncing more often would slow short runs.
 constexpr std::chrono::seconds kSyncInterval{30};
 
@@ -85,13 +86,25 @@ void Checkpoint::read_records() {
   const std::uint64_t size = file.size();
   end_ = kCheckpointSignature.size();
   if (size < end_) return;
-  if (!std::ranges::equal(file.read(0, end_), std::as_bytes(std::span(kCheckpointSignature)))) {
+  const Bytes signature = file.read(0, end_);
+  const auto expected = std::as_bytes(std::span(kCheckpointSignature));
+  const std::size_t digit = end_ - 2;
+  if (!std::ranges::equal(std::span(signature).first(digit), expected.first(digit)) ||
+      signature[digit] > expected[digit] || signature.back() != expected.back()) {
     refuse_resume(path_, "it is not a checkpoint of this version of hopfit");
   }
   const auto first = read_record(file, end_, size);
   if (!first || first->head.job != 0 || first->head.batch != 0) return;
-  const std::string changes = list_changes(decode_identity(first->body), identity_);
-  if (!changes.empty()) refuse_resume(path_, changes);
+  RunIdentity before = decode_identity(first->body);
+  RunIdentity now = identity_;
+  is_outdated_ = signature[digit] != expected[digit] || before[kVersionKey] != now[kVersionKey];
+  if (is_outdated_) {  // only what both versions record can be compared
+    before.erase(kVersionKey);
+    std::erase_if(now, [&](const auto& entry) { return !before.contains(entry.first); });
+    std::erase_if(before, [&](const auto& entry) { return !now.contains(entry.first); });
+  }
+  if (const std::string changes = list_changes(before, now); !changes.empty()) refuse_resume(path_, changes);
+  if (is_outdated_) return;
 
   end_ += sizeof(RecordHead) + first->head.size;
   while (const auto record = read_record(file, end_, size)) {

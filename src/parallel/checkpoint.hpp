@@ -16,6 +16,7 @@ namespace hopfit {
 
 /// All that a run's results depend on, by name: {"the data", fingerprint}, {"--ridge", "0.5"}.
 using RunIdentity = std::map<std::string, std::string>;
+inline constexpr const char* kVersionKey = "the version of hopfit";
 
 /// Such as "--ridge and the data changed"; empty if nothing did.
 std::string list_changes(RunIdentity before, RunIdentity now);
@@ -32,6 +33,8 @@ class Checkpoint {
   Checkpoint(std::filesystem::path path, RunIdentity identity);
 
   const std::filesystem::path& path() const { return path_; }
+  /// Whether the file was this run's, but from another version, whose batches are all done again.
+  bool is_outdated() const { return is_outdated_; }
 
   /// Turns to the run's next job.
   void begin(const BatchJob& job);
@@ -55,6 +58,7 @@ class Checkpoint {
 
   std::filesystem::path path_;
   RunIdentity identity_;
+  bool is_outdated_ = false;
   std::optional<BinaryFile> file_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, Extent> saved_;  ///< by job and batch
   std::uint64_t job_ = 0;  ///< a hash of the kinds and batches of this job and those before it

@@ -88,6 +88,19 @@ TEST_F(CheckpointFile, AnotherRunIsRefusedByNamingTheChange) {
   EXPECT_EQ(std::filesystem::file_size(path), whole.size());
 }
 
+TEST_F(CheckpointFile, AnotherVersionsBatchesAreDoneAgain) {
+  Bytes older = whole;
+  older[std::string_view("hopfit checkpoint ").size()] = std::byte{'1'};
+  EXPECT_EQ(resume_from(older), 0);
+  EXPECT_FALSE(Checkpoint(path, identity).is_outdated());
+
+  identity[kVersionKey] = "next";
+  identity["--new-option"] = "0";
+  EXPECT_TRUE(Checkpoint(path, identity).is_outdated());
+  identity["--ridge"] = "2";
+  EXPECT_THROW(Checkpoint(path, identity), InputError);
+}
+
 TEST_F(CheckpointFile, ResultsBelongToOneJobOfTheRun) {
   Checkpoint checkpoint(path, identity);
   checkpoint.begin(IdleJob(kBatches));

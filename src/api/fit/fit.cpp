@@ -18,7 +18,7 @@ FitSummary fit(const FitOptions& options, Session& session, const Json& settings
   RunIdentity identity = identity_of(options.estimator);
   identity["the data"] = problem.data_fingerprint;
   identity["the model"] = problem.model_fingerprint;
-  output.start_checkpoint(std::move(identity));
+  output.start_checkpoint(std::move(identity), problem.notes);
   FittedModel fitted = estimate_model(std::move(problem), options.estimator, options.ship, session);
   seconds.add("fit", clock.lap());
 

@@ -112,7 +112,7 @@ LearnSummary learn(const LearnOptions& options, Session& session, const Json& se
   const Learner learner(loaded, options, search_rules(options, loaded.data.variables, loaded.notes), session);
   Json seconds = Json::object({{"read", clock.lap()}});
 
-  output.start_checkpoint(identity_of_run(options, learner.rules(), loaded, held_out));
+  output.start_checkpoint(identity_of_run(options, learner.rules(), loaded, held_out), loaded.notes);
   LearnedModel learned = held_out ? choose_by_validation(learner, held_out->data, options.estimator,
                                                          output.staging() / "validation.csv")
                                   : choose_by_evidence(learner, options.estimator);
