@@ -5,12 +5,20 @@
 #include <numeric>
 
 namespace hopfit {
+namespace {
+
+// The q at which a term's prior has half its strength.
+double tail_scale(std::size_t parameters) { return 15 + static_cast<double>(parameters); }
+
+}  // namespace
 
 void GaussianPrior::assign(const TermSet& terms, const Frequencies& uniform, TermId first_term, double ridge,
                            std::span<const std::uint32_t> degrees, double main_ridge) {
   terms_ = &terms;
   uniform_ = &uniform;
+  has_heavy_tails_ = ridge == 0;
   strengths_.assign(terms.size(), 0);
+  weights_.assign(terms.size(), 1);
   for (TermId t = first_term; t < terms.size(); ++t) {
     std::uint32_t degree = terms[t].size() == 1 ? 0 : ~0U;
     for (const VariableId v : terms[t]) degree = std::min(degree, degrees[v]);
@@ -38,14 +46,32 @@ void GaussianPrior::weigh_term(TermId term, std::span<double> block) const {
   });
 }
 
-double GaussianPrior::apply(std::span<double> parameters) {
-  work_.assign(parameters.begin(), parameters.end());
+// Multiplies x by the curvature, and returns x' P x. If `reweighs`, first sets the weights at x.
+double GaussianPrior::multiply(std::span<double> x, bool reweighs) {
   const TermSet& terms = *terms_;
-  centre(terms, *uniform_, parameters);
-  for (TermId t = 0; t < terms.size(); ++t)
-    weigh_term(t, parameters.subspan(terms.offset(t), terms.parameter_count(t)));
-  uncentre_gradient(terms, *uniform_, parameters);
-  return std::inner_product(work_.begin(), work_.end(), parameters.begin(), 0.0) / 2;
+  work_.assign(x.begin(), x.end());
+  centre(terms, *uniform_, x);
+  if (reweighs) centred_.assign(x.begin(), x.end());
+  for (TermId t = 0; t < terms.size(); ++t) {
+    const std::span<double> block = x.subspan(terms.offset(t), terms.parameter_count(t));
+    weigh_term(t, block);
+    if (reweighs) {
+      const double square = std::inner_product(block.begin(), block.end(), &centred_[terms.offset(t)], 0.0);
+      weights_[t] = tail_scale(block.size()) / (tail_scale(block.size()) + square);
+    }
+    for (double& value : block) value *= weights_[t];
+  }
+  uncentre_gradient(terms, *uniform_, x);
+  return std::inner_product(work_.begin(), work_.end(), x.begin(), 0.0);
+}
+
+double GaussianPrior::apply(std::span<double> parameters) {
+  const double square = multiply(parameters, has_heavy_tails_);
+  if (!has_heavy_tails_) return square / 2;
+  double penalty = 0;
+  for (TermId t = 0; t < weights_.size(); ++t)
+    penalty -= tail_scale(terms_->parameter_count(t)) / 2 * std::log(weights_[t]);
+  return penalty;
 }
 
 // Along each variable, the inverse of (identity - ones / levels) is identity + ones.
@@ -100,7 +126,7 @@ void GaussianPrior::add_curvature(PaddedMatrix& matrix) {
     std::erase_if(shares_, [&](const Share& share) { return share.parameter < skipped; });
     for (std::size_t centred = 0; centred < terms.parameter_count(t); ++centred) {
       work_.assign(terms.parameter_count(t), 0);
-      work_[centred] = 1;
+      work_[centred] = weights_[t];
       weigh_term(t, work_);
       for (auto row = shares_.begin(); row != shares_.end(); ++row) {
         if (row->centred != centred) continue;

@@ -95,7 +95,7 @@ void sandwich_variances(RegionLikelihood& likelihood, const MarginalTable& table
       likelihood.solve(column);
       for (std::size_t j = 0; j < size; ++j)
         influence[j * kOctet + own - first] = column[plan.first_parameter() + j];
-      if (likelihood.prior() != nullptr) variances[own] = 2 * likelihood.prior()->apply(column);
+      if (likelihood.prior() != nullptr) variances[own] = likelihood.prior()->curvature_along(column);
     }
     add_squared_effects(pass, influence.data(), &variances[first]);
   }

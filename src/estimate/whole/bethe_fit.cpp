@@ -150,6 +150,7 @@ BetheFit fit_bethe(const WholeProblem& problem) {
     use = problem.options.ridge > 0 ? PriorUse::kRidge : PriorUse::kBoundary;
     const Frequencies uniform = uniform_frequencies(problem.terms);
     GaussianPrior prior = problem.prior(uniform);
+    prior.make_gaussian();
     BetheDual dual(margins, prior);
     Point point{smoothing_parameters(problem, margins, prior), {}};
     dual.evaluate(point);

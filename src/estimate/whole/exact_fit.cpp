@@ -131,7 +131,8 @@ class PieceAssembler {
                                problem_.columns_of(variables),
                                problem_.weighting,
                                problem_.degrees_of(variables),
-                               problem_.options};
+                               problem_.options,
+                               problem_.weak_prior};
     PieceFit fit = fit_piece(problem);
     const std::vector<std::size_t> indices = piece.parameters(terms_, plan);
     add_supremum(std::move(fit.supremum), variables, indices);

@@ -80,12 +80,13 @@ PieceFit fit_piece(const PieceProblem& problem) {
   GaussianPrior prior;
   prior.assign(problem.plan.terms(), problem.plan.uniform, 0, options.ridge, problem.degrees,
                options.main_ridge);
-  if (options.ridge > 0) {
-    fit.outcome.prior = PriorUse::kRidge;
+  if (options.ridge > 0 || problem.weak_prior == WeakPrior::kAlways) {
+    fit.outcome.prior = options.ridge > 0 ? PriorUse::kRidge : PriorUse::kThin;
     solver.climb(&prior, kMaxInformations, 0);
   } else if (!fit.supremum.is_attained) {
     fit.outcome.prior = PriorUse::kBoundary;
-    fit.prior_on_all = std::isnan(fit.supremum.rank) || fit.supremum.recession.empty();
+    fit.prior_on_all = problem.weak_prior == WeakPrior::kIfNoMaximum || std::isnan(fit.supremum.rank) ||
+                       fit.supremum.recession.empty();
     if (fit.prior_on_all) {
       solver.climb(&prior, kMaxInformations, 0);
     } else {

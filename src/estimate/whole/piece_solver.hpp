@@ -19,6 +19,7 @@ struct PieceProblem {
   const Weighting& weighting;
   std::vector<std::uint32_t> degrees;  ///< in the whole model
   const EstimatorOptions& options;
+  WeakPrior weak_prior = WeakPrior::kWhereUndetermined;
 };
 
 /// A piece's table and likelihood, and the place that the climbing has reached. Missing values are summed

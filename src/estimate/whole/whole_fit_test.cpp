@@ -55,6 +55,33 @@ double enumerated_log_likelihood(Model model, const std::vector<double>& paramet
   return sum;
 }
 
+// A region that covers the model puts the default prior on every term where there is no maximum.
+TEST(ExactFit, CanPutTheWeakPriorOnEveryTerm) {
+  const Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}, {0, 2}}, 0.5, 1);
+  const Rows full = Enumeration(model).states;
+  const Rows corners_empty(full.begin() + 1, full.end() - 1);
+  const std::vector<double> counts{5, 1, 2, 7, 3, 1, 4, 2};
+  const auto fit = [&](const Rows& rows, WeakPrior use) {
+    WholeCase problem(model, rows, {counts.begin(), counts.begin() + std::ssize(rows)});
+    problem.whole.weak_prior = use;
+    return problem.fit_in_pieces();
+  };
+  const Estimates by_region = WholeCase(model, corners_empty, {5, 1, 2, 7, 3, 1}).fit();
+  for (const WeakPrior use : {WeakPrior::kIfNoMaximum, WeakPrior::kAlways}) {
+    const ExactFit exact = fit(corners_empty, use);
+    EXPECT_FALSE(exact.supremum.is_attained);
+    EXPECT_EQ(exact.estimates.statuses, by_region.statuses);
+    for (std::size_t j = 0; j < by_region.parameters.size(); ++j)
+      EXPECT_NEAR(exact.estimates.parameters[j], by_region.parameters[j], 1e-6);
+  }
+  const ExactFit plain = fit(full, WeakPrior::kIfNoMaximum);
+  const ExactFit thin = fit(full, WeakPrior::kAlways);
+  EXPECT_EQ(plain.estimates.regions[0].prior, PriorUse::kNone);
+  EXPECT_EQ(thin.estimates.regions[0].prior, PriorUse::kThin);
+  EXPECT_EQ(thin.supremum.log_likelihood, plain.supremum.log_likelihood);
+  EXPECT_LT(thin.estimates.std_errors[0], plain.estimates.std_errors[0]);
+}
+
 TEST(WholeMoments, MatchEnumeration) {
   std::vector<Model> models{random_model({9, 3, 1, 10, 8}, {{0, 1}, {0, 3}, {3, 4}, {0, 4}}, 1, 1)};
   for (unsigned seed = 0; seed < 8; ++seed) models.push_back(patchwork_model(seed));

@@ -18,6 +18,7 @@ struct WholeProblem {
   const EstimatorOptions& options;
   std::span<const ImpossibleCells> zeros{};
   Columns columns = data.load_all();
+  WeakPrior weak_prior = WeakPrior::kWhereUndetermined;
 
   /// Only a column with a missing value in a row that counts has_missing.
   std::vector<Column> columns_of(std::span<const VariableId> variables) const;
