@@ -7,8 +7,9 @@
 
 namespace hopfit {
 
-/// What to do with labels that differ only in letter case. kAuto joins spellings of yes, no, true and false,
-/// and refuses any others, since Aa and aa may be genotypes.
+/// What to do with labels that differ only in letter case, or in how a number is written. kAuto joins
+/// spellings of yes, no, true and false, and refuses any others: Aa and aa may be genotypes, and 1.1 and 1.10
+/// versions.
 enum class LetterCase : std::uint8_t { kAuto, kFold, kKeep };
 
 /// How to read a data file.
@@ -22,6 +23,9 @@ struct DataOptions {
   std::vector<std::string> baselines;  ///< NAME=LEVEL
   std::optional<std::vector<std::string>> na;  ///< replaces the default missing-value tokens
   LetterCase letter_case = LetterCase::kAuto;
+  std::vector<std::string> levels{};  ///< LIST=A,B,C: the levels of these columns, in order
+  std::string empty{};                ///< the level of an empty cell, which is otherwise missing
+  std::string encoding = "UTF-8";     ///< or any name that iconv knows
 };
 
 /// Which terms the model has. Give exactly one of model, formula, graph and lattice.

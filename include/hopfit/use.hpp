@@ -44,6 +44,7 @@ struct SampleSummary {
   int lag = 0;
   double correlation = 0;  ///< between states that far apart
   std::string slowest;     ///< the variable that remembered most
+  std::vector<std::string> notes{};
 };
 
 SampleSummary sample(const SampleOptions& options);
@@ -110,6 +111,8 @@ struct QuerySummary : QueryOutcome {
   };
 
   std::vector<Marginal> marginals;
+  std::vector<std::pair<std::string, std::string>> evidence{};  ///< each given variable and its level
+  std::vector<std::string> notes{};
 };
 
 QuerySummary query(const QueryOptions& options);
@@ -125,5 +128,7 @@ struct ExportOptions {
 
 /// Returns the format that was written.
 ExportFormat export_model(const ExportOptions& options);
+/// The same, and adds any warning about the model to `notes`.
+ExportFormat export_model(const ExportOptions& options, std::vector<std::string>& notes);
 
 }  // namespace hopfit

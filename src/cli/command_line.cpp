@@ -29,7 +29,10 @@ void declare(const Option& option, CLI::App& app) {
     if (!option.is_positional()) names.push_back(option.name);
   }
   if (word.starts_with('-')) {
-    throw InputError(fmt::format("{} has no option {}{}", command.name, quote(word), suggest(word, names)));
+    const std::string near = suggest(word, names);
+    throw InputError(
+        fmt::format("{} has no option {}{}", command.name, quote(word),
+                    near.empty() ? fmt::format("; see 'hopfit {} --help'", command.name) : near));
   }
   throw InputError(fmt::format("unexpected argument {}; see 'hopfit {} --help'", quote(word), command.name));
 }

@@ -24,8 +24,10 @@ Command export_command() {
   command.example("hopfit export model --out model.uai");
   command.example("hopfit export model --format spin --out couplings.csv");
   command.run = [&options, formats](Invocation&) {
-    const auto written =
-        std::ranges::find(formats, export_model(options), &std::pair<std::string, ExportFormat>::second);
+    std::vector<std::string> notes;
+    const auto written = std::ranges::find(formats, export_model(options, notes),
+                                           &std::pair<std::string, ExportFormat>::second);
+    print_notes_aside(notes);
     fmt::print("Wrote {} in the {} format.\n", options.out, written->first);
     return kExitDone;
   };

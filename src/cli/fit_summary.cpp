@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "cli/figures.hpp"
+#include "cli/short_names.hpp"
 #include "io/machine_memory.hpp"
 #include "io/wording.hpp"
 
@@ -22,11 +23,6 @@ std::string size_of(const Report& report) {
   return fmt::format("{} to {} of {} by the {} method", counted(report.parameters, "parameter"),
                      counted(report.observations, "observation"), counted(report.variables, "variable"),
                      report.method);
-}
-
-std::string printable(std::string_view text) {
-  const std::string quoted = quote(text);
-  return quoted.substr(1, quoted.size() - 2);
 }
 
 bool has_odds_ratio(const Parameter& row) {
@@ -51,20 +47,22 @@ void print_statistics(const FitStatistics& fit) {
   fmt::print("\n");
 }
 
-void print_parameters(const std::vector<Parameter>& parameters) {
+void print_parameters(std::vector<Parameter> parameters) {
+  shorten_names(parameters, &Parameter::term);
+  shorten_names(parameters, &Parameter::levels);
   std::size_t term_width = 4;
   std::size_t levels_width = 6;
   for (const Parameter& parameter : parameters) {
-    term_width = std::max(term_width, printable(parameter.term).size());
-    levels_width = std::max(levels_width, printable(parameter.levels).size());
+    term_width = std::max(term_width, parameter.term.size());
+    levels_width = std::max(levels_width, parameter.levels.size());
   }
   fmt::print("  {:{}}  {:{}}  {:>9}  {:>9}{}\n", "term", term_width, "levels", levels_width, "estimate",
              "std_error",
              std::ranges::any_of(parameters, has_odds_ratio) ? "  odds_ratio  95% interval" : "");
   for (const Parameter& row : parameters) {
-    fmt::print("  {:{}}  {:{}}  {:9.4f}  {:>9}{}\n", printable(row.term), term_width, printable(row.levels),
-               levels_width, row.estimate,
-               std::isnan(row.std_error) ? "NA" : fmt::format("{:.4f}", row.std_error), remark_on(row));
+    fmt::print("  {:{}}  {:{}}  {:9.4f}  {:>9}{}\n", row.term, term_width, row.levels, levels_width,
+               row.estimate, std::isnan(row.std_error) ? "NA" : fmt::format("{:.4f}", row.std_error),
+               remark_on(row));
   }
 }
 

@@ -30,7 +30,9 @@ Command& find_command(std::vector<Command>& commands, const std::string& name) {
     if (command.name == name) return command;
     names.push_back(command.name);
   }
-  throw InputError(fmt::format("there is no command {}{}", quote(name), suggest(name, names)));
+  const std::string near = suggest(name, names);
+  throw InputError(
+      fmt::format("there is no command {}{}", quote(name), near.empty() ? "; see 'hopfit --help'" : near));
 }
 
 /// Shows the session's progress on standard error while it lives.
@@ -53,6 +55,9 @@ class ProgressDisplay {
   Session& session_;
   ProgressBar bar_;
 };
+
+// Unlike fmt::print, this cannot throw, so a full or closed standard error leaves the exit code as it is.
+void print_error(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 int run_command(Command& command, const std::vector<std::string>& words, Session& session) {
   int& threads = command.state<int>();
@@ -77,7 +82,7 @@ int run_command(Command& command, const std::vector<std::string>& words, Session
 int run_program(std::vector<Command> commands, std::vector<std::string> words, Session& session) {
   if (words.size() == 2 && words.front() == "help") words = {words.back(), "--help"};
   if (words.empty()) {
-    fmt::print(stderr, "{}", overview(commands));
+    print_error(overview(commands));
     return kExitBadInput;
   }
   const std::string& first = words.front();
@@ -97,11 +102,11 @@ int report_errors(const std::function<int()>& action) {
     fmt::print("{}\n", finished.what());
     return kExitDone;
   } catch (const Interrupted& stop) {
-    fmt::print(stderr, "hopfit: {}\n", stop.what());
+    print_error(fmt::format("hopfit: {}\n", stop.what()));
     return kExitInterrupted;
   } catch (...) {
     const Failure failure = Failure::from(std::current_exception());
-    fmt::print(stderr, "hopfit: error: {}\n", failure.message);
+    print_error(fmt::format("hopfit: error: {}\n", failure.message));
     return failure.bad_input ? kExitBadInput : kExitFailed;
   }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "api/use/load_evidence.hpp"
 #include "cli/use_options.hpp"
 #include "io/json.hpp"
 
@@ -25,7 +26,9 @@ Json query_json(const QuerySummary& summary, bool with_state) {
                             {"method", kSourceNames[static_cast<std::size_t>(summary.source)]},
                             {"log_z", summary.log_z ? Json(*summary.log_z) : Json()}});
   if (!is_exact(summary)) json.add("reliable", summary.reliable).add("std_error", summary.std_error);
-  json.add("marginals", std::move(marginals));
+  Json evidence = Json::object();
+  for (const auto& [variable, level] : summary.evidence) evidence.add(variable, level);
+  json.add("evidence", std::move(evidence)).add("marginals", std::move(marginals));
   if (with_state)
     json.add("most_probable", std::move(state)).add("most_probable_log_weight", summary.state_log_weight);
   return json;
@@ -36,7 +39,7 @@ void print_answer_quality(const QuerySummary& summary) {
     fmt::print("Exact. log Z = {:.12g}\n", *summary.log_z);
     return;
   }
-  fmt::print("Approximate, by {}: the junction tree needs more than --memory.\n",
+  fmt::print("Approximate, by {}: the junction tree needs more than --memory, or than is free.\n",
              kSourceNames[static_cast<std::size_t>(summary.source)]);
   fmt::print(
       "Sampling has a standard error of at most {:.2g}, and belief propagation is within {:.2g} of it.\n",
@@ -46,6 +49,7 @@ void print_answer_quality(const QuerySummary& summary) {
 
 void print_answer(const QuerySummary& summary, bool with_state) {
   print_answer_quality(summary);
+  fmt::print("{}\n", describe_evidence(summary.evidence));
   if (with_state) {
     fmt::print("* marks the most probable state{}, whose log-weight is {:.12g}.\n",
                is_exact(summary) ? "" : " that was found", summary.state_log_weight);
@@ -77,6 +81,7 @@ Command query_command() {
   command.example("hopfit query network.uai --evidence network.uai.evid --most-probable --json");
   command.run = [&](Invocation&) {
     const QuerySummary summary = query(options);
+    print_notes_aside(summary.notes);
     json ? fmt::print("{}", query_json(summary, options.most_probable).dump())
          : print_answer(summary, options.most_probable);
     if (!summary.reliable) {

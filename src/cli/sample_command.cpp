@@ -19,6 +19,7 @@ Command sample_command() {
   command.example("hopfit sample model --given Child=yes --rows 1000000 --out rows.hpk");
   command.run = [&options](Invocation&) {
     const SampleSummary summary = sample(options);
+    print_notes_aside(summary.notes);
     fmt::print("Wrote {} rows of {} variables to {}.\n", options.rows, summary.variables, options.out);
     print_sampling(summary);
     return kExitDone;

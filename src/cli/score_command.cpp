@@ -20,8 +20,9 @@ void print_score(const ScoreSummary& summary) {
   fmt::print("rows                        {}\n", summary.rows);
   fmt::print("mean pseudo-log-likelihood  {:.6f}\n", summary.mean_pseudo_log_likelihood);
   fmt::print("mean log-likelihood         {}\n",
-             summary.mean_log_likelihood ? fmt::format("{:.6f}", *summary.mean_log_likelihood)
-                                         : "out of reach: the junction tree needs more than --memory");
+             summary.mean_log_likelihood
+                 ? fmt::format("{:.6f}", *summary.mean_log_likelihood)
+                 : "out of reach: the junction tree needs more than --memory, or than is free");
   if (summary.incomplete_rows > 0) {
     fmt::print(
         "{} rows have missing values. They are scored on the rest, by sampling only where many adjoin.\n",

@@ -13,8 +13,14 @@ std::string grouped_digits(double count);
 /// "1 edge" or "1,024 edges".
 std::string counted(double count, std::string_view noun);
 
-/// In quotes for a message: shortened, and with control characters made visible.
-std::string quote(std::string_view text);
+/// With control characters made visible.
+std::string printable(std::string_view text);
+/// Without its middle, if it has more than `longest` bytes.
+std::string shorten(std::string_view text, std::size_t longest);
+/// In quotes for a message. Only a text far longer than a survey's question is shortened.
+inline std::string quote(std::string_view text) { return "'" + printable(shorten(text, 400)) + "'"; }
+/// Whole, as one word of a command that the user may paste into a shell.
+std::string shell_word(std::string_view text);
 /// "'a', 'b', 'c' and 12 more", where `names` are the first of `total`.
 std::string quote_list(std::span<const std::string> names, std::size_t total);
 inline std::string quote_list(std::span<const std::string> names) { return quote_list(names, names.size()); }
@@ -40,7 +46,7 @@ class NameList {
 /// "every region", or "3 of 100 regions ('a', 'b' and 'c')".
 std::string share_of_regions(const NameList& vertices, std::size_t regions);
 
-/// "; did you mean 'x'?" for the candidate nearest to `name`, or nothing if there is no candidate.
+/// "; did you mean 'x'?" for the candidate nearest to `name`, or nothing if none is a slip away.
 std::string suggest(std::string_view name, std::span<const std::string> candidates);
 
 }  // namespace hopfit

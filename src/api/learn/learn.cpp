@@ -23,6 +23,7 @@ std::optional<LoadedData> load_held_out(const LearnOptions& options, const Datas
   DataOptions held_out = options.data;
   held_out.path = options.selection.validation;
   held_out.baselines.clear();
+  held_out.levels.clear();
   return load_data_for(held_out, training.variables);
 }
 
@@ -109,6 +110,9 @@ LearnSummary learn(const LearnOptions& options, Session& session, const Json& se
   ResumableOutput output(options.output, session, selection_files(options));
   LoadedData loaded = load_data(options.data);
   const std::optional<LoadedData> held_out = load_held_out(options, loaded.data);
+  if (held_out) {
+    for (const std::string& note : held_out->notes) loaded.notes.push_back("Validation data: " + note);
+  }
   const Learner learner(loaded, options, search_rules(options, loaded.data.variables, loaded.notes), session);
   Json seconds = Json::object({{"read", clock.lap()}});
 

@@ -52,11 +52,11 @@ std::vector<std::string> review_data(const Model& model, const ReportOptions& op
 
 ReportSummary report(const ReportOptions& options) {
   WholeFile out("report", options.out, options.force, {options.use.model, options.data.path});
-  const Model model = load_model(options.use.model);
+  ReportSummary summary;
+  const Model model = load_model(options.use.model, summary.notes);
   const fs::path folder = options.use.model;
   const RunRecord run = RunRecord::read(folder);
 
-  ReportSummary summary;
   ReportContent content;
   content.title = last_name_of(options.use.model);
   content.facts = model_facts(model, run);
@@ -66,7 +66,7 @@ ReportSummary report(const ReportOptions& options) {
         {ReportCheck::Verdict::kUnchecked, "Fit to the data",
          "Add --data to check the margins, the missing edges and the order of the rows."});
   } else {
-    summary.notes = review_data(model, options, content);
+    std::ranges::move(review_data(model, options, content), std::back_inserter(summary.notes));
   }
   write_file(out.staging(), report_page(model, content));
   out.commit();

@@ -36,8 +36,8 @@ void name_impossible_cells(const Model& model, SavedFit& fit) {
   }
 }
 
-SavedFit read_saved_fit(const std::string& path) {
-  const Model model = load_model(path);
+SavedFit read_saved_fit(const std::string& path, std::vector<std::string>& notes) {
+  const Model model = load_model(path, notes);
   SavedFit fit{path, RunRecord::read(path), {}, {}, {}};
   if (std::isnan(fit.run.statistics.log_likelihood)) {
     throw InputError(
@@ -113,7 +113,7 @@ Comparison compare(const std::vector<std::string>& folders) {
   Comparison comparison;
   SavedFit earlier;
   for (const std::string& folder : folders) {
-    SavedFit fit = read_saved_fit(folder);
+    SavedFit fit = read_saved_fit(folder, comparison.notes);
     ComparedModel& line = comparison.models.emplace_back(line_of(fit));
     note_caveats(fit, comparison.notes);
     if (comparison.models.size() > 1) {

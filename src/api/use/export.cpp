@@ -43,10 +43,15 @@ void write_as(ExportFormat format, const Model& model, const std::filesystem::pa
 }  // namespace
 
 ExportFormat export_model(const ExportOptions& options) {
+  std::vector<std::string> notes;
+  return export_model(options, notes);
+}
+
+ExportFormat export_model(const ExportOptions& options, std::vector<std::string>& notes) {
   const ExportFormat format =
       options.format == ExportFormat::kByExtension ? format_by_extension(options.out) : options.format;
   WholeFile out("export", options.out, options.force, {options.model});
-  write_as(format, load_model(options.model), out.staging());
+  write_as(format, load_model(options.model, notes), out.staging());
   out.commit();
   return format;
 }

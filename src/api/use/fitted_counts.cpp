@@ -162,11 +162,11 @@ void summarise_residuals(const FittedTable& table, FittedSummary& summary) {
 
 FittedSummary write_fitted_counts(const FittedOptions& options) {
   WholeFile out("fitted", options.out, options.force, {options.use.model, options.data.path});
-  const Model model = load_model(options.use.model);
+  FittedSummary summary;
+  const Model model = load_model(options.use.model, summary.notes);
   std::vector<VariableId> margin = margin_variables(model, options);
   const LoadedData loaded = load_data_for(options.data, model.variables);
-  FittedSummary summary;
-  summary.notes = loaded.notes;
+  summary.notes.insert(summary.notes.end(), loaded.notes.begin(), loaded.notes.end());
   const FittedTable table(options, model, std::move(margin), loaded, summary.notes);
   write_fitted_table(table, out.staging());
   out.commit();

@@ -40,12 +40,13 @@ ImputeSummary impute(const ImputeOptions& options) {
   if (options.out.ends_with(".hpk"))
     throw InputError("impute writes CSV; name a .csv file, and then pack that");
   WholeFile out("impute", options.out, options.force, {options.use.model, options.data.path});
-  const Model model = load_model(options.use.model);
+  std::vector<std::string> notes;
+  const Model model = load_model(options.use.model, notes);
   const LoadedData loaded = load_data_for(options.data, model.variables, true);
   const Columns observed = loaded.data.load_all();
   const auto [completed, approximate_rows] = complete_rows(
       model, observed, {options.draw, options.sweeps, cells_in(options.use.memory), options.use.seed});
-  ImputeSummary summary{observed.rows(), count_fillable_values(model, observed), {}};
+  ImputeSummary summary{observed.rows(), count_fillable_values(model, observed), notes};
   // Only a text file can be read a second time, for the columns that the model does not have.
   if (std::filesystem::is_regular_file(options.data.path) && !is_packed_file(options.data.path)) {
     write_completed_csv(out.staging(), options.data, loaded.source_columns, model.variables, observed,

@@ -34,4 +34,20 @@ std::vector<Level> load_evidence(const EvidenceOptions& options, const Model& mo
   return evidence;
 }
 
+std::vector<std::pair<std::string, std::string>> name_evidence(std::span<const Level> evidence,
+                                                               const Model& model) {
+  std::vector<std::pair<std::string, std::string>> named;
+  for (std::size_t v = 0; v < evidence.size(); ++v) {
+    const Variable& variable = model.variables[v];
+    if (evidence[v] < variable.levels.size()) named.emplace_back(variable.name, variable.levels[evidence[v]]);
+  }
+  return named;
+}
+
+std::string describe_evidence(std::span<const std::pair<std::string, std::string>> evidence) {
+  std::string list;
+  for (const auto& [name, level] : evidence) list += (list.empty() ? "" : ", ") + quote(name + "=" + level);
+  return fmt::format("Evidence: {}.", list.empty() ? "none" : list);
+}
+
 }  // namespace hopfit

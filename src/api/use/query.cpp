@@ -6,12 +6,14 @@
 namespace hopfit {
 
 QuerySummary query(const QueryOptions& options) {
-  const Model model = load_model(options.use.model);
-  const Answer found = answer(model, {.evidence = load_evidence(options.evidence, model),
+  std::vector<std::string> notes;
+  const Model model = load_model(options.use.model, notes);
+  const std::vector<Level> evidence = load_evidence(options.evidence, model);
+  const Answer found = answer(model, {.evidence = evidence,
                                       .most_probable = options.most_probable,
                                       .max_cells = cells_in(options.use.memory),
                                       .seed = options.use.seed});
-  QuerySummary summary{found, {}};
+  QuerySummary summary{found, {}, name_evidence(evidence, model), std::move(notes)};
   for (VariableId v = 0; v < model.variables.size(); ++v) {
     const auto& levels = model.variables[v].levels;
     if (levels.empty()) continue;

@@ -34,11 +34,14 @@ SampleSummary summarise_sample(const Model& model, const Sample& drawn) {
 
 SampleSummary sample(const SampleOptions& options) {
   WholeFile out("sample", options.out, options.force, {options.use.model, options.evidence.file});
-  const Model model = load_model(options.use.model);
+  std::vector<std::string> notes;
+  const Model model = load_model(options.use.model, notes);
+  const std::vector<Level> evidence = load_evidence(options.evidence, model);
+  if (!options.evidence.file.empty()) notes.push_back(describe_evidence(name_evidence(evidence, model)));
   require_room_for_rows(model.terms, options.rows);
   const Sample drawn = draw_sample(model, {.rows = options.rows,
                                            .seed = options.use.seed,
-                                           .evidence = load_evidence(options.evidence, model),
+                                           .evidence = evidence,
                                            .max_cells = cells_in(options.use.memory),
                                            .sweeps = options.sweeps});
   if (options.out.ends_with(".hpk")) {
@@ -47,7 +50,9 @@ SampleSummary sample(const SampleOptions& options) {
     write_data_csv(out.staging(), model.variables, drawn.columns);
   }
   out.commit();
-  return summarise_sample(model, drawn);
+  SampleSummary summary = summarise_sample(model, drawn);
+  summary.notes = std::move(notes);
+  return summary;
 }
 
 }  // namespace hopfit

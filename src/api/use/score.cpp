@@ -28,7 +28,8 @@ ScoreSummary score(const ScoreOptions& options) {
   if (!options.per_row.empty())
     per_row.emplace("score", options.per_row, options.force,
                     std::vector{options.use.model, options.data.path});
-  const Model model = load_model(options.use.model);
+  ScoreSummary summary;
+  const Model model = load_model(options.use.model, summary.notes);
   const LoadedData loaded = load_data_for(options.data, model.variables);
   const RowScores scores =
       score_rows(model, loaded.data.load_all(), cells_in(options.use.memory), options.use.seed);
@@ -39,7 +40,6 @@ ScoreSummary score(const ScoreOptions& options) {
 
   const Weighting weighting(loaded.data.rows, loaded.data.weights);
   const double* weights = weighting.weights_from(0);
-  ScoreSummary summary;
   summary.rows = static_cast<std::uint64_t>(weighting.observations);
   summary.mean_pseudo_log_likelihood = weighting.mean(scores.pseudo_log_likelihood);
   if (!scores.log_likelihood.empty()) summary.mean_log_likelihood = weighting.mean(scores.log_likelihood);
@@ -48,7 +48,7 @@ ScoreSummary score(const ScoreOptions& options) {
     if (std::isinf(scores.pseudo_log_likelihood[row]) && (weights == nullptr || weights[row] > 0))
       ++summary.impossible_rows;
   }
-  summary.notes = loaded.notes;
+  summary.notes.insert(summary.notes.end(), loaded.notes.begin(), loaded.notes.end());
   return summary;
 }
 

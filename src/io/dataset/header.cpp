@@ -93,7 +93,8 @@ std::string Header::no_header_hint() const {
 ColumnId Header::require(std::string_view name, std::string_view place) const {
   if (const auto column = find(name)) return *column;
   std::string hint = no_header_hint();
-  if (hint.empty()) hint = fmt::format("{} Its header has {}", suggest(name, names_), quote_list(names_));
+  const std::string near = suggest(name, names_);
+  if (hint.empty()) hint = fmt::format("{} Its header has {}", near.empty() ? "." : near, quote_list(names_));
   throw InputError(fmt::format("{}: {} has no column {}{}", place, file_, quote(name), hint));
 }
 

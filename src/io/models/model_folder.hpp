@@ -14,7 +14,8 @@ inline constexpr int kModelFolderFormat = 1;
 void write_model_folder(const Model& model, const std::filesystem::path& folder);
 
 /// Reads variables.csv and parameters.csv. A parameter that is not listed is zero. Throws InputError.
-Model read_model_folder(const std::filesystem::path& folder);
-Model read_model_tables(TextInput variables_file, TextInput parameters_file);
+/// `listed` receives the number of those that are.
+Model read_model_folder(const std::filesystem::path& folder, std::size_t* listed = nullptr);
+Model read_model_tables(TextInput variables_file, TextInput parameters_file, std::size_t* listed = nullptr);
 
 }  // namespace hopfit

@@ -68,6 +68,7 @@ class ParameterRows {
     while (table.next()) read_row();
   }
 
+  std::size_t size() const { return values_.size(); }
   Generators terms() const {
     Generators distinct;
     for (std::size_t row = 0; row < terms_.size(); ++row) {
@@ -194,29 +195,29 @@ class ParameterRows {
 
 }  // namespace
 
-Model read_model_tables(TextInput variables_file, TextInput parameters_file) {
+Model read_model_tables(TextInput variables_file, TextInput parameters_file, std::size_t* listed) {
   NamedVariables variables = read_variables(CsvTable(std::move(variables_file)));
   CsvTable table(std::move(parameters_file));
   const ParameterRows rows(table, variables);
   Model model;
   model.terms = TermSet::generated_by(level_counts(variables.list), rows.terms());
   rows.fill(model);
+  if (listed != nullptr) *listed = rows.size();
   model.variables = std::move(variables.list);
   return model;
 }
 
-Model read_model_folder(const std::filesystem::path& folder) {
+Model read_model_folder(const std::filesystem::path& folder, std::size_t* listed) {
   if (!std::filesystem::exists(folder / "variables.csv")) {
     throw InputError(fmt::format("{} is not a model folder: it has no variables.csv", folder.string()));
   }
-  if (std::filesystem::exists(folder / "run.json")) {
-    const Json run = Json::read(folder / "run.json");
-    if (run["format"].is_number() && run["format"].number() > kModelFolderFormat) {
-      throw InputError(fmt::format("{} has format {}, and this hopfit reads format {}; use a later hopfit",
-                                   folder.string(), run["format"].number(), kModelFolderFormat));
-    }
+  const Json run = exists(folder / "run.json") ? Json::read(folder / "run.json") : Json();
+  if (run["format"].is_number() && run["format"].number() > kModelFolderFormat) {
+    throw InputError(fmt::format("{} has format {}, and this hopfit reads format {}; use a later hopfit",
+                                 folder.string(), run["format"].number(), kModelFolderFormat));
   }
-  Model model = read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"));
+  Model model =
+      read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"), listed);
   if (std::filesystem::exists(folder / kImpossibleFile))
     model.impossible = read_impossible_cells(TextInput(folder / kImpossibleFile), model.variables);
   return model;

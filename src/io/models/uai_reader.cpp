@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "hopfit/error.hpp"
 #include "io/models/uai.hpp"
@@ -54,6 +55,10 @@ class UaiTokens {
     return *value;
   }
 
+  bool at_line_end() const {
+    return text_.find_first_not_of(" \t", at_) == text_.find_first_of("\r\n#", at_);
+  }
+
   void finish(std::string_view after) {
     if (const std::string_view token = next(); !token.empty())
       expected(fmt::format("nothing after {}", after), token);
@@ -82,15 +87,30 @@ void read_uai_scope(UaiTokens& tokens, Factors& factors) {
   factors.scopes.push_back(scope);
 }
 
-void read_uai_table(UaiTokens& tokens, std::span<const VariableId> scope, Factors& factors) {
-  std::size_t cells = 1;
-  for (const VariableId v : scope) {
-    cells *= factors.levels[v];
+// In a BAYES network, each row of a table is the distribution of the scope's last variable.
+void read_uai_table(UaiTokens& tokens, std::size_t f, bool is_bayes, Factors& factors) {
+  constexpr double kRounding = 1e-3;  // of one entry
+  std::size_t cells = 1, row = 1;
+  for (const VariableId v : factors.scopes[f]) {
+    cells *= row = factors.levels[v];
     if (cells > kMaxParameters)
       tokens.refuse(fmt::format("a table has more than {} cells, which is the limit", kMaxParameters));
   }
   tokens.whole("the table's number of cells", cells, cells);
-  while (cells-- > 0) factors.logs.add(std::log(tokens.potential()));
+  for (double sum = 0; cells-- > 0;) {
+    const double potential = tokens.potential();
+    factors.logs.add(std::log(potential));
+    sum += potential;
+    if (cells == 0 && sum == 0 && !is_bayes)
+      tokens.refuse(fmt::format("table {} has only zeros, so it allows no state; correct it", f + 1));
+    if (!is_bayes || cells % row != 0 ||
+        std::abs(std::exchange(sum, 0) - 1) <= kRounding * std::min<double>(row, 20))
+      continue;
+    tokens.refuse(fmt::format(
+        "a row of table {} does not sum to 1, as a BAYES file's must; list each table with its child last "
+        "and changing fastest, or write MARKOV for BAYES to take the numbers as they are",
+        f + 1));
+  }
   factors.logs.end_list();
 }
 
@@ -104,37 +124,10 @@ std::vector<Variable> numbered_variables(std::span<const std::uint32_t> levels) 
   return variables;
 }
 
-// The files of 2008 to 2012 begin with a number of samples, which leaves an even number of tokens.
-bool begins_with_one_sample(UaiTokens tokens) {
-  const bool one = tokens.next() == "1";
-  std::size_t rest = 0;
-  while (!tokens.next().empty()) ++rest;
-  return one && rest % 2 == 1;
-}
-
-}  // namespace
-
-Model parse_uai(std::string_view text, std::string_view source) {
-  UaiTokens tokens(text, source);
-  if (const auto kind = tokens.next(); kind != "MARKOV" && kind != "BAYES")
-    tokens.expected("MARKOV or BAYES, since a MODEL that is not a folder must be a UAI file", kind);
-  Factors factors;
-  for (std::size_t left = tokens.whole("the number of variables", 1, text.size()); left > 0; --left) {
-    factors.levels.push_back(static_cast<std::uint32_t>(tokens.whole("a number of levels", 1, kMaxLevels)));
-  }
-  for (std::size_t left = tokens.count("the number of factors"); left > 0; --left)
-    read_uai_scope(tokens, factors);
-  for (std::size_t f = 0; f < factors.scopes.size(); ++f) read_uai_table(tokens, factors.scopes[f], factors);
-  tokens.finish("the last table");
-  return from_factors(numbered_variables(factors.levels), factors);
-}
-
-std::vector<Level> parse_uai_evidence(std::string_view text, std::string_view source, const TermSet& terms) {
-  UaiTokens tokens(text, source);
-  if (begins_with_one_sample(tokens)) tokens.next();
+std::vector<Level> read_uai_sample(UaiTokens& tokens, const TermSet& terms) {
   std::vector<Level> evidence(terms.variable_count(), kMissingLevel);
-  const std::size_t count = tokens.whole("the number of observed variables", 0, evidence.size());
-  for (std::size_t i = 0; i < count; ++i) {
+  for (std::size_t left = tokens.whole("the number of observed variables", 0, evidence.size()); left > 0;
+       --left) {
     const auto v = static_cast<VariableId>(tokens.whole("a variable", 0, evidence.size() - 1));
     const auto level =
         static_cast<Level>(tokens.whole(fmt::format("a level of variable {}", v), 0, terms.levels(v) - 1));
@@ -142,8 +135,52 @@ std::vector<Level> parse_uai_evidence(std::string_view text, std::string_view so
       tokens.refuse(fmt::format("variable {} is given two levels; keep one", v));
     evidence[v] = level;
   }
-  // Setting the count to 0 is a common way to switch a file's evidence off.
-  if (count > 0) tokens.finish("the evidence");
+  return evidence;
+}
+
+// The files of 2008 to 2012 begin with a number of samples. One sample leaves an even number of tokens.
+bool begins_with_one_sample(UaiTokens tokens) {
+  const bool one = tokens.next() == "1";
+  std::size_t rest = 0;
+  while (!tokens.next().empty()) ++rest;
+  return one && rest % 2 == 1;
+}
+
+bool reads_as_several_samples(UaiTokens tokens, const TermSet& terms) try {
+  std::size_t samples = tokens.count("the number of samples");
+  if (samples < 2 || !tokens.at_line_end()) return false;
+  while (samples-- > 0) read_uai_sample(tokens, terms);
+  return tokens.next().empty();
+} catch (const InputError&) {
+  return false;
+}
+
+}  // namespace
+
+Model parse_uai(std::string_view text, std::string_view source) {
+  UaiTokens tokens(text, source);
+  const std::string_view kind = tokens.next();
+  if (kind != "MARKOV" && kind != "BAYES")
+    tokens.expected("MARKOV or BAYES, since a MODEL that is not a folder must be a UAI file", kind);
+  Factors factors;
+  for (std::size_t left = tokens.whole("the number of variables", 1, text.size()); left > 0; --left) {
+    factors.levels.push_back(static_cast<std::uint32_t>(tokens.whole("a number of levels", 1, kMaxLevels)));
+  }
+  for (std::size_t left = tokens.count("the number of factors"); left > 0; --left)
+    read_uai_scope(tokens, factors);
+  for (std::size_t f = 0; f < factors.scopes.size(); ++f) read_uai_table(tokens, f, kind == "BAYES", factors);
+  tokens.finish("the last table");
+  return from_factors(numbered_variables(factors.levels), factors);
+}
+
+std::vector<Level> parse_uai_evidence(std::string_view text, std::string_view source, const TermSet& terms) {
+  UaiTokens tokens(text, source);
+  if (reads_as_several_samples(tokens, terms))
+    tokens.refuse(
+        "this number may count samples, and a query takes one; write its count and pairs on one line");
+  if (begins_with_one_sample(tokens)) tokens.next();
+  std::vector<Level> evidence = read_uai_sample(tokens, terms);
+  tokens.finish("as many pairs of a variable and a level as the count in front of them says");
   return evidence;
 }
 

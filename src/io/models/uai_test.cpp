@@ -4,6 +4,7 @@
 
 #include "hopfit/error.hpp"
 #include "io/file/text_input.hpp"
+#include "model/graph.hpp"
 #include "testing/enumerated_model.hpp"
 #include "testing/temp_folder.hpp"
 
@@ -56,6 +57,22 @@ TEST(Uai, NamesTheLineOfAFault) {
   EXPECT_THAT(parse("MARKOV 1 2 1 1 0 2 1 1 1"), refuses_uai("nothing after the last table"));
 }
 
+TEST(Uai, TablesMustDescribeADistribution) {
+  const auto parse = [](const char* text) { return [text] { parse_uai(text, "m.uai"); }; };
+  EXPECT_THAT(parse("BAYES 2 2 2 2 1 0 2 0 1\n2 .9 .1\n4 .8 .2\n.4 .5"),
+              refuses_uai("line 4: a row of table 2"));
+  EXPECT_NO_THROW(parse("BAYES 2 2 3 2 1 0 2 0 1 2 1 0 6 .333 .333 .333 0 0 1")());
+  EXPECT_THAT(parse("MARKOV 2 2 2 2 1 0 1 1 2 1 0\n2 0 0"), refuses_uai("line 2: table 2 has only zeros"));
+}
+
+TEST(Uai, EveryWrittenVariableHasAnEdge) {
+  const testing::TempFolder folder;
+  write_uai(testing::random_model({2, 3, 2, 2, 4}, {{2, 3}}, 1, 1), folder.path() / "m.uai");
+  const Graph graph(parse_uai(read_text(folder.path() / "m.uai"), "m.uai").terms);
+  for (VariableId v = 0; v < 5; ++v) EXPECT_GT(graph.degree(v), 0) << v;
+  EXPECT_EQ(graph.edge_count(), 3);
+}
+
 TEST(Uai, DamagedFilesAreRefusedOrGiveFiniteParameters) {
   std::mt19937 random(1);
   int refused = 0;
@@ -79,7 +96,11 @@ TEST(Uai, ReadsEvidenceInBothLayouts) {
   EXPECT_EQ(parse("2 2 0 1 2"), expected);
   EXPECT_EQ(parse("1\n2\n2 0\n1 2\n"), expected);
   EXPECT_EQ(parse("1 1 2")[1], 2);
-  EXPECT_EQ(parse("0\n1 1"), std::vector(3, kMissingLevel));
+  EXPECT_EQ(parse("2\n2 0\n1 2\n"), expected);
+  EXPECT_EQ(parse("1\n0\n"), std::vector(3, kMissingLevel));
+  EXPECT_EQ(parse("2 1 0 1 0")[1], 0);
+  EXPECT_THAT([&] { parse("0\n1 1"); }, refuses_uai("line 2: expected nothing after"));
+  EXPECT_THAT([&] { parse("2\n1 1 2\n0\n"); }, refuses_uai("line 1: this number may count samples"));
   EXPECT_THAT([&] { parse("1 0 2"); }, refuses_uai("a level of variable 0"));
   EXPECT_THAT([&] { parse("2 0 0 0 1"); }, refuses_uai("two levels"));
 }

@@ -8,6 +8,7 @@
 #include "io/file/output_file.hpp"
 #include "io/models/uai.hpp"
 #include "model/factors.hpp"
+#include "model/graph.hpp"
 
 namespace hopfit {
 namespace {
@@ -30,10 +31,21 @@ std::vector<VariableId> descending(std::span<const VariableId> scope) {
   return {scope.rbegin(), scope.rend()};
 }
 
+// pgmpy knows only the variables that have an edge, so a table of ones ties any other to its neighbour.
+void tie_isolated_variables(const TermSet& terms, Factors& factors) {
+  const Graph graph(terms);
+  for (VariableId v = 1; v < graph.size(); ++v) {
+    if (graph.degree(v) > 0 && (v > 1 || graph.degree(0) > 0)) continue;
+    factors.scopes.push_back({v - 1, v});
+    factors.logs.push_back(std::vector<double>(terms.levels(v - 1) * terms.levels(v)));
+  }
+}
+
 }  // namespace
 
 void write_uai(const Model& model, const std::filesystem::path& path) {
-  const Factors factors = to_factors(model);
+  Factors factors = to_factors(model);
+  tie_isolated_variables(model.terms, factors);
   const std::size_t count = factors.scopes.size();
   std::string text =
       fmt::format("MARKOV\n{}\n{}\n{}\n", factors.levels.size(), fmt::join(factors.levels, " "), count);
