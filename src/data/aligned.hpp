@@ -15,6 +15,13 @@ constexpr std::size_t whole_octets(std::size_t size) { return (size + kOctet - 1
 template <class T>
 class Aligned {
  public:
+  Aligned() = default;
+  Aligned(const Aligned& other) { std::copy_n(other.data(), other.capacity_, reserve(other.capacity_)); }
+  Aligned(Aligned&&) noexcept = default;
+  Aligned& operator=(const Aligned& other) { return *this = Aligned(other); }
+  Aligned& operator=(Aligned&&) noexcept = default;
+  ~Aligned() = default;
+
   T* reserve(std::size_t size) {
     if (size > capacity_) {
       data_.reset();

@@ -16,6 +16,9 @@ class PaddedMatrix {
   /// Never a multiple of 64, at which a column would fall into only a few cache sets.
   std::size_t stride() const { return whole_octets(size_) + (whole_octets(size_) % 64 == 0 ? kOctet : 0); }
   double* operator[](std::size_t row) const { return memory_.data() + row * stride(); }
+  void add_to_diagonal(double value) {
+    for (std::size_t j = 0; j < size_; ++j) (*this)[j][j] += value;
+  }
 
  private:
   AlignedDoubles memory_;

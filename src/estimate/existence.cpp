@@ -8,9 +8,9 @@ namespace hopfit {
 
 double rounding_curvature(double total) { return std::max(1e-9, 1e-13 * total); }
 
-bool looks_finite(const TermSet& terms, TermId first, std::span<const double> parameters) {
+bool looks_finite(const TermSet& terms, std::span<const double> parameters) {
   constexpr double kImplausible = 15;
-  for (TermId t = first; t < terms.size(); ++t) {
+  for (TermId t = 0; t < terms.size(); ++t) {
     for (std::size_t j = terms.offset(t); terms.is_generator(t) && j < terms.offset(t + 1); ++j) {
       if (std::abs(parameters[j]) > kImplausible) return false;
     }
@@ -18,44 +18,54 @@ bool looks_finite(const TermSet& terms, TermId first, std::span<const double> pa
   return true;
 }
 
+// A dependent parameter's pivot is the damping times the squared length of its null vector.
+std::vector<std::size_t> dependent_parameters(const Cholesky& information, double damping) {
+  std::vector<std::size_t> dependent;
+  for (std::size_t j = 0; j < information.size(); ++j) {
+    if (information.pivot(j) < 1e4 * damping) dependent.push_back(j);
+  }
+  return dependent;
+}
+
+PaddedMatrix& NullSpace::copy_information(Cholesky& to) const {
+  PaddedMatrix& matrix = to.reset(information_.size());
+  std::copy_n(information_[0], matrix.size() * matrix.stride(), matrix[0]);
+  return matrix;
+}
+
+bool NullSpace::assign(Objective& objective, Point& point, double damping) {
+  information_.reset(point.x.size() - objective.first_parameter());
+  objective.measure(point, &information_);
+  copy_information(damped_).add_to_diagonal(damping_ = damping);
+  return std::isfinite(point.value) && damped_.factor(0);
+}
+
 // With damping d, multiplying by d (H + d)^-1 keeps a null direction and shrinks one of curvature c by
 // d / (c + d). A few such products project an arbitrary vector onto the null space.
-void project_onto_null_space(Cholesky& information, double damping, std::span<double> vector) {
+void NullSpace::project(std::span<double> vector) {
   constexpr int kProducts = 6;
+  vector = vector.last(damped_.size());
   for (int product = 0; product < kProducts; ++product) {
-    information.solve(vector);
-    for (double& value : vector) value *= damping;
+    damped_.solve(vector);
+    for (double& value : vector) value *= damping_;
   }
 }
 
-void mark_null_space(Cholesky& information, double damping, std::vector<bool>& undetermined) {
+bool NullSpace::mark(std::vector<bool>& undetermined) {
   constexpr int kProbes = 3;
   constexpr double kSmallestComponent = 1e-4;
   std::minstd_rand random(undetermined.size());
-  std::vector<double> probe(information.size());
+  std::vector<double> probe(damped_.size());
   const std::size_t first = undetermined.size() - probe.size();
+  bool any = false;
   for (int p = 0; p < kProbes; ++p) {
     for (double& value : probe) value = static_cast<double>(random() % 2001) / 500 - 2;
-    project_onto_null_space(information, damping, probe);
+    project(probe);
     for (std::size_t j = 0; j < probe.size(); ++j) {
-      if (std::abs(probe[j]) > kSmallestComponent) undetermined[first + j] = true;
+      if (std::abs(probe[j]) > kSmallestComponent) undetermined[first + j] = any = true;
     }
   }
-}
-
-void find_undetermined(RegionLikelihood& likelihood, Maximiser& maximiser, Point& point,
-                       std::vector<bool>& undetermined) {
-  // Above this every row has most of its pattern's probability,
-  // so scaling up the parameters removes all curvature.
-  const double separated = std::log(0.6);
-  const double rounding = rounding_curvature(likelihood.counts().total());
-  const double damping = 1000 * rounding;
-  likelihood.choose(likelihood.counts(), nullptr, rounding, 0);
-  const bool reached = maximiser.approach_supremum(likelihood, point, 10 * rounding, separated);
-  likelihood.choose(likelihood.counts(), nullptr, damping, 0);
-  if (!reached || point.value > separated || !likelihood.factor_information(point))
-    return undetermined.assign(point.x.size(), true);
-  mark_null_space(likelihood.information(), damping, undetermined);
+  return any;
 }
 
 bool mark_empty_cells(const TermSet& terms, TermId term, std::span<const std::size_t> cells,

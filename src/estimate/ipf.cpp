@@ -35,17 +35,17 @@ void ProportionalFitter::fit_independence(const RegionLikelihood& likelihood, do
   }
 }
 
-bool ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point,
-                                     bool with_information) {
+bool ProportionalFitter::first_cycle(const RegionLikelihood& likelihood, Objective& climbed, double smoothing,
+                                     Point& point, Maximiser* maximiser) {
   const RegionPlan& plan = likelihood.plan();
   fit_independence(likelihood, smoothing, independent_);
   point.x.assign(plan.terms().parameter_count(), 0);
   for (TermId t = plan.first_term(); t < plan.terms().size(); ++t)
     add_log_margin(plan, likelihood.counts(), t, smoothing, plan.counting_numbers[t], point.x);
-  if (with_information) {
-    likelihood.factor_information(point);  // the same pass evaluates the point
+  if (maximiser != nullptr) {
+    maximiser->factor(climbed, point);  // the same pass evaluates the point
   } else {
-    likelihood.evaluate(point);
+    climbed.evaluate(point);
   }
   if (point.value >= independent_.value) return false;
 
@@ -53,7 +53,7 @@ bool ProportionalFitter::first_cycle(RegionLikelihood& likelihood, double smooth
     trial_.x.resize(point.x.size());
     std::ranges::transform(point.x, independent_.x, trial_.x.begin(),
                            [](double a, double b) { return (a + b) / 2; });
-    likelihood.evaluate(trial_);
+    climbed.evaluate(trial_);
     if (std::isfinite(point.value) && trial_.value <= point.value + point.noise) return halving > 0;
     std::swap(point, trial_);
   }

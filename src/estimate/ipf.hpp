@@ -2,9 +2,13 @@
 
 #include <vector>
 
+#include "estimate/maximise.hpp"
 #include "estimate/region_likelihood.hpp"
 
 namespace hopfit {
+
+/// What a climb's start adds to each cell of a margin.
+inline constexpr double kStartSmoothing = 0.5;
 
 /// Iterative proportional fitting in parameter space. Scaling a term's margin by a table adds that table's
 /// logarithm to the parameters, and conditioning restores the buffer's margin exactly. Reuses its memory.
@@ -12,10 +16,10 @@ class ProportionalFitter {
  public:
   /// One cycle from the uniform distribution, with all margins scaled at once. Where the region's terms form
   /// a junction tree that is what a cycle gives; elsewhere it can overshoot, and is damped towards
-  /// independence. Each margin's cells get at least `smoothing` added. Leaves `point` evaluated.
-  /// Returns whether it had to be damped.
-  bool first_cycle(RegionLikelihood& likelihood, double smoothing, Point& point,
-                   bool with_information = false);
+  /// independence. Each margin's cells get at least `smoothing` added. Leaves `point` evaluated by
+  /// `climbed`, and factored by `maximiser` unless that is null. Returns whether it had to be damped.
+  bool first_cycle(const RegionLikelihood& likelihood, Objective& climbed, double smoothing, Point& point,
+                   Maximiser* maximiser = nullptr);
 
   /// The fit of the main effects alone. Does not evaluate `point`.
   void fit_independence(const RegionLikelihood& likelihood, double smoothing, Point& point);

@@ -21,36 +21,29 @@ double inner(const std::vector<double>& a, const std::vector<double>& b) {
   return as_vector(a).dot(as_vector(b));
 }
 
-// Decides when a new information matrix is worth its cost, from the sizes of the steps since the last.
-class RefreshRule {
- public:
-  explicit RefreshRule(double information_cost) : cost_(information_cost) {}
-  bool at_start(bool poor_stand_in) const { return cost_ <= (poor_stand_in ? 10 : 1) * kCheapInformation; }
-  void restart() { steps_ = 0; }
-
-  void record(double size) {
-    if (steps_++ == 0) first_ = last_ = size;
-    next_ = size * std::min(1.0, size / last_);
-    last_ = size;
-  }
-  /// Whether the step after this one is expected to be within the tolerance.
-  bool nearly_done() const { return std::isfinite(cost_) && next_ < kStepTolerance / 3; }
-  bool too_slow() const {
-    if (steps_ < std::max(3.0, cost_ / 2)) return false;
-    const double gained = std::log(first_ / last_);
-    const double needed = std::log(last_ / kStepTolerance);
-    return needed * (steps_ - 1) > gained * (cost_ + 3);
-  }
-
- private:
-  double cost_;
-  int steps_ = 0;
-  double first_ = 0, last_ = 0, next_ = 0;
-};
-
 }  // namespace
 
-void Maximiser::quasi_newton_direction(Objective& objective, const Point& point, bool factored) {
+void Maximiser::RefreshRule::record(double size) {
+  if (steps++ == 0) first = last = size;
+  next = size * std::min(1.0, size / last);
+  last = size;
+}
+
+bool Maximiser::RefreshRule::nearly_done() const { return std::isfinite(cost) && next < kStepTolerance / 3; }
+
+bool Maximiser::RefreshRule::too_slow() const {
+  if (steps < std::max(3.0, cost / 2)) return false;
+  const double gained = std::log(first / last);
+  const double needed = std::log(last / kStepTolerance);
+  return needed * (steps - 1) > gained * (cost + 3);
+}
+
+bool Maximiser::factor(Objective& objective, Point& point) {
+  objective.measure(point, &information.reset(point.x.size() - objective.first_parameter()));
+  return point.factored = std::isfinite(point.value) && information.factor(pivot_floor);
+}
+
+void Maximiser::quasi_newton_direction(Objective& objective, const Point& point) {
   direction_ = point.gradient;
   const std::size_t oldest = secant_count_ - std::min(secant_count_, kMaxSecants);
   for (std::size_t i = secant_count_; i-- > oldest;) {
@@ -58,15 +51,15 @@ void Maximiser::quasi_newton_direction(Objective& objective, const Point& point,
     secant.coefficient = secant.inverse_curvature * inner(secant.step, direction_);
     as_vector(direction_) -= secant.coefficient * as_vector(secant.change);
   }
-  if (factored) {
-    objective.solve(direction_);
+  if (factored_) {
+    solve(direction_);
   } else {
-    objective.precondition(direction_);
+    objective.precondition(direction_, nullptr);
   }
-  if (!factored && secant_count_ > 0) {  // the stand-in's scale is learnt from the last step
+  if (!factored_ && secant_count_ > 0) {  // the stand-in's scale is learnt from the last step
     const Secant& last = secants_[(secant_count_ - 1) % kMaxSecants];
     trial_.x = last.change;
-    objective.precondition(trial_.x);
+    objective.precondition(trial_.x, nullptr);
     as_vector(direction_) /= last.inverse_curvature * inner(last.change, trial_.x);
   }
   for (std::size_t i = oldest; i < secant_count_; ++i) {
@@ -116,56 +109,66 @@ void Maximiser::remember_step(const Point& point) {
   secant.inverse_curvature = 1 / curvature;
 }
 
-bool Maximiser::maximise(Objective& objective, Point& point, int max_informations, bool newton_first) {
-  const bool first_order = !std::isfinite(objective.information_cost());
-  RefreshRule rule(objective.information_cost());
-  bool refresh = rule.at_start(newton_first);
-  bool factored = false;
-  double last_newton_size = HUGE_VAL;
+void Maximiser::begin(const Objective& objective, int max_informations, bool newton_first) {
+  rule_ = {.cost = objective.information_cost()};
+  wants_refresh_ = rule_.cost <= (newton_first ? 10 : 1) * kCheapInformation;
+  factored_ = false;
+  informations_left_ = max_informations;
+  steps_taken_ = 0;
+  last_newton_size_ = HUGE_VAL;
   secant_count_ = 0;
-  for (int step = 0; step < kMaxSteps; ++step) {
-    if (refresh) {
-      const bool ready = step == 0 && point.factored;
-      if (max_informations-- == 0 || !(ready || objective.factor_information(point))) return false;
-      factored = true;
-      secant_count_ = 0;
-      rule.restart();
-    }
-    quasi_newton_direction(objective, point, factored);
-    const double size = as_vector(direction_).lpNorm<Eigen::Infinity>();
-    if (!std::isfinite(size)) return false;
-    const bool only_rounding = size > last_newton_size / 2 && as_vector(direction_).lpNorm<1>() < 0.01 &&
-                               inner(point.gradient, direction_) < point.noise;
-    if (refresh ? size < kStepTolerance || only_rounding : first_order && size < kFirstOrderTolerance) {
-      as_vector(point.x) += as_vector(direction_);
-      ++steps;
-      return true;
-    }
-    if (refresh) last_newton_size = size;
-    rule.record(size);
-    if (rule.nearly_done()) {  // the information's own pass evaluates this step
-      as_vector(point.x) += as_vector(direction_);
-      ++steps;
-      refresh = true;
-    } else if (line_search(objective, point) > 0) {
-      remember_step(point);
-      refresh = rule.too_slow();
-    } else if (refresh || first_order) {
-      return false;
-    } else {
-      refresh = true;
-    }
+}
+
+// Where the objective curves upwards there is no Newton step, and quasi-Newton steps go on.
+bool Maximiser::refresh(Objective& objective, Point& point) {
+  if (informations_left_-- == 0) return false;
+  wants_refresh_ = factored_ = (steps_taken_ == 0 && point.factored) || factor(objective, point);
+  if (factored_) secant_count_ = 0;
+  rule_.steps = 0;
+  return factored_ || !objective.is_concave();
+}
+
+Maximiser::Progress Maximiser::step(Objective& objective, Point& point) {
+  if ((wants_refresh_ && !refresh(objective, point)) || steps_taken_++ == kMaxSteps) return Progress::kFailed;
+  const bool is_newton = wants_refresh_;
+  const bool first_order = !std::isfinite(rule_.cost);
+  quasi_newton_direction(objective, point);
+  const double size = as_vector(direction_).lpNorm<Eigen::Infinity>();
+  if (!std::isfinite(size)) return Progress::kFailed;
+  const bool only_rounding = size > last_newton_size_ / 2 && as_vector(direction_).lpNorm<1>() < 0.01 &&
+                             inner(point.gradient, direction_) < point.noise;
+  const bool converged =
+      is_newton ? size < kStepTolerance || only_rounding : first_order && size < kFirstOrderTolerance;
+  if (is_newton) last_newton_size_ = size;
+  rule_.record(size);
+  wants_refresh_ = true;
+  if (converged || rule_.nearly_done()) {  // the next information's own pass evaluates this step
+    as_vector(point.x) += as_vector(direction_);
+    ++steps;
+  } else if (line_search(objective, point) > 0) {
+    remember_step(point);
+    wants_refresh_ = rule_.too_slow();
+  } else if (is_newton || first_order) {
+    return Progress::kFailed;
   }
-  return false;
+  return converged ? Progress::kConverged : Progress::kClimbing;
+}
+
+bool Maximiser::maximise(Objective& objective, Point& point, int max_informations, bool newton_first) {
+  begin(objective, max_informations, newton_first);
+  Progress progress = Progress::kClimbing;
+  while (progress == Progress::kClimbing) progress = step(objective, point);
+  return progress == Progress::kConverged;
 }
 
 bool Maximiser::approach_supremum(Objective& objective, Point& point, double tolerance, double enough) {
   constexpr int kMaxNewtonSteps = 200;
   secant_count_ = 0;
+  factored_ = true;
   for (int step = 0; step < kMaxNewtonSteps; ++step) {
     if (point.value > enough) return true;
-    if (!objective.factor_information(point)) return false;
-    quasi_newton_direction(objective, point, true);
+    if (!factor(objective, point)) return false;
+    quasi_newton_direction(objective, point);
     const bool last = inner(point.gradient, direction_) < tolerance;
     double length = line_search(objective, point);
     if (length == 0) return last;

@@ -1,67 +1,74 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
-namespace hopfit {
+#include "estimate/objective.hpp"
 
-/// Parameters, with an objective's value and gradient there.
-struct Point {
-  std::vector<double> x, gradient;
-  double value = 0;
-  double noise = 0;       ///< a bound on the value's rounding error
-  bool factored = false;  ///< the objective already holds the factored information at x
-};
+namespace hopfit {
 
 /// An information matrix that costs at most this many evaluations is formed from the first step.
 inline constexpr double kCheapInformation = 4;
 
-/// A smooth concave function.
-class Objective {
- public:
-  virtual ~Objective() = default;
-  /// Sets the value, gradient and noise at point.x.
-  virtual void evaluate(Point& point) = 0;
-  /// Multiplies by a cheap stand-in for the inverse of the information, the negated Hessian.
-  virtual void precondition(std::span<double> vector) = 0;
-
-  /// The cost of factor_information() in evaluations; infinite if the matrix is too large to form.
-  virtual double information_cost() const = 0;
-  /// Does evaluate(), and factors the information there. Returns false if it is singular.
-  virtual bool factor_information(Point& point) = 0;
-  /// Multiplies by the inverse of the information last factored.
-  virtual void solve(std::span<double> vector) = 0;
-};
-
-/// Newton's method, with quasi-Newton (L-BFGS) steps in between where they are cheaper. Reuses its memory.
+/// Newton's method, with quasi-Newton (L-BFGS) steps in between where they are cheaper. It and the point are
+/// the whole state of a climb, so copies of them go on to the same result. Reuses its memory.
 class Maximiser {
  public:
-  /// Climbs from an evaluated point, and returns whether it converged within `max_informations`.
+  enum class Progress : std::uint8_t { kClimbing, kConverged, kFailed };
+
+  /// Prepares a climb that may form `max_informations`. `newton_first` says that the objective's
+  /// preconditioner is known to be poor.
+  void begin(const Objective& objective, int max_informations, bool newton_first = false);
+  /// Takes one step. The first is from an evaluated point.
   ///
   /// Where the information can be formed, convergence means that a full Newton step changed no parameter by
   /// more than 1e-7, or than rounding allows. That proves that the maximum exists, since the step's ranges
   /// then sum to under 1/2. It leaves the information factored, and only point.x is current.
-  /// `newton_first` says that the objective's preconditioner is known to be poor.
+  Progress step(Objective& objective, Point& point);
+  /// The whole climb. Returns whether it converged.
   bool maximise(Objective& objective, Point& point, int max_informations, bool newton_first = false);
 
   /// Takes Newton steps, lengthened while that helps, until one promises a gain under `tolerance` or the
   /// value passes `enough`. The maximum need not exist, but the information must be damped.
   bool approach_supremum(Objective& objective, Point& point, double tolerance, double enough);
 
-  /// Counts all steps until reset.
-  int steps = 0;
+  /// Evaluates the point, and factors the information there. Returns false if it is singular.
+  bool factor(Objective& objective, Point& point);
+  /// Multiplies by the inverse of the information last factored.
+  void solve(std::span<double> vector) { information.solve(vector.last(information.size())); }
+
+  Cholesky information;
+  double pivot_floor = 0;  ///< a pivot that is no larger counts as singular
+  int steps = 0;           ///< counts all steps until reset
 
  private:
-  void quasi_newton_direction(Objective& objective, const Point& point, bool factored);
-  double line_search(Objective& objective, Point& point);
-  void try_step(Objective& objective, const Point& from, double length);
-  void remember_step(const Point& point);
+  /// Decides when a new information matrix is worth its cost, from the sizes of the steps since the last.
+  struct RefreshRule {
+    void record(double size);
+    /// Whether the step after this one is expected to be within the tolerance.
+    bool nearly_done() const;
+    bool too_slow() const;
 
+    double cost = 0;
+    int steps = 0;
+    double first = 0, last = 0, next = 0;
+  };
   struct Secant {
     std::vector<double> step, change;
     double inverse_curvature, coefficient;
   };
+
+  bool refresh(Objective& objective, Point& point);
+  void quasi_newton_direction(Objective& objective, const Point& point);
+  double line_search(Objective& objective, Point& point);
+  void try_step(Objective& objective, const Point& from, double length);
+  void remember_step(const Point& point);
+
+  RefreshRule rule_;
+  int informations_left_ = 0, steps_taken_ = 0;
+  bool wants_refresh_ = false, factored_ = false;
+  double last_newton_size_ = 0;
   std::vector<Secant> secants_;
   std::size_t secant_count_ = 0;
   std::vector<double> direction_;

@@ -8,9 +8,9 @@
 
 namespace hopfit {
 
-std::optional<VariableId> find_starved_vertex(const Dataset& data, const Graph& graph,
-                                              const Weighting& weighting,
-                                              const std::vector<bool>& has_missing) {
+StarvedVertex find_most_starved(const Dataset& data, const Graph& graph, const Weighting& weighting,
+                                const std::vector<bool>& has_missing) {
+  StarvedVertex most;
   std::vector<VariableId> around;
   std::vector<Word> rows;
   const auto count = [&] {
@@ -26,9 +26,9 @@ std::optional<VariableId> find_starved_vertex(const Dataset& data, const Graph& 
     columns[0].drop_missing(rows);
     const double observed = count();
     for (std::size_t c = 1; c < columns.size(); ++c) columns[c].drop_missing(rows);
-    if (count() < observed / 2) return v;
+    if (const double share = count() / observed; share < most.share) most = {v, share};
   }
-  return std::nullopt;
+  return most;
 }
 
 // Each round shrinks the distance to the limit by the share of the information that is missing.

@@ -10,10 +10,13 @@
 // The parts of stochastic EM: complete the data by sampling from the model, refit, and repeat.
 namespace hopfit {
 
-/// A vertex that has all its neighbours in under half of the rows in which it is observed.
-std::optional<VariableId> find_starved_vertex(const Dataset& data, const Graph& graph,
-                                              const Weighting& weighting,
-                                              const std::vector<bool>& has_missing);
+/// The vertex that has all its neighbours in the smallest share of the rows in which it is observed.
+struct StarvedVertex {
+  VariableId vertex = 0;
+  double share = 1;
+};
+StarvedVertex find_most_starved(const Dataset& data, const Graph& graph, const Weighting& weighting,
+                                const std::vector<bool>& has_missing);
 
 struct EmSchedule {
   explicit EmSchedule(const ColumnSummary& columns);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "estimate/ipf.hpp"
-#include "estimate/region_likelihood.hpp"
+#include "estimate/solve.hpp"
 #include "hopfit/options.hpp"
 #include "model/model.hpp"
 
@@ -15,9 +15,6 @@ struct RegionOptions : EstimatorOptions {
   /// If not, a region that is under the prior anyway is not examined, and reports `ok`.
   bool wants_statuses = true;
 };
-
-/// Why a region was fitted under the prior.
-enum class PriorUse : std::uint8_t { kNone, kThin, kBoundary, kRidge };
 
 /// How one region's fit went.
 struct RegionOutcome {
@@ -38,30 +35,22 @@ class RegionFitter {
                     std::span<const std::uint32_t> degrees);
 
   /// In baseline coding, laid out by the plan's terms.
-  std::span<const double> parameters() const { return point_.x; }
-  Status status(std::size_t parameter) const;
+  std::span<const double> parameters() const { return solution_.point.x; }
+  Status status(std::size_t parameter) const { return solution_.status(parameter); }
   /// Of the own parameters. Empty if the information was not formed.
-  std::span<const double> variances() const { return variances_; }
+  std::span<const double> variances() const { return solution_.variances; }
   /// Y'Y is the own parameters' inverse information, if there are variances. The caller may overwrite it.
-  PaddedMatrix& covariance_root() { return root_; }
+  PaddedMatrix& covariance_root() { return solution_.root; }
 
  private:
-  bool find_maximum(const MarginalTable& table, const Budget& budget);
-  void maximise(int max_informations);
-  bool climb(const MarginalTable& table, int max_informations, double pivot_floor);
-  bool mark_empty_margins(const MarginalTable& table);
+  class TableLikelihood;
   void refit_by_ipf();
-  void measure_variances();
 
   RegionLikelihood likelihood_;
   GaussianPrior prior_;
   ProportionalFitter ipf_;
-  Maximiser maximiser_;
-  Point point_;
-  bool converged_ = false, unchecked_ = false;
-  std::vector<bool> undetermined_;
-  std::vector<double> variances_, margin_;
-  PaddedMatrix root_;
+  Solution solution_;
+  std::vector<double> margin_;
 };
 
 }  // namespace hopfit

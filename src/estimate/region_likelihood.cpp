@@ -44,35 +44,11 @@ void RegionLikelihood::consider_star(const RegionSize& size, bool has_clamps) {
   is_star_ = true;
 }
 
-void RegionLikelihood::choose(const TableCounts& counts, GaussianPrior* prior, double damping,
-                              double pivot_floor) {
+void RegionLikelihood::choose(const TableCounts& counts) {
   counts_ = &counts;
-  prior_ = prior;
-  damping_ = damping;
-  pivot_floor_ = pivot_floor;
   cell_scales_.clear();
   has_gram_ = false;
   if (is_star_) star_.weigh(counts.patterns.data());
-}
-
-// On entry the gradient holds the expected statistics.
-void RegionLikelihood::finish_evaluation(Point& point, double log_z) {
-  double fit = 0;
-  double magnitude = std::abs(log_z) + counts_->total();
-  for (std::size_t j = plan_->first_parameter(); j < point.x.size(); ++j) {
-    fit += point.x[j] * counts_->margins[j];
-    magnitude += std::abs(point.x[j] * counts_->margins[j]);
-    point.gradient[j] = counts_->margins[j] - point.gradient[j];
-  }
-  point.value = std::isfinite(log_z) ? fit - log_z : -HUGE_VAL;
-  point.noise = 1e-14 * magnitude;
-  point.factored = false;
-  if (prior_ == nullptr) return;
-  work_ = point.x;
-  const double penalty = prior_->apply(work_);
-  point.value -= penalty;
-  point.noise += 1e-14 * penalty;
-  for (std::size_t j = plan_->first_parameter(); j < point.x.size(); ++j) point.gradient[j] -= work_[j];
 }
 
 // Returns the patterns' sum of log Z, and sets its gradient and, unless that is null, its second derivatives.
@@ -94,34 +70,26 @@ std::vector<double> RegionLikelihood::expected_features(const TableCounts& count
   return expected;
 }
 
-void RegionLikelihood::evaluate(Point& point) {
+void RegionLikelihood::measure(Point& point, PaddedMatrix* information) {
   const std::size_t first = plan_->first_parameter();
   point.gradient.assign(point.x.size(), 0);
-  finish_evaluation(point,
-                    take_moments(counts_->patterns.data(), &point.x[first], &point.gradient[first], nullptr));
-}
-
-bool RegionLikelihood::factor_information(Point& point) {
-  const std::size_t first = plan_->first_parameter();
-  PaddedMatrix& matrix = cholesky_.reset(point.x.size() - first);
-  point.gradient.assign(point.x.size(), 0);
-  finish_evaluation(point,
-                    take_moments(counts_->patterns.data(), &point.x[first], &point.gradient[first], &matrix));
-  if (prior_ != nullptr) prior_->add_curvature(matrix);
-  amend_information(point, matrix);
-  for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += damping_;
-  point.factored = std::isfinite(point.value) && cholesky_.factor(pivot_floor_);
-  return point.factored;
-}
-
-void RegionLikelihood::solve(std::span<double> vector) {
-  cholesky_.solve(vector.subspan(plan_->first_parameter()));
+  const double log_z =
+      take_moments(counts_->patterns.data(), &point.x[first], &point.gradient[first], information);
+  double fit = 0;
+  double magnitude = std::abs(log_z) + counts_->total();
+  for (std::size_t j = first; j < point.x.size(); ++j) {
+    fit += point.x[j] * counts_->margins[j];
+    magnitude += std::abs(point.x[j] * counts_->margins[j]);
+    point.gradient[j] = counts_->margins[j] - point.gradient[j];
+  }
+  point.value = std::isfinite(log_z) ? fit - log_z : -HUGE_VAL;
+  point.noise = 1e-14 * magnitude;
 }
 
 // Smoothing stands in for the prior's curvature, and keeps every cell positive.
-void RegionLikelihood::prepare_preconditioner() {
+void RegionLikelihood::prepare_preconditioner(const GaussianPrior* prior) {
   const TermSet& terms = plan_->terms();
-  const double strength = prior_ != nullptr ? prior_->strength(terms.size() - 1) : 0.1;
+  const double strength = prior != nullptr ? prior->strength(terms.size() - 1) : 0.1;
   const double smoothing = strength * static_cast<double>(plan_->most_cells);
   const auto smoothed_margin = [&](TermId t, std::vector<double>& table) {
     plan_->margin(t, counts_->margins, table);
@@ -147,7 +115,7 @@ void RegionLikelihood::prepare_preconditioner() {
 
 // One binary variable with many neighbours is a logistic regression. Its information would be the
 // covariates' Gram matrix, which takes only population counts, if every pattern had the same variance.
-bool RegionLikelihood::factor_gram() {
+bool RegionLikelihood::factor_gram(GaussianPrior* prior) {
   const ConditionalPlan::Factor& factor = plan_->model.plan.factors.front();
   const PatternPlanes& patterns = moments_.patterns();
   const std::size_t words = plane_words(patterns.count);
@@ -164,16 +132,16 @@ bool RegionLikelihood::factor_gram() {
                             (c == d ? 0.1 : 0);
     }
   }
-  if (prior_ != nullptr) prior_->add_curvature(matrix);
+  if (prior != nullptr) prior->add_curvature(matrix);
   return has_gram_ = gram_.factor(0);
 }
 
 // The derivative of the junction-tree formula for the parameters. At the observed margins it is the inverse
 // information of a tree. Elsewhere that may not be definite, and the margins of independence are used.
-void RegionLikelihood::precondition(std::span<double> vector) {
-  if (is_wide_regression() && (has_gram_ || factor_gram()))
+void RegionLikelihood::precondition(std::span<double> vector, GaussianPrior* prior) {
+  if (is_wide_regression() && (has_gram_ || factor_gram(prior)))
     return gram_.solve(vector.subspan(plan_->first_parameter()));
-  if (cell_scales_.empty()) prepare_preconditioner();
+  if (cell_scales_.empty()) prepare_preconditioner(prior);
   work_.assign(vector.begin(), vector.end());
   work_.push_back(0);  // the total does not change
   std::ranges::fill(vector, 0.0);

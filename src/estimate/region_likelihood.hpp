@@ -4,30 +4,26 @@
 #include <span>
 #include <vector>
 
-#include "estimate/cholesky.hpp"
-#include "estimate/maximise.hpp"
-#include "estimate/prior.hpp"
+#include "estimate/objective.hpp"
 #include "estimate/region_plan.hpp"
 #include "estimate/whole/whole_moments.hpp"
 #include "inference/star/moments.hpp"
 
 namespace hopfit {
 
-/// log p(interior | buffer) over a table, less a prior's penalty. Its maximum is that of the relaxed
-/// marginal likelihood, whose saturated buffer only adds the patterns' own frequencies. Reuses its memory.
-class RegionLikelihood : public Objective {
+/// log p(interior | buffer) over a table. Its maximum is that of the relaxed marginal likelihood,
+/// whose saturated buffer only adds the patterns' own frequencies. Reuses its memory.
+class RegionLikelihood final : public Objective {
  public:
   /// Keeps references to both.
   void assign(const RegionPlan& plan, const MarginalTable& table);
-  /// Chooses the counts, one of the table's, and the prior, if any. `damping` is added to the information's
-  /// diagonal. A pivot at or below `pivot_floor` counts as singular.
-  void choose(const TableCounts& counts, GaussianPrior* prior, double damping, double pivot_floor);
+  /// Chooses the counts, one of the table's. The preconditioner is made anew.
+  void choose(const TableCounts& counts);
 
-  void evaluate(Point& point) override;
-  void precondition(std::span<double> vector) override;
+  void measure(Point& point, PaddedMatrix* information) override;
+  void precondition(std::span<double> vector, GaussianPrior* prior) override;
   double information_cost() const override { return information_cost_; }
-  bool factor_information(Point& point) override;
-  void solve(std::span<double> vector) override;
+  std::size_t first_parameter() const override { return plan_->first_parameter(); }
 
   /// Each feature's expected count, and then the total. For a region without a buffer.
   std::vector<double> expected_features(const TableCounts& counts, const std::vector<double>& parameters);
@@ -38,34 +34,26 @@ class RegionLikelihood : public Objective {
   }
   const RegionPlan& plan() const { return *plan_; }
   const TableCounts& counts() const { return *counts_; }
-  GaussianPrior* prior() const { return prior_; }
-  Cholesky& information() { return cholesky_; }
   ConditionalMoments& moments() { return moments_; }
-
- protected:
-  /// Lets a likelihood with further parts add them, before the information is damped and factored.
-  virtual void amend_information(Point& /*point*/, PaddedMatrix& /*information*/) {}
 
  private:
   double take_moments(const double* counts, const double* parameters, double* expected,
                       PaddedMatrix* information);
   void consider_whole(const RegionSize& size);
   void consider_star(const RegionSize& size, bool has_clamps);
-  void finish_evaluation(Point& point, double log_z);
-  void prepare_preconditioner();
-  bool factor_gram();
+  void prepare_preconditioner(const GaussianPrior* prior);
+  bool factor_gram(GaussianPrior* prior);
 
   const RegionPlan* plan_ = nullptr;
   const TableCounts* counts_ = nullptr;
-  GaussianPrior* prior_ = nullptr;
-  double damping_ = 0, pivot_floor_ = 0, information_cost_ = 0;
+  double information_cost_ = 0;
   // The moments come from the first of these, unless another applies and is cheaper.
   ConditionalMoments moments_;
   std::optional<WholeMoments> whole_;
   bool is_star_ = false;
   StarTable star_table_;
   StarMoments star_;
-  Cholesky cholesky_, gram_;
+  Cholesky gram_;
   bool has_gram_ = false;
   Ragged<double> cell_scales_;  // by term, for the preconditioner
   std::vector<double> table_, work_;

@@ -76,8 +76,10 @@ std::size_t RowChunks::read_keys(std::size_t chunk, std::size_t first_word, std:
   return chunk < planes.size() ? first_keys[chunk] : 0;
 }
 
-void sandwich_variances(RegionLikelihood& likelihood, const MarginalTable& table,
-                        std::span<const double> parameters, std::vector<double>& variances) {
+void sandwich_variances(RegionLikelihood& likelihood, const MarginalTable& table, GaussianPrior& prior,
+                        Solution& solution) {
+  const std::vector<double>& parameters = solution.point.x;
+  std::vector<double>& variances = solution.variances;
   thread_local AlignedDoubles memory;
   const RegionPlan& plan = likelihood.plan();
   const std::size_t size = plan.model.plan.parameter_count;
@@ -92,10 +94,10 @@ void sandwich_variances(RegionLikelihood& likelihood, const MarginalTable& table
     for (std::size_t own = first; own < std::min(first + kOctet, plan.own_parameter_count()); ++own) {
       column.assign(plan.terms().parameter_count(), 0);
       column[plan.first_own_parameter() + own] = 1;
-      likelihood.solve(column);
+      solution.maximiser.solve(column);
       for (std::size_t j = 0; j < size; ++j)
         influence[j * kOctet + own - first] = column[plan.first_parameter() + j];
-      if (likelihood.prior() != nullptr) variances[own] = likelihood.prior()->curvature_along(column);
+      if (solution.prior != PriorUse::kNone) variances[own] = prior.curvature_along(column);
     }
     add_squared_effects(pass, influence.data(), &variances[first]);
   }

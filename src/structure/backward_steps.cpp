@@ -37,20 +37,17 @@ class BackwardSteps::Restricted final : public Objective {
   }
 
   // A point with next to nothing left to gain counts as the maximum.
-  void evaluate(Point& point) override {
+  void measure(Point& point, PaddedMatrix* /*information*/) override {
     constexpr double kNextToNothing = 0.02;
-    steps_.model_.likelihood().evaluate(point);
+    steps_.model_.objective().evaluate(point);
     step_ = point.gradient;
-    precondition(step_);
+    precondition(step_, nullptr);
     if (dot_of(step_, point.gradient) < kNextToNothing) std::ranges::fill(point.gradient, 0);
   }
-  void precondition(std::span<double> vector) override {
-    steps_.model_.likelihood().solve(vector);
+  void precondition(std::span<double> vector, GaussianPrior* /*prior*/) override {
+    steps_.model_.maximiser().solve(vector);
     project(vector);
   }
-  double information_cost() const override { return HUGE_VAL; }
-  bool factor_information(Point& /*point*/) override { return false; }
-  void solve(std::span<double> vector) override { precondition(vector); }
 
  private:
   BackwardSteps& steps_;
@@ -78,7 +75,7 @@ BackwardSteps::BackwardSteps(VertexModel& model)
 
 void BackwardSteps::find_covariance() {
   PaddedMatrix root;
-  model_.likelihood().information().inverse_root(estimates_.size(), root);
+  model_.maximiser().information.inverse_root(estimates_.size(), root);
   covariance_.reset(estimates_.size());
   add_gram(root, 0, covariance_);
   for (std::size_t i = 0; i < estimates_.size(); ++i) {

@@ -146,9 +146,10 @@ bool VertexModel::fit() {
   likelihood_.assign(plan, table_);
   prior_.assign(plan.terms(), plan.uniform, plan.first_term() + 1, kFaintRidge,
                 std::vector<std::uint32_t>(columns_.size()));
-  likelihood_.choose(table_.counts, &prior_, kDamping, 0);
+  likelihood_.choose(table_.counts);
+  Damped damped(objective_, kDamping);
   set_start();
-  if (!maximiser_.approach_supremum(likelihood_, point_, kGainTolerance, HUGE_VAL)) return false;
+  if (!maximiser_.approach_supremum(damped, point_, kGainTolerance, HUGE_VAL)) return false;
   set_coefficients(parameters());
   return true;
 }

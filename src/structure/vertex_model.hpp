@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "estimate/maximise.hpp"
 #include "estimate/region_likelihood.hpp"
 #include "structure/search_data.hpp"
 
@@ -49,7 +50,9 @@ class VertexModel {
   const Point& optimum() const { return point_; }
   std::span<const double> parameters() const { return std::span(point_.x).subspan(first_parameter()); }
   std::size_t first_parameter() const { return likelihood_.plan().first_parameter(); }
-  RegionLikelihood& likelihood() { return likelihood_; }
+  Objective& objective() { return objective_; }
+  /// With the information factored.
+  Maximiser& maximiser() { return maximiser_; }
   double pattern_weight(std::size_t pattern) const { return table_.counts.patterns[pattern]; }
   /// Writes each row's pattern, any if unused. Returns the probabilities of levels 1, 2, ..., by pattern.
   std::span<const double> predict(std::vector<std::uint32_t>& row_patterns);
@@ -77,6 +80,7 @@ class VertexModel {
   std::vector<std::uint16_t> keys_;
   GaussianPrior prior_;
   RegionLikelihood likelihood_;
+  Penalised objective_{likelihood_, &prior_};
   Maximiser maximiser_;
   Point point_;
 };

@@ -6,6 +6,7 @@
 
 #include "estimate/missing.hpp"
 #include "hopfit/error.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -44,9 +45,19 @@ FitContext::FitContext(const Dataset& dataset, const TermSet& model_terms, const
       columns(summarise_columns(data, weighting)) {
   if (columns.most_missing == 0) return;
   if (options.missing == Missing::kAuto && options.method == Method::kExact) options.missing = Missing::kEm;
-  if (options.missing == Missing::kAuto && !fits_whole_model())
-    starved = find_starved_vertex(data, graph, weighting, columns.has_missing);
-  uses_em = options.missing == Missing::kEm || starved.has_value();
+  uses_em = options.missing == Missing::kEm;
+  if (uses_em || options.method == Method::kBp) return;
+
+  const StarvedVertex most = find_most_starved(data, graph, weighting, columns.has_missing);
+  if (options.missing == Missing::kAuto && !fits_whole_model() && most.share < 0.5) starved = most.vertex;
+  uses_em = starved.has_value();
+  if (fits_whole_model() && most.share == 0) {  // a region would mark such a vertex's parameters
+    throw InputError(fmt::format(
+        "no row has {} together with all its neighbours, so {} has nothing to estimate it from; use {}",
+        quote(data.variables[most.vertex].name),
+        options.method == Method::kJointPseudo ? "--method joint-pseudo" : "--missing available",
+        options.method == Method::kJointPseudo ? "--method auto with --missing em" : "--missing em"));
+  }
 }
 
 RegionRules FitContext::region_rules() const {

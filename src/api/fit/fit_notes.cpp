@@ -69,13 +69,17 @@ void note_boundary(const FitContext& context, const Estimates& estimates, std::v
   const std::vector<TermId> terms = terms_with(context.terms, estimates, Status::kBoundary);
   if (terms.empty()) return;
   const std::string cells = list_empty_cells(context, terms);
+  const bool drops_rows = context.columns.most_missing > 0 && !context.uses_em;
+  const char* const hidden_cause =
+      drops_rows ? "No margin of these terms is empty, but too few rows have their variables with all neighbours; "
+                   "--missing em uses the others too."
+                 : "No margin of these terms is empty: the cause is empty cells in their variables' joint table.";
   notes.push_back(fmt::format(
-      "{}: the data give no finite estimate, so the value comes from a weak prior. Merge rare levels, drop "
-      "terms or add data. {}",
-      list_parameters(context, estimates, Status::kBoundary, terms),
-      cells.empty()
-          ? "No margin of these terms is empty: the cause is empty cells in their variables' joint table."
-          : "No row has:" + cells));
+      "{}: the data give no finite estimate, so the value comes from {}. Merge rare levels, drop terms or "
+      "add "
+      "data. {}",
+      list_parameters(context, estimates, Status::kBoundary, terms), prior_name(context.options.ridge > 0),
+      cells.empty()? hidden_cause          : "No row has:" + cells));
 }
 
 void note_failures(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
@@ -84,10 +88,10 @@ void note_failures(const FitContext& context, const Estimates& estimates, std::v
                                 list_parameters(context, estimates, Status::kAliased, terms)));
   }
   if (const auto terms = terms_with(context.terms, estimates, Status::kUnchecked); !terms.empty()) {
-    notes.push_back(
-        fmt::format("{}: their regions have empty cells and were fitted under the prior, and whether the "
-                    "data alone determine them was too costly to decide. --budget 100 allows more.",
-                    list_parameters(context, estimates, Status::kUnchecked, terms)));
+    notes.push_back(fmt::format(
+        "{}: they were fitted under {}, and whether the data alone determine them was not decided.{}",
+        list_parameters(context, estimates, Status::kUnchecked, terms), prior_name(context.options.ridge > 0),
+        context.fits_whole_model() ? "" : " --budget 100 examines larger regions."));
   }
   if (const auto terms = terms_with(context.terms, estimates, Status::kTooLarge); !terms.empty()) {
     notes.push_back(fmt::format(
@@ -119,6 +123,8 @@ void note_regions(const FitContext& context, const Estimates& estimates, std::ve
       "Safeguard: a prior was used in {}, with under 10 observations a parameter. --method two-hop leaves it "
       "out.",
       [](const RegionOutcome& region) { return region.prior == PriorUse::kThin; });
+  note("In {} a finite maximum could not be established, so a weak prior was used there, on every term.",
+       [](const RegionOutcome& region) { return region.prior == PriorUse::kPrecaution; });
   note("In {} the likelihood has no finite maximum, so a weak prior was used there, on every term.",
        [](const RegionOutcome& region) { return region.prior == PriorUse::kBoundary; });
 }

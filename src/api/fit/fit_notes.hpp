@@ -8,6 +8,9 @@
 
 namespace hopfit {
 
+/// What holds the estimates that the data do not determine.
+inline const char* prior_name(bool has_ridge) { return has_ridge ? "the --ridge prior" : "a weak prior"; }
+
 /// How the missing values are handled, if there are any.
 void note_missing_values(const FitContext& context, std::vector<std::string>& notes);
 

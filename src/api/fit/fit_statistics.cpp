@@ -83,9 +83,9 @@ class StatisticsReport {
   }
 
   std::string limit_note() const {
-    if (std::isnan(supremum_.log_likelihood)) {
-      return "No maximum or limit of the likelihood was found, so it is not known which parameters the data "
-             "determine. All that are in doubt are marked boundary.";
+    if (supremum_.is_in_doubt || std::isnan(supremum_.log_likelihood)) {
+      return "No maximum or limit of the likelihood was established, so it is not known which parameters the "
+             "data determine.";
     }
     std::string note =
         "The maximum likelihood estimate does not exist. The log-likelihood and deviance are their limits, "

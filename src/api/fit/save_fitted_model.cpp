@@ -8,7 +8,7 @@ namespace hopfit {
 namespace {
 
 void write_regions(const FittedModel& fitted, const std::filesystem::path& path) {
-  constexpr std::string_view kPriorNames[] = {"none", "thin", "boundary", "ridge"};
+  constexpr std::string_view kPriorNames[] = {"none", "thin", "precaution", "boundary", "ridge"};
   const auto format = [&](CsvText& csv, std::size_t first, std::size_t last) {
     for (std::size_t v = first; v < last; ++v) {
       const RegionOutcome& region = fitted.regions[v];

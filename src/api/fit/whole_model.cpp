@@ -88,7 +88,7 @@ Estimates WholeModel::fit() {
     em_values_ = std::move(fit.em_values);
     if (fit.prior_on_all)
       notes_.emplace_back(
-          "Where the likelihood has no maximum, the weak prior also moves the other estimates a little.");
+          "Where no maximum was found, the weak prior also moves the other estimates a little.");
     return std::move(fit.estimates);
   }
   Estimates estimates =
@@ -96,8 +96,13 @@ Estimates WholeModel::fit() {
   if (std::isnan(estimates.std_errors[0]))
     notes_.push_back(fmt::format("--method {} is for comparison, and gives no standard errors here.",
                                  context_.method_name()));
-  if (context_.options.ridge == 0 && estimates.used_prior())
-    notes_.emplace_back("There is no finite estimate, so a weak prior was used, on every term.");
+  if (context_.options.ridge == 0 && estimates.used_prior()) {
+    const bool is_proved =
+        std::ranges::max(estimates.regions, {}, &RegionOutcome::prior).prior == PriorUse::kBoundary;
+    notes_.push_back(fmt::format(
+        "{}, so a weak prior was used, on every term.",
+        is_proved ? "There is no finite estimate" : "A finite estimate could not be established"));
+  }
   return estimates;
 }
 

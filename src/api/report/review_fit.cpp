@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "api/fit/fit_notes.hpp"
 #include "api/report/sections.hpp"
 #include "estimate/drift.hpp"
 #include "io/csv/csv_table.hpp"
@@ -29,8 +30,8 @@ NameList terms_with_status(const Model& model, Status status) {
   return terms;
 }
 
-void review_statuses(const Model& model, std::vector<ReportCheck>& checks) {
-  const auto review = [&](Status status, const char* topic, const char* advice) {
+void review_statuses(const Model& model, const char* prior, std::vector<ReportCheck>& checks) {
+  const auto review = [&](Status status, const char* topic, const std::string& advice) {
     const NameList terms = terms_with_status(model, status);
     if (terms.count() == 0) return false;
     const std::string count = counted(std::ranges::count(model.statuses, status), "parameter");
@@ -39,21 +40,23 @@ void review_statuses(const Model& model, std::vector<ReportCheck>& checks) {
   };
   review(Status::kUnconverged, "No convergence", "Do not use these numbers; fit again with --ridge 0.1.");
   if (!review(Status::kBoundary, "Boundary parameters",
-              "The data give no finite estimate, so the value comes from a weak prior. Merge rare levels, "
-              "drop the term or add data.")) {
+              fmt::format("The data give no finite estimate, so the value comes from {}. Merge rare levels, "
+                          "drop the term or add data.",
+                          prior))) {
     checks.push_back({kFine, "Boundary parameters", "None."});
   }
   review(Status::kUnchecked, "Unchecked parameters",
-         "Their regions have an empty margin and were too costly to examine, so a weak prior was used.");
+         fmt::format("They were fitted under {}, and whether the data alone determine them was not decided.",
+                     prior));
   review(Status::kTooLarge, "No standard errors",
          "Their regions have too many parameters to invert the information.");
 }
 
 struct RegionTally {
   std::size_t regions = 0;
-  NameList shrunk{kNamesShown}, thin{kNamesShown}, unbounded{kNamesShown};
+  NameList shrunk{kNamesShown}, thin{kNamesShown}, doubtful{kNamesShown}, unbounded{kNamesShown};
   double rows_used = 0, fewest_rows = HUGE_VAL;
-  bool has_buffers = false;
+  bool has_buffers = false, has_ridge = false;
   std::string starved;  // the vertex with the fewest
 
   explicit RegionTally(const std::filesystem::path& path) {
@@ -73,6 +76,8 @@ struct RegionTally {
     ++regions;
     if (was_shrunk == "true") shrunk.add(vertex);
     if (prior == "thin") thin.add(vertex);
+    has_ridge |= prior == "ridge";
+    if (prior == "precaution") doubtful.add(vertex);
     if (prior == "boundary") unbounded.add(vertex);
     const double rows = parse_number(rows_text).value_or(0);
     rows_used += rows;
@@ -96,6 +101,8 @@ void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) 
   std::string priors;
   if (tally.thin.count() > 0)
     priors += fmt::format("There are under 10 observations a parameter in {}. ", tally.share(tally.thin));
+  if (tally.doubtful.count() > 0)
+    priors += fmt::format("A finite maximum could not be established in {}. ", tally.share(tally.doubtful));
   if (tally.unbounded.count() > 0)
     priors += fmt::format("The maximum lies at infinity in {}. ", tally.share(tally.unbounded));
   if (!priors.empty())
@@ -146,10 +153,10 @@ void review_fit(const Model& model, const RunRecord& run, const std::filesystem:
     content.checks.push_back({kUnchecked, "The fit", "The model's files hold no record of one."});
     return;
   }
-  review_statuses(model, content.checks);
   std::optional<RegionTally> tally;
-  if (std::filesystem::exists(folder / "regions.csv"))
-    review_regions(tally.emplace(folder / "regions.csv"), content.checks);
+  if (std::filesystem::exists(folder / "regions.csv")) tally.emplace(folder / "regions.csv");
+  review_statuses(model, tally ? prior_name(tally->has_ridge) : "a prior", content.checks);
+  if (tally) review_regions(*tally, content.checks);
   if (tally && !run.missing.empty()) content.checks.push_back(missing_check(*tally, run));
   content.checks.push_back(drift_check(run, tally));
   if (!run.selection.is_null()) {

@@ -100,7 +100,7 @@ void note_caveats(const SavedFit& fit, std::vector<std::string>& notes) {
     notes.push_back(fmt::format("{} has no AIC, BIC or test: see the notes in its run.json.", fit.path));
   } else if (!fit.run.statistics.mle_exists) {
     notes.push_back(
-        fmt::format("The maximum likelihood estimate of {} does not exist. Its df are adjusted for that, but "
+        fmt::format("No maximum likelihood estimate of {} was found. Its df are adjusted for that, but "
                     "the change in df, AIC and BIC count all its parameters, and the test is only a guide.",
                     fit.path));
   }

@@ -67,7 +67,7 @@ class BetheDual final : public Objective {
     return pull;
   }
 
-  void evaluate(Point& point) override {
+  void measure(Point& point, PaddedMatrix* /*information*/) override {
     const std::vector<double> pull = pull_at(point.x);
     const double entropy = margins_.match(pull, point.gradient);
     point.value = entropy - std::inner_product(point.x.begin(), point.x.end(), pull.begin(), 0.0) / 2;
@@ -76,10 +76,7 @@ class BetheDual final : public Objective {
     prior_.apply(point.gradient);
   }
 
-  void precondition(std::span<double> vector) override { prior_.solve(vector); }
-  double information_cost() const override { return HUGE_VAL; }
-  bool factor_information(Point& /*point*/) override { return false; }
-  void solve(std::span<double> /*vector*/) override {}
+  void precondition(std::span<double> vector, GaussianPrior* /*prior*/) override { prior_.solve(vector); }
 
  private:
   const BetheMargins& margins_;

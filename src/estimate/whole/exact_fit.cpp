@@ -88,7 +88,7 @@ class PieceAssembler {
   }
 
   void record_empty_cells(TermId term, const TermTable& table, std::vector<double> counts) {
-    fit_.supremum.is_attained = false;
+    fit_.supremum.is_attained = fit_.supremum.is_in_doubt = false;
     fit_.prior_on_all = true;
     fit_.supremum.empty.push_back(empty_cells(terms_[term], counts));
     mark_empty_cells(terms_, term, table.parameters(), counts, undetermined_);
@@ -152,6 +152,7 @@ class PieceAssembler {
   void add_supremum(Supremum piece, std::span<const VariableId> variables,
                     std::span<const std::size_t> indices) {
     Supremum& whole = fit_.supremum;
+    if (!piece.is_attained) whole.is_in_doubt = piece.is_in_doubt && (whole.is_attained || whole.is_in_doubt);
     whole.is_attained &= piece.is_attained;
     log_likelihood_ += piece.log_likelihood;
     whole.free_parameters += piece.free_parameters;

@@ -2,103 +2,92 @@
 
 #include <algorithm>
 #include <cmath>
-#include <functional>
+#include <numeric>
 
-#include "estimate/existence.hpp"
 #include "estimate/sandwich.hpp"
 
 namespace hopfit {
 namespace {
 
-// Moving within the null space changes nothing that the data determine.
-void place_undetermined_parameters(PieceSolver& solver, GaussianPrior& prior) {
-  PieceLikelihood& likelihood = solver.likelihood;
-  Point& point = solver.point;
-  std::vector<double> drift = point.x;
-  likelihood.project(drift);
-  std::ranges::transform(point.x, drift, point.x.begin(), std::minus());
-  likelihood.choose(solver.counts(), &prior, 0, 0);
-  likelihood.stays_in_null_space = true;
-  likelihood.evaluate(point);
-  solver.maximiser.maximise(likelihood, point, 0);  // the last digits of these parameters do not matter
-  likelihood.stays_in_null_space = false;
-  solver.converged = std::isfinite(point.value);
-  const std::vector<double> under_prior = likelihood.refactor_under(prior)
-                                              ? solver.inverse_information()
-                                              : std::vector<double>(solver.size(), NAN);
-  for (std::size_t j = 0; j < solver.size(); ++j) {
-    if (solver.undetermined[j]) solver.variances[j] = under_prior[j];
-  }
+Supremum supremum_of(const PieceProblem& problem, const PieceLikelihood& likelihood,
+                     const Solution& solution) {
+  Supremum supremum;
+  supremum.is_attained = solution.nullity == 0;
+  supremum.is_in_doubt = !supremum.is_attained && solution.verdict != Verdict::kBoundary;
+  supremum.log_likelihood = solution.supremum.value;
+  const std::size_t size = solution.point.x.size();
+  supremum.free_parameters = !problem.zeros.empty() && !solution.has_information
+                                 ? NAN
+                                 : static_cast<double>(size - likelihood.aliased.size());
+  supremum.rank = supremum.free_parameters - solution.nullity;
+  supremum.parameters = solution.supremum.x.empty() ? solution.point.x : solution.supremum.x;
+  supremum.empty = likelihood.empty;
+  supremum.recession = solution.recession;
+  const TableCounts& support = likelihood.table.support();
+  supremum.recession_level =
+      std::inner_product(solution.recession.begin(), solution.recession.end(), support.margins.begin(), 0.0) /
+      support.total();
+  return supremum;
 }
 
-double unpenalised_value(PieceSolver& solver) {
-  solver.likelihood.choose(solver.counts(), nullptr, 0, 0);
-  solver.likelihood.evaluate(solver.point);
-  return solver.point.value;
-}
-
-void allow_for_survey_weights(PieceSolver& solver) {
-  const bool had_variances =
-      std::ranges::none_of(solver.variances, [](double variance) { return std::isnan(variance); });
-  solver.variances.assign(solver.size(), NAN);
-  if (had_variances && !solver.gaps)
-    sandwich_variances(solver.likelihood, solver.table, solver.point.x, solver.variances);
-}
-
-void report_piece(PieceSolver& solver, PieceFit& fit) {
-  fit.parameters = solver.point.x;
-  fit.variances = solver.variances;
-  fit.fitted_features = solver.likelihood.expected_features(solver.table.counts, fit.parameters);
-  fit.em_values = solver.em_values;
-  const Status determined = solver.has_information() ? Status::kOk : Status::kTooLarge;
-  for (const bool undetermined : solver.undetermined) {
-    fit.statuses.push_back(!solver.converged ? Status::kUnconverged
-                           : undetermined    ? Status::kBoundary
-                                             : determined);
-  }
-  if (fit.outcome.prior == PriorUse::kBoundary && !fit.prior_on_all) {
-    for (const std::size_t j : fit.supremum.unresolved) fit.statuses[j] = Status::kUnconverged;
-  }
-  for (const std::size_t j : solver.likelihood.held) {
+void report_piece(const PieceLikelihood& likelihood, const Solution& solution, PieceFit& fit) {
+  fit.parameters = solution.point.x;
+  fit.variances = solution.variances;
+  fit.variances.resize(fit.parameters.size(), NAN);
+  fit.em_values = likelihood.em_values;
+  for (std::size_t j = 0; j < fit.parameters.size(); ++j) fit.statuses.push_back(solution.status(j));
+  for (const std::size_t j : likelihood.aliased) {
     fit.parameters[j] = 0;
     fit.variances[j] = NAN;
     fit.statuses[j] = Status::kAliased;
   }
-  fit.outcome.interior = static_cast<std::uint32_t>(solver.problem.columns.size());
-  fit.outcome.observations = solver.table.observations;
-  fit.outcome.iterations = solver.maximiser.steps;
-  fit.outcome.status = std::ranges::max(fit.statuses);
+  fit.prior_on_all = !solution.kept_limits &&
+                     (solution.prior == PriorUse::kBoundary || solution.prior == PriorUse::kPrecaution);
+  fit.outcome = {.interior = static_cast<std::uint32_t>(likelihood.terms().variable_count()),
+                 .observations = likelihood.table.observations,
+                 .iterations = static_cast<std::uint32_t>(solution.maximiser.steps),
+                 .status = std::ranges::max(fit.statuses),
+                 .prior = solution.prior};
 }
 
 }  // namespace
 
 PieceFit fit_piece(const PieceProblem& problem) {
   const EstimatorOptions& options = problem.options;
-  PieceSolver solver(problem);
-  PieceFit fit;
-  fit.supremum = find_supremum(solver);
+  const TermSet& terms = problem.plan.terms();
+  RegionLikelihood complete;
+  PieceLikelihood likelihood(problem, complete);
   GaussianPrior prior;
-  prior.assign(problem.plan.terms(), problem.plan.uniform, 0, options.ridge, problem.degrees,
-               options.main_ridge);
-  if (options.ridge > 0 || problem.weak_prior == WeakPrior::kAlways) {
-    fit.outcome.prior = options.ridge > 0 ? PriorUse::kRidge : PriorUse::kThin;
-    solver.climb(&prior, kMaxInformations, 0);
-  } else if (!fit.supremum.is_attained) {
-    fit.outcome.prior = PriorUse::kBoundary;
-    fit.prior_on_all = problem.weak_prior == WeakPrior::kIfNoMaximum || std::isnan(fit.supremum.rank) ||
-                       fit.supremum.recession.empty();
-    if (fit.prior_on_all) {
-      solver.climb(&prior, kMaxInformations, 0);
-    } else {
-      place_undetermined_parameters(solver, prior);
-    }
-  } else if (options.solver == Solver::kIpf && problem.zeros.empty() && !solver.gaps) {
-    solver.maximiser.steps = solver.ipf.fit(solver.likelihood, solver.point);
-    solver.converged &= solver.maximiser.steps > 0;
+  prior.assign(terms, problem.plan.uniform, 0, options.ridge, problem.degrees, options.main_ridge);
+  Solution solution;
+  solve(likelihood,
+        {.prior = prior,
+         .imposed = imposed_prior(options.ridge, problem.weak_prior == WeakPrior::kAlways),
+         .wants_supremum = true,
+         .keeps_limits = problem.weak_prior == WeakPrior::kWhereUndetermined,
+         .variances = terms.parameter_count(),
+         .held = likelihood.aliased},
+        solution);
+  if (solution.prior == PriorUse::kNone && options.solver == Solver::kIpf && problem.zeros.empty() &&
+      likelihood.is_concave()) {
+    solution.maximiser.steps = ProportionalFitter().fit(complete, solution.point);
+    solution.converged &= solution.maximiser.steps > 0;
   }
-  if (!problem.weighting.squares.empty()) allow_for_survey_weights(solver);
-  if (options.ridge > 0) fit.supremum.log_likelihood = unpenalised_value(solver);
-  report_piece(solver, fit);
+  if (!problem.weighting.squares.empty()) {
+    const auto is_nan = [](double variance) { return std::isnan(variance); };
+    if (!likelihood.is_concave() || std::ranges::any_of(solution.variances, is_nan))
+      solution.variances.clear();
+    if (!solution.variances.empty()) sandwich_variances(complete, likelihood.table, prior, solution);
+  }
+
+  PieceFit fit;
+  fit.supremum = supremum_of(problem, likelihood, solution);
+  if (options.ridge > 0) {
+    likelihood.evaluate(solution.point);
+    fit.supremum.log_likelihood = solution.point.value;
+  }
+  report_piece(likelihood, solution, fit);
+  fit.fitted_features = complete.expected_features(likelihood.table.counts, solution.point.x);
   return fit;
 }
 

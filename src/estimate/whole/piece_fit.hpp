@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "estimate/region_fit.hpp"
+#include "estimate/whole/piece_likelihood.hpp"
 #include "estimate/whole/supremum.hpp"
 
 namespace hopfit {
@@ -13,7 +14,7 @@ struct PieceFit {
   std::vector<double> variances;  ///< NaN where there is none
   std::vector<Status> statuses;
   std::vector<double> fitted_features;  ///< each feature's expected count, and then the total
-  std::vector<double> em_values;        ///< as climb_by_em() gives them
+  std::vector<double> em_values;        ///< as PieceLikelihood gives them
   RegionOutcome outcome;
   bool prior_on_all = false;  ///< there is no maximum, and the determined parameters could not be told apart
 };

@@ -1,46 +1,60 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
-#include "estimate/region_likelihood.hpp"
+#include "estimate/ipf.hpp"
+#include "estimate/solve.hpp"
 #include "estimate/whole/conditional_sum.hpp"
+#include "hopfit/options.hpp"
 
 namespace hopfit {
 
-/// The likelihood of a region without a buffer, with what only whole-model fits need: parameters held at
-/// zero, rows with gaps, and the information's null space.
-class PieceLikelihood final : public RegionLikelihood {
+/// A model small enough to be one region, and its data, all in its own numbering.
+struct PieceProblem {
+  const RegionPlan& plan;  ///< with the structural zeros
+  const RegionShape& shape;
+  std::span<const ImpossibleCells> zeros;
+  std::vector<Column> columns;
+  const Weighting& weighting;
+  std::vector<std::uint32_t> degrees;  ///< in the whole model
+  const EstimatorOptions& options;
+  WeakPrior weak_prior = WeakPrior::kWhereUndetermined;
+};
+
+/// A piece's full likelihood. Missing values are summed out, unless the options ask for Missing::kAvailable.
+class PieceLikelihood final : public Likelihood {
  public:
-  void evaluate(Point& point) override;
-  void precondition(std::span<double> vector) override;
-  double information_cost() const override;
+  /// Keeps references to both. `complete` is set to the likelihood of complete or completed counts.
+  PieceLikelihood(const PieceProblem& problem, RegionLikelihood& complete);
+  PieceLikelihood(const PieceLikelihood&) = delete;
+  PieceLikelihood& operator=(const PieceLikelihood&) = delete;
 
-  /// The parameters that add no curvature to that of the earlier ones, in the information last factored.
-  /// That must have been damped by rounding_curvature().
-  std::vector<std::size_t> dependent_parameters();
-  /// Keeps that information's null space, and marks the parameters that vary within it.
-  void keep_null_space(std::vector<bool>& undetermined);
-  /// Factors that information again, with a prior's curvature in place of the damping.
-  bool refactor_under(GaussianPrior& prior);
-  /// Projects onto the null space that was kept.
-  void project(std::span<double> vector);
+  void measure(Point& point, PaddedMatrix* information) override;
+  bool is_concave() const override { return !gaps_; }
+  const TermSet& terms() const override { return problem_.plan.terms(); }
+  double total() const override { return complete_.counts().total(); }
+  bool counts_rows_once() const override { return &complete_.counts() == &table.support(); }
+  bool mark_empty_margins(std::vector<bool>& undetermined) override;
+  void choose(View view) override;
+  bool start(Objective& climbed, GaussianPrior* prior, Maximiser& maximiser, Point& point) override;
 
-  std::vector<std::size_t> held;
-  bool avoids_information = false;
-  bool stays_in_null_space = false;  ///< for quasi-Newton steps
-  /// With gaps, it is the likelihood of the observed values, whatever counts were chosen. `observed` then
-  /// counts each feature in the rows that have all its variables.
-  const ConditionalSum* gaps = nullptr;
-  std::span<const double> observed;
+  MarginalTable table;
+  std::vector<std::size_t> aliased;    ///< the parameters that the structural zeros leave nothing to describe
+  std::vector<ImpossibleCells> empty;  ///< the generators' empty cells that those zeros do not explain
+  std::vector<double> em_values;  ///< of the last start by EM: before it, after each round, and at its end
 
  private:
-  void amend(Point& point);
-  void amend_information(Point& point, PaddedMatrix& information) override;
+  void find_aliased_parameters();
+  void start_by_em(Objective& climbed, GaussianPrior* prior, Maximiser& maximiser, Point& point);
 
-  PaddedMatrix undamped_;
-  Cholesky projector_;
-  double projector_damping_ = 0;
+  const PieceProblem& problem_;
+  RegionLikelihood& complete_;
+  std::optional<RegionPlan> face_;
+  std::optional<ConditionalSum> gaps_;
+  TableCounts completed_;  // by the latest E step
+  View view_ = View::kPlain;
   std::vector<double> expected_;
 };
 

@@ -1,14 +1,16 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "estimate/whole/piece_solver.hpp"
+#include "model/model.hpp"
 
 namespace hopfit {
 
 /// Where the likelihood is highest. If no finite parameters get there, this is the extended MLE.
 struct Supremum {
   bool is_attained = true;
+  bool is_in_doubt = false;  ///< `is_attained` is false only because that could not be decided
   double log_likelihood = 0;
   double free_parameters = 0;  ///< those that the structural zeros leave; NaN if unknown
   double rank = 0;             ///< those that the cells with a positive fit leave; NaN if unknown
@@ -18,13 +20,14 @@ struct Supremum {
   /// with a positive fit, and far lower in the others that are not ruled out. Empty if it is attained.
   std::vector<double> recession;
   double recession_level = 0;
-  /// Parameters that are determined, but by rows whose weight is lost in the rounding of the others'.
-  std::vector<std::size_t> unresolved;
 };
 
-ImpossibleCells empty_cells(std::span<const VariableId> variables, std::span<const double> margin);
-
-/// Leaves the solver there. If it is not attained but its rank is known, the null space is kept.
-Supremum find_supremum(PieceSolver& solver);
+inline ImpossibleCells empty_cells(std::span<const VariableId> variables, std::span<const double> margin) {
+  ImpossibleCells empty{{variables.begin(), variables.end()}, {}};
+  for (std::size_t cell = 0; cell < margin.size(); ++cell) {
+    if (margin[cell] <= 0) empty.cells.push_back(cell);
+  }
+  return empty;
+}
 
 }  // namespace hopfit
