@@ -18,13 +18,11 @@ constexpr double kHopelessObservations = 3;
 class RegionFitter::TableLikelihood final : public Likelihood {
  public:
   TableLikelihood(RegionFitter& fitter, const MarginalTable& table)
-      : Likelihood(fitter.likelihood_), fitter_(fitter), table_(table) {
-    choose(View::kPlain);
-  }
+      : Likelihood(fitter.likelihood_), fitter_(fitter), table_(table) {}
 
   const TermSet& terms() const override { return plan_.terms(); }
-  double total() const override { return likelihood_.counts().total(); }
-  bool counts_rows_once() const override { return &likelihood_.counts() == &table_.support(); }
+  double total() const override { return counts().total(); }
+  bool counts_rows_once() const override { return &counts() == &table_.support(); }
 
   bool mark_empty_margins(std::vector<bool>& undetermined) override {
     for (TermId t = plan_.first_term(); t < terms().size(); ++t) {
@@ -37,7 +35,7 @@ class RegionFitter::TableLikelihood final : public Likelihood {
 
   void choose(View view) override {
     view_ = view;
-    likelihood_.choose(view == View::kSupport ? table_.support() : table_.counts);
+    likelihood_.choose(counts());
   }
 
   bool start(Objective& climbed, GaussianPrior* /*prior*/, Maximiser& maximiser, Point& point) override {
@@ -54,6 +52,8 @@ class RegionFitter::TableLikelihood final : public Likelihood {
   }
 
  private:
+  const TableCounts& counts() const { return view_ == View::kSupport ? table_.support() : table_.counts; }
+
   RegionFitter& fitter_;
   RegionLikelihood& likelihood_ = fitter_.likelihood_;
   const RegionPlan& plan_ = likelihood_.plan();

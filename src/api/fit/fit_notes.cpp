@@ -71,15 +71,16 @@ void note_boundary(const FitContext& context, const Estimates& estimates, std::v
   const std::string cells = list_empty_cells(context, terms);
   const bool drops_rows = context.columns.most_missing > 0 && !context.uses_em;
   const char* const hidden_cause =
-      drops_rows ? "No margin of these terms is empty, but too few rows have their variables with all neighbours; "
-                   "--missing em uses the others too."
-                 : "No margin of these terms is empty: the cause is empty cells in their variables' joint table.";
+      drops_rows
+          ? "No margin of these terms is empty, but too few rows have their variables with all neighbours; "
+            "--missing em uses the others too."
+          : "No margin of these terms is empty: the cause is empty cells in their variables' joint table.";
   notes.push_back(fmt::format(
       "{}: the data give no finite estimate, so the value comes from {}. Merge rare levels, drop terms or "
       "add "
       "data. {}",
       list_parameters(context, estimates, Status::kBoundary, terms), prior_name(context.options.ridge > 0),
-      cells.empty()? hidden_cause          : "No row has:" + cells));
+      cells.empty() ? hidden_cause : "No row has:" + cells));
 }
 
 void note_failures(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
