@@ -28,6 +28,7 @@ RunRecord record_in(const Json& run) {
                        figure("aic"),
                        figure("bic")};
   record.free_parameters = figure("free_parameters");
+  record.equations = text(run["equations"]);
   record.drift = figure("drift");
   record.drift_before_refinement = figure("drift_before_refinement");
   record.selection = run["selection"];
@@ -59,6 +60,7 @@ void RunRecord::add_to(Json& run) const {
   for (const auto& [key, value] : details.members()) run.add(key, value);
   run.add("safeguards", Json::object({{"thin_regions", safeguards.thin_regions},
                                       {"em", safeguards.em},
+                                      {"exact", safeguards.exact},
                                       {"refinement", safeguards.refinement}}));
   if (has_likelihood()) {
     run.add("log_likelihood", statistics.log_likelihood).add("deviance", statistics.deviance);
@@ -66,6 +68,7 @@ void RunRecord::add_to(Json& run) const {
     run.add("p_value", statistics.p_value).add("aic", statistics.aic).add("bic", statistics.bic);
     run.add("free_parameters", whole_number(free_parameters)).add("mle_exists", statistics.mle_exists);
   }
+  run.add("equations", equations.empty() ? Json() : Json(equations));
   run.add("drift", drift).add("refined", was_refined());
   if (was_refined()) run.add("drift_before_refinement", drift_before_refinement);
   if (!selection.is_null()) run.add("selection", selection);

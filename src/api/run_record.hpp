@@ -29,10 +29,11 @@ struct RunRecord {
   double observations = NAN;
   struct {
     std::size_t thin_regions = 0;
-    bool em = false, refinement = false;
+    bool em = false, exact = false, refinement = false;
   } safeguards;
   FitStatistics statistics{true, NAN, NAN, NAN, NAN, NAN, NAN};
   double free_parameters = NAN, df_unadjusted = NAN;
+  std::string equations;  ///< "hold", "near" or "failed", if they were tested
   double drift = NAN, drift_before_refinement = NAN;
   Json selection;                 ///< from learn
   Json details = Json::object();  ///< more members, which are for people and are not read back

@@ -17,13 +17,6 @@
 namespace hopfit {
 namespace {
 
-// The number of parameters that run.json counts; 0 for a model written by hand.
-double recorded_parameters(const std::filesystem::path& folder) {
-  if (!exists(folder / "run.json")) return 0;
-  const Json run = Json::read(folder / "run.json");
-  return run["parameters"].is_number() ? run["parameters"].number() : 0;
-}
-
 bool ends_with_line_break(const std::filesystem::path& path) {
   const BinaryFile file(path, BinaryFile::Mode::kRead);
   return file.size() > 0 && file.read(file.size() - 1, 1)[0] == std::byte{'\n'};
@@ -46,7 +39,15 @@ void refuse_cut_parameters(const std::filesystem::path& path, double recorded) {
 }
 
 Model load_model_folder(const std::filesystem::path& folder, std::vector<std::string>& notes) {
-  const double recorded = recorded_parameters(folder);
+  const Json run = exists(folder / "run.json") ? Json::read(folder / "run.json") : Json();
+  const double recorded = run["parameters"].is_number() ? run["parameters"].number() : 0;
+  if (!run["equations"].is_null() && run["equations"].string() == "failed") {
+    notes.push_back(
+        fmt::format("Warning: the fit of {} failed: its margins are far from those of its data. The notes in "
+                    "its run.json say "
+                    "what to try.",
+                    folder.string()));
+  }
   const std::filesystem::path file = folder / "parameters.csv";
   refuse_cut_parameters(file, recorded);
   std::size_t listed = 0;

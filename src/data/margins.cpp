@@ -76,7 +76,7 @@ ColumnSummary summarise_columns(const Dataset& data, const Weighting& weighting)
   constexpr std::uint32_t kFewLevels = 8;  // each takes a plane
   const std::size_t words = weighting.used.size();
   const std::size_t step = std::max<std::size_t>(kWordsAtOnce / std::max<std::size_t>(words, 1), 1);
-  const double total = sum_common_rows(std::array{weighting.used.data()}, words, weighting.weights_from(0));
+  const double total = weighting.total();
   ColumnSummary summary;
   std::vector<VariableId> chunk;
   Indicators indicators;

@@ -1,6 +1,9 @@
 #include "data/weighting.hpp"
 
 #include <algorithm>
+#include <array>
+
+#include "data/bit_kernels.hpp"
 
 namespace hopfit {
 
@@ -36,6 +39,10 @@ Weighting::Weighting(std::size_t rows, const RowWeights& given) : used(plane_wor
   weights = per_row([&](std::size_t row) { return count(row) * survey(row) * scale; });
   squares = per_row([&](std::size_t row) { return weights[row] * survey(row) * scale; });
   if (!given.counts.empty()) counts = per_row(count);
+}
+
+double Weighting::total() const {
+  return sum_common_rows(std::array{used.data()}, used.size(), weights_from(0));
 }
 
 double Weighting::mean(std::span<const double> values) const {

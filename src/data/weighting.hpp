@@ -19,6 +19,8 @@ struct Weighting {
   std::vector<double> squares;  ///< count * w^2; empty without survey weights
   double observations = 0;      ///< in the used rows
 
+  /// The sum of the weights.
+  double total() const;
   /// The weighted mean of one value a row. Unused rows may hold anything.
   double mean(std::span<const double> values) const;
 

@@ -32,6 +32,9 @@ class GaussianPrior {
   /// Gives up the heavy tails, so that apply() is linear.
   void make_gaussian() { has_heavy_tails_ = false; }
 
+  /// Leaves a term free.
+  void release(TermId term) { strengths_[term] = 0; }
+
   double strength(TermId term) const { return strengths_[term]; }
   /// Replaces parameters by the penalty's gradient there, and returns the penalty. Sets the weights.
   double apply(std::span<double> parameters);

@@ -96,6 +96,12 @@ FullConditionals::FullConditionals(const TermSet& terms, std::span<const double>
   temper(1);
 }
 
+std::vector<std::uint32_t> FullConditionals::all_levels() const {
+  std::vector<std::uint32_t> counts(size());
+  for (VariableId v = 0; v < counts.size(); ++v) counts[v] = levels(v);
+  return counts;
+}
+
 void FullConditionals::temper(double power) {
   quick_weights.resize(weights.items().size());
   needs_logs.resize(size());

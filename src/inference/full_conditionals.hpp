@@ -20,6 +20,7 @@ struct FullConditionals {
 
   std::size_t size() const { return first_plane.size() - 1; }
   std::uint32_t levels(VariableId v) const { return first_plane[v + 1] - first_plane[v] + 1; }
+  std::vector<std::uint32_t> all_levels() const;
   std::uint32_t state_planes() const { return first_plane.back(); }
   /// A sweep's work, in weights read.
   double sweep_cost() const { return static_cast<double>(quick_weights.size() + 4 * size() + 1); }

@@ -9,12 +9,6 @@ Model without_impossible_cells(const Model& model) {
   return model.impossible.empty() ? model : soften(model, 60);
 }
 
-FullConditionals conditionals_of(const Model& model) {
-  if (model.impossible.empty()) return {model.terms, model.parameters};
-  const Model softened = without_impossible_cells(model);
-  return {softened.terms, softened.parameters};
-}
-
 BlockPlane impossible_rows(const Model& model, const Columns& columns, std::size_t block) {
   const BlockPlane present = BlockPlane::rows_before(columns.rows(), block);
   BlockPlane impossible{};

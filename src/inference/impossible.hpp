@@ -1,7 +1,6 @@
 #pragma once
 
 #include "data/columns.hpp"
-#include "inference/full_conditionals.hpp"
 #include "inference/row_block.hpp"
 #include "model/model.hpp"
 
@@ -11,9 +10,6 @@ namespace hopfit {
 /// The model with its impossible cells, if any, made at least e^60 times rarer instead. A chain then finds
 /// its way out of them, and never goes back.
 Model without_impossible_cells(const Model& model);
-
-/// The conditionals of that model.
-FullConditionals conditionals_of(const Model& model);
 
 /// The rows of a block whose observed values fall in an impossible cell.
 BlockPlane impossible_rows(const Model& model, const Columns& columns, std::size_t block);

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "hopfit/error.hpp"
-#include "inference/annealing.hpp"
 #include "inference/belief_propagation.hpp"
 #include "inference/exact_inference.hpp"
-#include "inference/mixing.hpp"
+#include "inference/sampling/annealing.hpp"
+#include "inference/sampling/mixing.hpp"
 
 namespace hopfit {
 namespace {
@@ -38,17 +38,20 @@ Answer answer_approximately(const Model& model, const Factors& factors, const Qu
   const double iterations =
       std::clamp(kAffordableCells / static_cast<double>(factors.logs.items().size() + 1), 30.0, 1000.0);
   LoopyBeliefs loopy = propagate_beliefs(factors, 1e-6, static_cast<int>(iterations));
-  SampledBeliefs sampled = sample_beliefs(model, question.evidence, question.seed);
+  ModelSampler prepared(model, question.evidence, question.seed);
+  SampledBeliefs sampled = sample_beliefs(model, prepared);
   Answer result;
   result.std_error = sampled.std_error;
   result.reliable = sampled.reliable;
   result.disagreement = largest_gap(loopy.of_variables.items(), sampled.marginals.items());
   const double noise = sampled.std_error * largest_chance_deviation(sampled.marginals.items().size());
-  const bool confirmed = loopy.converged && sampled.reliable && result.disagreement <= noise;
+  // Belief propagation sees one mode, and would round a light one's share down to nothing.
+  const bool confirmed = loopy.converged && sampled.reliable && result.disagreement <= noise &&
+                         prepared.sampler.groups().empty();
   result.source = confirmed ? Answer::Source::kBeliefPropagation : Answer::Source::kSampling;
   result.marginals = std::move(confirmed ? loopy.of_variables : sampled.marginals);
   result.log_z = confirmed && !sampled.log_z ? loopy.log_z : sampled.log_z;
-  if (question.most_probable) result.state = anneal_to_a_mode(model, question.evidence, question.seed);
+  if (question.most_probable) result.state = anneal_to_a_mode(prepared);
   return result;
 }
 

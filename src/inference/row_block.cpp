@@ -20,10 +20,6 @@ BlockPlane BlockPlane::missing_from(const Column& column, std::size_t block) {
   return plane;
 }
 
-bool BlockPlane::any() const {
-  return std::ranges::any_of(*this, [](Word word) { return word != 0; });
-}
-
 std::uint32_t BlockPlane::count() const {
   return static_cast<std::uint32_t>(sum_common_rows(std::array{data()}, kBlockWords, nullptr));
 }

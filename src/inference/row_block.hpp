@@ -27,7 +27,11 @@ struct alignas(64) BlockPlane : std::array<Word, kBlockWords> {
     Word& word = (*this)[row / 64];
     word = (word & ~(Word{1} << row % 64)) | Word{value} << row % 64;
   }
-  bool any() const;
+  bool any() const {
+    Word all = 0;
+    for (const Word word : *this) all |= word;
+    return all != 0;
+  }
   std::uint32_t count() const;
   BlockPlane operator~() const {
     return combine(*this, [](Word a, Word) { return ~a; });
@@ -37,6 +41,9 @@ struct alignas(64) BlockPlane : std::array<Word, kBlockWords> {
   }
   BlockPlane operator|(const BlockPlane& other) const {
     return combine(other, [](Word a, Word b) { return a | b; });
+  }
+  BlockPlane operator^(const BlockPlane& other) const {
+    return combine(other, [](Word a, Word b) { return a ^ b; });
   }
 
  private:

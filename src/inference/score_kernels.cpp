@@ -24,7 +24,7 @@ using Doubles = hn::Vec<Group::Tag>;
 // Calls score(first row, all log-odds, those of the rows' own levels) for each vector of rows.
 template <class Score>
 HWY_INLINE void for_each_vector(const FullConditionals& conditionals, VariableId v, BlockPlane* planes,
-                                const double* shifts, const Score& score) {
+                                std::size_t row_count, const double* shifts, const Score& score) {
   thread_local std::vector<double> storage(2 * kMaxLevels * Group::kRows);
   const Group::Tag tag;
   const Site<double> site{planes, conditionals.inputs[v], conditionals.weights[v].data(),
@@ -32,7 +32,7 @@ HWY_INLINE void for_each_vector(const FullConditionals& conditionals, VariableId
   compute_products(conditionals, v, planes);
   const BlockPlane* own = planes + conditionals.first_plane[v];
   double* const log_odds = storage.data();
-  for (std::size_t first = 0; first < kBlockRows; first += Group::kRows) {
+  for (std::size_t first = 0; first < row_count; first += Group::kRows) {
     combine_levels<false>(site, first, log_odds);
     for (std::size_t k = 0; k < 4; ++k) {
       double* const rows = log_odds + k * Group::kLanes;
@@ -64,15 +64,16 @@ HWY_INLINE Doubles total_odds(const double* log_odds, std::size_t choices, Doubl
 
 // Lowering the variables to their baselines one at a time takes away each one's log-odds given the rest.
 void add_log_weights(const FullConditionals& conditionals, BlockPlane* planes,
-                     std::span<const VariableId> variables, double* sums) {
+                     std::span<const VariableId> variables, std::size_t rows, double* sums) {
   thread_local std::vector<BlockPlane> saved;
   saved.clear();
   for (const VariableId v : variables) {
     const std::span own(planes + conditionals.first_plane[v], conditionals.levels(v) - 1);
     if (std::ranges::any_of(own, &BlockPlane::any)) {
-      for_each_vector(conditionals, v, planes, nullptr, [&](std::size_t row, const double*, Doubles chosen) {
-        hn::StoreU(hn::Add(hn::LoadU(Group::Tag(), sums + row), chosen), Group::Tag(), sums + row);
-      });
+      for_each_vector(
+          conditionals, v, planes, rows, nullptr, [&](std::size_t row, const double*, Doubles chosen) {
+            hn::StoreU(hn::Add(hn::LoadU(Group::Tag(), sums + row), chosen), Group::Tag(), sums + row);
+          });
     }
     for (BlockPlane& plane : own) saved.push_back(std::exchange(plane, {}));
   }
@@ -86,7 +87,7 @@ void add_log_weights(const FullConditionals& conditionals, BlockPlane* planes,
 void conditionals_kernel(const FullConditionals& conditionals, VariableId v, BlockPlane* planes,
                          const double* shifts, BlockConditionals& out) {
   const std::size_t choices = conditionals.levels(v) - 1;
-  for_each_vector(conditionals, v, planes, shifts,
+  for_each_vector(conditionals, v, planes, kBlockRows, shifts,
                   [&](std::size_t row, const double* log_odds, Doubles chosen) {
                     const Doubles largest = largest_log_odds(log_odds, choices);
                     hn::StoreU(hn::Sub(chosen, largest), Group::Tag(), &out.logs[row]);
@@ -126,9 +127,9 @@ BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPla
 }
 
 BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes,
-                        std::span<const VariableId> variables) {
+                        std::span<const VariableId> variables, std::size_t rows) {
   BlockValues sums{};
-  HOPFIT_KERNEL(add_log_weights)(conditionals, planes.data(), variables, sums.data());
+  HOPFIT_KERNEL(add_log_weights)(conditionals, planes.data(), variables, rows, sums.data());
   return sums;
 }
 

@@ -13,9 +13,9 @@ using BlockValues = std::array<double, kBlockRows>;
 
 /// Each row's sum of parameters: log p(row) + log Z.
 BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes);
-/// The part of that in the terms that hold any of `variables`.
+/// The part of that in the terms that hold any of `variables`, for the first `rows`, a multiple of 64.
 BlockValues log_weights(const FullConditionals& conditionals, std::span<BlockPlane> planes,
-                        std::span<const VariableId> variables);
+                        std::span<const VariableId> variables, std::size_t rows = kBlockRows);
 
 /// Each row's p(x_v | the rest) as exp(log) / divisor, with a divisor from 1 to the number of levels, so that
 /// many can be multiplied for one logarithm.

@@ -3,16 +3,19 @@
 #include <algorithm>
 #include <cmath>
 
-#include "inference/missing/gap_inference.hpp"
-
 namespace hopfit {
 
+double term_strength(const TermSet& terms, std::span<const double> parameters, TermId term) {
+  double strength = 0;
+  for (std::size_t j = terms.offset(term); j < terms.offset(term + 1); ++j)
+    strength = std::max(strength, std::abs(parameters[j]));
+  return strength;
+}
+
 Graph find_ties(const TermSet& terms, std::span<const double> parameters, double strength) {
-  const auto strong = [&](double parameter) { return std::abs(parameter) > strength; };
   Ragged<VariableId> tied;
   for (TermId t = 0; t < terms.size(); ++t) {
-    if (std::ranges::any_of(parameters.subspan(terms.offset(t), terms.parameter_count(t)), strong))
-      tied.push_back(terms[t]);
+    if (term_strength(terms, parameters, t) > strength) tied.push_back(terms[t]);
   }
   return {terms.variable_count(), tied};
 }
@@ -25,13 +28,6 @@ std::vector<BlockPlane> tied_values(const Graph& ties, std::vector<BlockPlane> o
     open[v] = open[v] & tied;
   }
   return open;
-}
-
-void redraw_jointly(const LinkedFactors& factors, GibbsChains& rows, std::vector<BlockPlane> open) {
-  GapInference inference;
-  for (GapWalker gap(factors, rows, std::move(open)); gap.next();) {
-    if (inference.solve(gap.given(), kMaxRedrawCells)) gap.fill(inference.draw(rows.next_seed()));
-  }
 }
 
 }  // namespace hopfit

@@ -3,17 +3,18 @@
 #include <span>
 #include <vector>
 
-#include "inference/missing/gap_walker.hpp"
+#include "inference/row_block.hpp"
 #include "model/graph.hpp"
 
 // A Gibbs chain changes a pair with log odds ratio t about once in exp(t / 2) / 2 sweeps. So variables that
-// nearly copy each other are redrawn jointly.
+// nearly copy each other must move together.
 namespace hopfit {
 
 /// A larger parameter ties its variables strongly.
 inline constexpr double kStrongTie = 5;
-/// No joint draw builds a larger junction tree.
-inline constexpr double kMaxRedrawCells = 12'800;
+
+/// The size of the term's largest parameter.
+double term_strength(const TermSet& terms, std::span<const double> parameters, TermId term);
 
 /// Joins the variables of each term that has a parameter larger than `strength`.
 Graph find_ties(const TermSet& terms, std::span<const double> parameters, double strength);
@@ -21,8 +22,5 @@ Graph find_ties(const TermSet& terms, std::span<const double> parameters, double
 /// The `open` values that are tied to one of the `partners`. Each has a plane for each variable.
 std::vector<BlockPlane> tied_values(const Graph& ties, std::vector<BlockPlane> open,
                                     std::span<const BlockPlane> partners);
-
-/// Draws the `open` values exactly, given the rest of their rows.
-void redraw_jointly(const LinkedFactors& factors, GibbsChains& rows, std::vector<BlockPlane> open);
 
 }  // namespace hopfit

@@ -14,8 +14,7 @@ void keep_with_subterms(const TermSet& whole, TermId term, std::vector<bool>& ke
 
 }  // namespace
 
-ModelPart::ModelPart(const TermSet& whole, std::span<const double> all_parameters,
-                     const std::vector<bool>& chosen) {
+ModelPart::ModelPart(const TermSet& whole, const std::vector<bool>& chosen) {
   std::vector<bool> kept(whole.size());
   for (VariableId v = 0; v < chosen.size(); ++v) {
     for (const TermId term : chosen[v] ? whole.containing(v) : std::span<const TermId>())
@@ -35,8 +34,7 @@ ModelPart::ModelPart(const TermSet& whole, std::span<const double> all_parameter
     if (!kept[term]) continue;
     for (const VariableId v : whole[term]) scopes.add(local[v]);
     scopes.end_list();
-    std::copy_n(&all_parameters[whole.offset(term)], whole.parameter_count(term),
-                std::back_inserter(parameters));
+    origins.push_back(term);
   }
   terms = TermSet(std::move(levels), std::move(scopes));
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <span>
 #include <vector>
 
 #include "model/term_set.hpp"
@@ -10,12 +9,12 @@ namespace hopfit {
 /// The terms that hold a chosen variable, with their subterms, over their own variables renumbered from 0.
 /// Given the others, the chosen variables have the same distribution as in the whole model.
 struct ModelPart {
-  ModelPart(const TermSet& whole, std::span<const double> all_parameters, const std::vector<bool>& chosen);
+  ModelPart(const TermSet& whole, const std::vector<bool>& chosen);
 
   std::vector<VariableId> variables;  ///< their numbers in the whole model, ascending
   std::vector<bool> is_border;        ///< not chosen
   TermSet terms;
-  std::vector<double> parameters;
+  std::vector<TermId> origins;  ///< the terms' numbers in the whole model
 };
 
 }  // namespace hopfit

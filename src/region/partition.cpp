@@ -4,7 +4,6 @@
 #include <numeric>
 
 namespace hopfit {
-namespace {
 
 // The cost of a star of the vertex and its neighbours, or of the vertex alone, as if the model were pairwise.
 std::vector<double> rough_costs(const RegionRules& rules) {
@@ -50,6 +49,8 @@ std::vector<double> rough_costs(const RegionRules& rules) {
   }
   return costs;
 }
+
+namespace {
 
 // Each batch costs two messages and the columns of its border. So it is a few milliseconds of work, or more
 // where the columns are long or thousands of batches remain, but never too few to share or too many to track.

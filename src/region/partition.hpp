@@ -13,6 +13,12 @@ struct Partition {
   std::vector<double> costs;
 };
 
+/// Roughly what one core does of the cost model's operations.
+inline constexpr double kRegionCostPerSecond = 5e10;
+
+/// Each vertex's cost, guessed without choosing its region.
+std::vector<double> rough_costs(const RegionRules& rules);
+
 /// Depends on the rules alone. Vertices whose region is their whole component share a batch, so that it is
 /// fitted once. Takes time linear in the graph, since it does not choose the regions.
 Partition partition_vertices(const RegionRules& rules);

@@ -6,11 +6,9 @@
 #include <cmath>
 #include <queue>
 
-#include "api/fit/drift_safeguard.hpp"
-#include "api/fit/fit_memory.hpp"
 #include "api/fit/fit_notes.hpp"
-#include "api/fit/stochastic_em.hpp"
-#include "api/fit/whole_model.hpp"
+#include "api/fit/mending.hpp"
+#include "api/fit/routed_fit.hpp"
 #include "io/csv/escape.hpp"
 
 namespace hopfit {
@@ -38,15 +36,14 @@ std::vector<Parameter> highlights_of(const Model& model) {
   return highlights;
 }
 
-RunRecord record_of(const Problem& problem, const FitContext& context, const Estimates& estimates) {
+void fill_record(const Problem& problem, const FitContext& context, const Estimates& estimates,
+                 RunRecord& record) {
   const auto regions = [&](const auto& chosen) { return std::ranges::count_if(estimates.regions, chosen); };
   Json statuses = Json::object();
   for (std::size_t s = 0; s < std::size(kStatusNames); ++s) {
     statuses.add(std::string(kStatusNames[s]),
                  std::ranges::count(estimates.statuses, static_cast<Status>(s)));
   }
-  RunRecord record;
-  record.method = context.method_name();
   record.missing = context.columns.most_missing == 0 ? "none" : context.uses_em ? "em" : "available";
   record.fingerprints.data = problem.data_fingerprint;
   record.fingerprints.model = problem.model_fingerprint;
@@ -57,13 +54,14 @@ RunRecord record_of(const Problem& problem, const FitContext& context, const Est
   record.details.add("terms", context.terms.size()).add("parameters", context.terms.parameter_count());
   record.details.add("statuses", statuses);
   record.details.add("shrunk_regions", regions([](const RegionOutcome& r) { return r.shrunk; }));
-  return record;
 }
 
-Estimates fit_by_regions(const FitContext& context, Session& session) {
-  check_fit_memory(context, session.threads());
-  FitJob job(context);
-  return context.uses_em ? fit_by_stochastic_em(context, job, session) : job.fit(session);
+// The default may come to exact fits alone, by way of regions.
+std::string method_of(const FitContext& context, const Estimates& estimates, bool has_exact_parts) {
+  const bool is_exact = has_exact_parts && std::ranges::all_of(estimates.regions, [](const RegionOutcome& r) {
+                          return r.buffer == 0;
+                        });
+  return is_exact ? "exact" : context.method_name();
 }
 
 }  // namespace
@@ -95,23 +93,31 @@ std::map<std::string, std::string> identity_of(const EstimatorOptions& options) 
           {"--seed", std::to_string(options.seed)}};
 }
 
-FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session) {
-  const FitContext context(problem.data, problem.terms, options, ship);
-  WholeModel whole(context, problem.impossible);
-  Estimates estimates = context.fits_whole_model() ? whole.fit() : fit_by_regions(context, session);
+FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session,
+                           bool is_always_tested) {
+  const FitContext asked(problem.data, problem.terms, options, ship);
+  RoutedFit first(asked, problem.impossible);
+  const FitContext& context = first.context();
+  Estimates estimates = first.fit(session);
+  const bool is_tested = is_always_tested || options.method == Method::kAuto || options.refine;
+  const std::optional<Mending> mending = is_tested ? test_and_mend(context, estimates) : std::nullopt;
 
   FittedModel fitted;
-  fitted.record = record_of(problem, context, estimates);
   FitSummary& summary = fitted.summary;
-  summary.method = context.method_name();
+  const std::size_t exact_parts = first.exact_beside_regions();
+  summary.method = fitted.record.method = method_of(
+      context, estimates, exact_parts > 0 || (mending && mending->exact_variables > 0 && !mending->after));
   summary.observations = context.weighting.observations;
   summary.variables = context.terms.variable_count();
   summary.parameters = context.terms.parameter_count();
-  summary.converged = std::ranges::count(estimates.statuses, Status::kUnconverged) == 0;
   summary.notes = std::move(problem.notes);
+  if (exact_parts > 0 && summary.method != "exact")
+    summary.notes.push_back(fmt::format("The components of {} variables were fitted exactly.", exact_parts));
   note_outcomes(context, estimates, summary.notes);
-  whole.report(estimates, fitted.record, summary);
-  guard_against_drift(context, estimates, fitted.record, summary.notes);
+  if (mending) report_mending(context, *mending, estimates, fitted.record, summary.notes);
+  summary.converged = std::ranges::count(estimates.statuses, Status::kUnconverged) == 0;
+  fill_record(problem, context, estimates, fitted.record);
+  first.whole().report(estimates, fitted.record, summary);
 
   fitted.regions = std::move(estimates.regions);
   fitted.model.variables = std::move(problem.data.variables);

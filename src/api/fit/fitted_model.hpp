@@ -20,7 +20,9 @@ struct FittedModel {
   RunRecord record;
 };
 
-FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session);
+/// The default method's estimates are tested and mended, and a named one's only if `is_always_tested`.
+FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session,
+                           bool is_always_tested = false);
 
 /// Everything in the options that can change the estimates, for a checkpoint to compare.
 std::map<std::string, std::string> identity_of(const EstimatorOptions& options);

@@ -2,14 +2,13 @@
 #include <cmath>
 #include <numeric>
 
-#include "api/fit/drift_safeguard.hpp"
 #include "api/fit/fit_memory.hpp"
 #include "api/fit/fit_notes.hpp"
+#include "api/fit/mending.hpp"
+#include "api/fit/routed_fit.hpp"
 #include "api/fit/stochastic_em.hpp"
-#include "api/fit/whole_model.hpp"
 #include "api/problem.hpp"
 #include "api/stopwatch.hpp"
-#include "estimate/drift.hpp"
 #include "hopfit/fit.hpp"
 #include "io/machine_memory.hpp"
 #include "region/region_survey.hpp"
@@ -17,8 +16,7 @@
 namespace hopfit {
 namespace {
 
-constexpr double kTypicalCostPerSecond = 5e10;  // for batches too long to try
-constexpr double kLongestTrial = 3;             // seconds
+constexpr double kLongestTrial = 3;  // seconds
 constexpr double kWritingSecondsPerParameter = 4e-7;
 constexpr double kDispatchSecondsPerVertex = 2e-6;
 
@@ -41,7 +39,7 @@ BatchTimes time_batches(const FitJob& job, const RegionSurvey& survey) {
     const double parts = std::floor(passed / part);
     passed -= parts * part;
     if (parts == 0) continue;
-    double seconds = costs[b] / kTypicalCostPerSecond;
+    double seconds = costs[b] / kRegionCostPerSecond;
     if (seconds < kLongestTrial) {
       const Stopwatch clock;
       job.run(b);
@@ -89,13 +87,14 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
   const double bare_process = memory_in_use();
   Stopwatch clock;
   const Problem problem = load_problem(options.data, options.model);
-  const FitContext context(problem.data, problem.terms, options.estimator, options.ship);
-  const WholeModel whole(context, problem.impossible);
+  const FitContext asked(problem.data, problem.terms, options.estimator, options.ship);
+  RoutedFit first(asked, problem.impossible);
+  const FitContext& context = first.context();
   FitForecast forecast = outline_of(problem, context);
   if (context.fits_whole_model()) {
     forecast.worker_bytes = bare_process;
     forecast.one_core_seconds = clock.lap();
-    whole.forecast(forecast);
+    first.whole().forecast(forecast);
     return forecast;
   }
   check_fit_memory(context, session.threads());
@@ -116,11 +115,17 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
     completions->next(independence_parameters(context.terms, context.columns.frequencies));
     serial += rounds * clock.lap();
   }
-  if (checks_drift(context.options)) {  // refinement is not foreseen
-    const std::vector<double> stand_in = independence_parameters(context.terms, context.columns.frequencies);
+  if (context.options.method == Method::kAuto || context.options.refine) {
+    const Estimates stand_in{independence_parameters(context.terms, context.columns.frequencies),
+                             {},
+                             {},
+                             std::vector<RegionOutcome>(context.graph.size(), {.buffer = 1})};
     clock.lap();
-    measure_drift(context.terms, stand_in, context.data, context.weighting, 1);
+    test_equations(context, stand_in);
     serial += clock.lap();
+    forecast.notes.emplace_back(
+        "The time leaves out refinement, which most real data need, and which takes from a second to "
+        "minutes.");
   }
   const RegionSurvey survey = survey_regions(job.rules());
   const BatchTimes times = time_batches(job, survey);

@@ -67,13 +67,18 @@ ExactPlan plan_within_memory(const WholeProblem& problem) {
 
 }  // namespace
 
-WholeModel::WholeModel(const FitContext& context, std::span<const ImpossibleCells> zeros)
-    : context_(context), zeros_(zeros) {
+WholeModel::WholeModel(const FitContext& context, std::span<const ImpossibleCells> zeros,
+                       WeakPrior weak_prior)
+    : context_(context), zeros_(zeros), weak_prior_(weak_prior) {
   check_method(context, !zeros.empty());
   impossible_rows_ = find_impossible_rows(context, zeros);
 }
 
-WholeProblem WholeModel::problem() const { return whole_problem(context_, zeros_); }
+WholeProblem WholeModel::problem() const {
+  WholeProblem whole = whole_problem(context_, zeros_);
+  whole.weak_prior = weak_prior_;
+  return whole;
+}
 
 WholeProblem whole_problem(const FitContext& context, std::span<const ImpossibleCells> zeros) {
   return {context.terms,   context.graph,   context.data, context.weighting,
@@ -86,9 +91,15 @@ Estimates WholeModel::fit() {
     ExactFit fit = fit_exactly(whole, plan_within_memory(whole));
     supremum_ = std::move(fit.supremum);
     em_values_ = std::move(fit.em_values);
-    if (fit.prior_on_all)
+    if (weak_prior_ == WeakPrior::kAlways) {
+      notes_.emplace_back(
+          "Safeguard: a prior was used, with under 10 observations a parameter in some regions. --method "
+          "exact "
+          "leaves it out, and gives the deviance.");
+    } else if (fit.prior_on_all) {
       notes_.emplace_back(
           "Where no maximum was found, the weak prior also moves the other estimates a little.");
+    }
     return std::move(fit.estimates);
   }
   Estimates estimates =
@@ -119,7 +130,6 @@ Estimates WholeModel::fit_by_propagation() {
 }
 
 void WholeModel::forecast(FitForecast& forecast) const {
-  constexpr double kOperationsPerSecond = 2e10;
   const auto parameters = static_cast<double>(context_.terms.parameter_count());
   const auto rows = static_cast<double>(context_.data.rows);
   const WholeProblem whole = problem();
@@ -131,19 +141,20 @@ void WholeModel::forecast(FitForecast& forecast) const {
     bytes += plan.bytes;
     forecast.notes.push_back(fmt::format("The junction tree has width {}.", plan.width));
   }
-  forecast.seconds = forecast.one_core_seconds += operations / kOperationsPerSecond;
+  forecast.seconds = forecast.one_core_seconds += operations / kExactOperationsPerSecond;
   forecast.master_bytes = std::max(peak_memory(), memory_in_use() + bytes);
   forecast.notes.emplace_back("This method runs on the master alone, and its time is only a rough guess.");
 }
 
 bool WholeModel::has_full_likelihood(const Estimates& estimates) const {
   const bool complete = context_.columns.most_missing == 0;
-  if (std::ranges::max(estimates.statuses) == Status::kUnconverged) return false;
+  if (std::ranges::max(estimates.statuses) == Status::kUnconverged ||
+      std::ranges::count(estimates.regions, PriorUse::kThin, &RegionOutcome::prior) > 0)
+    return false;
   if (context_.fits_whole_model())
     return context_.options.method == Method::kExact && (complete || context_.uses_em);
-  return complete && !context_.options.refine &&
-         std::ranges::all_of(estimates.regions,
-                             [](const RegionOutcome& region) { return region.buffer == 0; });
+  return complete && std::ranges::all_of(estimates.regions,
+                                         [](const RegionOutcome& region) { return region.buffer == 0; });
 }
 
 // For regions that are whole components. Unless they needed the prior, their estimates are the maximum.

@@ -19,7 +19,7 @@ WholeProblem whole_problem(const FitContext& context, std::span<const Impossible
 class WholeModel {
  public:
   /// Keeps references to both. Throws InputError for options or rows that do not go with the method.
-  WholeModel(const FitContext& context, std::span<const ImpossibleCells> zeros);
+  WholeModel(const FitContext& context, std::span<const ImpossibleCells> zeros, WeakPrior weak_prior);
 
   /// For exact, bp and joint-pseudo.
   Estimates fit();
@@ -36,6 +36,7 @@ class WholeModel {
 
   const FitContext& context_;
   std::span<const ImpossibleCells> zeros_;
+  WeakPrior weak_prior_;
   std::vector<Word> impossible_rows_;
   std::optional<Supremum> supremum_;
   std::vector<double> em_values_;

@@ -136,8 +136,12 @@ LearnedModel choose_by_validation(const Learner& learner, const Dataset& held_ou
   }
   write_file(trials,
              fmt::format("p_value,edges,method,ridge,mean_pseudo_log_likelihood\n{}", search.trials.view()));
-  note_winner(search.best, search.best_score);
-  return std::move(search.best);
+  LearnedModel& best = search.best;
+  // A pseudo-likelihood cannot see a false mode, so the default's winner is tested like any of its fits.
+  if (best.estimator.method != options.method)
+    best.fitted = learner.refit(learner.data().weights, best.selection.generators, best.estimator, true);
+  note_winner(best, search.best_score);
+  return std::move(best);
 }
 
 }  // namespace hopfit

@@ -47,14 +47,14 @@ Selection Learner::select(const RowWeights& weights, Sparsity sparsity) const {
 }
 
 FittedModel Learner::refit(const RowWeights& weights, const Generators& generators,
-                           const EstimatorOptions& estimator) const {
+                           const EstimatorOptions& estimator, bool is_always_tested) const {
   Problem problem;
   problem.data = {data_.variables, data_.rows, weights, std::make_shared<ColumnsInMemory>(columns_)};
   problem.terms = TermSet::generated_by(level_counts(data_.variables), generators);
   problem.data_fingerprint = data_fingerprint_;
   problem.model_fingerprint = fingerprint(problem.terms);
 
-  return estimate_model(std::move(problem), estimator, options_.ship, session_);
+  return estimate_model(std::move(problem), estimator, options_.ship, session_, is_always_tested);
 }
 
 }  // namespace hopfit

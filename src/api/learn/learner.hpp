@@ -29,7 +29,7 @@ class Learner {
 
   Selection select(const RowWeights& weights, Sparsity sparsity) const;
   FittedModel refit(const RowWeights& weights, const Generators& generators,
-                    const EstimatorOptions& estimator) const;
+                    const EstimatorOptions& estimator, bool is_always_tested = false) const;
 
   bool has_missing() const;
   const Dataset& data() const { return data_; }

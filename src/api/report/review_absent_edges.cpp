@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "api/report/patch_model.hpp"
 #include "api/report/sections.hpp"
-#include "estimate/patch_model.hpp"
 #include "io/wording.hpp"
 #include "structure/neighbourhood.hpp"
 
@@ -43,7 +43,7 @@ std::vector<std::vector<Proposal>> propose_edges(const PatchModel& patch, const 
 // A pair keeps the weaker of its two ends' tests. A variable that lacks one neighbour also goes with that
 // one's neighbours, but their own tests allow for it.
 EdgeRanking rank_edges(const Model& model, const Dataset& data) {
-  const PatchModel patch(model.terms, model.parameters, 2);
+  const PatchModel patch(model.terms, 2);
   SearchRules rules;
   for (TermId t = 0; t < patch.terms.size(); ++t) rules.required.push_back(patch.terms[t]);
   const SearchData search(data.source->load(patch.variables), data.weights, std::move(rules));

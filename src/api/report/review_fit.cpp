@@ -6,7 +6,7 @@
 
 #include "api/fit/fit_notes.hpp"
 #include "api/report/sections.hpp"
-#include "estimate/drift.hpp"
+#include "estimate/equations/equation_check.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/escape.hpp"
 #include "io/numbers.hpp"
@@ -130,19 +130,20 @@ ReportCheck drift_check(const RunRecord& run, const std::optional<RegionTally>& 
   if (std::isnan(run.drift) && tally && !tally->has_buffers && !stand_in)
     return {kFine, "Drift", "It cannot arise: each component was fitted whole."};
   if (std::isnan(run.drift)) return {kUnchecked, "Drift", "Only the default method checks it."};
-  const double drift = run.drift;
-  std::string text =
-      fmt::format("Chains that start at the data's rows move a level's share by at most {:.2f}.", drift);
-  const bool refined = run.was_refined();
-  if (refined) {
+  // A folder without a verdict on the equations has only the drift to go by.
+  const bool has_failed = run.equations.empty() ? run.drift > kCollapsedDrift : run.equations == "failed";
+  std::string text = has_failed ? "Do not trust the model's samples or marginals. " : "";
+  if (run.equations == "near") text = "The model comes near the likelihood equations, but fails their test. ";
+  if (run.equations == "hold") text = "The model passes the test of the likelihood equations. ";
+  text += fmt::format("A level's share is at most {:.2f} from the data's, the chains' noise included.",
+                      run.drift);
+  if (run.was_refined()) {
     text += fmt::format(
         " It was {:.2f} until the model was refined on the full likelihood, so the standard errors are a "
         "rough guide.",
         run.drift_before_refinement);
   }
-  if (drift > kCollapsedDrift)
-    text += " Unless the rows are few, do not trust the model's samples or marginals.";
-  return {refined || drift > kCollapsedDrift ? kAttention : kFine, "Drift", text};
+  return {run.was_refined() || has_failed ? kAttention : kFine, "Drift", text};
 }
 
 }  // namespace

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "api/report/sections.hpp"
-#include "estimate/margin_check.hpp"
-#include "inference/mixing.hpp"
+#include "estimate/equations/margin_check.hpp"
+#include "inference/sampling/mixing.hpp"
 #include "io/wording.hpp"
 
 namespace hopfit {
@@ -70,9 +70,9 @@ std::string margins_caption(const MarginCheck& check) {
   return fmt::format(
       "Each point is a cell of one of {}{}. {} The table has the largest gaps in standard errors, z.",
       counted(check.margins.size(), "margin"), check.partial ? ", a sample of the model's" : "",
-      check.chains == 0 ? "The fitted shares are exact."
-                        : fmt::format("The fitted shares come from {}, 100 sweeps from the data's rows.",
-                                      counted(check.chains, "Gibbs chain")));
+      check.chains == 0
+          ? "The fitted shares are exact."
+          : fmt::format("The fitted shares come from {}.", counted(check.chains, "Gibbs chain")));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 
 #include "api/report/sections.hpp"
 #include "data/serial_correlation.hpp"
-#include "inference/mixing.hpp"
+#include "inference/sampling/mixing.hpp"
 #include "io/wording.hpp"
 
 namespace hopfit {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "hopfit/use.hpp"
-#include "inference/sampler.hpp"
+#include "inference/sampling/draw_sample.hpp"
 
 // What `sample` and `simulate` share.
 namespace hopfit {

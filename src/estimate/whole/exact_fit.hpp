@@ -18,6 +18,16 @@ struct ExactPlan {
   double operations = 0;     ///< of the whole fit, roughly
 };
 
+// The cost model of an exact fit.
+
+inline constexpr double kExactOperationsPerSecond = 2e10;
+/// Of counting and transforming terms' tables with this many cells in all.
+double table_operations(double cells, std::size_t rows);
+/// Of a piece without a closed form, whose junction tree has `cells`.
+double iteration_operations(double cells, double parameters);
+/// The largest such tree that the options allow.
+double most_exact_cells(const EstimatorOptions& options);
+
 /// Throws InputError, giving the width, if the model is out of reach.
 ExactPlan plan_exact_fit(const WholeProblem& problem);
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "estimate/whole/exact_fit.hpp"
 #include "estimate/whole/submodel.hpp"
@@ -16,7 +17,9 @@ constexpr double kFewTreeCells = 1e5;
 // A prior, survey weights' errors, missing values and impossible cells all reach across a separator.
 std::vector<bool> variables_kept_whole(const WholeProblem& problem) {
   std::vector<bool> whole = problem.summary.has_missing;
-  if (problem.options.ridge > 0 || !problem.weighting.squares.empty()) whole.assign(whole.size(), true);
+  if (problem.options.ridge > 0 || problem.weak_prior == WeakPrior::kAlways ||
+      !problem.weighting.squares.empty())
+    whole.assign(whole.size(), true);
   for (const ImpossibleCells& set : problem.zeros) whole[set.variables[0]] = true;
   return whole;
 }
@@ -64,9 +67,22 @@ Elimination best_elimination(const TermSet& terms, const Ragged<VariableId>& sco
 
 }  // namespace
 
+double table_operations(double cells, std::size_t rows) {
+  return cells * (500 + static_cast<double>(rows) / 64);
+}
+
+double iteration_operations(double cells, double parameters) {
+  if (parameters > kMaxInformationSize) return 4000 * cells;
+  return cells * (4000 + 12 * parameters) + std::pow(parameters, 3);
+}
+
+double most_exact_cells(const EstimatorOptions& options) {
+  return std::min(kDefaultTreeCells * options.budget, kMostTreeCells);
+}
+
 ExactPlan plan_exact_fit(const WholeProblem& problem) {
   const TermSet& terms = problem.terms;
-  const double limit = std::min(kDefaultTreeCells * problem.options.budget, kMostTreeCells);
+  const double limit = most_exact_cells(problem.options);
   double own_cells = 0;  // a long string of small pieces may need many times the model's own tables
   for (TermId t = 0; t < terms.size(); ++t) own_cells += static_cast<double>(terms.cell_count(t));
   const Ragged<VariableId> scopes = joint_scopes(terms, problem.zeros);
@@ -90,11 +106,11 @@ ExactPlan plan_exact_fit(const WholeProblem& problem) {
     double parameters = 0;
     for (const VariableId v : pieces.own[p]) parameters += static_cast<double>(terms.parameters_with(v)) / 2;
     plan.largest_cells = std::max(plan.largest_cells, pieces.cells[p]);
-    plan.operations += pieces.cells[p] * (parameters <= kMaxInformationSize ? 4000 + 12 * parameters : 4000);
+    plan.operations += iteration_operations(pieces.cells[p], parameters);
   }
   if (plan.largest_cells > limit) refuse_width(elimination, limit);
   plan.bytes = bytes_for(problem, elimination, plan.largest_cells);
-  plan.operations += own_cells * (500 + static_cast<double>(problem.data.rows) / 64);
+  plan.operations += table_operations(own_cells, problem.data.rows);
   return plan;
 }
 

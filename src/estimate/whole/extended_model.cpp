@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "estimate/feature_moments.hpp"
+#include "estimate/equations/feature_moments.hpp"
 #include "inference/exact_inference.hpp"
 
 namespace hopfit {

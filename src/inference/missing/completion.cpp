@@ -9,7 +9,7 @@
 #include "hopfit/error.hpp"
 #include "inference/impossible.hpp"
 #include "inference/missing/gap_inference.hpp"
-#include "inference/ties.hpp"
+#include "inference/sampling/sampler.hpp"
 
 namespace hopfit {
 namespace {
@@ -42,12 +42,7 @@ void set_most_visited(const TermSet& terms, GibbsChains& chains, std::span<const
 class RowCompleter {
  public:
   RowCompleter(const Model& model, const Columns& data, const CompletionRequest& request)
-      : model_(model),
-        factors_(model),
-        ties_(find_ties(model.terms, model.parameters, kStrongTie)),
-        data_(data),
-        request_(request),
-        outcomes_(data.rows()) {
+      : model_(model), factors_(model), data_(data), request_(request), outcomes_(data.rows()) {
     constexpr double kCellsPerSweep = 256;
     if (!has_impossible()) request_.max_cells = std::min(request.max_cells, kCellsPerSweep * request.sweeps);
   }
@@ -71,17 +66,13 @@ class RowCompleter {
   }
 
   void fill_by_sampling(GibbsChains& chains, const std::vector<BlockPlane>& open) const {
-    constexpr int kSweepsPerRedraw = 20;
-    const std::vector<BlockPlane> tied = tied_values(ties_, open, open);
-    int done = 0;
-    const auto step = [&] {
-      if (done++ % kSweepsPerRedraw == 0) redraw_jointly(factors_, chains, tied);
-      chains.sweep(1);
-    };
     chains.free_only(open);
     chains.randomise();
-    while (done < (request_.draw ? request_.sweeps : request_.sweeps / 4)) step();
-    if (!request_.draw) set_most_visited(model_.terms, chains, open, request_.sweeps, step);
+    const Sampler sampler(model_.terms, model_.parameters, chains, Effort::thorough());
+    sampler.start(chains);
+    sampler.sweep(chains, request_.draw ? request_.sweeps : request_.sweeps / 4);
+    if (!request_.draw)
+      set_most_visited(model_.terms, chains, open, request_.sweeps, [&] { sampler.sweep(chains, 1); });
   }
 
   // Returns the values that are out of reach, if any are.
@@ -119,7 +110,6 @@ class RowCompleter {
 
   const Model& model_;
   LinkedFactors factors_;
-  Graph ties_;
   const Columns& data_;
   CompletionRequest request_;
   std::vector<Outcome> outcomes_;  // by row

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "inference/gibbs_chains.hpp"
+#include "inference/sampling/gibbs_chains.hpp"
 #include "model/factors.hpp"
 
 // A gap is a connected set of one row's open values, such as the missing ones. Given the row's other values,

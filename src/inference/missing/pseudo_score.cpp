@@ -6,12 +6,14 @@
 
 #include "data/bit_kernels.hpp"
 #include "inference/missing/border_shifts.hpp"
+#include "inference/sampling/sampler.hpp"
 
 namespace hopfit {
 namespace {
 
 // Across a stronger tie than this, most of a mean of 1 / p would come from draws too rare to be seen.
 constexpr double kSummedTie = 3;
+constexpr double kMaxSummedCells = 12'800;  // in the junction tree of tied values
 constexpr int kScoreDraws = 32;
 constexpr double kLargestLog = 690;  // of a term in a sum
 
@@ -44,12 +46,14 @@ class PseudoScorer::Block {
     find_borders(large);
     rows_.free_only(large);
     rows_.randomise();
-    rows_.sweep(kScoreDraws);
+    const Sampler sampler(scorer_.model_.terms, scorer_.model_.parameters, rows_, Effort::brisk());
+    sampler.start(rows_);
+    sampler.sweep(rows_, kScoreDraws);
     for (int draw = 0; draw < kScoreDraws; ++draw) {
-      rows_.sweep(2);
+      sampler.sweep(rows_, 2);
       fresh_.clear();
       for (GapWalker gap(scorer_.factors_, rows_, tied); gap.next();) {
-        if (!inference_.solve(gap.given(), kMaxRedrawCells)) continue;
+        if (!inference_.solve(gap.given(), kMaxSummedCells)) continue;
         settle(gap, inference_.draw(rows_.next_seed()), fresh_, &scorer_.ties_);
       }
       for (auto& [v, sums] : inverse_sums_) {
@@ -117,7 +121,8 @@ class PseudoScorer::Block {
 };
 
 PseudoScorer::PseudoScorer(const Model& model, const FullConditionals& conditionals)
-    : conditionals_(conditionals),
+    : model_(model),
+      conditionals_(conditionals),
       factors_(model),
       ties_(find_ties(model.terms, model.parameters, kSummedTie)),
       strong_ties_(find_ties(model.terms, model.parameters, kSummedTie + 1)) {}

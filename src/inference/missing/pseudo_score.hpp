@@ -12,7 +12,7 @@ namespace hopfit {
 /// except beside a gap too large to sum out, where it is a seeded Monte Carlo estimate.
 class PseudoScorer {
  public:
-  /// The model has no impossible cells. Keeps a reference to its conditionals.
+  /// The model has no impossible cells. Keeps references to both.
   PseudoScorer(const Model& model, const FullConditionals& conditionals);
 
   /// Fills the rows' `missing` values on the way.
@@ -21,6 +21,7 @@ class PseudoScorer {
  private:
   class Block;
 
+  const Model& model_;
   const FullConditionals& conditionals_;
   LinkedFactors factors_;
   Graph ties_, strong_ties_;

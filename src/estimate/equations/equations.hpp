@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "data/margins.hpp"
+#include "estimate/merge.hpp"
+#include "estimate/prior.hpp"
+
+namespace hopfit {
+
+/// The likelihood equations, which the maximum alone satisfies: under the model, each feature has its mean in
+/// the data, less the prior's pull over the number of observations. Missing values are completed from the
+/// model.
+class Equations {
+ public:
+  /// Keeps references to the first four. The prior of `options` holds for the terms of each variable whose
+  /// region was fitted under it.
+  Equations(const TermSet& model_terms, const Dataset& data, const Weighting& weighting,
+            const ColumnSummary& summary, const EstimatorOptions& options,
+            std::span<const RegionOutcome> regions);
+  Equations(const Equations&) = delete;
+  Equations& operator=(const Equations&) = delete;
+
+  /// Draws the missing values again, if there are any, in a sample of `most_rows` rows if there are more.
+  /// Call it before the members below.
+  void complete(std::span<const double> parameters, std::size_t most_rows, std::uint64_t seed);
+
+  /// The features' means in the data.
+  const std::vector<double>& means() const { return means_; }
+  /// How many independent rows those means are worth.
+  double rows_behind_means() const { return rows_behind_means_; }
+  /// The means that a model with these parameters should have.
+  std::vector<double> targets(std::span<const double> parameters);
+  /// What the prior adds to the curvature in a term's parameters, for each observation.
+  double prior_curvature(TermId term) const { return prior_ ? prior_->strength(term) / total_ : 0; }
+  /// Complete rows, spread evenly over the data.
+  Columns rows(std::size_t count, std::uint64_t seed) const;
+
+  const TermSet& terms;
+  const Frequencies& frequencies;
+
+ private:
+  void choose_rows_to_complete(std::size_t most_rows, std::uint64_t seed);
+
+  const Dataset& data_;
+  const Weighting& weighting_;
+  bool has_missing_;
+  double total_, rows_behind_means_;
+  std::vector<double> means_;
+  Frequencies uniform_;
+  std::optional<GaussianPrior> prior_;
+  // With missing values: the rows that are completed, and their latest completion.
+  std::size_t most_rows_ = 0;
+  Columns observed_, completed_;
+  Dataset completed_data_;
+  std::optional<Weighting> completed_weighting_;
+};
+
+}  // namespace hopfit

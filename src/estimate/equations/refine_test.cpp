@@ -1,0 +1,146 @@
+#include "estimate/equations/refine.hpp"
+
+#include <gtest/gtest.h>
+
+#include "data/margins.hpp"
+#include "estimate/drift.hpp"
+#include "estimate/equations/feature_moments.hpp"
+#include "inference/query.hpp"
+#include "inference/sampling/draw_sample.hpp"
+#include "model/graph.hpp"
+#include "testing/enumerated_model.hpp"
+
+namespace hopfit {
+namespace {
+
+Dataset dataset_of(const Model& model, const Columns& columns) {
+  return {model.variables, columns.rows(), {}, std::make_shared<ColumnsInMemory>(columns)};
+}
+
+Columns rows_from(const Model& model, std::size_t rows) {
+  return draw_sample(model, {.rows = rows, .evidence = {}, .max_cells = 1e4}).columns;
+}
+
+Drift drift_of(const Model& model, const Dataset& data) {
+  return measure_drift(model.terms, model.parameters, data, Weighting(data.rows, data.weights), 1);
+}
+
+Model refined_from(Model model, const Dataset& data, const RefineOptions& options = {}) {
+  const Weighting weighting(data.rows, data.weights);
+  model.parameters = refine(model.terms, model.parameters, data, weighting,
+                            summarise_columns(data, weighting).frequencies, options);
+  return model;
+}
+
+double divergence(const Model& truth, const Model& model) {
+  const testing::Enumeration p(truth);
+  const testing::Enumeration q(model);
+  double sum = 0;
+  for (std::size_t s = 0; s < p.states.size(); ++s)
+    sum += p.probabilities[s] * std::log(p.probabilities[s] / q.probabilities[s]);
+  return sum;
+}
+
+Model small_truth(unsigned seed) {
+  return testing::random_model({2, 3, 2, 2, 3}, {{0, 1, 2}, {2, 3}, {3, 4}, {0, 4}}, 1, seed);
+}
+
+TEST(Drift, PassesTheTrueModelAndCatchesAShiftedOneWholeOrInPatches) {
+  for (const std::size_t side : {6, 40}) {
+    Model model = testing::random_model(std::vector<std::uint32_t>(side * side, 2),
+                                        lattice_edges(std::vector{side, side}, false), 1, 1);
+    const Dataset data = dataset_of(model, rows_from(model, 2000));
+    EXPECT_LT(drift_of(model, data).largest, 0.12);
+    EXPECT_FALSE(drift_of(model, dataset_of(model, rows_from(model, 30))).collapsed);
+    for (VariableId v = 0; v < side * side; ++v) model.parameters[v] -= 1;
+    EXPECT_TRUE(drift_of(model, data).collapsed);
+  }
+}
+
+// A chain whose first `copies` variables nearly always agree.
+Model chain_of_copies(VariableId copies, double field) {
+  Model model = testing::random_model(std::vector<std::uint32_t>(copies + 2, 2),
+                                      lattice_edges(std::array{std::size_t{copies} + 2}, false), 0.5, 1);
+  for (VariableId v = 0; v + 1 < copies; ++v) {
+    model.parameters[model.terms.offset(model.terms.find(std::array{v, v + 1}))] = 30;
+    model.parameters[v] = v == 0 ? field - 15 : -30;
+    model.parameters[v + 1] = -15;
+  }
+  return model;
+}
+
+TEST(Drift, SeesThroughVariablesThatCopyEachOther) {
+  for (const VariableId copies : {2, 200}) {
+    const Model truth = chain_of_copies(copies, 0);
+    const Dataset data = dataset_of(truth, rows_from(truth, 4000));
+    EXPECT_LT(drift_of(truth, data).largest, 0.1);
+    const Model wrong = chain_of_copies(copies, 2);
+    EXPECT_TRUE(drift_of(wrong, data).collapsed);
+    const Model mended = refined_from(wrong, data);
+    const auto share = [](const Model& model) {
+      return answer(model, {.evidence = {}, .max_cells = 1e4}).marginals[0][1];
+    };
+    EXPECT_NEAR(share(mended), share(truth), 0.03);
+  }
+}
+
+TEST(Drift, WeighsRowsByTheirCounts) {
+  Model model = testing::random_model({2}, {}, 0, 0);
+  model.parameters = {std::log(9)};
+  Columns cells(2);
+  cells.add(2, std::vector<Level>{0, 1});
+  Dataset data = dataset_of(model, cells);
+  data.weights.counts = {100, 900};
+  EXPECT_LT(drift_of(model, data).largest, 0.04);
+  data.weights.counts = {900, 100};
+  EXPECT_NEAR(drift_of(model, data).largest, 0.8, 0.04);
+}
+
+TEST(Refine, ReachesTheTruthFromAnotherModel) {
+  const Model truth = small_truth(1);
+  ASSERT_GT(divergence(truth, small_truth(2)), 0.3);
+  EXPECT_LT(divergence(truth, refined_from(small_truth(2), dataset_of(truth, rows_from(truth, 20'000)))),
+            0.002);
+}
+
+TEST(Refine, DrawsMissingValuesInsteadOfTakingThemForTheBaseline) {
+  const Model truth = small_truth(3);
+  const Columns complete = rows_from(truth, 10'000);
+  Columns holed(complete.rows());
+  std::mt19937 random(1);
+  for (VariableId v = 0; v < complete.size(); ++v) {
+    std::vector<Level> values = complete.unpack(v);
+    for (Level& value : values) value = random() % 4 == 0 ? kMissingLevel : value;
+    holed.add(truth.terms.levels(v), values);
+  }
+  EXPECT_LT(divergence(truth, refined_from(small_truth(4), dataset_of(truth, holed))), 0.005);
+}
+
+TEST(Refine, AnOverwhelmingPriorLeavesTheUniformDistribution) {
+  const Model truth = small_truth(1);
+  const Model refined =
+      refined_from(truth, dataset_of(truth, rows_from(truth, 100)), {.prior = true, .ridge = 1e6});
+  EXPECT_LT(divergence(testing::random_model(truth.terms.levels(), {}, 0, 0), refined), 1e-3);
+}
+
+TEST(FeatureMoments, VariancesMatchThoseOfTheRows) {
+  const Model model = small_truth(5);
+  const Columns rows = rows_from(model, 300);
+  const Frequencies centres{{0.3, 0.7}, {0.5, 0.2, 0.3}, {0.9, 0.1}, {0.5, 0.5}, {0.1, 0.1, 0.8}};
+  std::vector<double> means = feature_sums(model.terms, rows, nullptr);
+  for (double& mean : means) mean /= 300;
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t row = 0; row < 300; ++row) {  // the last parameter: term 0:1:2 at levels 1, 2, 1
+    const auto centred = [&](VariableId v, Level level) {
+      return (rows[v].at(row) == level ? 1 : 0) - centres[v][level];
+    };
+    const double feature = centred(0, 1) * centred(1, 2) * centred(2, 1);
+    sum += feature / 300;
+    squares += feature * feature / 300;
+  }
+  EXPECT_NEAR(centred_variances(model.terms, centres, means).back(), squares - sum * sum, 1e-12);
+}
+
+}  // namespace
+}  // namespace hopfit

@@ -1,0 +1,133 @@
+#include <gtest/gtest.h>
+#include <omp.h>
+
+#include "inference/missing/draw_missing.hpp"
+#include "inference/random_model.hpp"
+#include "inference/sampling/draw_sample.hpp"
+#include "inference/sampling/mixing.hpp"
+#include "model/coding.hpp"
+#include "model/graph.hpp"
+#include "testing/enumerated_model.hpp"
+#include "testing/vector_widths.hpp"
+
+namespace hopfit {
+namespace {
+
+using testing::Enumeration;
+using testing::random_model;
+
+Model mixed_level_model() {
+  return random_model({2, 3, 1, 2, 4, 2}, {{0, 1, 3}, {3, 4}, {1, 4, 5}, {0, 5}}, 0.8, 1);
+}
+
+Columns draw_by_gibbs(const Model& model, std::size_t rows, std::uint64_t seed = 1) {
+  return draw_sample(model, {.rows = rows, .seed = seed, .evidence = {}, .max_cells = 0}).columns;
+}
+
+// Every pair of `size` spins has the same coupling, and no spin a field.
+Model ferromagnet(VariableId size, double coupling) {
+  Generators pairs;
+  for (VariableId v = 0; v < size; ++v) {
+    for (VariableId w = 0; w < v; ++w) pairs.push_back({w, v});
+  }
+  Model model = random_model(std::vector<std::uint32_t>(size, 2), pairs, 0, 0);
+  std::fill(model.parameters.begin() + size, model.parameters.end(), 4 * coupling);
+  uncentre(model.terms, uniform_frequencies(model.terms), model.parameters);
+  return model;
+}
+
+TEST(Gibbs, FollowsTheModelOnEveryInstructionSet) {
+  const Model model = mixed_level_model();
+  const Enumeration truth(model);
+  testing::at_each_vector_width([&] { EXPECT_LT(truth.misfit(draw_by_gibbs(model, 20'001)), 4); });
+}
+
+TEST(Gibbs, FollowsAModelWithManyLevels) {
+  const Model model = random_model({40, 2, 18}, {{0, 1}, {0, 2}}, 0.7, 2);
+  EXPECT_LT(Enumeration(model).misfit(draw_by_gibbs(model, 20'000)), 4);
+}
+
+TEST(Gibbs, SurvivesOddsBeyondTheRangeOfAFloat) {
+  Model model = random_model({2, 3, 2}, {{0, 1}, {0, 2}}, 1, 3);
+  // Variable 2 is always 1, and its coupling cancels variable 0's main effect.
+  model.parameters[model.terms.offset(2)] = 500;
+  model.parameters[model.terms.offset(0)] -= 200;
+  model.parameters.back() += 200;
+  EXPECT_LT(Enumeration(model).misfit(draw_by_gibbs(model, 20'000)), 4);
+}
+
+TEST(Gibbs, KeepsOutOfImpossibleCellsAndHoldsEvidence) {
+  Model model = mixed_level_model();
+  model.impossible = {{{0, 4}, {0, 5}}, {{3, 4}, {2}}};
+  std::vector<Level> evidence(6, kMissingLevel);
+  evidence[1] = 2;
+  for (const double max_cells : {0.0, 1e6}) {
+    const Sample sample = draw_sample(model, {.rows = 20'000, .evidence = evidence, .max_cells = max_cells});
+    EXPECT_EQ(sample.mixing.has_value(), max_cells == 0);
+    EXPECT_LT(Enumeration(model, evidence).misfit(sample.columns), 4);
+  }
+}
+
+TEST(Gibbs, RowsAreIndependentOfOneAnother) {
+  const Columns coins = draw_by_gibbs(random_model(std::vector<std::uint32_t>(4096, 2), {}, 0, 0), 1024);
+  for (std::size_t apart : {1, 2, 16, 64, 256, 512}) {
+    double worst = 0;
+    for (std::size_t row = 0; row < 64; ++row) {
+      double agreement = 0;
+      for (std::size_t v = 0; v < coins.size(); ++v)
+        agreement += coins[v].at(row) == coins[v].at(row + apart) ? 1 : -1;
+      worst = std::max(worst, std::abs(agreement) / 64);
+    }
+    EXPECT_LT(worst, 4.5) << apart << " rows apart";
+  }
+}
+
+TEST(Gibbs, OneSeedGivesOneResultOnAnyThreadCount) {
+  const Model model = mixed_level_model();
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(1);
+  const Bytes alone = to_bytes(draw_by_gibbs(model, 3000));
+  omp_set_num_threads(3);
+  EXPECT_EQ(to_bytes(draw_by_gibbs(model, 3000)), alone);
+  EXPECT_NE(to_bytes(draw_by_gibbs(model, 3000, 2)), alone);
+  omp_set_num_threads(threads);
+}
+
+TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {
+  const Model model = mixed_level_model();
+  const std::vector<Level> row{1, kMissingLevel, 0, 0, kMissingLevel, kMissingLevel};
+  Columns data(10'000);
+  for (VariableId v = 0; v < row.size(); ++v)
+    data.add(model.terms.levels(v), std::vector(data.rows(), row[v]));
+  const Enumeration truth(model, row);
+  const Columns first = draw_missing(model.terms, model.parameters, data, nullptr, 10, 1);
+  EXPECT_LT(truth.misfit(first), 4);
+  EXPECT_LT(truth.misfit(draw_missing(model.terms, model.parameters, data, &first, 1, 2)), 4);
+  EXPECT_EQ(to_bytes(draw_missing(model.terms, model.parameters, data, &first, 0, 3)), to_bytes(first));
+}
+
+TEST(Mixing, TellsAFreeMagnetFromAFrozenOne) {
+  const auto mixing = [](const Model& model) {
+    return measure_mixing({model.terms, model.parameters}, {}, 1);
+  };
+  const Mixing hot = mixing(ferromagnet(12, 0.02));
+  const Mixing cool = mixing(ferromagnet(12, 0.16));
+  EXPECT_TRUE(hot.mixed && cool.mixed);
+  EXPECT_GT(cool.lag, 2 * hot.lag);
+  EXPECT_FALSE(mixing(ferromagnet(12, 0.6)).mixed);
+}
+
+TEST(RandomParameters, StayWithinTheStrengthInTheirCoding) {
+  const TermSet terms = TermSet::generated_by({3, 4, 2}, {{0, 1}, {1, 2}});
+  const std::vector<double> drawn = random_parameters(terms, 0.7, false, 5);
+  EXPECT_LE(std::max(std::ranges::max(drawn), -std::ranges::min(drawn)), 0.7);
+  std::vector<double> centred = random_parameters(terms, 0.7, true, 5);
+  centre(terms, uniform_frequencies(terms), centred);
+  std::vector<double> table;
+  sum_to_zero_table(terms, 3, centred, table);
+  EXPECT_NEAR(table[1 * 4 + 1], drawn[terms.offset(3)], 1e-12);
+  EXPECT_NEAR(table.back(), drawn[terms.offset(4) - 1], 1e-12);
+}
+
+}  // namespace
+}  // namespace hopfit

@@ -1,0 +1,184 @@
+#include "inference/sampling/modes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "data/bit_kernels.hpp"
+
+namespace hopfit {
+namespace {
+
+// Of a count. Little, so that a large group of copies has a fair chance to be drawn whole.
+constexpr double kCentreSmoothing = 0.1;
+
+Centres centres_of(const std::vector<VariableId>& group, const GibbsChains& chains, const Tags& tags) {
+  LevelTally tally(group, tags.size(), chains.conditionals());
+  tally.add(chains, tags);
+  return tally.centres(kCentreSmoothing);
+}
+
+// Tags one row, then the row that is farthest from it, then the one farthest from both, and so on.
+Tags far_apart_rows(const std::vector<VariableId>& group, GibbsChains& chains) {
+  const std::size_t most = chains.rows() < kBlockRows ? 6 : 12;
+  std::vector<double> likeness(chains.rows(), -HUGE_VAL);
+  Tags seeds;
+  for (std::size_t next = 0; seeds.size() < most;) {
+    seeds.emplace_back().assign(next, true);
+    const CentreScores scores(centres_of(group, chains, {seeds.back()}), chains);
+    for (std::size_t row = 0; row < likeness.size(); ++row)
+      likeness[row] = std::max(likeness[row], scores.of(0, row) - scores.of(0, next));
+    next = std::ranges::min_element(likeness) - likeness.begin();
+    if (likeness[next] > -0.5) break;
+  }
+  return seeds;
+}
+
+// Joins a centre to another if starting there hardly raises a chain's chance of ending there.
+bool join_a_fleeting_centre(Tags& starts, Tags& ends) {
+  constexpr double kLeastMemory = 0.3;
+  const auto flow = [&](std::size_t from, std::size_t to) {
+    return static_cast<double>((starts[from] & ends[to]).count()) / starts[from].count();
+  };
+  double least = kLeastMemory;
+  std::pair<std::size_t, std::size_t> joined;
+  for (std::size_t a = 0; a < starts.size(); ++a) {
+    double inflow = 0;
+    std::pair<double, std::size_t> partner{-1, a};
+    for (std::size_t b = 0; b < starts.size(); ++b) {
+      if (b == a) continue;
+      inflow = std::max(inflow, flow(b, a));
+      partner = std::max(partner, {flow(a, b) + flow(b, a), b});
+    }
+    if (flow(a, a) - inflow >= least) continue;
+    least = flow(a, a) - inflow;
+    joined = {a, partner.second};
+  }
+  if (joined.first == joined.second) return false;
+  for (Tags* tags : {&starts, &ends}) {
+    (*tags)[joined.second] = (*tags)[joined.second] | (*tags)[joined.first];
+    tags->erase(tags->begin() + static_cast<std::ptrdiff_t>(joined.first));
+  }
+  return true;
+}
+
+// Starts the chains evenly at the centres, and measures those that last.
+Centres improved(const Centres& centres, GibbsChains& chains, int looks) {
+  constexpr int kSweepsToLast = 5;
+  Bridge bridge(centres, chains);
+  const Tags even = even_tags(centres.count, chains.rows());
+  for (int sweep = 0; sweep <= kSweepsToLast; ++sweep) bridge.sweep(even, sweep == 0 ? 0 : 1);
+  Tags starts = even;
+  Tags ends = CentreScores(centres, chains).nearest();
+  while (join_a_fleeting_centre(starts, ends)) {
+  }
+  if (ends.size() < 2) return {};
+  LevelTally tally(centres.variables, ends.size(), chains.conditionals());
+  for (int look = 0; look < looks; ++look) {
+    if (look > 0) bridge.sweep(even, 1);
+    tally.add(chains, ends);
+  }
+  return tally.centres(kCentreSmoothing);
+}
+
+// The importance weights of the runs from each centre, for the states of each.
+class ModeRuns {
+ public:
+  explicit ModeRuns(std::size_t count) : count_(count), logs_(count * count) {}
+
+  void add(const Centres& centres, GibbsChains& chains, int steps) {
+    const Tags tags = even_tags(count_, chains.rows());
+    const BlockValues start =
+        log_weights(chains.conditionals(), chains.planes(), centres.variables, chains.rows());
+    const BlockValues logs = Bridge(centres, chains).climb(tags, steps);
+    const CentreScores scores(centres, chains);
+    for (std::size_t row = 0; row < chains.rows(); ++row) {
+      for (std::size_t mode = 0; mode < count_; ++mode)
+        logs_[row % count_ * count_ + mode].push_back(start[row] + logs[row] + scores.log_share(mode, row));
+    }
+  }
+
+  // Runs can only miss states, so each mode takes the largest of their estimates that is not one run's luck.
+  // `is_rough` says that more steps would help more than more runs.
+  ModeWeights weights(bool& is_rough) const {
+    constexpr double kFewRuns = 4;
+    constexpr double kHiddenLog = 8;  // what so few runs may have missed
+    std::vector<MeanWeight> means;
+    ModeWeights result{{}, 0};
+    for (std::size_t mode = 0; mode < count_; ++mode) {
+      MeanWeight& best = means.emplace_back(logs_[mode * count_ + mode]);
+      for (std::size_t from = 0; from < count_; ++from) {
+        const MeanWeight other(logs_[from * count_ + mode]);
+        if (other.log > best.log && other.effective >= std::min(kFewRuns, best.effective)) best = other;
+      }
+      result.logs.push_back(best.log);
+    }
+    const std::vector<double> shares = result.shares();
+    const MeanWeight& heaviest = *std::ranges::max_element(means, {}, &MeanWeight::log);
+    is_rough = false;
+    for (std::size_t mode = 0; mode < count_; ++mode) {
+      if (&means[mode] == &heaviest) continue;
+      const double effective = std::min(means[mode].effective, heaviest.effective);
+      const double doubt = effective < kFewRuns ? std::exp(kHiddenLog) : 1;
+      const double error =
+          std::min(0.5, doubt * shares[mode] * (1 - shares[mode]) * std::sqrt(2 / effective));
+      if (error <= result.std_error) continue;
+      result.std_error = error;
+      is_rough = 4 * effective < static_cast<double>(logs_[0].size());
+    }
+    return result;
+  }
+
+ private:
+  std::size_t count_;
+  std::vector<std::vector<double>> logs_;  // by starting centre, then by mode
+};
+
+}  // namespace
+
+Centres find_centres(const std::vector<VariableId>& group, GibbsChains& chains) {
+  const Tags seeds = far_apart_rows(group, chains);
+  if (seeds.size() < 2) return {};
+  Tags tags = CentreScores(centres_of(group, chains, seeds), chains).nearest();
+  Centres centres = centres_of(group, chains, tags);
+  SavedGroup saved(chains, group);
+  for (const int looks : {2, 2, 8}) {
+    if (centres.count > 1) centres = improved(centres, chains, looks);
+  }
+  saved.restore(chains.running());
+  return centres;
+}
+
+double bridge_cost(const Centres& centres, const FullConditionals& conditionals) {
+  double cost = 0;
+  for (const VariableId v : centres.variables)
+    cost +=
+        static_cast<double>(conditionals.weights[v].size() + (centres.count + 6) * conditionals.levels(v));
+  return cost;
+}
+
+std::vector<double> ModeWeights::shares() const {
+  std::vector<double> result = logs;
+  const double largest = std::ranges::max(logs);
+  for (double& share : result) share = std::exp(share - largest);
+  const double total = std::accumulate(result.begin(), result.end(), 0.0);
+  for (double& share : result) share /= total;
+  return result;
+}
+
+ModeWeights weigh_modes(const Centres& centres, GibbsChains& chains, double tolerance, double sweeps) {
+  constexpr int kFirstSteps = 12;
+  ModeRuns runs(centres.count);
+  for (int steps = kFirstSteps;;) {
+    runs.add(centres, chains, steps);
+    sweeps -= steps + 3;
+    bool is_rough = false;
+    ModeWeights weights = runs.weights(is_rough);
+    if (weights.std_error <= tolerance || sweeps < steps) return weights;
+    if (!is_rough || sweeps < 3 * steps) continue;
+    steps *= 3;
+    runs = ModeRuns(centres.count);
+  }
+}
+
+}  // namespace hopfit

@@ -1,0 +1,173 @@
+#include "inference/sampling/sampler.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "inference/random.hpp"
+
+namespace hopfit {
+namespace {
+
+bool all_rows_hold_the_same(GibbsChains& chains) {
+  const BlockPlane all = chains.running();
+  const auto is_constant = [&](const BlockPlane& plane) {
+    return !(plane & all).any() || (plane & all) == all;
+  };
+  for (VariableId v = 0; chains.holds_any() && v < chains.conditionals().size(); ++v) {
+    if (chains.free(v) == all) continue;
+    if (chains.free(v).any() || !std::ranges::all_of(chains.planes(v), is_constant)) return false;
+  }
+  return true;
+}
+
+// The pilot's chains, with numbers of their own and nothing held, in which a group can show all its modes.
+GibbsChains unheld_copy(GibbsChains& chains) {
+  GibbsChains copy(chains.conditionals(), chains.next_seed(), 0, chains.rows());
+  std::ranges::copy(chains.planes(), copy.planes().begin());
+  return copy;
+}
+
+double jump_cost(const ModalGroup& group, const FullConditionals& conditionals) {
+  constexpr double kChoosing = 300;  // the rows' own arithmetic
+  return group.steps == 0 ? 0 : 2 * group.steps * bridge_cost(group.centres, conditionals) + kChoosing;
+}
+
+}  // namespace
+
+Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains examples,
+                 const Effort& effort, std::size_t pilot_rows)
+    : Sampler(terms, parameters, tied_variables(terms, parameters, examples), examples, effort, pilot_rows) {}
+
+Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, const Group& tied,
+                 GibbsChains& examples, const Effort& effort, std::size_t pilot_rows)
+    : effort_(effort), pilot_(examples, pilot_rows, tied) {
+  const auto run_pilot = [&] { pilot_.run([&] { make_jumps(pilot_.chains); }); };
+  run_pilot();
+  is_slow_ = !pilot_.has_met();
+  if (is_slow_ && !tied.empty()) {  // ties are cheap to loosen, and may be all that holds the chains apart
+    GibbsChains unheld = unheld_copy(pilot_.chains);
+    for (const Group& group : tied_groups(terms, parameters, tied, pilot_)) add_group(group, unheld);
+    if (!groups_.empty()) run_pilot();
+  }
+  pilot_.chains.couple(kBlockRows);
+  if (pilot_.has_met()) return;
+  GibbsChains unheld = unheld_copy(pilot_.chains);
+  const bool can_weigh = all_rows_hold_the_same(examples);
+  for (const StuckRegion& region : stuck_regions(terms, parameters, pilot_))
+    add_region(region, unheld, can_weigh && region.is_component);
+}
+
+bool Sampler::add_group(const Group& variables, GibbsChains& unheld) {
+  ModalGroup group{find_centres(variables, unheld)};
+  if (group.centres.count < 2) return false;
+  tune_jump(group, true);
+  groups_.push_back(std::move(group));
+  return true;
+}
+
+// The region comes after its communities, since a chain's start is that of the last group to place it.
+void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh) {
+  constexpr double kUsefulError = 0.05;
+  bool has_parts = false;
+  for (const Group& community : region.communities) has_parts |= add_group(community, unheld);
+  if (!can_weigh) return static_cast<void>(add_group(region.variables, unheld));
+  ModalGroup group{find_centres(region.variables, unheld)};
+  if (group.centres.count < 2) return;
+  const double cost = bridge_cost(group.centres, unheld.conditionals());
+  const double sweeps =
+      std::clamp(effort_.work / cost * kBlockRows / static_cast<double>(unheld.rows()), 64.0, 2e4);
+  group.weights = weigh_modes(group.centres, unheld, effort_.share_tolerance, sweeps);
+  tune_jump(group, effort_.checks_weights && (has_parts || group.weights->std_error > kUsefulError));
+  groups_.push_back(std::move(group));
+}
+
+// A jump that is not needed is still made if it works in one step.
+void Sampler::tune_jump(ModalGroup& group, bool is_needed) {
+  constexpr double kGoodRate = 0.2;
+  constexpr double kJumpsToMix = 30;
+  constexpr double kCostInSweeps = 2;  // of the group's jumps between two sweeps of the model
+  constexpr int kMostSteps = 256;
+  GibbsChains& chains = pilot_.chains;
+  const FullConditionals& conditionals = chains.conditionals();
+  SavedGroup saved(chains, group.centres.variables);
+  const Tags even = even_tags(group.centres.count, chains.rows());
+  for (group.steps = 1;; group.steps *= 4) {
+    Bridge bridge(group.centres, chains);
+    for (const double power : {0, 1, 1, 1}) bridge.sweep(even, power);
+    if (jump(group.centres, group.steps, chains) >= kGoodRate) break;
+    if (!is_needed) group.steps = 0;
+    if (!is_needed || group.steps >= kMostSteps ||
+        kJumpsToMix * jump_cost(group, conditionals) > effort_.work)
+      break;
+  }
+  saved.restore(chains.running());
+  const double own_sweep = bridge_cost(group.centres, conditionals);
+  group.period =
+      1 + static_cast<std::uint64_t>(group.steps * own_sweep /
+                                     (kCostInSweeps * std::min(conditionals.sweep_cost(), 4 * own_sweep)));
+}
+
+void Sampler::start(GibbsChains& chains, Start how) const {
+  chains.randomise();
+  if (groups_.empty()) return;
+  chains.sweep(2);  // or a group's neighbours, still at random, could throw it out of its mode
+  place(chains, how);
+}
+
+void Sampler::place(GibbsChains& chains, Start how) const {
+  for (const ModalGroup& group : groups_) {
+    std::vector<double> shares(group.centres.count, 1 / static_cast<double>(group.centres.count));
+    if (group.weights && (how != Start::kHeaviest || group.steps == 0)) shares = group.weights->shares();
+    const std::uint64_t seed = chains.next_seed();
+    Tags tags(shares.size());
+    if (how == Start::kProportional && group.weights) {
+      tags = proportional_tags(shares, chains.rows(), random_uniform(seed, 0));
+    } else if (how == Start::kHeaviest && group.steps == 0) {
+      tags[std::ranges::max_element(shares) - shares.begin()] = chains.running();
+    } else {
+      for (std::size_t row = 0; row < chains.rows(); ++row)
+        tags[weighted_choice(shares, random_uniform(seed, row))].assign(row, true);
+    }
+    draw_from_centres(group.centres, tags, chains);
+  }
+}
+
+void Sampler::make_jumps(GibbsChains& chains) const {
+  for (const ModalGroup& group : groups_) {
+    if (group.steps > 0 && chains.next_seed() % group.period == 0) jump(group.centres, group.steps, chains);
+  }
+}
+
+void Sampler::sweep(GibbsChains& chains, int sweeps) const {
+  for (int i = 0; i < sweeps; ++i) {
+    chains.sweep(1);
+    make_jumps(chains);
+  }
+}
+
+double Sampler::sweep_cost() const {
+  const FullConditionals& conditionals = pilot_.chains.conditionals();
+  double cost = conditionals.sweep_cost();
+  for (const ModalGroup& group : groups_)
+    cost += jump_cost(group, conditionals) / static_cast<double>(group.period);
+  return cost;
+}
+
+double Sampler::share_error() const {
+  double error = 0;
+  for (const ModalGroup& group : groups_) {
+    if (group.weights && group.steps == 0) error = std::max(error, group.weights->std_error);
+  }
+  return error;
+}
+
+Tags proportional_tags(std::span<const double> shares, std::size_t rows, double offset) {
+  Tags tags(shares.size());
+  for (std::size_t row = 0; row < rows; ++row)
+    tags[weighted_choice(shares, (static_cast<double>(row) + offset) / static_cast<double>(rows))].assign(
+        row, true);
+  return tags;
+}
+
+}  // namespace hopfit

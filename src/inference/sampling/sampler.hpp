@@ -1,0 +1,85 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "inference/sampling/groups.hpp"
+#include "inference/sampling/modes.hpp"
+
+namespace hopfit {
+
+/// A group of variables that has several modes.
+struct ModalGroup {
+  Centres centres;
+  std::optional<ModeWeights> weights{};  ///< of a whole component, if every row holds the same values
+  int steps = 0;                         ///< of its jumps; none if the weights make up for them
+  std::uint64_t period = 1;              ///< in sweeps, on average
+};
+
+/// What a Sampler may spend on its modes.
+struct Effort {
+  double work;             ///< in weights read by a block, on any one step of its preparation
+  double share_tolerance;  ///< the standard error that will do for a mode's share
+  /// Whether costly jumps are made even in a component that has been weighed, where that may be too coarse.
+  bool checks_weights;
+
+  /// For an answer that is handed to the user, and for each of many that are drawn on the way to one.
+  static Effort thorough() { return {3e7, 0.004, true}; }
+  static Effort brisk() { return {2e6, 0.04, false}; }
+};
+
+/// Draws from a model that may have several modes: every answer that is not exact comes from here.
+///
+/// A Pilot finds where plain Gibbs chains get stuck. Each such group gets the centres of its modes, chains
+/// are shared among those by their weights, and jump() carries them from one to another. Where the pilot's
+/// chains all meet, this is plain Gibbs sampling. A mode that none of the pilot's starts leads to stays
+/// unseen.
+class Sampler {
+ public:
+  /// `examples` hold what the chains will hold, under the conditionals of these terms and parameters. Their
+  /// free values are among the pilot's starts. `pilot_rows` is 64 or 512.
+  Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains examples,
+          const Effort& effort, std::size_t pilot_rows = GibbsChains::kNarrow);
+
+  enum class Start : std::uint8_t {
+    kIndependent,
+    kProportional,  ///< each mode gets its share of the rows, to within one
+    kHeaviest,      ///< a group without jumps starts in that mode alone, for measuring how the chains mix
+  };
+  /// Draws the free values uniformly, and then each group from its centres.
+  void start(GibbsChains& chains, Start how = Start::kIndependent) const;
+  /// Only the second part of that.
+  void place(GibbsChains& chains, Start how) const;
+  /// Gibbs sweeps, each followed by the jumps that are due.
+  void sweep(GibbsChains& chains, int sweeps) const;
+
+  /// The work of one such sweep, in weights read.
+  double sweep_cost() const;
+  std::span<const ModalGroup> groups() const { return groups_; }
+  /// The largest standard error of a mode's share that no jump corrects.
+  double share_error() const;
+  /// Whether Gibbs sweeps alone left the pilot's chains apart.
+  bool is_slow() const { return is_slow_; }
+  /// The pilot's chains, which have left their starts behind unless is_slow(), and how long that took.
+  GibbsChains& pilot_chains() { return pilot_.chains; }
+  int pilot_sweeps() const { return pilot_.sweeps; }
+
+ private:
+  Sampler(const TermSet& terms, std::span<const double> parameters, const Group& tied, GibbsChains& examples,
+          const Effort& effort, std::size_t pilot_rows);
+  void add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh);
+  bool add_group(const Group& variables, GibbsChains& unheld);
+  void tune_jump(ModalGroup& group, bool is_needed);
+  void make_jumps(GibbsChains& chains) const;
+
+  Effort effort_;
+  Pilot pilot_;
+  std::vector<ModalGroup> groups_;
+  bool is_slow_ = false;
+};
+
+/// Sorts `rows` among modes with these shares, each to within one row, by the uniform number `offset`.
+Tags proportional_tags(std::span<const double> shares, std::size_t rows, double offset);
+
+}  // namespace hopfit
