@@ -14,27 +14,15 @@
 namespace hopfit {
 namespace {
 
-/// A pipe's contents in a file, which can be read twice.
-class SpooledInput {
- public:
-  explicit SpooledInput(std::string path) : path_(std::move(path)) {}
-  SpooledInput(const SpooledInput&) = delete;
-  SpooledInput& operator=(const SpooledInput&) = delete;
-  ~SpooledInput() { std::remove(path_.c_str()); }
-
-  const std::string& fill(TextInput input) {
-    OutputFile file(path_);
-    do {
-      file.write(input.window());
-      input.consume(input.window().size());
-    } while (input.extend());
-    file.close();
-    return path_;
-  }
-
- private:
-  std::string path_;
-};
+// A pipe's contents go into a file, which can be read twice.
+void spool(TextInput input, const std::string& path) {
+  OutputFile file(path);
+  do {
+    file.write(input.window());
+    input.consume(input.window().size());
+  } while (input.extend());
+  file.close();
+}
 
 void check_pack_paths(const PackOptions& options) {
   if (is_packed_file(options.data.path)) throw InputError(options.data.path + " is packed already");
@@ -43,31 +31,31 @@ void check_pack_paths(const PackOptions& options) {
     throw InputError(fmt::format("--out {} is a device or a pipe; name a file", options.out));
 }
 
-Dataset with_baselines(const std::vector<Variable>& variables, const Columns& columns,
-                       const DataOptions& options) {
-  Dataset data{variables, columns.rows(), {}, std::make_shared<ColumnsInMemory>(columns)};
-  choose_baselines(data, options);
-  return data;
-}
-
 PackSummary pack_csv(const DataOptions& options, std::size_t block_cells, PackedWriter& writer) {
-  CsvData csv(TextInput(options.path), options);
+  const auto require_unchanged = watch_file(options.path);
+  CsvData csv(TextInput(options), options);
   const Header& header = csv.header();
   const std::vector<ColumnId> columns = header.offered();
   const std::size_t block_rows =
       std::clamp<std::size_t>(block_cells / 512 / header.names().size(), 1, 2048) * 512;
   DataOutline outline = csv.outline(columns, block_rows);
 
-  PackedDescription description{with_baselines(outline.variables, Columns(), options).variables};
+  const auto in_order = [&](const Columns& block, std::size_t first_row) {
+    Dataset data{outline.variables, block.rows(), {}, std::make_shared<ColumnsInMemory>(block)};
+    declare_levels(data, columns, csv, options, first_row);
+    choose_baselines(data, options);
+    return data;
+  };
+  PackedDescription description{in_order(Columns(), 0).variables};
   if (const auto count = header.count_column(columns)) description.count_column = header.names()[*count];
   if (const auto weights = header.weights_column()) description.weights_column = header.names()[*weights];
-  csv.for_each_block(
-      block_rows, [&](std::size_t /*first_row*/, const Columns& block, const RowWeights& weights) {
-        writer.append(
-            options.baselines.empty() ? block : with_baselines(outline.variables, block, options).load_all());
-        std::ranges::copy(weights.counts, std::back_inserter(description.weights.counts));
-        std::ranges::copy(weights.survey, std::back_inserter(description.weights.survey));
-      });
+  csv.for_each_block(block_rows, [&](std::size_t first_row, const Columns& block, const RowWeights& weights) {
+    const bool is_in_order = options.baselines.empty() && options.levels.empty();
+    writer.append(is_in_order ? block : in_order(block, first_row).load_all());
+    std::ranges::copy(weights.counts, std::back_inserter(description.weights.counts));
+    std::ranges::copy(weights.survey, std::back_inserter(description.weights.survey));
+  });
+  require_unchanged();
   writer.finish(std::move(description));
   return {outline.rows, columns.size(), 0, std::move(outline.notes)};
 }
@@ -81,9 +69,11 @@ PackSummary pack(const PackOptions& options, std::size_t block_cells) {
   check_pack_paths(options);
   PackedWriter writer(out.staging());
   DataOptions data = options.data;
-  std::optional<SpooledInput> spool;
+  const TemporaryFile copy(out.staging().string() + "-input");
   if (data.path == "-" || !std::filesystem::is_regular_file(data.path)) {
-    data.path = spool.emplace(out.staging().string() + "-input").fill(TextInput(options.data.path));
+    spool(TextInput(data), copy.path);
+    data.path = copy.path;
+    data.encoding = "UTF-8";
   }
   PackSummary summary = pack_csv(data, block_cells, writer);
   out.commit();

@@ -31,8 +31,9 @@ Problem load_problem(DataFile& file, const DataOptions& data, const ModelOptions
 LoadedData load_data(const DataOptions& options);
 
 /// The columns of a model's variables, found by name, with the model's order of variables and of levels.
-/// Rows of empty cells are spreadsheet padding, unless `keep_empty_rows` makes them rows of missing values.
+/// Data `to_complete` may lack some of the columns, and its rows of empty cells are rows of missing values,
+/// not spreadsheet padding.
 LoadedData load_data_for(const DataOptions& options, std::span<const Variable> variables,
-                         bool keep_empty_rows = false);
+                         bool to_complete = false);
 
 }  // namespace hopfit

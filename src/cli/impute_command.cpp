@@ -9,7 +9,7 @@ Command impute_command() {
   Command command("impute", "Fill in missing values from a model");
   auto& options = command.state<ImputeOptions>();
   add_model_argument(command, options.use.model);
-  command.option("DATA", options.data.path, "The rows, with a column for each of the model's variables")
+  command.option("DATA", options.data.path, "The rows, with columns for some or all of the model's variables")
       .required();
   command.option("--out FILE", options.out, "The completed CSV file").required();
   add_force_option(command, options.force);

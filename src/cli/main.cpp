@@ -4,12 +4,26 @@
 #include "cli/program.hpp"
 #include "data/vector_width.hpp"
 #include "hopfit/session.hpp"
+#include "io/file/whole_file.hpp"
 #include "io/machine_memory.hpp"
+
+namespace {
+
+void tidy_and_end(int signal) {
+  hopfit::TemporaryFile::remove_all_now();
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+}  // namespace
 
 int main(int argc, char** argv) {
   using namespace hopfit;
   std::signal(SIGUSR1, [](int) { request_stop(); });
   std::signal(SIGXFSZ, SIG_IGN);  // a file size limit then reads like a full disk
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    if (std::signal(signal, tidy_and_end) == SIG_IGN) std::signal(signal, SIG_IGN);  // as nohup leaves it
+  }
   keep_freed_memory();
   return cli::report_errors([&] {
     cap_vector_width_from_environment();

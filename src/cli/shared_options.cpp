@@ -48,13 +48,16 @@ void add_data_options(Command& command, DataOptions& options) {
   command.option("--weights COLUMN", options.weights, "The column of survey weights");
   command.option("--columns LIST", options.columns, "Use only these columns: names, ranges and globs");
   command.option("--drop LIST", options.drop, "Leave these columns out");
+  command.option("--levels LIST=A,B,C", options.levels, "These columns' levels, in order; may be repeated");
   command.option("--baseline NAME=LEVEL", options.baselines, "A variable's baseline level; may be repeated");
   command.option("--na TOKENS", options.na, "What stands for a missing value [empty, NA, N/A, NaN, ?]")
       .comma_separated();
+  command.option("--empty LABEL", options.empty, "An empty cell is this level, not a missing value");
   command.choice("--case RULE", options.letter_case,
                  {{"auto", LetterCase::kAuto}, {"fold", LetterCase::kFold}, {"keep", LetterCase::kKeep}},
-                 "Whether labels that differ only in letter case are one level");
+                 "Whether labels that differ only in letter case, or as 1.1 and 1.10 do, are one level");
   command.option("--no-header", options.no_header, "The first line is data; the variables are V1, V2, ...");
+  command.option("--encoding NAME", options.encoding, "The data's encoding: any name that iconv knows");
 }
 
 void add_model_options(Command& command, ModelOptions& options) {

@@ -113,7 +113,7 @@ LearnSummary learn(const LearnOptions& options, Session& session, const Json& se
   if (held_out) {
     for (const std::string& note : held_out->notes) loaded.notes.push_back("Validation data: " + note);
   }
-  const Learner learner(loaded, options, search_rules(options, loaded.data.variables, loaded.notes), session);
+  const Learner learner(loaded, options, search_rules(options, loaded), session);
   Json seconds = Json::object({{"read", clock.lap()}});
 
   output.start_checkpoint(identity_of_run(options, learner.rules(), loaded, held_out), loaded.notes);

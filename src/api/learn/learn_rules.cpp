@@ -86,15 +86,16 @@ void check_selection(const SelectionOptions& options) {
   }
 }
 
-SearchRules search_rules(const LearnOptions& options, const std::vector<Variable>& variables,
-                         std::vector<std::string>& notes) {
+SearchRules search_rules(const LearnOptions& options, LoadedData& loaded) {
+  const std::vector<Variable>& variables = loaded.data.variables;
   const SelectionOptions& selection = options.selection;
   SearchRules rules{search_evidence(variables.size(), selection.lfdr),
                     selection.max_degree.value_or(kAnyDegree), selection.three_way};
-  rules.required = read_edges(selection.require, options.data.path, variables, notes);
-  rules.forbidden = read_edges(selection.forbid, options.data.path, variables, notes);
+  rules.required = read_edges(selection.require, options.data.path, variables, loaded.notes);
+  rules.forbidden = read_edges(selection.forbid, options.data.path, variables, loaded.notes);
   check_required_edges(rules, variables);
   for (const Variable& variable : variables) rules.scores.push_back(level_ranks(variable));
+  for (const auto& [v, ranks] : loaded.ranks) rules.scores[v] = ranks;
   return rules;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "hopfit/learn.hpp"
+#include "io/dataset/loaded_data.hpp"
 #include "structure/search_data.hpp"
 
 // From the user's options to the rules of the search. Everything throws InputError.
@@ -14,8 +15,7 @@ namespace hopfit {
 void check_selection(const SelectionOptions& options);
 
 /// Reads the required and forbidden edges, and adds the readers' notes.
-SearchRules search_rules(const LearnOptions& options, const std::vector<Variable>& variables,
-                         std::vector<std::string>& notes);
+SearchRules search_rules(const LearnOptions& options, LoadedData& loaded);
 
 /// Everything here that can change the result, for a checkpoint to compare.
 std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules);

@@ -4,12 +4,15 @@
 
 #include "api/problem.hpp"
 #include "api/saved_model.hpp"
+#include "api/use/counted_draws.hpp"
 #include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
 #include "inference/missing/completion.hpp"
 #include "io/dataset/data_writer.hpp"
+#include "io/file/text_input.hpp"
 #include "io/file/whole_file.hpp"
 #include "io/packed/reader.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -33,6 +36,21 @@ void note_empty_rows(const Columns& columns, std::vector<std::string>& notes) {
   }
 }
 
+void note_split_rows(const CountedDraws& draws, const CompletedRows& completed, std::size_t rows,
+                     std::vector<std::string>& notes) {
+  if (completed.origins.size() > rows) {
+    notes.push_back(
+        fmt::format("A row with a count was split among its different draws, which makes {} in all.",
+                    counted(completed.origins.size(), "row")));
+  }
+  if (draws.limit() > 0) {
+    notes.push_back(
+        fmt::format("A count over {0} was shared among {0} draws, so it varies more between seeds than with "
+                    "a draw for each observation.",
+                    grouped_digits(draws.limit())));
+  }
+}
+
 }  // namespace
 
 ImputeSummary impute(const ImputeOptions& options) {
@@ -42,19 +60,23 @@ ImputeSummary impute(const ImputeOptions& options) {
   WholeFile out("impute", options.out, options.force, {options.use.model, options.data.path});
   std::vector<std::string> notes;
   const Model model = load_model(options.use.model, notes);
+  const auto require_unchanged = watch_file(options.data.path);
   const LoadedData loaded = load_data_for(options.data, model.variables, true);
+  notes.insert(notes.end(), loaded.notes.begin(), loaded.notes.end());
   const Columns observed = loaded.data.load_all();
-  const auto [completed, approximate_rows] = complete_rows(
-      model, observed, {options.draw, options.sweeps, cells_in(options.use.memory), options.use.seed});
-  ImputeSummary summary{observed.rows(), count_fillable_values(model, observed), notes};
+  const CountedDraws draws(loaded.data, options.draw);
+  const auto [columns, approximate_rows] = complete_rows(
+      model, draws.columns(), {options.draw, options.sweeps, cells_in(options.use.memory), options.use.seed});
+  const CompletedRows completed = draws.gather(columns);
+  ImputeSummary summary{observed.rows(), count_fillable_values(model, observed), std::move(notes)};
   // Only a text file can be read a second time, for the columns that the model does not have.
   if (std::filesystem::is_regular_file(options.data.path) && !is_packed_file(options.data.path)) {
-    write_completed_csv(out.staging(), options.data, loaded.source_columns, model.variables, observed,
-                        completed);
+    write_completed_csv(out.staging(), options.data, loaded, completed);
+    require_unchanged();
   } else {
-    write_data_csv(out.staging(), model.variables, completed, loaded.data.weights);
-    summary.notes = loaded.notes;
+    write_data_csv(out.staging(), model.variables, completed.columns, completed.weights);
   }
+  note_split_rows(draws, completed, observed.rows(), summary.notes);
   if (approximate_rows > 0) {
     summary.notes.push_back(
         fmt::format("Rows that miss too many values for exact inference were filled by Gibbs sampling, which "

@@ -14,13 +14,14 @@ namespace {
 
 class RecordSplitter {
  public:
-  RecordSplitter(std::string_view text, bool is_last, char delimiter, Record& record)
+  RecordSplitter(std::string_view text, bool is_last, char delimiter, char escape, Record& record)
       : begin_(text.data()),
         end_(text.data() + text.size()),
         at_(begin_),
         is_last_(is_last),
         delimiter_(delimiter),
         other_delimiter_(delimiter == ' ' ? '\t' : delimiter),
+        escape_(escape),
         record_(record) {}
 
   Split split() {
@@ -39,6 +40,9 @@ class RecordSplitter {
   bool is_padding(char c) const { return c == ' ' || (c == '\t' && delimiter_ != '\t'); }
   bool at_line_end() const { return at_ == end_ || *at_ == '\n' || *at_ == '\r'; }
   bool at_cell_end() const { return at_line_end() || *at_ == delimiter_ || *at_ == other_delimiter_; }
+  bool is_escape(const char* at, const char* end) const {
+    return *at == escape_ && at + 1 != end && at[1] == '"';
+  }
   void skip_padding() {
     while (at_ != end_ && is_padding(*at_)) ++at_;
   }
@@ -61,8 +65,8 @@ class RecordSplitter {
     const char* first = ++at_;
     for (; at_ != end_; ++at_) {
       if (*at_ == '\r' || (*at_ == '\n' && at_[-1] != '\r')) ++lines_;
-      if (*at_ != '"') continue;
-      if (at_ + 1 == end_ || at_[1] != '"') return close_quote(first);
+      if (*at_ != '"' && !is_escape(at_, end_)) continue;
+      if (!is_escape(at_, end_)) return close_quote(first);
       if (doubled_.empty() || doubled_.back() != record_.cells.size())
         doubled_.push_back(record_.cells.size());
       ++at_;
@@ -99,7 +103,8 @@ class RecordSplitter {
     for (const std::size_t index : doubled_) {
       const std::string_view cell = record_.cells[index];
       const std::size_t start = store.size();
-      for (std::size_t i = 0; i < cell.size(); i += cell[i] == '"' ? 2 : 1) store.push_back(cell[i]);
+      for (const char *at = cell.data(), *end = at + cell.size(); at != end; ++at)
+        store.push_back(is_escape(at, end) ? *++at : *at);
       record_.cells[index] = {store.data() + start, store.size() - start};
     }
   }
@@ -110,6 +115,7 @@ class RecordSplitter {
   bool is_last_;
   char delimiter_;
   char other_delimiter_;
+  char escape_;  // in front of a quote within quotes
   Record& record_;
   std::size_t lines_ = 1;
   std::vector<std::size_t> doubled_;
@@ -124,7 +130,12 @@ std::size_t Record::extent() const {
 }
 
 Split split_record(std::string_view text, bool is_last, char delimiter, Record& record) {
-  return RecordSplitter(text, is_last, delimiter, record).split();
+  const auto split_with = [&](char escape) {
+    return RecordSplitter(text, is_last, delimiter, escape, record).split();
+  };
+  if (const Split split = split_with('"'); split.outcome <= Split::kNeedsMore) return split;
+  const Split split = split_with('\\');
+  return split.outcome <= Split::kNeedsMore ? split : split_with('"');
 }
 
 std::size_t split_regular_line(std::string_view window, char delimiter, std::size_t width, Record& record) {

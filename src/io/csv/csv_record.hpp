@@ -6,7 +6,8 @@
 #include <vector>
 
 // The CSV grammar: RFC 4180 with any delimiter and line ending, and with spaces allowed around cells.
-// With a space as the delimiter, any run of spaces and tabs is one delimiter.
+// With a space as the delimiter, any run of spaces and tabs is one delimiter. A record that
+// breaks this grammar may have a backslash in front of its inner quotes, as R's write.table puts it.
 namespace hopfit {
 
 struct Record {

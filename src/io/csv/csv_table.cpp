@@ -68,7 +68,10 @@ bool CsvTable::next_record() {
 
 bool CsvTable::next_filled_record() {
   while (next_record()) {
-    if (record_.extent() > 0 || (keep_empty_rows_ && record_.cells.size() == names_.size())) return true;
+    if (record_.extent() > 0) return true;
+    if (record_.cells.size() != names_.size()) continue;
+    ++empty_rows_;
+    if (keep_empty_rows_) return true;
   }
   return false;
 }

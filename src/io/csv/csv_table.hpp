@@ -29,6 +29,8 @@ class CsvTable {
 
   /// Makes a full row of empty cells a row, where it would be skipped as spreadsheet padding.
   void keep_empty_rows() { keep_empty_rows_ = true; }
+  bool keeps_empty_rows() const { return keep_empty_rows_; }
+  std::size_t empty_rows() const { return empty_rows_; }
   /// Moves to the next row; false at the end of the file.
   bool next();
   /// The row's cells, one for each name. They last until the table moves on, and TextInput::kSlack
@@ -58,6 +60,7 @@ class CsvTable {
   std::size_t header_line_ = 0;
   std::size_t line_ = 0;
   std::size_t next_line_ = 1;
+  std::size_t empty_rows_ = 0;
   bool keep_empty_rows_ = false;
 };
 

@@ -15,20 +15,27 @@ namespace {
 
 using ColumnRange = std::pair<ColumnId, ColumnId>;
 
-std::optional<ColumnId> by_name_or_position(const Header& header, std::string_view text) {
-  if (const auto column = header.find(trim(text))) return column;
+std::optional<ColumnId> by_position(const Header& header, std::string_view text) {
   const auto position = parse_whole(trim(text));
   if (!position || *position == 0 || *position > header.names().size()) return std::nullopt;
   return static_cast<ColumnId>(*position - 1);
 }
 
+// Two numbers are both names or both positions.
+std::optional<ColumnRange> between(const Header& header, std::string_view from, std::string_view to) {
+  auto first = header.find(trim(from)), last = header.find(trim(to));
+  if (!(first && last) && parse_whole(trim(from)) && parse_whole(trim(to))) first = last = std::nullopt;
+  if (!first) first = by_position(header, from);
+  if (!last) last = by_position(header, to);
+  return first && last ? std::optional<ColumnRange>(std::minmax(*first, *last)) : std::nullopt;
+}
+
 std::optional<ColumnRange> as_range(const Header& header, std::string_view pattern) {
-  if (const auto column = by_name_or_position(header, pattern)) return ColumnRange{*column, *column};
+  if (const auto column = between(header, pattern, pattern)) return column;
   for (const std::string_view mark : {":", "..", "-"}) {
     for (auto at = pattern.find(mark); at != std::string_view::npos; at = pattern.find(mark, at + 1)) {
-      const auto first = by_name_or_position(header, pattern.substr(0, at));
-      const auto last = by_name_or_position(header, pattern.substr(at + mark.size()));
-      if (first && last) return ColumnRange{std::min(*first, *last), std::max(*first, *last)};
+      if (const auto range = between(header, pattern.substr(0, at), pattern.substr(at + mark.size())))
+        return range;
     }
   }
   return std::nullopt;

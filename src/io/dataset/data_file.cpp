@@ -8,7 +8,7 @@ namespace hopfit {
 
 std::unique_ptr<DataFile> open_data(const DataOptions& options) {
   if (is_packed_file(options.path)) return open_packed_data(options);
-  return std::make_unique<CsvData>(TextInput(options.path), options);
+  return std::make_unique<CsvData>(TextInput(options), options);
 }
 
 }  // namespace hopfit

@@ -3,11 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
 
-#include "data/bit_kernels.hpp"
-#include "hopfit/error.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/file/output_file.hpp"
@@ -83,49 +80,32 @@ class RowFormatter {
 
 constexpr std::size_t kBytesPerWrite = 1 << 18;
 
-CsvTable reopen_table(const DataOptions& source) {
-  CsvTable table(TextInput(source.path), !source.no_header);
-  table.keep_empty_rows();
+CsvTable reopen_table(const DataOptions& source, const RowWeights& weights) {
+  CsvTable table(TextInput(source), !source.no_header);
+  if (weights.counts.empty() && weights.survey.empty()) table.keep_empty_rows();
   return table;
 }
 
-// The variables with each level as the file first writes it,
-// which may be 1.0 or 1,5 where the model has 1 or 1.5.
-std::vector<Variable> as_spelled_in(const DataOptions& source, std::span<const VariableId> source_columns,
-                                    std::span<const Variable> variables, const Columns& observed) {
-  std::vector<Variable> spelled(variables.begin(), variables.end());
-  std::vector<std::vector<bool>> seen(variables.size());
+// Each level of the incomplete variables as the file first writes it: 1.0 or 1,5 where the model has 1
+// or 1.5.
+std::vector<Variable> as_spelled_in(CsvTable table, const LoadedData& loaded, const Columns& observed,
+                                    std::span<const VariableId> incomplete) {
+  std::vector<Variable> spelled = loaded.data.variables;
+  std::vector<std::vector<bool>> seen(spelled.size());
   std::size_t unseen = 0;
-  for (std::size_t v = 0; v < variables.size(); ++v) {
-    if (observed[v].has_missing) seen[v].resize(variables[v].levels.size());
-    unseen += seen[v].size();
-  }
-  CsvTable table = reopen_table(source);
+  for (const VariableId v : incomplete)
+    unseen += (seen[v] = std::vector<bool>(spelled[v].levels.size())).size();
   for (std::size_t row = 0; unseen > 0 && row < observed.rows() && table.next(); ++row) {
-    for (std::size_t v = 0; v < variables.size(); ++v) {
+    for (const VariableId v : incomplete) {
       const Level level = observed[v].at(row);
-      if (level >= seen[v].size() || seen[v][level]) continue;
-      spelled[v].levels[level] = table.cells()[source_columns[v]];
+      if (level == kMissingLevel || seen[v][level]) continue;
+      if (const auto cell = table.cells()[loaded.source_columns[v]]; !cell.empty())
+        spelled[v].levels[level] = cell;
       seen[v][level] = true;
       --unseen;
     }
   }
   return spelled;
-}
-
-// For each row of a word, the file's columns that are filled, and with what.
-using Fillings = std::array<std::vector<std::pair<VariableId, std::string_view>>, 64>;
-
-void list_fillings(std::size_t word, std::span<const VariableId> source_columns,
-                   std::span<const Variable> variables, const Columns& observed, const Columns& completed,
-                   Fillings& fillings) {
-  for (auto& row : fillings) row.clear();
-  for (std::size_t v = 0; v < variables.size(); ++v) {
-    if (!observed[v].has_missing || variables[v].levels.empty()) continue;
-    for_each_row(observed[v].missing() + word, 1, [&](std::size_t bit) {
-      fillings[bit].emplace_back(source_columns[v], variables[v].levels[completed[v].at(64 * word + bit)]);
-    });
-  }
 }
 
 }  // namespace
@@ -158,30 +138,37 @@ void write_data_csv(const std::filesystem::path& path, std::span<const Variable>
 }
 
 void write_completed_csv(const std::filesystem::path& path, const DataOptions& source,
-                         std::span<const VariableId> source_columns, std::span<const Variable> variables,
-                         const Columns& observed, const Columns& completed) {
-  const std::vector<Variable> spelled = as_spelled_in(source, source_columns, variables, observed);
-  CsvTable table = reopen_table(source);
+                         const LoadedData& loaded, const CompletedRows& completed) {
+  const Columns observed = loaded.data.load_all();
+  CsvTable table = reopen_table(source, loaded.data.weights);
+  std::vector<std::string_view> cells(table.names().begin(), table.names().end());
+  const auto count_column = std::ranges::find(cells, loaded.count_column) - cells.begin();
+  std::vector<VariableId> incomplete;
+  for (VariableId v = 0; v < observed.size(); ++v) {
+    if (observed[v].has_missing && !loaded.data.variables[v].levels.empty()) incomplete.push_back(v);
+    if (loaded.source_columns[v] >= cells.size()) cells.emplace_back(loaded.data.variables[v].name);
+  }
+  const auto spelled = as_spelled_in(reopen_table(source, loaded.data.weights), loaded, observed, incomplete);
   OutputFile file(path);
   CsvText csv;
-  if (!source.no_header) {
-    for (const std::string& name : table.names()) csv.text(name);
-    csv.end_row();
-  }
-  std::vector<std::string_view> cells;
-  Fillings fillings;
-  std::size_t row = 0;
-  for (; row < observed.rows() && table.next(); ++row) {
-    if (row % 64 == 0) list_fillings(row / 64, source_columns, spelled, observed, completed, fillings);
-    cells.assign(table.cells().begin(), table.cells().end());
-    for (const auto& [column, level] : fillings[row % 64]) cells[column] = level;
+  if (!source.no_header) csv.texts(cells).end_row();
+  std::ranges::fill(cells, "");
+  const std::vector<double>& counts = completed.weights.counts;
+  for (std::size_t row = 0; row < completed.origins.size(); ++row) {
+    const std::size_t origin = completed.origins[row];
+    if ((row == 0 || origin != completed.origins[row - 1]) && !table.next()) refuse_changed(table.file());
+    std::ranges::copy(table.cells(), cells.begin());
+    for (const VariableId v : incomplete) {
+      if (has_row(observed[v].missing(), origin))
+        cells[loaded.source_columns[v]] = spelled[v].levels[completed.columns[v].at(row)];
+    }
+    std::string share;
+    if (!counts.empty() && counts[row] != loaded.data.weights.counts[origin])
+      cells[count_column] = share = fmt::format("{:.0f}", counts[row]);
     csv.texts(cells).end_row();
     if (csv.view().size() < kBytesPerWrite) continue;
     file.write(csv.view());
     csv.clear();
-  }
-  if (row < observed.rows() || table.next()) {
-    throw RunError(fmt::format("{} changed while it was being read", table.file()));
   }
   file.write(csv.view());
   file.close();

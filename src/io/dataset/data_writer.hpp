@@ -4,8 +4,8 @@
 #include <span>
 #include <string>
 
-#include "data/dataset.hpp"
 #include "hopfit/options.hpp"
+#include "io/dataset/loaded_data.hpp"
 
 // Writers of complete data as CSV. They throw RunError.
 namespace hopfit {
@@ -14,10 +14,16 @@ namespace hopfit {
 void write_data_csv(const std::filesystem::path& path, std::span<const Variable> variables,
                     const Columns& columns, const RowWeights& weights = {});
 
-/// A copy of the CSV file of `source`, other columns included, in which the cells that are missing from
-/// `observed` hold their levels in `completed`.
+/// Rows without missing values. Several may come from one row of the data, and then share its count.
+struct CompletedRows {
+  Columns columns;
+  RowWeights weights;
+  std::vector<std::size_t> origins;  ///< ascending
+};
+
+/// A copy of the CSV file of `source`, other columns included, with the values that `loaded` misses filled
+/// in.
 void write_completed_csv(const std::filesystem::path& path, const DataOptions& source,
-                         std::span<const VariableId> source_columns, std::span<const Variable> variables,
-                         const Columns& observed, const Columns& completed);
+                         const LoadedData& loaded, const CompletedRows& completed);
 
 }  // namespace hopfit

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "hopfit/error.hpp"
 #include "io/csv/escape.hpp"
 #include "io/dataset/column_patterns.hpp"
 #include "io/numbers.hpp"
+#include "io/table/levels.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
 
@@ -33,6 +35,22 @@ Header::Header(std::string file, std::vector<std::string> names, const DataOptio
   weights_ = assign(options.weights, "--weights", Role::kWeights);
   if (count_ && count_ == weights_)
     throw InputError("--count and --weights name one column; give one of them");
+  for (const std::string& statement : options.levels) declare(statement, options);
+}
+
+// A name or a level may itself hold an equals sign.
+void Header::declare(std::string_view statement, const DataOptions& options) {
+  std::size_t at = statement.find('=');
+  while (at != std::string_view::npos && !find(trim(statement.substr(0, at))))
+    at = statement.find('=', at + 1);
+  if (at == std::string_view::npos) at = statement.find('=');
+  if (at == std::string_view::npos || at == 0)
+    throw InputError(fmt::format("--levels {} is not of the form COLUMNS=A,B,C", quote(statement)));
+  const auto levels =
+      std::make_shared<std::vector<std::string>>(parse_levels(statement.substr(at + 1), options));
+  levels_.resize(names_.size());
+  for (const ColumnId c : match_columns(*this, std::array{std::string(statement.substr(0, at))}, "--levels"))
+    levels_[c] = levels;
 }
 
 void Header::index_names() {
@@ -120,6 +138,14 @@ std::vector<ColumnId> Header::offered() const {
   std::vector<ColumnId> columns;
   for (ColumnId c = 0; c < names_.size(); ++c) {
     if (roles_[c] == Role::kVariable && (count_ || !is_count_name(names_[c]))) columns.push_back(c);
+  }
+  return columns;
+}
+
+std::vector<ColumnId> Header::unnamed() const {
+  std::vector<ColumnId> columns;
+  for (ColumnId c = 0; c < names_.size(); ++c) {
+    if (roles_[c] == Role::kUnnamed) columns.push_back(c);
   }
   return columns;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -40,6 +41,12 @@ class Header {
   /// The --count column, or else the one left out that is named count, freq or frequency.
   std::optional<ColumnId> count_column(std::span<const ColumnId> chosen) const;
   std::optional<ColumnId> weights_column() const { return weights_; }
+  /// The columns that have no name, and that the user did not drop.
+  std::vector<ColumnId> unnamed() const;
+  /// What --levels lists for a column, or null.
+  const std::vector<std::string>* declared_levels(ColumnId column) const {
+    return levels_.empty() ? nullptr : levels_[column].get();
+  }
   /// Refuses columns whose names are not unique.
   void require_distinct(std::span<const ColumnId> chosen) const;
 
@@ -51,6 +58,7 @@ class Header {
   ColumnId require(std::string_view name, std::string_view place) const;
   std::optional<ColumnId> assign(const std::string& name, std::string_view option, Role role);
   void select(const DataOptions& options);
+  void declare(std::string_view statement, const DataOptions& options);
   /// The end of a message about a name that is not there, or is there twice.
   std::string no_header_hint() const;
 
@@ -62,6 +70,7 @@ class Header {
   mutable std::vector<std::optional<ColumnId>> only_column_;  ///< of each loose key
   std::vector<bool> is_repeated_;
   std::vector<Role> roles_;
+  std::vector<std::shared_ptr<const std::vector<std::string>>> levels_;
   std::optional<ColumnId> count_;
   std::optional<ColumnId> weights_;
   bool is_selection_ = false;

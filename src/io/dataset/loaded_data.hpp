@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,10 @@ struct LoadedData {
   std::vector<std::string> notes;  ///< sentences for the summary
   std::string count_column;        ///< the column that gave the counts, if any
   std::string fingerprint;
-  std::vector<VariableId> source_columns{};  ///< from load_data_for(): each variable's place in the file
+  /// From load_data_for(): each variable's place in the file, which is past the last for one that it lacks.
+  std::vector<VariableId> source_columns{};
+  /// From load_data(), for each variable whose levels were put in order by --levels: their places in it.
+  std::map<VariableId, std::vector<double>> ranks{};
 };
 
 }  // namespace hopfit

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "hopfit/error.hpp"
+#include "io/csv/csv_writer.hpp"
 #include "io/dataset/named_levels.hpp"
 #include "io/wording.hpp"
 
@@ -60,20 +60,34 @@ class RelevelledColumns final : public ColumnSource {
   std::vector<std::uint32_t> level_counts_;
 };
 
-[[noreturn]] void refuse_unknown_level(const Dataset& data, VariableId source, std::size_t level,
-                                       const Variable& variable, const DataFile& file) {
+// A level that no row has does no harm. `listing` says whose levels the variable has.
+void refuse_if_seen(const Dataset& data, VariableId source, std::size_t level, const Variable& variable,
+                    const DataFile& file, std::size_t first_row, std::string_view listing) {
+  if (data.rows == 0) return;
   const std::vector<Level> values = data.source->load({&source, 1}).unpack(0);
   const auto row = static_cast<std::size_t>(std::ranges::find(values, level) - values.begin());
+  if (row == values.size()) return;
+  const auto& [name, labels] = data.variables[source];
+  CsvText all;
+  for (const std::string& known : variable.levels) all.text(known);
+  for (const std::string& label : labels) {
+    if (!find_level(variable, label)) all.text(label);
+  }
   throw InputError(fmt::format(
-      "{}, column {}: the model has no level {}; its levels are {}. Correct the cell, or list the label with "
-      "--na to treat it as missing",
-      file.place(row), quote(data.variables[source].name), quote(data.variables[source].levels[level]),
-      quote_list(variable.levels)));
+      "{}, column {}: {} has no level {}; its levels are {}. If it is {}a level, give --levels {} when the "
+      "model is fitted; otherwise correct the cell, or list the label with --na to treat it as missing",
+      file.place(first_row + row), quote(name), listing, quote(labels[level]), quote_list(variable.levels),
+      find_level(variable, labels[level], LetterCase::kFold) ? "one of those, give --case fold; if it is "
+                                                             : "",
+      shell_word(variable.name + "=" + std::string(all.view().substr(0, all.view().size() - 1)))));
 }
 
+// Without `sources`, the variables keep their places.
 template <class Unknown>
 Dataset relevel(Dataset data, std::span<const Variable> variables, std::vector<VariableId> sources,
                 LetterCase letter_case, const Unknown& refuse_unknown) {
+  if (sources.empty())
+    std::generate_n(std::back_inserter(sources), variables.size(), [v = 0]() mutable { return v++; });
   Ragged<Level> new_levels;
   bool is_same = sources.size() == data.variables.size();
   for (VariableId v = 0; v < variables.size(); ++v) {
@@ -95,6 +109,17 @@ Dataset relevel(Dataset data, std::span<const Variable> variables, std::vector<V
 
 }  // namespace
 
+void declare_levels(Dataset& data, std::span<const ColumnId> columns, const DataFile& file,
+                    const DataOptions& options, std::size_t first_row) {
+  if (options.levels.empty()) return;
+  std::vector<Variable> variables = data.variables;
+  for (std::size_t v = 0; v < columns.size(); ++v) {
+    if (const auto* levels = file.header().declared_levels(columns[v])) variables[v].levels = *levels;
+  }
+  data = relevel(std::move(data), variables, {}, options.letter_case,
+                 [&](const auto&... where) { refuse_if_seen(where..., file, first_row, "--levels"); });
+}
+
 void choose_baselines(Dataset& data, const DataOptions& options) {
   if (options.baselines.empty()) return;
   std::vector<Variable> variables = data.variables;
@@ -104,15 +129,13 @@ void choose_baselines(Dataset& data, const DataOptions& options) {
     auto& levels = variables[v].levels = data.variables[v].levels;
     std::rotate(levels.begin(), levels.begin() + level, levels.begin() + level + 1);
   }
-  std::vector<VariableId> sources(variables.size());
-  std::iota(sources.begin(), sources.end(), 0);
-  data = relevel(std::move(data), variables, std::move(sources), LetterCase::kKeep, [](const auto&...) {});
+  data = relevel(std::move(data), variables, {}, LetterCase::kKeep, [](const auto&...) {});
 }
 
 Dataset conform(Dataset data, std::span<const Variable> variables, std::vector<VariableId> sources,
                 const DataFile& file, const DataOptions& options) {
   return relevel(std::move(data), variables, std::move(sources), options.letter_case,
-                 [&](const auto&... where) { refuse_unknown_level(where..., file); });
+                 [&](const auto&... where) { refuse_if_seen(where..., file, 0, "the model"); });
 }
 
 }  // namespace hopfit

@@ -10,6 +10,11 @@
 // Data with its levels in another order. The columns are recoded as they are loaded. Throws InputError.
 namespace hopfit {
 
+/// Gives each variable the levels that --levels lists for its column. The data start at `first_row` of
+/// `file`.
+void declare_levels(Dataset& data, std::span<const ColumnId> columns, const DataFile& file,
+                    const DataOptions& options, std::size_t first_row = 0);
+
 /// Moves the level of each NAME=LEVEL in options.baselines to the front.
 void choose_baselines(Dataset& data, const DataOptions& options);
 

@@ -9,6 +9,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "io/file/text_input.hpp"
+
 namespace hopfit {
 
 BinaryFile::BinaryFile(std::filesystem::path path, Mode mode) : path_(std::move(path)) {
@@ -39,7 +41,7 @@ void BinaryFile::read(std::uint64_t offset, std::span<std::byte> into) const {
     const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) fail("read");
-    if (count == 0) throw RunError(fmt::format("cannot read {}: it shrank while in use", path_.string()));
+    if (count == 0) refuse_changed(path_.string());
     into = into.subspan(count);
     offset += count;
   }

@@ -9,8 +9,8 @@
 
 namespace hopfit {
 
-/// A file that is read and written at given offsets, without a buffer, from any number of threads. Every
-/// failure throws RunError with the path and the system's reason.
+/// A file that is read and written at given offsets, without a buffer, from any number of threads. A
+/// failure throws RunError with the path and the system's reason, or InputError if the file shrank.
 class BinaryFile {
  public:
   enum class Mode : std::uint8_t { kRead, kUpdate, kCreate };

@@ -1,7 +1,6 @@
 #include "io/file/output_folder.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -24,13 +23,6 @@ constexpr std::chrono::seconds kWorthSyncing{5};
 fs::path resolve_folder(const std::string& path) {
   const fs::path folder = fs::weakly_canonical(fs::absolute(path));
   return folder.has_filename() ? folder : folder.parent_path();
-}
-
-bool is_mount_point(const fs::path& folder) {
-  struct stat own {};
-  struct stat parent {};
-  return stat(folder.c_str(), &own) == 0 && stat(folder.parent_path().c_str(), &parent) == 0 &&
-         own.st_dev != parent.st_dev;
 }
 
 bool holds_model(const fs::path& folder) {
@@ -87,9 +79,8 @@ OutputFolder::~OutputFolder() { tidy(); }
 void OutputFolder::check_target() const {
   if (!fs::exists(target_)) return;
   if (!fs::is_directory(target_)) refuse_out(options_, "is a file; name a folder");
-  if (fs::equivalent(target_, ".") || is_mount_point(target_)) {
-    refuse_out(options_, "is the current folder or a mount point; name a new folder inside it");
-  }
+  if (fs::equivalent(target_, "."))
+    refuse_out(options_, "is the current folder; name a new folder inside it");
   if (fs::is_empty(target_)) return;
   if (!holds_model(target_))
     refuse_out(options_, "holds files that are not a model; name a new or empty folder");
@@ -106,6 +97,13 @@ void OutputFolder::claim_work_folder() {
   fs::remove_all(replaced());
   fs::remove_all(staging());
   fs::create_directory(staging());
+  // No rename can replace a full folder, but an obstacle to moving the target is reported before that one.
+  std::error_code obstacle;
+  if (fs::exists(target_)) fs::rename(target_, work_, obstacle);
+  if (!obstacle || obstacle == std::errc::directory_not_empty || obstacle == std::errc::file_exists) return;
+  refuse_out(options_, fmt::format("cannot be replaced ({}), as a mount point or a folder of a container's "
+                                   "image cannot; name a new folder inside it",
+                                   obstacle.message()));
 }
 
 void OutputFolder::check_checkpoint() const {

@@ -1,37 +1,123 @@
 #include "io/file/text_input.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
+#include <iconv.h>
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <system_error>
+#include <cstring>
 
 #include "hopfit/error.hpp"
 #include "io/packed/format.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
 
 // Small enough to stay in the processor's cache between the kernel's copy and the parser.
 constexpr std::size_t kWindowBytes = std::size_t{1} << 18;
-constexpr std::size_t kLargestRead = std::size_t{1} << 30;
+constexpr std::size_t kLongestCharacter = 16;
+
+auto gunzip() {
+  const std::shared_ptr<z_stream> stream(new z_stream{},
+                                         [](z_stream* used) { inflateEnd(used), delete used; });
+  if (inflateInit2(stream.get(), 16 + MAX_WBITS) != Z_OK) throw std::bad_alloc();
+  return [stream](TextInput& input, std::span<char> room) -> std::size_t {
+    const std::string_view bytes = input.window();
+    if (stream->total_in == 0 && !bytes.starts_with('\x1F')) {  // between streams, only zeros may pad
+      input.consume(bytes.size());
+      if (bytes.find_first_not_of('\0') == std::string_view::npos) return 0;
+      throw InputError(
+          input.name() +
+          " has other bytes after its gzip stream; unpack it with 'gzip -dcf', and compress it again whole");
+    }
+    stream->next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
+    stream->avail_in = bytes.size();
+    stream->next_out = reinterpret_cast<Bytef*>(room.data());
+    stream->avail_out = room.size();
+    const int outcome = inflate(stream.get(), Z_NO_FLUSH);
+    if (outcome != Z_OK && outcome != Z_STREAM_END)
+      throw InputError(input.name() + ": the compressed data is damaged or cut short; copy it again");
+    input.consume(bytes.size() - stream->avail_in);
+    if (outcome == Z_STREAM_END) inflateReset(stream.get());
+    return room.size() - stream->avail_out;
+  };
+}
+
+auto decode(const std::string& encoding) {
+  iconv_t opened = iconv_open("UTF-8", encoding.c_str());
+  if (opened == reinterpret_cast<iconv_t>(-1))
+    throw InputError(
+        fmt::format("--encoding {} is not known; 'iconv --list' gives the names", quote(encoding)));
+  const std::shared_ptr<void> converter(opened, iconv_close);
+  return [=, line = std::size_t{1}](TextInput& input, std::span<char> room) mutable {
+    char *from = const_cast<char*>(input.window().data()), *to = room.data();
+    std::size_t unread = input.window().size(), free = room.size();
+    iconv(converter.get(), unread > 0 ? &from : nullptr, &unread, &to, &free);
+    line += std::count(room.data(), to, '\n');
+    if (unread > 0 && unread == input.window().size() && to == room.data())
+      throw InputError(fmt::format("{}, line {}: this is not {} text; give another --encoding", input.name(),
+                                   line, encoding));
+    input.consume(input.window().size() - unread);
+    return room.size() - free;
+  };
+}
+
+void refuse_other_formats(const TextInput& input) {
+  using namespace std::string_view_literals;
+  static constexpr std::tuple<std::size_t, std::string_view, std::string_view> kMarks[] = {
+      {0, kPackedSignature, "holds packed data, which can be read only as DATA and by the name of its file"},
+      {0, "PK\3\4", "is an .xlsx or .ods workbook, or a zip archive; save the sheet as CSV, or unzip it"},
+      {0, "\xD0\xCF\x11\xE0", "is an .xls workbook; save the sheet as CSV"},
+      {4, "@(#) ", "is an SPSS .sav file; export it as CSV"},
+      {0, "<stata_dta>", "is a Stata .dta file; export it as CSV"},
+      {1, "\2\1", "is an older Stata's .dta file; export it as CSV"},
+      {0, "X\n\0\0"sv, "is an R .rds file; write it as CSV with write.csv"},
+      {1, "7zXZ\0"sv, "is compressed with xz; unpack it with 'xz -d'"},
+      {4, "1AY&SY", "is compressed with bzip2; unpack it with 'bzip2 -d'"},
+      {0, "\x28\xB5\x2F\xFD", "is compressed with zstd; unpack it with 'zstd -d'"}};
+  for (const auto& [at, mark, fault] : kMarks) {
+    if (input.window().substr(0, at + mark.size()).find(mark) == at)
+      throw InputError(fmt::format("{} {}", input.name(), fault));
+  }
+}
 
 }  // namespace
 
-void TextInput::Closer::operator()(gzFile_s* file) const { gzclose(file); }
-
-TextInput::TextInput(const std::string& path)
-    : name_(path == "-" ? "standard input" : path),
-      file_(path == "-" ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path.c_str(), "rbe")) {
-  if (!file_) {
-    const std::string reason = std::generic_category().message(errno);
-    throw InputError(fmt::format("cannot open {}: {}", name_, reason));
-  }
+void TextInput::open(const std::string& path, const std::string& encoding) {
+  name_ = path == "-" ? "standard input" : path;
+  const std::shared_ptr<std::FILE> file(
+      path == "-" ? stdin : std::fopen(path.c_str(), "rbe"),
+      [](std::FILE* used) { return used != nullptr && used != stdin && std::fclose(used) == 0; });
+  if (!file) throw InputError(fmt::format("cannot open {}: {}", name_, std::strerror(errno)));
+  source_ = [file, name = name_, require_unchanged = watch_file(path)](std::span<char> room) {
+    const std::size_t got = std::fread(room.data(), 1, room.size(), file.get());
+    if (std::ferror(file.get()) != 0)
+      throw InputError(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+    require_unchanged();
+    return got;
+  };
   extend();
+  if (window().starts_with("\x1F\x8B")) pass_through(gunzip());
+  refuse_other_formats(*this);
+  if (fold_case(encoding) != "utf-8") pass_through(decode(encoding));
   read_opening();
+}
+
+template <class Convert>
+void TextInput::pass_through(Convert convert) {
+  const auto input = std::make_shared<TextInput>(std::exchange(*this, TextInput(name_, "")));
+  source_ = [input, convert](std::span<char> room) mutable {
+    while (true) {
+      if (input->window().size() < kLongestCharacter) input->extend();
+      const bool is_last = input->window().empty();
+      if (const std::size_t written = convert(*input, room); written > 0 || is_last) return written;
+    }
+  };
+  extend();
 }
 
 TextInput::TextInput(std::string name, std::string_view text) : name_(std::move(name)) {
@@ -43,14 +129,10 @@ TextInput::TextInput(std::string name, std::string_view text) : name_(std::move(
 
 void TextInput::read_opening() {
   if (window().starts_with("\uFEFF")) consume(3);
-  if (window().starts_with(kPackedSignature)) {
-    throw InputError(
-        fmt::format("{} holds packed data, which can be read only as DATA and by the name of its file, not "
-                    "piped or gzipped",
-                    name_));
-  }
-  // UTF-16 and binary files, such as workbooks, show themselves at once.
-  if (window().substr(0, 64).find('\0') != std::string_view::npos) refuse_encoding(name_, 1);
+  if (window().substr(0, 64).find('\0') == std::string_view::npos) return;
+  throw InputError(name_ +
+                   " is not UTF-8 text. If it is DATA that was saved as Unicode text, give --encoding "
+                   "UTF-16; if it is a program's own format or compressed, export it as CSV or unpack it");
 }
 
 void TextInput::make_room(std::size_t capacity) {
@@ -70,27 +152,33 @@ void TextInput::make_room(std::size_t capacity) {
 bool TextInput::extend() {
   if (at_end()) return false;
   make_room(std::max(kWindowBytes, 2 * window().size()));
-  const std::size_t wanted = std::min(capacity_ - end_, kLargestRead);
-  const int got = gzread(file_.get(), buffer_.get() + end_, static_cast<unsigned>(wanted));
-  int error = Z_OK;
-  gzerror(file_.get(), &error);
-  if (error != Z_OK) {
-    const std::string reason = error == Z_ERRNO
-                                   ? std::generic_category().message(errno)
-                                   : "the compressed data is damaged or cut short; copy it again";
-    throw InputError(fmt::format("cannot read {}: {}", name_, reason));
+  while (source_ && capacity_ - end_ > kLongestCharacter) {
+    const std::size_t got = source_({buffer_.get() + end_, std::min(capacity_ - end_, kWindowBytes)});
+    end_ += got;
+    if (got == 0) source_ = nullptr;
   }
-  end_ += static_cast<std::size_t>(got);
   std::fill_n(buffer_.get() + end_, kSlack, 0);
-  if (static_cast<std::size_t>(got) < wanted) file_.reset();
   return true;
 }
 
+std::function<void()> watch_file(const std::string& path) {
+  const auto stamp = [path] {
+    struct stat now {};
+    if (stat(path == "-" ? "/dev/stdin" : path.c_str(), &now) != 0 || !S_ISREG(now.st_mode)) now = {};
+    return std::tuple(now.st_size, now.st_mtim.tv_sec, now.st_mtim.tv_nsec);
+  };
+  return [=, first = stamp()] { stamp() == first ? void() : refuse_changed(path); };
+}
+
+void refuse_changed(std::string_view file) {
+  throw InputError(fmt::format("{} changed while it was being read; run again once it is complete", file));
+}
+
 void refuse_encoding(std::string_view file, std::size_t line) {
-  throw InputError(fmt::format(
-      "{}, line {}: this is not UTF-8 text; save the file as UTF-8 (\"CSV UTF-8\" in a spreadsheet), or "
-      "convert it with iconv",
-      file, line));
+  throw InputError(
+      fmt::format("{}, line {}: this is not UTF-8 text; save the file as UTF-8, or if it is DATA, name its "
+                  "encoding, such as --encoding CP1252 for a Western European spreadsheet's",
+                  file, line));
 }
 
 std::string read_text(const std::filesystem::path& path) {

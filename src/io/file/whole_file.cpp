@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 
 #include "hopfit/error.hpp"
@@ -16,6 +17,13 @@ namespace hopfit {
 namespace {
 
 constexpr const char* kMarkName = "user.hopfit";
+std::array<std::atomic<const char*>, 16> temporary_paths;
+
+void swap_temporary_path(const char* old, const char* path) {
+  for (auto& slot : temporary_paths) {
+    if (const char* expected = old; slot.compare_exchange_strong(expected, path)) return;
+  }
+}
 
 std::string mark_for(std::string_view command, const std::filesystem::path& file) {
   return fmt::format("{} {} {}", command, file_size(file), last_write_time(file).time_since_epoch().count());
@@ -40,7 +48,26 @@ bool is_part_of(const std::filesystem::path& file, const std::filesystem::path& 
   return equivalent(file, input, absent);
 }
 
+// A file that is mounted on its own lies on another mount than its folder, which a link shows.
+bool is_mounted(const std::filesystem::path& file) {
+  const TemporaryFile probe(fmt::format("{}.link-{}", file.string(), getpid()));
+  return link(file.c_str(), probe.path.c_str()) != 0 && errno == EXDEV;
+}
+
 }  // namespace
+
+TemporaryFile::TemporaryFile(std::string name) : path(std::move(name)) {
+  swap_temporary_path(nullptr, path.c_str());
+}
+
+TemporaryFile::~TemporaryFile() {
+  unlink(path.c_str());
+  swap_temporary_path(path.c_str(), nullptr);
+}
+
+void TemporaryFile::remove_all_now() noexcept {
+  for (const char* path : temporary_paths) static_cast<void>(path != nullptr && unlink(path) == 0);
+}
 
 WholeFile::WholeFile(std::string command, const std::filesystem::path& path, bool force,
                      const std::vector<std::string>& inputs)
@@ -61,7 +88,9 @@ WholeFile::WholeFile(std::string command, const std::filesystem::path& path, boo
   if (is_other(path, absent)) return;
   if (!force && exists(path, absent) && file_size(path) > 0) read_mark();
   target_ = weakly_canonical(path, absent);
-  staging_ = fmt::format("{}.unfinished-{}", target_.string(), getpid());
+  if (is_mounted(target_))
+    throw InputError(path.string() + " is a mount point, so it cannot be replaced; mount its folder instead");
+  staging_ = unfinished_.emplace(fmt::format("{}.unfinished-{}", target_.string(), getpid())).path;
   try {
     write_file(staging_, "");
   } catch (const RunError&) {
@@ -83,11 +112,6 @@ void WholeFile::refuse_replacement() const {
   throw InputError(fmt::format(
       "{} exists, and is not as 'hopfit {}' wrote it; name another file, or add --force to replace it",
       given_.string(), command_));
-}
-
-WholeFile::~WholeFile() {
-  std::error_code ignored;
-  if (staging_ != target_) std::filesystem::remove(staging_, ignored);
 }
 
 void WholeFile::commit() {

@@ -2,10 +2,22 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace hopfit {
+
+/// A file that is removed with this object, or by remove_all_now(), which a signal handler may call.
+class TemporaryFile {
+ public:
+  explicit TemporaryFile(std::string name);
+  TemporaryFile(const TemporaryFile&) = delete;
+  ~TemporaryFile();
+  static void remove_all_now() noexcept;
+
+  const std::string path;
+};
 
 /// An output file that appears whole or not at all. A device or named pipe is written directly.
 ///
@@ -19,9 +31,6 @@ class WholeFile {
   /// folders, or, without `force`, is not the command's to replace.
   WholeFile(std::string command, const std::filesystem::path& path, bool force,
             const std::vector<std::string>& inputs);
-  WholeFile(const WholeFile&) = delete;
-  WholeFile& operator=(const WholeFile&) = delete;
-  ~WholeFile();
 
   /// Where to write.
   const std::filesystem::path& staging() const { return staging_; }
@@ -36,6 +45,7 @@ class WholeFile {
 
   std::string command_;
   std::filesystem::path given_, target_, staging_;
+  std::optional<TemporaryFile> unfinished_;
   IfDifferent if_different_ = IfDifferent::kReplace;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "io/graph/graph_table.hpp"
+#include "io/graph/formats.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 
@@ -13,11 +13,9 @@ namespace {
 using MatrixRow = std::span<const std::string_view>;
 
 std::optional<double> matrix_entry(std::string_view cell) {
-  if (const auto value = parse_decimal(cell, ';')) return value;
-  const std::string word = fold_case(cell);
-  if (word == "true") return 1;
-  if (word.empty() || word == "false" || word == "na" || word == "nan") return 0;
-  return std::nullopt;
+  if (const auto value = parse_weight(cell)) return value;
+  return cell.empty() || fold_case(cell) == "na" || fold_case(cell) == "nan" ? std::optional(0.0)
+                                                                             : std::nullopt;
 }
 
 // The square of entries in the table's last rows.

@@ -29,35 +29,37 @@ class DotParser {
 
  private:
   using Vertices = std::vector<VariableId>;
+  using Attributes = std::map<std::string, std::string>;
   static constexpr int kMaxNesting = 100;
 
   // Reads up to the closing brace, and returns the vertices on the way.
   Vertices statements(int nesting) {
     if (nesting > kMaxNesting) refuse("fewer nested subgraphs");
     Vertices seen;
+    const Attributes outer_defaults = edge_defaults_;
     while (!tokens_.take("}")) {
       if (tokens_.take(";") || tokens_.take(",")) continue;
-      if (tokens_.take("graph") || tokens_.take("node") || tokens_.take("edge")) {
-        attributes();
+      if (tokens_.take("graph") || tokens_.take("node")) {
+        attributes({});
+      } else if (tokens_.take("edge")) {
+        edge_defaults_ = attributes(edge_defaults_);
       } else {
         chain(nesting, seen);
       }
     }
+    edge_defaults_ = outer_defaults;
     std::ranges::sort(seen);
     seen.erase(std::unique(seen.begin(), seen.end()), seen.end());
     return seen;
   }
 
   void chain(int nesting, Vertices& seen) {
-    Vertices left = operand(nesting, seen);
-    const bool is_node = !tokens_.is("--") && !tokens_.is("->");
-    while (tokens_.take("--") || tokens_.take("->")) {
-      Vertices right = operand(nesting, seen);
-      join(left, right);
-      left = std::move(right);
-    }
-    std::string label = attributes();
-    if (is_node && left.size() == 1 && !label.empty()) graph_.labels[left[0]] = std::move(label);
+    std::vector<Vertices> ends{operand(nesting, seen)};
+    while (tokens_.take("--") || tokens_.take("->")) ends.push_back(operand(nesting, seen));
+    const Attributes given = attributes(ends.size() > 1 ? edge_defaults_ : Attributes());
+    for (std::size_t i = 1; i < ends.size(); ++i) join(ends[i - 1], ends[i], given);
+    if (ends.size() > 1 || ends[0].size() != 1) return;
+    for (const auto& [name, text] : given) graph_.describe_vertex(ends[0][0], name, text);
   }
 
   Vertices operand(int nesting, Vertices& seen) {
@@ -83,27 +85,25 @@ class DotParser {
     return vertices;
   }
 
-  void join(const Vertices& left, const Vertices& right) {
+  void join(const Vertices& left, const Vertices& right, const Attributes& given) {
     if (graph_.edges.size() + left.size() * right.size() > kMaxParameters) refuse("fewer edges");
     for (const VariableId v : left) {
-      for (const VariableId w : right) graph_.edges.push_back({v, w});
+      for (const VariableId w : right) {
+        graph_.edges.push_back({v, w});
+        for (const auto& [name, text] : given) graph_.describe_edge(name, text);
+      }
     }
   }
 
-  // Returns the name attribute, or else the label.
-  std::string attributes() {
-    std::string name;
-    std::string label;
+  Attributes attributes(Attributes given) {
     while (tokens_.take("[")) {
       while (!tokens_.take("]")) {
         const std::string key = value();
-        const std::string text = tokens_.take("=") ? value() : "";
-        if (key == "name") name = text;
-        if (key == "label" && text != "\\N") label = text;
+        given[key] = tokens_.take("=") ? value() : "";
         if (!tokens_.take(",")) tokens_.take(";");
       }
     }
-    return name.empty() ? label : name;
+    return given;
   }
 
   std::string value() {
@@ -117,6 +117,7 @@ class DotParser {
 
   Tokens tokens_;
   ListedGraph& graph_;
+  Attributes edge_defaults_;
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
-#include "io/graph/graph_table.hpp"
+#include "io/graph/formats.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 
@@ -17,13 +18,10 @@ class EdgeListReader {
   void read() {
     for (std::size_t row = read_header(); row < table_.rows.size(); ++row) {
       line_ = table_.lines[row];
-      read_row(table_.rows[row]);
+      read_row(table_.rows[row], table_.attributes[row]);
     }
-    if (has_header_ && graph_.edges.empty())
+    if (!headings_.empty() && graph_.edges.empty())
       graph_.refuse(table_.lines[table_.first_wide], "no edge follows this header; give two vertices a line");
-    if (zero_weights_ > 0) {
-      graph_.notes.push_back(fmt::format("{} edges of weight 0 were left out of the graph.", zero_weights_));
-    }
   }
 
  private:
@@ -37,43 +35,40 @@ class EdgeListReader {
     return cell == cells.end() ? std::nullopt : std::optional<std::size_t>(cell - cells.begin());
   }
 
-  bool is_header(std::size_t row) const {
-    const Cells cells = table_.rows[row];
+  static auto find_from(Cells cells) {
+    return find_heading(cells, {"from", "source", "node1", "var1", "v1"});
+  }
+  static auto find_to(Cells cells) { return find_heading(cells, {"to", "target", "node2", "var2", "v2"}); }
+
+  bool is_header(Cells cells, Cells next) const {
     if (cells[0].empty()) return true;  // the corner above an index
     if (is_vertex_number(cells[0]) || is_vertex_number(cells[1])) return false;
-    const bool has_more = row + 1 < table_.rows.size() && table_.rows[row + 1].size() > 1;
-    const Cells next = has_more ? table_.rows[row + 1].first(2) : Cells();
+    const auto is_known = [&](std::string_view cell) { return is_column(cell); };
     const auto is_position = [&](std::string_view cell) {
       return is_vertex_number(cell) && !is_column(cell);
     };
-    if (has_more && std::ranges::all_of(next, is_position)) return true;
-    if (is_column(cells[0]) && is_column(cells[1])) return false;
-    if (find_heading(cells, {"from", "source", "node1", "var1"}) &&
-        find_heading(cells, {"to", "target", "node2", "var2"})) {
+    if (next.size() > 1 && is_position(next[0]) && (is_position(next[1]) || next.size() == cells.size() + 1))
       return true;
-    }
-    const auto is_known = [&](std::string_view cell) { return is_column(cell); };
-    return table_.delimiter != ' ' && std::ranges::none_of(cells, is_known) &&
-           std::ranges::any_of(next, is_known);
+    if (is_column(cells[0]) && is_column(cells[1])) return false;
+    return (find_from(cells) && find_to(cells)) ||
+           (table_.delimiter != ' ' && std::ranges::none_of(cells, is_known) &&
+            std::ranges::any_of(next, is_known));
   }
 
   // Returns the first row of edges.
   std::size_t read_header() {
     const std::size_t row = table_.first_wide;
-    if (row == table_.rows.size() || !is_header(row)) return 0;
+    const Cells next = row + 1 < table_.rows.size() ? table_.rows[row + 1] : Cells();
+    if (row == table_.rows.size() || !is_header(table_.rows[row], next)) return 0;
     const Cells cells = table_.rows[row];
-    const bool omits_index = row + 1 < table_.rows.size() &&
-                             table_.rows[row + 1].size() == cells.size() + 1 &&
-                             table_.rows[row + 1][0] == "1";  // as R's write.table does
-    const auto from = find_heading(cells, {"from", "source"});
-    const auto to = find_heading(cells, {"to", "target"});
-    const std::size_t shift = omits_index ? 1 : 0;
-    from_ = shift + (from && to ? *from : cells[0].empty() ? 1 : 0);
-    to_ = from && to ? shift + *to : from_ + 1;
-    weight_ = find_heading(cells, {"weight", "value"});
-    if (weight_) *weight_ += shift;
-    has_header_ = true;
-    if (!from || !to) {
+    if (next.size() == cells.size() + 1 && parse_whole(next[0]) && !cells[0].empty() &&
+        (next[0] == "1" || !is_vertex_number(next[1])))
+      headings_.emplace_back();  // R's write.table leaves out the corner
+    headings_.insert(headings_.end(), cells.begin(), cells.end());
+    const auto from = find_from(headings_), to = find_to(headings_);
+    from_ = from && to ? *from : headings_[0].empty() ? 1 : 0;
+    to_ = from && to ? *to : from_ + 1;
+    if (!from || !to || fold_case(headings_[from_]) == "v1") {
       refuse_damaged_matrix(row);
       graph_.notes.push_back(
           fmt::format("Line {} of the graph file was taken as a header.", table_.lines[row]));
@@ -86,35 +81,42 @@ class EdgeListReader {
     const Cells cells = table_.rows[header_row];
     const bool names_columns =
         std::ranges::count_if(cells, [&](std::string_view cell) { return is_column(cell); }) > 2;
-    if (!names_columns && cells.size() <= to_ + 2) return;
+    if (!names_columns && headings_.size() <= to_ + 2) return;
     graph_.refuse(
         table_.lines[header_row],
         "this is neither an adjacency matrix, which has only numbers in as many rows as it has names, nor "
         "an edge list, whose header names the columns from and to");
   }
 
-  void read_row(Cells cells) {
+  void read_row(Cells cells, std::string_view attributes) {
     if (from_ >= cells.size() || cells[from_].empty()) graph_.refuse(line_, "this edge has no first vertex");
-    if (table_.delimiter == ' ' && !has_header_ && read_names_with_spaces(cells)) return;
+    std::array<std::string, 2> names;
+    std::vector<std::string_view> joined;
+    if (table_.delimiter == ' ' && headings_.empty() && join_names(cells, names, joined)) cells = joined;
     const VariableId from = graph_.vertex(cells[from_], line_);
     if (to_ >= cells.size() || cells[to_].empty()) return;  // an isolated vertex
-    if (!has_header_) check_extra_cells(cells);
-    add_edge(from, graph_.vertex(cells[to_], line_),
-             weight_ && *weight_ < cells.size() ? cells[*weight_] : "");
+    if (headings_.empty()) check_extra_cells(cells);
+    graph_.edges.push_back({from, graph_.vertex(cells[to_], line_)});
+    for (std::size_t c = 0; c < cells.size(); ++c) {
+      if (c != from_ && c != to_)
+        graph_.describe_edge(c < headings_.size() ? headings_[c] : "weight", cells[c]);
+    }
+    read_attributes(attributes);
   }
 
-  void add_edge(VariableId from, VariableId to, std::string_view weight) {
-    if (!weight.empty() && parse_decimal(weight, ';') == 0) {
-      ++zero_weights_;
-    } else {
-      graph_.edges.push_back({from, to});
+  // A Python dictionary, such as {'weight': 2, 'r': np.float64(0.0)}.
+  void read_attributes(std::string_view text) {
+    for (auto at = text.find("': "); at != std::string_view::npos; at = text.find("': ", at + 1)) {
+      const std::string_view name = text.substr(0, at),
+                             value = text.substr(at + 3, text.find_first_of(",)}", at) - at - 3);
+      graph_.describe_edge(name.substr(name.rfind('\'') + 1), value.substr(value.find('(') + 1));
     }
   }
 
   // Adjacency lists and model files also have several vertices a line, and reading two would lose the rest.
   void check_extra_cells(Cells cells) {
     if (width_ == 0) width_ = cells.size();
-    const bool is_weight = cells.size() == 3 && parse_decimal(cells[2], ';');
+    const bool is_weight = cells.size() == 3 && parse_weight(cells[2]);
     const bool is_numbered = is_vertex_number(cells[0]) && is_vertex_number(cells[1]);
     if ((cells.size() == 2 || is_weight) && (!is_numbered || cells.size() == width_)) return;
     graph_.refuse(
@@ -130,50 +132,38 @@ class EdgeListReader {
   }
 
   // networkx and igraph leave such names unquoted, so only the data's columns can tell where one ends.
-  bool read_names_with_spaces(Cells words) {
+  bool join_names(Cells words, std::array<std::string, 2>& names,
+                  std::vector<std::string_view>& cells) const {
     constexpr std::size_t kMostWords = 40;
     if (header_ == nullptr || words.size() < 2 || words.size() > kMostWords) return false;
     if (words.size() == 2 && is_column(words[0]) == is_column(words[1]) &&
         (is_column(words[0]) || is_vertex_number(words[0])))
       return false;
-    std::vector<std::pair<std::size_t, std::size_t>> readings;  // where each of the two names ends
     for (std::size_t end = words.size() - (is_vertex_number(words.back()) ? 1 : 0); end <= words.size();
          ++end) {
       for (std::size_t cut = 1; cut < end; ++cut) {
-        if (is_column(join_words(words.first(cut))) && is_column(join_words(words.subspan(cut, end - cut)))) {
-          readings.emplace_back(cut, end);
-        }
+        const std::array reading{join_words(words.first(cut)), join_words(words.subspan(cut, end - cut))};
+        if (!is_column(reading[0]) || !is_column(reading[1])) continue;
+        if (!cells.empty())
+          graph_.refuse(
+              line_, "this line can be split into two names in several ways; put a comma between the names");
+        names = reading;
+        cells = {names[0], names[1]};
+        if (end < words.size()) cells.push_back(words.back());
       }
     }
-    if (readings.size() > 1) {
-      graph_.refuse(line_,
-                    "this line can be split into two names in several ways; put a comma between the names");
-    }
-    if (readings.empty()) return read_lone_name(words);
-    const auto [cut, end] = readings[0];
-    if (cut == 1 && end == 2) return false;
-    const VariableId from = graph_.vertex(join_words(words.first(cut)), line_);
-    add_edge(from, graph_.vertex(join_words(words.subspan(cut, end - cut)), line_),
-             end < words.size() ? words.back() : "");
-    return true;
-  }
-
-  bool read_lone_name(Cells words) {
-    if (!is_column(join_words(words))) return false;
-    graph_.vertex(join_words(words), line_);
-    return true;
+    if (cells.empty() && is_column(names[0] = join_words(words))) cells = {names[0]};
+    return !cells.empty();
   }
 
   const GraphTable& table_;
   const Header* header_;
   ListedGraph& graph_;
-  bool has_header_ = false;
+  std::vector<std::string_view> headings_;
   std::size_t from_ = 0;
   std::size_t to_ = 1;
-  std::optional<std::size_t> weight_ = 2;
   std::size_t width_ = 0;
   std::size_t line_ = 0;
-  std::size_t zero_weights_ = 0;
 };
 
 }  // namespace

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <deque>
 #include <string_view>
 
 #include "io/graph/graph_file.hpp"
 
 // One reader for each graph format. Each adds to a graph that knows only its file's name.
 namespace hopfit {
+
+/// A number, or true or false.
+std::optional<double> parse_weight(std::string_view text);
 
 bool is_dot(std::string_view text);
 bool is_gml(std::string_view text);
@@ -18,5 +22,19 @@ void parse_matrix_market(std::string_view text, ListedGraph& graph);
 bool parse_metis(std::string_view text, bool certain, ListedGraph& graph);
 /// An edge list or an adjacency matrix.
 void parse_graph_table(std::string_view text, const Header* header, ListedGraph& graph);
+
+/// The cells of one of those, without blank lines and comments.
+struct GraphTable {
+  char delimiter = ' ';
+  Ragged<std::string_view> rows;  ///< without their last empty cells
+  std::vector<std::size_t> lines;
+  std::vector<std::string_view> attributes;  ///< what networkx writes after each row's cells
+  std::deque<std::string> undoubled;
+  std::size_t first_wide = 0;  ///< the first row with two cells or more; those above may be titles
+};
+
+/// False if the table is not a square matrix of numbers, with or without names.
+bool read_adjacency_matrix(const GraphTable& table, const Header* header, ListedGraph& graph);
+void read_edge_list(const GraphTable& table, const Header* header, ListedGraph& graph);
 
 }  // namespace hopfit

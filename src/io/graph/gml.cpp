@@ -23,14 +23,17 @@ class GmlParser {
       const std::size_t line = tokens_.line();
       const std::string key = take_value();
       Fields fields = take_fields();
-      const auto vertex = [&](const std::string& field) {
+      const auto take = [&](const std::string& field) {
         if (!fields.contains(field)) graph_.refuse(line, fmt::format("this {} has no {}", key, field));
-        return graph_.vertex(fields[field], line);
+        return std::string(fields.extract(field).mapped());
       };
-      if (key == "edge") graph_.edges.push_back({vertex("source"), vertex("target")});
-      if (key != "node") continue;
-      const VariableId v = vertex("id");
-      graph_.labels[v] = fields[fields.contains("name") ? "name" : "label"];
+      if (key == "edge") {
+        graph_.edges.push_back({graph_.vertex(take("source"), line), graph_.vertex(take("target"), line)});
+        for (const auto& [attribute, value] : fields) graph_.describe_edge(attribute, value);
+      } else if (key == "node") {
+        const VariableId v = graph_.declare_vertex(take("id"), line);
+        for (const auto& [attribute, value] : fields) graph_.describe_vertex(v, attribute, value);
+      }
     }
     if (tokens_.kind() != Tokens::kEnd) graph_.refuse(tokens_.line(), "a GML file must hold one graph");
   }

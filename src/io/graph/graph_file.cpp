@@ -2,19 +2,74 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "hopfit/error.hpp"
 #include "io/graph/formats.hpp"
+#include "io/numbers.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
+namespace {
+
+// The weight is the attribute of that name. Failing one, every attribute with numbers must have the same
+// zeros.
+void drop_weightless_edges(ListedGraph& graph) {
+  for (const char* name : {"", "unnamed: 0", "id", "key", "index"}) graph.zeros.erase(name);
+  std::erase_if(graph.zeros, [](const auto& item) { return item.first.ends_with("_id"); });
+  auto weight = graph.zeros.end();
+  for (const char* name : {"value", "strength", "weight"})
+    weight = graph.zeros.contains(name) ? graph.zeros.find(name) : weight;
+  for (auto other = weight == graph.zeros.end() ? graph.zeros.begin() : graph.zeros.end();
+       other != graph.zeros.end(); weight = other++) {
+    if (weight == graph.zeros.end() || weight->second == other->second) continue;
+    throw InputError(
+        fmt::format("{}: either {} or {} could be the edges' weight, of which 0 means no edge; rename one to "
+                    "weight, or remove them",
+                    graph.file, quote(weight->first), quote(other->first)));
+  }
+  if (weight == graph.zeros.end() || weight->second.empty()) return;
+  Ragged<VariableId> kept;
+  for (std::size_t e = 0; e < graph.edges.size(); ++e) {
+    if (!std::ranges::binary_search(weight->second, e)) kept.push_back(graph.edges[e]);
+  }
+  graph.notes.push_back(fmt::format("Left out of the graph: {} whose {} is 0.",
+                                    counted(graph.edges.size() - kept.size(), "edge"), quote(weight->first)));
+  graph.edges = std::move(kept);
+}
+
+}  // namespace
 
 VariableId ListedGraph::vertex(std::string_view key, std::size_t line) {
   const auto [v, is_new] = keys.add(trim(key));
-  if (is_new) {
-    labels.emplace_back();
-    lines.push_back(line);
-  }
+  if (is_new) lines.push_back(line);
   return v;
+}
+
+VariableId ListedGraph::declare_vertex(std::string_view key, std::size_t line) {
+  const VariableId v = vertex(key, line);
+  is_declared.resize(keys.size());
+  if (is_declared[v]) refuse(line, fmt::format("two vertices have the id {}; change one", quote(key)));
+  is_declared[v] = true;
+  return v;
+}
+
+void ListedGraph::describe_vertex(VariableId v, std::string_view attribute, std::string_view value) {
+  if (!trim(value).empty() && value != "\\N") labels[fold_case(attribute)][v] = trim(value);
+}
+
+void ListedGraph::describe_edge(std::string_view attribute, std::string_view value) {
+  const auto weight = parse_weight(trim(value));
+  if (!weight) return;
+  std::vector<std::size_t>& edges_at_zero = zeros[fold_case(attribute)];
+  if (*weight == 0) edges_at_zero.push_back(edges.size() - 1);
+}
+
+std::optional<double> parse_weight(std::string_view text) {
+  if (const auto value = parse_decimal(text, ';')) return value;
+  const std::string word = fold_case(text);
+  return word == "true" || word == "false" ? std::optional<double>(word == "true") : std::nullopt;
 }
 
 std::string ListedGraph::place(std::size_t line) const { return fmt::format("{}, line {}", file, line); }
@@ -41,6 +96,7 @@ ListedGraph parse_graph(std::string_view text, const std::string& file, const He
   if (graph.size.value_or(graph.keys.size()) == 0) {
     throw InputError(fmt::format("{} has no vertices; write one edge a line, such as a,b", file));
   }
+  drop_weightless_edges(graph);
   return graph;
 }
 

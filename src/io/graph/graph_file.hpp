@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -15,15 +16,23 @@ namespace hopfit {
 /// A graph as its file lists it.
 struct ListedGraph {
   std::string file;
-  StringPool keys;                  ///< what the edges call each vertex
-  std::vector<std::string> labels;  ///< for each key, a name given apart from it, or nothing
-  std::vector<std::size_t> lines;   ///< where each key first came
+  StringPool keys;  ///< what the edges call each vertex
+  std::vector<bool> is_declared;
+  std::vector<std::size_t> lines;  ///< where each key first came
   Ragged<VariableId> edges;
   std::optional<std::size_t> size;  ///< in formats without names, where the edges hold positions from 0
+  /// By attribute, in lower case: the vertices' values, any of which may be their names.
+  std::map<std::string, std::map<VariableId, std::string>> labels;
+  /// By attribute that holds numbers: the edges for which it is 0.
+  std::map<std::string, std::vector<std::size_t>, std::less<>> zeros;
   std::vector<std::string> notes;
 
   VariableId vertex(std::string_view key, std::size_t line);
-  std::string_view name(VariableId v) const { return labels[v].empty() ? keys[v] : labels[v]; }
+  /// For formats that list each vertex once, apart from the edges.
+  VariableId declare_vertex(std::string_view key, std::size_t line);
+  void describe_vertex(VariableId v, std::string_view attribute, std::string_view value);
+  /// Describes the edge that was added last.
+  void describe_edge(std::string_view attribute, std::string_view value);
   std::string place(std::size_t line) const;
   [[noreturn]] void refuse(std::size_t line, std::string_view fault) const;
 };

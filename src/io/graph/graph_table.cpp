@@ -1,5 +1,3 @@
-#include "io/graph/graph_table.hpp"
-
 #include <algorithm>
 
 #include "io/csv/csv_record.hpp"
@@ -71,6 +69,7 @@ void parse_graph_table(std::string_view text, const Header* header, ListedGraph&
       const Split split = split_record(is_cut ? cells : text, true, table.delimiter, record);
       if (split.outcome != Split::kRecord) refuse_record(split.outcome, record, graph.file, line);
       add_table_row(record, line, table);
+      table.attributes.resize(table.rows.size(), whole.substr(cells.size()));
       if (!is_cut) after = text.substr(split.bytes);  // a quoted name may hold line breaks
       line += split.lines - 1;
     }

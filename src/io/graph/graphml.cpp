@@ -24,17 +24,24 @@ class LineCounter {
   std::size_t line_ = 1;
 };
 
-// The key of the attribute that holds vertices' names, which igraph and Gephi keep apart from their ids.
-std::string name_key(const pugi::xml_node& root) {
-  for (const std::string_view wanted : {"name", "label"}) {
-    for (const pugi::xml_node& key : root.children("key")) {
-      const std::string_view scope = key.attribute("for").as_string("all");
-      if (key.attribute("attr.name").value() == wanted && (scope == "node" || scope == "all")) {
-        return key.attribute("id").value();
-      }
-    }
+// An element's attributes by name, with their keys' defaults. yEd keeps a vertex's label in its drawing.
+std::map<std::string_view, std::string_view> attributes_of(const pugi::xml_node& element,
+                                                           const pugi::xml_node& root) {
+  std::map<std::string_view, std::string_view> attributes;
+  for (const pugi::xml_node& key : root.children("key")) {
+    const std::string_view scope = key.attribute("for").as_string("all");
+    if (scope != element.name() && scope != "all") continue;
+    const pugi::xml_node data = element.find_child_by_attribute("data", "key", key.attribute("id").value());
+    const pugi::xml_node drawn = data.find_node(
+        [](const pugi::xml_node& part) { return std::string_view(part.name()).ends_with(":NodeLabel"); });
+    const char* name = key.attribute("attr.name").as_string(key.attribute("id").value());
+    attributes.emplace(drawn ? "label" : name, (drawn  ? drawn
+                                                : data ? data
+                                                       : key.child("default"))
+                                                   .text()
+                                                   .get());
   }
-  return {};
+  return attributes;
 }
 
 }  // namespace
@@ -49,7 +56,6 @@ void parse_graphml(std::string_view text, ListedGraph& graph) {
   const pugi::xml_node root = document.child("graphml");
   const pugi::xml_node body = root.child("graph");
   if (!body || !body.next_sibling("graph").empty()) graph.refuse(1, "expected GraphML that holds one graph");
-  const std::string key = name_key(root);
   for (const pugi::xml_node& element : body.children()) {
     const std::string_view kind = element.name();
     const std::size_t line = lines.at(element.offset_debug());
@@ -59,10 +65,13 @@ void parse_graphml(std::string_view text, ListedGraph& graph) {
     if (kind == "hyperedge" || !element.child("graph").empty()) {
       graph.refuse(line, "hyperedges and nested graphs cannot be read; list the terms in a file for --model");
     }
-    if (kind == "edge") graph.edges.push_back({vertex("source"), vertex("target")});
-    if (kind != "node") continue;
-    const VariableId v = vertex("id");
-    graph.labels[v] = element.find_child_by_attribute("data", "key", key.c_str()).text().get();
+    if (kind == "edge") {
+      graph.edges.push_back({vertex("source"), vertex("target")});
+      for (const auto& [name, value] : attributes_of(element, root)) graph.describe_edge(name, value);
+    } else if (kind == "node") {
+      const VariableId v = graph.declare_vertex(element.attribute("id").value(), line);
+      for (const auto& [name, value] : attributes_of(element, root)) graph.describe_vertex(v, name, value);
+    }
   }
 }
 

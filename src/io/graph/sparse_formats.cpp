@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "hopfit/error.hpp"
 #include "io/csv/csv_record.hpp"
@@ -103,11 +104,12 @@ void read_metis(NumberLines& lines, ListedGraph& graph) {
   const std::size_t format = lines.size() > 2 ? lines.whole(2) : 0;
   const std::size_t weights = format / 10 % 10 == 0 ? 0 : lines.size() > 3 ? lines.whole(3) : 1;
   const std::size_t first = (format / 100 == 0 ? 0 : 1) + weights;
-  std::vector<std::pair<VariableId, VariableId>> up;
-  std::vector<std::pair<VariableId, VariableId>> down;
+  std::vector<std::pair<VariableId, VariableId>> up, down;
+  std::set<std::pair<VariableId, VariableId>> weightless;
   for (VariableId v = 0; v < vertices && lines.next(); ++v) {
     for (std::size_t word = first; word < lines.size(); word += format % 10 == 0 ? 1 : 2) {
       const VariableId w = lines.vertex(word, vertices);
+      if (format % 10 != 0 && lines.whole(word + 1) == 0) weightless.emplace(std::minmax(v, w));
       (v < w ? up : down).emplace_back(std::minmax(v, w));
     }
   }
@@ -119,7 +121,10 @@ void read_metis(NumberLines& lines, ListedGraph& graph) {
                     "edges at both ends; if this is an edge list, name it .txt or .csv",
                     vertices, edges));
   }
-  for (const auto& [v, w] : up) graph.edges.push_back({v, w});
+  for (const auto& [v, w] : up) {
+    graph.edges.push_back({v, w});
+    if (weightless.contains({v, w})) graph.describe_edge("weight", "0");
+  }
   graph.size = vertices;
 }
 

@@ -15,7 +15,6 @@ class Tokens {
   Tokens(std::string_view text, bool has_escapes);
 
   Kind kind() const { return kind_; }
-  const std::string& text() const { return text_; }
   std::size_t line() const { return line_; }
   bool is_value() const { return kind_ == kWord || kind_ == kString; }
   /// Whether the token is this symbol, or this keyword in any case.

@@ -9,6 +9,7 @@
 #include "io/fingerprint.hpp"
 #include "io/numbers.hpp"
 #include "io/packed/reader.hpp"
+#include "io/text.hpp"
 #include "io/wording.hpp"
 
 namespace hopfit {
@@ -45,6 +46,7 @@ Header packed_header(const PackedData& packed, DataOptions options) {
   };
   add_stored(packed.count_column, options.count, "--count");
   add_stored(packed.weights_column, options.weights, "--weights");
+  options.na.emplace();  // any label can be a level
   return {options.path, std::move(names), options};
 }
 
@@ -53,6 +55,8 @@ class PackedDataFile final : public DataFile {
   explicit PackedDataFile(const DataOptions& options)
       : packed_(open_packed(options.path)), header_(packed_header(packed_, options)) {
     if (options.na) refuse_option(options, "--na");
+    if (!options.empty.empty()) refuse_option(options, "--empty");
+    if (fold_case(options.encoding) != "utf-8") refuse_option(options, "--encoding");
     for (const ColumnId column : match_columns(header_, options.drop, "--drop")) {
       if (is_stored_weight(column)) refuse_option(options, "--drop " + header_.names()[column]);
     }

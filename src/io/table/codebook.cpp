@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "hopfit/error.hpp"
+#include "io/file/text_input.hpp"
 #include "io/string_pool.hpp"
 #include "model/limits.hpp"
 
@@ -26,7 +26,6 @@ Codebook::Codebook(const Ragged<LabelId>& labels, const LabelPool& pool, std::ve
       if (levels.names.size() > kMaxLevels) refuse_level_count(file, names[v]);
       const bool has_missing = std::ranges::count(levels.of_label, kMissingLevel) > 0;
       entries_.push_back({sorted, std::move(levels), has_missing});
-      representatives_.push_back(v);
     }
     entry_of_.push_back(entry);
     variables_.push_back({std::move(names[v]), entries_[entry].levels.names});
@@ -41,7 +40,7 @@ void Codebook::Entry::encode(const LabelRows& rows, std::size_t column, std::vec
     planes_of[labels[i]] = level == kMissingLevel ? 1U << plane_count(level_count()) : level;
   }
   rows.for_each_label(column, [&](std::size_t word, LabelId label, Word mask) {
-    if (planes_of[label] == kUnknown) throw RunError("the data file changed while it was being read");
+    if (planes_of[label] == kUnknown) refuse_changed("the data file");
     for (auto bits = planes_of[label]; bits != 0; bits &= bits - 1) {
       words[std::countr_zero(bits) * plane_size + word] |= mask;
     }

@@ -21,10 +21,10 @@ class Codebook {
 
   const std::vector<Variable>& variables() const { return variables_; }
   std::vector<Variable> take_variables() { return std::move(variables_); }
-  /// One variable for each distinct set of labels, so that a million like columns are checked once.
-  const std::vector<VariableId>& representatives() const { return representatives_; }
+  /// The same object for columns with the same labels, so that a million like columns are checked once.
+  const Levels& levels_of(VariableId v) const { return entries_[entry_of_[v]].levels; }
 
-  /// Throws RunError if a label is not in the book, which means that the file changed between two readings.
+  /// Throws InputError if a label is not in the book, which means that the file changed between two readings.
   Columns encode(const LabelRows& rows, std::size_t label_count) const;
 
  private:
@@ -46,7 +46,6 @@ class Codebook {
 
   std::vector<Entry> entries_;
   std::vector<std::uint32_t> entry_of_;
-  std::vector<VariableId> representatives_;
   std::vector<Variable> variables_;
 };
 

@@ -1,21 +1,18 @@
 #include "io/table/csv_data.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
-#include <numeric>
 
 #include "hopfit/error.hpp"
 #include "io/fingerprint.hpp"
-#include "io/table/level_checks.hpp"
 #include "io/table/table_checks.hpp"
 #include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
-
-constexpr std::size_t kMostLevelNotes = 3;
 
 // The observations in a block, leaving out those of no weight.
 double observations_in(const RowBlock& block) {
@@ -40,7 +37,7 @@ LoadedData CsvData::read(std::span<const ColumnId> columns, const ReadRules& rul
   auto source = std::make_shared<ColumnsInMemory>(codebook_->encode(block.labels, reader_->pool().size()));
   LoadedData loaded;
   loaded.data = {codebook_->take_variables(), rows_, std::move(block.weights), std::move(source)};
-  loaded.notes = notes();
+  loaded.notes = notes_;
   if (const auto count = reader_->plan().count) loaded.count_column = header_.names()[*count];
   loaded.fingerprint = fingerprint(loaded.data);
   return loaded;
@@ -49,16 +46,20 @@ LoadedData CsvData::read(std::span<const ColumnId> columns, const ReadRules& rul
 RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows) {
   if (columns.empty()) throw InputError(fmt::format("{}: no column is left to be a variable", table_.file()));
   header_.require_distinct(columns);
-  RowPlan plan{{columns.begin(), columns.end()}, header_.count_column(columns), header_.weights_column()};
+  RowPlan plan{{columns.begin(), columns.end()},
+               header_.count_column(columns),
+               header_.weights_column(),
+               header_.unnamed()};
   check_for_hidden_counts(table_, header_, plan, rules);
-  if (rules.keep_empty_rows && !plan.count && !plan.weights) table_.keep_empty_rows();
+  if ((rules.keep_empty_rows || !options_.empty.empty()) && !plan.count && !plan.weights)
+    table_.keep_empty_rows();
   RowReader& reader = reader_.emplace(table_, std::move(plan));
 
   RowBlock first = reader.read(block_rows);
   rows_ = first.labels.rows();
   if (rows_ == 0) throw InputError(fmt::format("{} has a header and no rows of data", table_.file()));
   Ragged<LabelId> labels = first.labels.labels(reader.pool().size(), {});
-  check_rows(table_, reader, first, labels, rules);
+  notes_ = check_rows(table_, header_, reader, first, labels, rules, options_);
   double observations = observations_in(first);
   for (std::size_t got = rows_; got == block_rows; rows_ += got) {
     const RowBlock block = reader.read(block_rows);
@@ -67,34 +68,30 @@ RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules
     got = block.labels.rows();
   }
   if (observations == 0) throw InputError(fmt::format("{}: every row's count or weight is 0", table_.file()));
-  make_codebook(labels, observations, rules);
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), [&](ColumnId c) { return header_.names()[c]; });
+  codebook_.emplace(labels, reader.pool(), std::move(names), table_.file(), options_);
+  std::ranges::move(check_levels(*codebook_, header_, columns, observations, rules, options_),
+                    std::back_inserter(notes_));
+  note_layout();
   return first;
 }
 
-void CsvData::make_codebook(const Ragged<LabelId>& labels, double observations, const ReadRules& rules) {
-  std::vector<std::string> names;
-  names.reserve(labels.size());
-  for (const ColumnId c : reader_->plan().variables) names.push_back(header_.names()[c]);
-  const Codebook& book =
-      codebook_.emplace(labels, reader_->pool(), std::move(names), table_.file(), options_);
-  if (rules.levels_known) return;
-  for (const VariableId v : book.representatives()) {
-    check_levels(book.variables()[v], observations, table_.file(), options_);
-    const auto note = note_stray_label(book.variables()[v]);
-    if (note && level_notes_.size() < kMostLevelNotes) level_notes_.push_back(*note);
-  }
-}
-
-std::vector<std::string> CsvData::notes() const {
-  std::vector<std::string> notes = level_notes_;
-  if (const std::size_t titles = table_.layout().title_records; titles > 0) {
-    notes.push_back(fmt::format("Skipped {} above the table.", counted(titles, "title line")));
-  }
-  if (const auto count = reader_->plan().count; count && options_.count.empty()) {
-    notes.push_back(
+void CsvData::note_layout() {
+  if (const std::size_t titles = table_.layout().title_records; titles > 0)
+    notes_.push_back(fmt::format("Skipped {} above the table.", counted(titles, "title line")));
+  if (const std::size_t rows = table_.empty_rows(); rows > 0)
+    notes_.push_back(fmt::format("{} {} of empty cells.", table_.keeps_empty_rows() ? "Kept" : "Skipped",
+                                 counted(rows, "row")));
+  std::vector<ColumnId> unnamed;
+  std::ranges::set_difference(reader_->plan().unnamed, reader_->blank(), std::back_inserter(unnamed));
+  for (ColumnId& c : unnamed) ++c;
+  if (!unnamed.empty())
+    notes_.push_back(fmt::format("Columns left out, since they have no name in the header: number {}.",
+                                 fmt::join(unnamed, ", ")));
+  if (const auto count = reader_->plan().count; count && options_.count.empty())
+    notes_.push_back(
         fmt::format("Column {} was taken as the count of each row.", quote(header_.names()[*count])));
-  }
-  return notes;
 }
 
 std::string CsvData::place(std::size_t row) const {
@@ -106,21 +103,19 @@ DataOutline CsvData::outline(std::span<const ColumnId> columns, std::size_t bloc
     throw InputError(fmt::format("{} cannot be read twice; save it to a file first", table_.file()));
   }
   scan(columns, {}, block_rows);
-  return {codebook_->variables(), rows_, notes()};
+  return {codebook_->variables(), rows_, notes_};
 }
 
 void CsvData::for_each_block(
     std::size_t block_rows,
     const std::function<void(std::size_t, const Columns&, const RowWeights&)>& visit) {
-  const auto changed = [&] {
-    return RunError(fmt::format("{} changed while it was being read", table_.file()));
-  };
-  CsvTable table(TextInput(options_.path), !options_.no_header);
-  if (table.names() != table_.names()) throw changed();
+  CsvTable table(TextInput(options_), !options_.no_header);
+  if (table.names() != table_.names()) refuse_changed(table.file());
+  if (table_.keeps_empty_rows()) table.keep_empty_rows();
   RowReader reader(table, reader_->plan(), reader_->pool());
   for (std::size_t row = 0; row < rows_; row += block_rows) {
     const RowBlock block = reader.read(block_rows);
-    if (block.labels.rows() != std::min(block_rows, rows_ - row)) throw changed();
+    if (block.labels.rows() != std::min(block_rows, rows_ - row)) refuse_changed(table.file());
     visit(row, codebook_->encode(block.labels, reader.pool().size()), block.weights);
   }
 }

@@ -37,8 +37,7 @@ class CsvData final : public DataFile {
  private:
   /// Reads all rows, makes the codebook, and returns the first block.
   RowBlock scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows);
-  void make_codebook(const Ragged<LabelId>& labels, double observations, const ReadRules& rules);
-  std::vector<std::string> notes() const;
+  void note_layout();
 
   DataOptions options_;
   CsvTable table_;
@@ -46,7 +45,7 @@ class CsvData final : public DataFile {
   std::optional<RowReader> reader_;
   std::optional<Codebook> codebook_;
   std::size_t rows_ = 0;
-  std::vector<std::string> level_notes_;
+  std::vector<std::string> notes_;
 };
 
 }  // namespace hopfit

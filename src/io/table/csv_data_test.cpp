@@ -56,7 +56,7 @@ TEST(CsvData, OrdersAndJoinsLevels) {
   EXPECT_THAT(levels_of("10\n9\n-1\n9.0\n+10\n"), ElementsAre("-1", "9", "10"));
   EXPECT_THAT(levels_of("10\n9\nx\nB\n"), ElementsAre("10", "9", "B", "x"));
   EXPECT_THAT(levels_of("e\u0301\nf\n"), ElementsAre("f", "e\u0301"));  // as if composed
-  EXPECT_THAT(levels_of("01\n02\n0.50\n0.5\n"), ElementsAre("0.5", "01", "02"));
+  EXPECT_THAT(levels_of("01\n02\n0.50\n038.0\n"), ElementsAre("0.50", "01", "02", "038.0"));
   EXPECT_THAT(levels_of("1.000000000000000000e+00\n-0.0\n"), ElementsAre("0", "1"));
   EXPECT_EQ(levels_of("12345678901234567890\n12345678901234567891\n").size(), 2);
   EXPECT_THAT(levels_of("TRUE\nTrue\nFALSE\n"), ElementsAre("FALSE", "True"));

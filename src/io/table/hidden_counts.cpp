@@ -129,10 +129,32 @@ void check_for_cross_table(const CsvTable& table, std::span<const ColumnId> colu
       table.file()));
 }
 
+// Percentages and running totals describe a cell, which the columns in front of the counts already name.
+void check_for_shares(const CsvTable& table, const Header& header, const RowPlan& plan) {
+  const auto after = std::ranges::upper_bound(plan.variables, *plan.count);
+  if (after == plan.variables.end() || header.is_selection()) return;
+  const std::vector<Record> rows = full_rows(table, kRowsExamined);
+  if (rows.size() < 2 || !rows_are_distinct(rows, {plan.variables.begin(), after})) return;
+  std::string remedy;
+  for (const ColumnId c : std::span(after, plan.variables.end())) {
+    const auto is_figure = [&](const Record& row) {
+      return parse_decimal(trim(row.cells[c].substr(0, row.cells[c].find('%'))), ';').has_value();
+    };
+    if (2 * std::ranges::count_if(rows, is_figure) > std::ssize(rows))
+      remedy += " --drop " + shell_word(header.names()[c]);
+  }
+  if (remedy.empty()) return;
+  throw InputError(
+      fmt::format("{}: the numbers that follow the counts look like percentages or totals of the cells; "
+                  "give{} if they are, and otherwise list the variables with --columns",
+                  header.file(), remedy));
+}
+
 }  // namespace
 
 void check_for_hidden_counts(const CsvTable& table, const Header& header, const RowPlan& plan,
                              const ReadRules& rules) {
+  if (plan.count && !rules.named) check_for_shares(table, header, plan);
   if (plan.count || plan.weights || rules.keep_empty_rows) return;
   if (!rules.levels_known) check_for_cross_table(table, plan.variables);
   std::vector<ColumnId> others = header.left_out(plan.variables);
@@ -155,7 +177,7 @@ void check_for_hidden_counts(const CsvTable& table, const Header& header, const 
     throw InputError(fmt::format(
         "{0}: no combination of labels comes twice, so this looks like a table of cells with their counts in "
         "column {1}; if it is, give --count {1}, and if each row is one observation, give --drop {1}{2}",
-        header.file(), quote(name),
+        header.file(), shell_word(name),
         std::ranges::binary_search(plan.variables, c) ? " or list the variables with --columns" : ""));
   }
 }

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "hopfit/error.hpp"
+#include "io/csv/csv_record.hpp"
 #include "io/csv/escape.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
@@ -25,17 +28,6 @@ std::optional<double> label_value(std::string_view label) {
 
 bool is_among(std::string_view text, std::initializer_list<std::string_view> list) {
   return std::ranges::find(list, text) != list.end();
-}
-
-bool is_missing_label(const std::string& label, const DataOptions& options) {
-  if (label.empty()) return true;
-  if (!options.na) {
-    return label == "NA" || is_among(fold_case(label), {"?", "n/a", "nan", "#n/a", "<na>"});
-  }
-  const std::string key = level_key(label, LetterCase::kKeep);
-  return std::ranges::any_of(*options.na, [&](const std::string& token) {
-    return level_key(tidy_label(token), LetterCase::kKeep) == key;
-  });
 }
 
 // The choice depends on the spellings alone, so the order of the rows cannot change it.
@@ -58,18 +50,33 @@ std::string tidy_label(std::string_view label) {
   label = unguard(trim(label));
   const auto value = label_value(label);
   const bool is_decorated = label.find_first_of("+.,") != std::string_view::npos || label == "-0";
-  if (value && is_decorated && *value == std::floor(*value)) return fmt::format("{:.0f}", *value);
+  const bool has_leading_zero = label.size() > 1 && label[0] == '0' && label[1] >= '0' && label[1] <= '9';
+  if (value && is_decorated && !has_leading_zero && *value == std::floor(*value))
+    return fmt::format("{:.0f}", *value);
   std::string tidy(label);
   if (value) std::ranges::replace(tidy, ',', '.');
   return tidy;
 }
 
 std::string level_key(std::string_view label, LetterCase letter_case) {
-  if (const auto value = label_value(label)) return fmt::format("{}", *value);
   if (letter_case == LetterCase::kKeep) return compose(label);
+  if (const auto value = label_value(label); value && letter_case == LetterCase::kFold)
+    return fmt::format("{}", *value);
   std::string folded = loose_key(label);
   const bool joins = letter_case == LetterCase::kFold || is_among(folded, {"yes", "no", "true", "false"});
   return joins ? std::move(folded) : compose(label);
+}
+
+bool is_missing_label(const std::string& label, const DataOptions& options) {
+  if (label.empty()) return true;
+  if (!options.na) return label == "NA" || is_among(fold_case(label), {"?", "n/a", "nan", "#n/a", "<na>"});
+  return std::ranges::count(*options.na, compose(label),
+                            [](auto& token) { return compose(tidy_label(token)); }) > 0;
+}
+
+bool is_missing_code(std::string_view label) {
+  return label == "." || label == "._" ||
+         (label.size() == 2 && label[0] == '.' && std::isalpha(label[1] & 0xFF) != 0);
 }
 
 bool says_total(std::string_view cell, bool has_counts) {
@@ -82,18 +89,25 @@ bool says_total(std::string_view cell, bool has_counts) {
 }
 
 Levels make_levels(std::span<const std::string> labels, const DataOptions& options) {
+  Levels levels;
   std::map<std::string, std::string> spelling_of_key;
+  std::map<const std::string*, std::string_view> first_label;
   std::vector<const std::string*> spellings;
   for (const std::string& label : labels) {
-    const std::string tidy = tidy_label(label);
+    const std::string tidy = tidy_label(trim(label).empty() ? options.empty : label);
     spellings.push_back(nullptr);
-    if (is_missing_label(tidy, options)) continue;
+    if (tidy.empty()) continue;
+    if (!trim(label).empty() && is_missing_label(tidy, options)) {
+      levels.missing.push_back(tidy);
+      continue;
+    }
     std::string& spelling =
         spelling_of_key.try_emplace(level_key(tidy, options.letter_case), tidy).first->second;
     if (is_plainer(tidy, spelling)) spelling = tidy;
     spellings.back() = &spelling;
+    const std::string_view first = first_label.try_emplace(&spelling, trim(label)).first->second;
+    if (first != trim(label)) levels.joined = quote(first) + " and " + quote(trim(label));
   }
-  Levels levels;
   for (const auto& [key, spelling] : spelling_of_key) levels.names.push_back(spelling);
   sort_levels(levels.names);
   std::map<std::string_view, Level> level_of;
@@ -104,11 +118,31 @@ Levels make_levels(std::span<const std::string> labels, const DataOptions& optio
   return levels;
 }
 
+std::vector<std::string> parse_levels(std::string_view list, const DataOptions& options) {
+  const auto refuse = [&](const std::string& fault) {
+    throw InputError("--levels " + quote(list) + ": " + fault);
+  };
+  Record record;
+  if (split_record(list, true, ',', record).bytes != list.size() || record.cells.size() > kMaxLevels)
+    refuse(fmt::format("list up to {} levels, with double quotes around any that holds a comma", kMaxLevels));
+  std::vector<std::string> levels;
+  std::set<std::string> keys;
+  for (const std::string_view cell : record.cells) {
+    const std::string& level = levels.emplace_back(tidy_label(cell));
+    if (level.empty() || !is_text(level) || !keys.insert(level_key(level, options.letter_case)).second)
+      refuse("the level " + quote(cell) + " is empty, repeated or not UTF-8; list each level once");
+    if (level != options.empty && is_missing_label(level, options))
+      refuse(quote(level) + " means a missing value; leave it out, or give an --na that does not list it");
+  }
+  return levels;
+}
+
 void refuse_level_count(std::string_view place, std::string_view column) {
   throw InputError(fmt::format(
       "{}: column {} has more than {} different values, which is the limit; if it holds measurements or "
-      "identifiers, group it into categories, or leave it out of the model or give it to --drop",
-      place, quote(column), kMaxLevels));
+      "identifiers, group it into categories, or leave it out of the model or give it to --drop, and if it "
+      "holds counts, give --count {}",
+      place, quote(column), kMaxLevels, shell_word(column)));
 }
 
 }  // namespace hopfit

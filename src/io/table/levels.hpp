@@ -15,19 +15,31 @@ namespace hopfit {
 /// in its plain spelling.
 std::string tidy_label(std::string_view label);
 
-/// Equal for tidy labels that are one level: numbers of one value, and spellings that `letter_case` joins.
+/// Equal for tidy labels that are one level: the spellings that `letter_case` joins. Only kFold joins
+/// numbers by their value, since 1.1 and 1.10, or 038 and 38, may be different codes.
 std::string level_key(std::string_view label, LetterCase letter_case);
+
+/// Whether a tidy label stands for a missing value.
+bool is_missing_label(const std::string& label, const DataOptions& options);
+/// Whether it is one of Stata's and SAS's codes for that: a full stop, alone or before a letter or
+/// underscore.
+bool is_missing_code(std::string_view label);
 
 /// Whether a cell holds Total, Sum or the like. All counts too in a table of counts, where pandas writes it.
 bool says_total(std::string_view cell, bool has_counts);
 
 struct Levels {
-  std::vector<std::string> names;  ///< in numeric order if all are numbers, else in byte order
-  std::vector<Level> of_label;     ///< kMissingLevel for a missing value
+  std::vector<std::string> names;      ///< in numeric order if all are numbers, else in byte order
+  std::vector<Level> of_label;         ///< kMissingLevel for a missing value
+  std::vector<std::string> missing{};  ///< those labels, unless empty
+  std::string joined{};                ///< for a message: two labels that became one level, if any did
 };
 
 /// The levels of one column with these distinct labels, which must be fewer than kMissingLevel.
 Levels make_levels(std::span<const std::string> labels, const DataOptions& options);
+
+/// The levels that --levels lists, as in a line of CSV. Throws InputError.
+std::vector<std::string> parse_levels(std::string_view list, const DataOptions& options);
 
 /// Throws InputError for a column with more than kMaxLevels levels.
 [[noreturn]] void refuse_level_count(std::string_view place, std::string_view column);

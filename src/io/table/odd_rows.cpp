@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "hopfit/error.hpp"
@@ -13,12 +14,14 @@ namespace hopfit {
 namespace {
 
 constexpr std::size_t kColumnsExamined = 32;
+constexpr std::size_t kRowsSampled = 512;
 
 class RowChecker {
  public:
   RowChecker(const CsvTable& table, const RowReader& reader, const RowBlock& block,
-             const Ragged<LabelId>& labels)
-      : table_(table),
+             const Ragged<LabelId>& labels, const DataOptions& options)
+      : options_(options),
+        table_(table),
         reader_(reader),
         block_(block),
         labels_(labels),
@@ -32,7 +35,9 @@ class RowChecker {
       const std::string own_name = tidy_label(name(v));
       const auto label =
           std::ranges::find(labels_[v], own_name, [&](LabelId id) { return tidy_label(text(id)); });
-      if (label != labels_[v].end()) rows.push_back(block_.labels.rows_of(v, *label));
+      const bool is_tick_box =
+          labels_[v].size() == 2 && (text(labels_[v][0]).empty() || text(labels_[v][1]).empty());
+      if (label != labels_[v].end() && !is_tick_box) rows.push_back(block_.labels.rows_of(v, *label));
       names_count_up &= parse_number(own_name) == parse_number(name(0)).value_or(0) + static_cast<double>(v);
     }
     if (rows.size() < columns_ && (names_count_up || 3 * rows.size() < 2 * columns_)) return;
@@ -47,26 +52,46 @@ class RowChecker {
                     table_.file(), table_.header_line()));
   }
 
-  // Units or question texts under the header: the first row alone has labels of its own in every column.
-  void check_second_header() const {
-    bool among_numbers = true;
-    for (std::size_t v = 0; v < columns_; ++v) {
-      const LabelId first = label_at(v, 0);
-      if (!is_word(first) || block_.labels.rows_of(v, first).size() > 1) return;
-      among_numbers &= std::ranges::count_if(labels_[v], [&](LabelId label) { return is_word(label); }) == 1;
-      among_numbers &= labels_[v].size() > 1;
+  // Units or question texts under the header are words that no other row has. The later rows show how many
+  // such words to expect in a row, and k of them have a chance of at most expected^k / k!.
+  std::vector<std::string> check_further_headers(const Header& header) const {
+    constexpr double kAmongNumbers = 0.05, kUnlikely = 0.01;
+    std::vector<NameList> giveaways(std::min(rows(), kRowsSampled));
+    std::vector<double> log_odds(giveaways.size());
+    for (std::size_t v = 0; v < std::min(labels_.size(), 32 * kColumnsExamined); ++v) {
+      if (header.declared_levels(reader_.plan().variables[v]) != nullptr) continue;
+      const auto [lone, among_numbers] = lone_words(v);
+      for (const std::size_t row : lone) {
+        giveaways[row].add(name(v));
+        log_odds[row] += std::log((among_numbers ? kAmongNumbers : 1) / giveaways[row].count());
+      }
     }
-    if (columns_ > 1 && (among_numbers || rows() >= 50)) {
-      refuse(0,
-             "shares no label with the rows below, so it looks like a second header; keep one header line");
+    const auto later = std::span(giveaways).subspan(std::min<std::size_t>(rows() / 2, 3));
+    double expected = 1.0 / later.size();
+    for (const NameList& row : later) expected += 1.0 * row.count() / later.size();
+    // Rare labels come together, in unusual rows.
+    expected = std::max(expected, std::ranges::max(later, {}, &NameList::count).count() - 1.0);
+    for (std::size_t row = 0; row < giveaways.size() - later.size(); ++row) {
+      const std::size_t words = giveaways[row].count();
+      if (log_odds[row] + words * std::log(expected) >= std::log(kUnlikely)) continue;
+      const std::string fault = "shares no label with the other rows in " + giveaways[row].text();
+      if (words > 1 || (row == 0 && log_odds[row] < 0))
+        refuse(row, fault +
+                        ", so it looks like a further header; remove it, or if it is data, list those "
+                        "columns' --levels");
+      if (row == 0)
+        return {fmt::format("Line {} {}; remove it if it is a further header.", reader_.line_of(row), fault)};
     }
+    return {};
   }
 
   // A note under the table, which a spreadsheet has padded with empty cells.
   void check_footnote() const {
     const std::size_t last = rows() - 1;
     const LabelId note = label_at(0, last);
-    if (columns_ < 2 || !is_word(note) || block_.labels.rows_of(0, note).size() > 1) return;
+    if (columns_ < 2 || !options_.empty.empty() || !is_word(note) ||
+        block_.labels.rows_of(0, note).size() > 1)
+      return;
     for (std::size_t v = 1; v < columns_; ++v) {
       if (!text(label_at(v, last)).empty()) return;
     }
@@ -94,8 +119,29 @@ class RowChecker {
   const std::string& name(std::size_t v) const { return table_.names()[reader_.plan().variables[v]]; }
 
   bool is_word(LabelId label) const {
-    const Levels levels = make_levels(std::vector{text(label)}, {});
-    return !levels.names.empty() && !parse_local_number(levels.names[0]);
+    const std::string tidy = tidy_label(text(label));
+    return !parse_local_number(tidy) && !is_missing_label(tidy, options_) && !is_missing_code(tidy);
+  }
+
+  // The first rows in which a column has a word that it has nowhere else, and whether the rest are numbers.
+  std::pair<std::vector<std::size_t>, bool> lone_words(std::size_t v) const {
+    std::map<LabelId, std::size_t> only_row;
+    block_.labels.for_each_label(
+        v,
+        [&](std::size_t word, LabelId label, Word mask) {
+          const auto [row, is_new] = only_row.emplace(label, 64 * word + std::countr_zero(mask));
+          if (!is_new || !std::has_single_bit(mask)) row->second = SIZE_MAX;
+        },
+        kRowsSampled / 64);
+    std::vector<std::size_t> lone;
+    bool has_numbers = false, has_words = false;
+    for (const auto& [label, row] : only_row) {
+      const bool is_lone = row != SIZE_MAX && is_word(label);
+      if (is_lone && (row > 2 || block_.labels.rows_of(v, label).size() == 1)) lone.push_back(row);
+      has_numbers |= parse_local_number(text(label)).has_value();
+      has_words |= !is_lone && is_word(label);
+    }
+    return {lone, has_numbers && !has_words};
   }
 
   void check_total(std::span<const std::size_t> where, std::string_view column) const {
@@ -125,6 +171,7 @@ class RowChecker {
     throw InputError(fmt::format("{}, line {}: this row {}", table_.file(), reader_.line_of(row), fault));
   }
 
+  const DataOptions& options_;
   const CsvTable& table_;
   const RowReader& reader_;
   const RowBlock& block_;
@@ -134,15 +181,17 @@ class RowChecker {
 
 }  // namespace
 
-void check_rows(const CsvTable& table, const RowReader& reader, const RowBlock& block,
-                const Ragged<LabelId>& labels, const ReadRules& rules) {
-  const RowChecker checker(table, reader, block, labels);
+std::vector<std::string> check_rows(const CsvTable& table, const Header& header, const RowReader& reader,
+                                    const RowBlock& block, const Ragged<LabelId>& labels,
+                                    const ReadRules& rules, const DataOptions& options) {
+  const RowChecker checker(table, reader, block, labels, options);
   checker.check_totals_of_other_columns();
-  if (rules.levels_known) return;  // any other such row has labels that the model does not know
+  if (rules.levels_known) return {};  // any other such row has labels that the model does not know
   if (table.header_line() != 0) checker.check_header(rules.named);
-  checker.check_second_header();
   checker.check_totals();
   checker.check_footnote();
+  if (reader.plan().count || reader.plan().weights) return {};  // a header would have had no number there
+  return checker.check_further_headers(header);
 }
 
 }  // namespace hopfit

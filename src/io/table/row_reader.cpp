@@ -81,6 +81,7 @@ bool RowReader::read_short_row(LabelRows& rows) {
   }
   if (!line) return false;
   if (!takes_all) std::ranges::transform(plan_.variables, row, [&](ColumnId c) { return short_labels_[c]; });
+  std::erase_if(blank_, [&](ColumnId c) { return c < first || !pool_[short_labels_[c]].empty(); });
   rows.end_row(line->used);
   table_.pass_line(start + line->bytes);
   return true;
@@ -107,6 +108,7 @@ bool RowReader::read_any_row(RowBlock& block) {
     if (cells[c].empty() || (cells[c].back() >= '0' && cells[c].back() <= '9')) continue;  // as row ids are
     if (says_total(cells[c], plan_.count.has_value())) block.marked_total[c].push_back(block.labels.rows());
   }
+  std::erase_if(blank_, [&](ColumnId c) { return !cells[c].empty(); });
   block.labels.add_row(labels_);
   if (plan_.count) block.weights.counts.push_back(read_count());
   if (plan_.weights) block.weights.survey.push_back(read_weight());

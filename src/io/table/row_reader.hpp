@@ -19,6 +19,7 @@ struct RowPlan {
   std::vector<ColumnId> variables;  ///< ascending
   std::optional<ColumnId> count;
   std::optional<ColumnId> weights;
+  std::vector<ColumnId> unnamed{};  ///< only watched, for whether they hold anything
 };
 
 /// Consecutive rows of a table.
@@ -40,6 +41,8 @@ class RowReader {
 
   const RowPlan& plan() const { return plan_; }
   const LabelPool& pool() const { return pool_; }
+  /// The unnamed columns that have been empty so far.
+  const std::vector<ColumnId>& blank() const { return blank_; }
   /// The line of a row that has been read, counting rows from the first block.
   std::size_t line_of(std::size_t row) const;
 
@@ -57,7 +60,8 @@ class RowReader {
   CsvTable& table_;
   RowPlan plan_;
   LabelPool pool_;
-  std::vector<ColumnId> watched_;          ///< for marked_total
+  std::vector<ColumnId> watched_;  ///< for marked_total
+  std::vector<ColumnId> blank_ = plan_.unnamed;
   std::vector<std::uint32_t> new_labels_;  ///< for each variable, the labels that it was the first to have
   std::vector<LabelId> labels_;
   std::vector<std::uint8_t> short_labels_;

@@ -75,7 +75,7 @@ class FormulaParser {
     throw InputError(
         fmt::format("--formula: a log-linear model has no response; if {0} holds the counts, give --count "
                     "{0}, and if it is a variable, move it to the right of ~",
-                    quote(response)));
+                    shell_word(response)));
   }
 
   FormulaTerms sum() {
