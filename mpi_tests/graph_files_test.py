@@ -72,8 +72,10 @@ class Weights(GraphTest):
     def test_zero_is_no_edge_in_the_other_formats(self):
         self.assert_meant(
             "graph {\n" + lines("{a} -- {b} [color=red, weight={w}]") + "}",
-            "graph { subgraph { edge [weight=0]; cough -- age; smoke -- diet [weight=1] }\nsmoke -- cough; diet -- age }",
-            "graph [\n" + vertices('node [ id {i} label "{name}" ]') + lines("edge [ source {i} target {j} value {w} ]") + "]",
+            "graph { subgraph { edge [weight=0]; cough -- age; smoke -- diet [weight=1] }\n"
+            "smoke -- cough; diet -- age }",
+            "graph [\n" + vertices('node [ id {i} label "{name}" ]')
+            + lines("edge [ source {i} target {j} value {w} ]") + "]",
             graphml('<key id="k" for="edge" attr.name="pcor"/>', "",
                     lines('<edge source="{a}" target="{b}"><data key="k">{w}</data></edge>')),
             graphml('<key id="k" for="edge" attr.name="weight"><default>0</default></key>', "",

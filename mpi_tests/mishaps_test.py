@@ -30,7 +30,8 @@ class ReportedFiles(support.ProgramTest):
 
     def test_released_folders_load_without_a_warning(self):
         for name in ("fitted", "learned", "simulated", "with-zeros"):
-            self.assertEqual(self.hopfit("export", support.SHARED / "released/0.1.0" / name, "--out", "m.uai").stderr, "")
+            folder = support.SHARED / "released/0.1.0" / name
+            self.assertEqual(self.hopfit("export", folder, "--out", "m.uai").stderr, "")
 
 
 class LostParameters(support.ProgramTest):
@@ -54,7 +55,8 @@ class LostParameters(support.ProgramTest):
         data = "truth/data.csv"
         for command in (("query", "m"), ("score", "m", data), ("sample", "m", "--rows", 5, "--out", "a.csv"),
                         ("impute", "m", data, "--out", "b.csv"), ("export", "m", "--out", "c.uai"),
-                        ("fitted", "m", data, "--out", "d.csv"), ("report", "m", "--out", "e.html"), ("compare", "m", "m")):
+                        ("fitted", "m", data, "--out", "d.csv"), ("report", "m", "--out", "e.html"),
+                        ("compare", "m", "m")):
             self.assertIn("lists 6 parameters, and run.json counts 8", self.hopfit(*command).stderr)
 
 
@@ -119,7 +121,8 @@ class Surroundings(support.ProgramTest):
         answer = json.loads(self.hopfit("query", "m", "--json", "--threads", 2, **limited).stdout)
         self.assertFalse(answer["exact"])
         self.assertAlmostEqual(answer["log_z"], size * math.log(2), delta=0.05)
-        self.assertIn("Gibbs", self.hopfit("sample", "m", "--rows", 9, "--threads", 2, "--out", "s.csv", **limited).stdout)
+        self.hopfit("sample", "m", "--rows", 9, "--threads", 2, "--out", "s.csv", **limited)
+        self.assertEqual(len(support.read_csv(self.tmp / "s.csv")), 9)
 
 
 if __name__ == "__main__":

@@ -68,8 +68,8 @@ class ReportedFiles(TableTest):
         self.assertEqual(learn("likert.csv", "--levels", scale), learn("likert-numbers.csv"))
         self.hopfit("pack", CASES / "likert.csv", "--levels", scale, "--out", "d.hpk")
         self.assertEqual(learn(self.tmp / "d.hpk"), learn("likert-numbers.csv"))
-        self.assertEqual(*(len(learn(*data)) for data in (("likert.csv", "--levels", scale, "--baseline", "q1=Agree"),
-                                                         ("likert-numbers.csv", "--baseline", "q1=4"))))
+        self.assertEqual(learn("likert.csv", "--levels", scale, "--baseline", "q1=Agree"),
+                         learn("likert-numbers.csv", "--baseline", "q1=4"))
 
     def test_tick_boxes(self):
         self.assertRegex(self.refusal(CASES / "tick-boxes.csv"), "mark or empty.*--empty no")
@@ -107,8 +107,8 @@ class Levels(TableTest):
     def test_order_and_unseen_levels(self):
         self.write("cells.csv", "a,count\nnever,8\noften,2\nsometimes,4\n")
         self.fit("cells.csv", "--levels", "a=never, sometimes, often")
-        self.assertEqual([round(math.exp(value.estimate), 6) for value in support.read_parameters(self.tmp / "m").values()],
-                         [0.5, 0.25])
+        odds = [round(math.exp(value.estimate), 6) for value in support.read_parameters(self.tmp / "m").values()]
+        self.assertEqual(odds, [0.5, 0.25])
         self.fit("d.csv", *self.declared, "--baseline", "a=often")
         self.assertEqual((self.levels("a"), self.levels("b")), (["often", "never", "sometimes"], ANSWERS))
 
@@ -170,7 +170,7 @@ class Labels(TableTest):
     def test_joined_labels_are_named(self):
         self.fit(self.write("d.csv", table("a,b,c", ["2", "2.0", "3"], ["yes", "YES", "no"], "xy")))
         self.assertEqual(self.levels("a"), ["2", "3"])
-        self.assertIn("joined into one level in 'a' and 'b'", self.summary)
+        self.assertIn("joined: '2', '2.0', 'YES' and 'yes' in 'a' and 'b'", self.summary)
 
     def test_missing_codes_are_never_levels(self):
         self.write("d.csv", table("a,b", ["yes", "no", ".", ".r", "NA"], [1, 2, ".D", "._", -9]))
@@ -196,7 +196,8 @@ class Labels(TableTest):
         self.assertEqual(self.fit("d.csv", "--empty", "no"), expected)
         self.hopfit("pack", "d.csv", "--empty", "no", "--out", "d.hpk")
         self.assertEqual(self.fit("d.hpk"), expected)
-        self.assertEqual(*(self.hopfit("score", "m", *data).stdout for data in (["full.csv"], ["d.csv", "--empty", "no"])))
+        self.assertEqual(self.hopfit("score", "m", "d.csv", "--empty", "no").stdout,
+                         self.hopfit("score", "m", "full.csv").stdout)
         self.fit(self.write("mixed.csv", table("tea,age", ["x", ""], [1, 2])))
         self.assertRegex(self.summary, "'tea'.*--empty no")
 
@@ -224,10 +225,16 @@ class RowsAndColumns(TableTest):
 
     def test_figures_beside_the_counts(self):
         cells = [("x", "u", 10), ("x", "v", 30), ("y", "u", 20), ("y", "v", 40)]
-        expected = self.fit(self.write("d.csv", "a,b,n\n" + "".join(f"{a},{b},{n}\n" for a, b, n in cells)), "--count", "n")
+        self.write("d.csv", "a,b,n\n" + "".join(f"{a},{b},{n}\n" for a, b, n in cells))
+        expected = self.fit("d.csv", "--count", "n")
         self.write("d.csv", "a,b,n,share,rank\n" + "".join(f"{a},{b},{n},{n}%,{n // 10}\n" for a, b, n in cells))
         self.assertIn("--drop 'share' --drop 'rank'", self.refusal("d.csv", "--count", "n"))
         self.assertEqual(self.fit("d.csv", "--count", "n", "--drop", "share,rank"), expected)
+
+    def test_counts_in_front(self):
+        self.write("d.csv", "40,x,u\n25,x,v\n12,y,u\n31,y,v\n")
+        self.fit("d.csv", "--no-header", *remedy(self.refusal("d.csv", "--no-header"), "--count"))
+        self.assertIn("108 observations", self.summary)
 
     def test_long_names_can_be_told_apart(self):
         names = [f"{'In the last year, ' * 4}{place}{' as often as before' * 4}".replace(",", "") for place in "abc"]
@@ -253,7 +260,8 @@ class Bytes(TableTest):
         self.hopfit("impute", "m", "e", "--encoding", "gb18030", "--out", "o.csv")
         self.assertEqual((self.tmp / "o.csv").read_text(encoding="utf-8"), text)
         self.assertIn("iconv --list", self.refusal("e", "--encoding", "martian"))
-        self.assertIn("line 3: this is not ascii", self.refusal(self.write("f", "a,b\nx,y\né,y\n"), "--encoding", "ascii"))
+        self.write("f", "a,b\nx,y\né,y\n")
+        self.assertIn("line 3: this is not ascii", self.refusal("f", "--encoding", "ascii"))
 
     def test_gzip_streams(self):
         text = table("a,b", "xy", "uv").encode()
@@ -297,7 +305,8 @@ class Impute(TableTest):
                          [{"id": "p", "a": "no", "b": "no"}, {"id": "q", "a": "yes", "b": "yes"}])
         self.assertRegex(self.notes, "added.*'b'")
         self.assert_refused("score", "m", "e.csv", naming="no column 'b'")
-        self.assert_refused("impute", "m", self.write("e.csv", "c,d\nno,no\n"), "--out", "o.csv", naming="no column 'a'")
+        self.write("e.csv", "c,d\nno,no\n")
+        self.assert_refused("impute", "m", "e.csv", "--out", "o.csv", naming="no column 'a'")
 
     def test_each_observation_of_a_count_is_drawn(self):
         for count in (1000, 2 ** 53 - 1):

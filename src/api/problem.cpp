@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "api/relevel.hpp"
 #include "hopfit/error.hpp"
 #include "io/dataset/data_file.hpp"
-#include "io/dataset/relevel.hpp"
 #include "io/fingerprint.hpp"
 #include "io/models/impossible_file.hpp"
 #include "io/numbers.hpp"

@@ -1,12 +1,10 @@
 #include "io/json.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "hopfit/error.hpp"
 #include "io/file/text_input.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 
@@ -48,7 +46,7 @@ struct JsonConverter {
   template <class T>
   static const T& as(const Json& json, const char* type) {
     if (const T* held = std::get_if<T>(&json.value_)) return *held;
-    throw InputError(fmt::format("a JSON file is damaged: a value that should be {} is not", type));
+    reject("a JSON file is damaged: a value that should be {} is not", type);
   }
 };
 
@@ -71,13 +69,13 @@ Json Json::object(Object members) {
 Json Json::parse(std::string_view text, std::string_view source) {
   using Document = JsonConverter::Document;
   const auto limit_depth = [&](int depth, Document::parse_event_t, Document&) {
-    if (depth > JsonConverter::kMaxDepth) throw InputError(fmt::format("{} is nested too deeply", source));
+    if (depth > JsonConverter::kMaxDepth) reject("{} is nested too deeply", source);
     return true;
   };
   try {
     return JsonConverter::value(Document::parse(text, limit_depth));
   } catch (const Document::exception& error) {
-    throw InputError(fmt::format("{} is not valid JSON: {}", source, error.what()));
+    reject("{} is not valid JSON: {}", source, error.what());
   }
 }
 

@@ -1,7 +1,5 @@
 #include "io/wording.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdint>
 #include <numeric>

@@ -1,12 +1,22 @@
 #pragma once
 
+#include <fmt/core.h>
+
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "hopfit/error.hpp"
+
 // Counts and users' names, as messages show them.
 namespace hopfit {
+
+/// Throws InputError with this message.
+template <class... Parts>
+[[noreturn]] void reject(fmt::format_string<Parts...> message, Parts&&... parts) {
+  throw InputError(fmt::format(message, std::forward<Parts>(parts)...));
+}
 
 /// Rounded to a whole number, with commas between the thousands.
 std::string grouped_digits(double count);

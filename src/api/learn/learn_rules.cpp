@@ -94,8 +94,8 @@ SearchRules search_rules(const LearnOptions& options, LoadedData& loaded) {
   rules.required = read_edges(selection.require, options.data.path, variables, loaded.notes);
   rules.forbidden = read_edges(selection.forbid, options.data.path, variables, loaded.notes);
   check_required_edges(rules, variables);
-  for (const Variable& variable : variables) rules.scores.push_back(level_ranks(variable));
-  for (const auto& [v, ranks] : loaded.ranks) rules.scores[v] = ranks;
+  for (VariableId v = 0; v < variables.size(); ++v)
+    rules.scores.push_back(loaded.ranks.contains(v) ? loaded.ranks[v] : level_ranks(variables[v]));
   return rules;
 }
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "api/use/completed_csv.hpp"
 #include "data/dataset.hpp"
-#include "io/dataset/data_writer.hpp"
 
 namespace hopfit {
 

@@ -14,7 +14,7 @@
 #include "hopfit/error.hpp"
 #include "hopfit/tables.hpp"
 #include "io/csv/csv_writer.hpp"
-#include "io/dataset/column_patterns.hpp"
+#include "io/dataset/header.hpp"
 #include "io/file/whole_file.hpp"
 #include "io/wording.hpp"
 

@@ -1,12 +1,10 @@
 #include "io/csv/csv_record.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_kernels.hpp"
 #include "io/file/text_input.hpp"
+#include "io/wording.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {
@@ -166,14 +164,11 @@ std::size_t split_regular_line(std::string_view window, char delimiter, std::siz
 
 void refuse_record(Split::Outcome fault, const Record& record, std::string_view file, std::size_t line) {
   const std::string place = fmt::format("{}, line {}, column {}", file, line, record.cells.size() + 1);
-  if (fault == Split::kLongCell) {
-    throw InputError(fmt::format(
-        "{}: the cell is longer than {} bytes, which is the limit; shorten it, or close its quotes", place,
-        kMaxFieldBytes));
-  }
-  throw InputError(
-      fmt::format("{}: {}; put the whole cell in quotes, and double each quote inside it", place,
-                  fault == Split::kOpenQuote ? "a quote is never closed" : "text follows the closing quote"));
+  if (fault == Split::kLongCell)
+    reject("{}: the cell is longer than {} bytes, which is the limit; shorten it, or close its quotes", place,
+           kMaxFieldBytes);
+  reject("{}: {}; put the whole cell in quotes, and double each quote inside it", place,
+         fault == Split::kOpenQuote ? "a quote is never closed" : "text follows the closing quote");
 }
 
 }  // namespace hopfit

@@ -1,10 +1,7 @@
 #include "io/csv/csv_table.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "hopfit/error.hpp"
 #include "io/csv/escape.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
@@ -21,7 +18,7 @@ CsvTable::CsvTable(TextInput input, bool has_header)
   } else {
     next_filled_record();  // reports the fault that stopped peek(), if there is one
   }
-  if (names_.empty()) throw InputError(fmt::format("{} is empty", file()));
+  if (names_.empty()) reject("{} is empty", file());
 }
 
 void CsvTable::read_names() {
@@ -43,7 +40,7 @@ std::optional<std::size_t> CsvTable::find_column(std::string_view name) const {
 
 std::size_t CsvTable::require_column(std::string_view name) const {
   if (const auto column = find_column(name)) return *column;
-  throw InputError(fmt::format("{}: the header needs a column named {}", place(), quote(name)));
+  reject("{}: the header needs a column named {}", place(), quote(name));
 }
 
 std::string CsvTable::place() const { return fmt::format("{}, line {}", file(), line_); }
@@ -88,15 +85,13 @@ void CsvTable::fit_row_to_header() {
   const bool fits = cells > names_.size()
                         ? record_.extent() <= names_.size()
                         : std::ranges::all_of(std::span(names_).subspan(cells), &std::string::empty);
-  if (!fits) {
-    throw InputError(
-        fmt::format("{}: this row has {} and {} has {}; {}", place(), counted(cells, "cell"),
-                    header_line_ == 0 ? "the first row" : fmt::format("the header on line {}", header_line_),
-                    names_.size(),
-                    cells > names_.size()
-                        ? "remove the extra cells, or put quotes around a label that holds the delimiter"
-                        : "write NA for a missing value, or remove the line if it is not data"));
-  }
+  if (!fits)
+    reject("{}: this row has {} and {} has {}; {}", place(), counted(cells, "cell"),
+           header_line_ == 0 ? "the first row" : fmt::format("the header on line {}", header_line_),
+           names_.size(),
+           cells > names_.size()
+               ? "remove the extra cells, or put quotes around a label that holds the delimiter"
+               : "write NA for a missing value, or remove the line if it is not data");
   record_.cells.resize(names_.size(), input_.window().substr(0, 0));
 }
 

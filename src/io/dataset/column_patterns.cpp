@@ -1,11 +1,8 @@
-#include "io/dataset/column_patterns.hpp"
-
-#include <fmt/core.h>
 #include <fnmatch.h>
 
 #include <algorithm>
 
-#include "hopfit/error.hpp"
+#include "io/dataset/header.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
@@ -51,10 +48,9 @@ void add_matches(const Header& header, const std::string& pattern, std::string_v
   for (ColumnId c = 0; c < header.names().size(); ++c) {
     if (fnmatch(pattern.c_str(), header.names()[c].c_str(), 0) == 0) columns.push_back(c);
   }
-  if (columns.size() == before) {
-    throw InputError(fmt::format("{}: {} is no name, range or glob of columns in {}{}", option,
-                                 quote(pattern), header.file(), suggest(pattern, header.names())));
-  }
+  if (columns.size() == before)
+    reject("{}: {} is no name, range or glob of columns in {}{}", option, quote(pattern), header.file(),
+           suggest(pattern, header.names()));
 }
 
 }  // namespace

@@ -2,28 +2,14 @@
 
 #include <filesystem>
 #include <span>
-#include <string>
 
-#include "hopfit/options.hpp"
-#include "io/dataset/loaded_data.hpp"
+#include "data/dataset.hpp"
 
-// Writers of complete data as CSV. They throw RunError.
 namespace hopfit {
 
 /// A header, then a line a row. Counts and survey weights, if any, follow as the columns count and weight.
+/// Throws RunError.
 void write_data_csv(const std::filesystem::path& path, std::span<const Variable> variables,
                     const Columns& columns, const RowWeights& weights = {});
-
-/// Rows without missing values. Several may come from one row of the data, and then share its count.
-struct CompletedRows {
-  Columns columns;
-  RowWeights weights;
-  std::vector<std::size_t> origins;  ///< ascending
-};
-
-/// A copy of the CSV file of `source`, other columns included, with the values that `loaded` misses filled
-/// in.
-void write_completed_csv(const std::filesystem::path& path, const DataOptions& source,
-                         const LoadedData& loaded, const CompletedRows& completed);
 
 }  // namespace hopfit

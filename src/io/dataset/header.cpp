@@ -1,13 +1,9 @@
 #include "io/dataset/header.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
-#include "hopfit/error.hpp"
 #include "io/csv/escape.hpp"
-#include "io/dataset/column_patterns.hpp"
 #include "io/numbers.hpp"
 #include "io/table/levels.hpp"
 #include "io/text.hpp"
@@ -33,8 +29,7 @@ Header::Header(std::string file, std::vector<std::string> names, const DataOptio
   select(options);
   count_ = assign(options.count, "--count", Role::kCount);
   weights_ = assign(options.weights, "--weights", Role::kWeights);
-  if (count_ && count_ == weights_)
-    throw InputError("--count and --weights name one column; give one of them");
+  if (count_ && count_ == weights_) reject("--count and --weights name one column; give one of them");
   for (const std::string& statement : options.levels) declare(statement, options);
 }
 
@@ -45,7 +40,7 @@ void Header::declare(std::string_view statement, const DataOptions& options) {
     at = statement.find('=', at + 1);
   if (at == std::string_view::npos) at = statement.find('=');
   if (at == std::string_view::npos || at == 0)
-    throw InputError(fmt::format("--levels {} is not of the form COLUMNS=A,B,C", quote(statement)));
+    reject("--levels {} is not of the form COLUMNS=A,B,C", quote(statement));
   const auto levels =
       std::make_shared<std::vector<std::string>>(parse_levels(statement.substr(at + 1), options));
   levels_.resize(names_.size());
@@ -113,7 +108,7 @@ ColumnId Header::require(std::string_view name, std::string_view place) const {
   std::string hint = no_header_hint();
   const std::string near = suggest(name, names_);
   if (hint.empty()) hint = fmt::format("{} Its header has {}", near.empty() ? "." : near, quote_list(names_));
-  throw InputError(fmt::format("{}: {} has no column {}{}", place, file_, quote(name), hint));
+  reject("{}: {} has no column {}{}", place, file_, quote(name), hint);
 }
 
 std::optional<ColumnId> Header::find_variable(std::string_view name) const {
@@ -130,8 +125,8 @@ ColumnId Header::variable(std::string_view name, std::string_view place) const {
                                                   "it is the --count column",
                                                   "it is the --weights column"};
   if (roles_[column] == Role::kVariable) return column;
-  throw InputError(fmt::format("{}: {} cannot be a variable, because {}; change the model or the option",
-                               place, quote(name), kReasons[static_cast<std::size_t>(roles_[column])]));
+  reject("{}: {} cannot be a variable, because {}; change the model or the option", place, quote(name),
+         kReasons[static_cast<std::size_t>(roles_[column])]);
 }
 
 std::vector<ColumnId> Header::offered() const {
@@ -166,10 +161,9 @@ std::optional<ColumnId> Header::count_column(std::span<const ColumnId> chosen) c
   if (count_) return count_;
   std::vector<ColumnId> columns = left_out(chosen);
   std::erase_if(columns, [&](ColumnId c) { return !is_count_name(names_[c]); });
-  if (columns.size() > 1) {
-    throw InputError(fmt::format("{}: both {} and {} could hold the counts; choose one with --count", file_,
-                                 quote(names_[columns[0]]), quote(names_[columns[1]])));
-  }
+  if (columns.size() > 1)
+    reject("{}: both {} and {} could hold the counts; choose one with --count", file_,
+           quote(names_[columns[0]]), quote(names_[columns[1]]));
   return columns.empty() ? std::nullopt : std::optional(columns[0]);
 }
 
@@ -177,9 +171,8 @@ void Header::require_distinct(std::span<const ColumnId> chosen) const {
   for (const ColumnId c : chosen) {
     if (!is_repeated_[c]) continue;
     const std::string hint = no_header_hint();
-    throw InputError(
-        fmt::format("{}: more than one column is named {}{}", file_, quote(names_[c]),
-                    hint.empty() ? "; rename them, or give --no-header if there is no header" : hint));
+    reject("{}: more than one column is named {}{}", file_, quote(names_[c]),
+           hint.empty() ? "; rename them, or give --no-header if there is no header" : hint);
   }
 }
 

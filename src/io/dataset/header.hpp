@@ -76,4 +76,9 @@ class Header {
   bool is_selection_ = false;
 };
 
+/// The columns that an option's patterns match. A pattern is the first of these that fits: a name, a list of
+/// patterns between commas, a position from 1, a range (A1:A5, 3-10), or a glob (A*). Each must match some.
+std::vector<ColumnId> match_columns(const Header& header, std::span<const std::string> patterns,
+                                    std::string_view option);
+
 }  // namespace hopfit

@@ -1,10 +1,7 @@
 #include "io/dataset/named_levels.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "hopfit/error.hpp"
 #include "io/table/levels.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
@@ -22,8 +19,8 @@ std::optional<Level> find_level(const Variable& variable, std::string_view label
 }
 
 void refuse_level(const Variable& variable, std::string_view label, std::string_view place) {
-  throw InputError(fmt::format("{}: {} has no level {}; its levels are {}", place, quote(variable.name),
-                               quote(label), quote_list(variable.levels)));
+  reject("{}: {} has no level {}; its levels are {}", place, quote(variable.name), quote(label),
+         quote_list(variable.levels));
 }
 
 // A name or a level may itself hold an equals sign, so each is tried.
@@ -37,15 +34,12 @@ std::pair<VariableId, Level> NamedLevels::parse(std::string_view statement, std:
     const std::string_view label = trim(statement.substr(at + 1));
     if (const auto level = find_level(variable, label, letter_case_)) return {found->second, *level};
     if (label.find('=') != std::string_view::npos)
-      throw InputError(
-          fmt::format("{}: {} names no level; give each NAME=LEVEL on its own", place, quote(statement)));
+      reject("{}: {} names no level; give each NAME=LEVEL on its own", place, quote(statement));
     refuse_level(variable, label, place);
   }
   const std::string_view name = statement.substr(0, statement.find('='));
-  if (name == statement)
-    throw InputError(fmt::format("{}: {} is not of the form NAME=LEVEL", place, quote(statement)));
-  throw InputError(fmt::format("{}: the model has no variable {}{}", place, quote(name),
-                               suggest(name, names_of(variables_))));
+  if (name == statement) reject("{}: {} is not of the form NAME=LEVEL", place, quote(statement));
+  reject("{}: the model has no variable {}{}", place, quote(name), suggest(name, names_of(variables_)));
 }
 
 }  // namespace hopfit

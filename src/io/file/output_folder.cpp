@@ -1,14 +1,12 @@
 #include "io/file/output_folder.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 
-#include "hopfit/error.hpp"
 #include "io/file/output_file.hpp"
 #include "io/fingerprint.hpp"
 #include "io/json.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -46,14 +44,14 @@ bool ends_with_its_model(const fs::path& file) {
 }
 
 [[noreturn]] void refuse_out(const OutputOptions& options, std::string_view reason) {
-  throw InputError(fmt::format("--out {} {}", options.path, reason));
+  reject("--out {} {}", options.path, reason);
 }
 
 }  // namespace
 
 OutputFolder::OutputFolder(const OutputOptions& options, std::vector<std::string> extras)
     : options_(options), extras_(std::move(extras)) {
-  if (options.path.empty()) throw InputError("--out is needed: name a folder for the model");
+  if (options.path.empty()) reject("--out is needed: name a folder for the model");
   try {
     target_ = resolve_folder(options.path);
     work_ = target_.string() + ".unfinished";

@@ -1,15 +1,15 @@
 #include "io/file/text_input.hpp"
 
-#include <fmt/core.h>
 #include <iconv.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <utility>
 
-#include "hopfit/error.hpp"
 #include "io/packed/format.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
@@ -30,9 +30,7 @@ auto gunzip() {
     if (stream->total_in == 0 && !bytes.starts_with('\x1F')) {  // between streams, only zeros may pad
       input.consume(bytes.size());
       if (bytes.find_first_not_of('\0') == std::string_view::npos) return 0;
-      throw InputError(
-          input.name() +
-          " has other bytes after its gzip stream; unpack it with 'gzip -dcf', and compress it again whole");
+      reject("{} has other bytes after its gzip stream; unpack it all with 'gzip -dcf'", input.name());
     }
     stream->next_in = reinterpret_cast<Bytef*>(const_cast<char*>(bytes.data()));
     stream->avail_in = bytes.size();
@@ -40,7 +38,7 @@ auto gunzip() {
     stream->avail_out = room.size();
     const int outcome = inflate(stream.get(), Z_NO_FLUSH);
     if (outcome != Z_OK && outcome != Z_STREAM_END)
-      throw InputError(input.name() + ": the compressed data is damaged or cut short; copy it again");
+      reject("{}: the compressed data is damaged or cut short; copy it again", input.name());
     input.consume(bytes.size() - stream->avail_in);
     if (outcome == Z_STREAM_END) inflateReset(stream.get());
     return room.size() - stream->avail_out;
@@ -50,8 +48,7 @@ auto gunzip() {
 auto decode(const std::string& encoding) {
   iconv_t opened = iconv_open("UTF-8", encoding.c_str());
   if (opened == reinterpret_cast<iconv_t>(-1))
-    throw InputError(
-        fmt::format("--encoding {} is not known; 'iconv --list' gives the names", quote(encoding)));
+    reject("--encoding {} is not known; 'iconv --list' gives the names", quote(encoding));
   const std::shared_ptr<void> converter(opened, iconv_close);
   return [=, line = std::size_t{1}](TextInput& input, std::span<char> room) mutable {
     char *from = const_cast<char*>(input.window().data()), *to = room.data();
@@ -59,8 +56,7 @@ auto decode(const std::string& encoding) {
     iconv(converter.get(), unread > 0 ? &from : nullptr, &unread, &to, &free);
     line += std::count(room.data(), to, '\n');
     if (unread > 0 && unread == input.window().size() && to == room.data())
-      throw InputError(fmt::format("{}, line {}: this is not {} text; give another --encoding", input.name(),
-                                   line, encoding));
+      reject("{}, line {}: this is not {} text; give another --encoding", input.name(), line, encoding);
     input.consume(input.window().size() - unread);
     return room.size() - free;
   };
@@ -80,8 +76,7 @@ void refuse_other_formats(const TextInput& input) {
       {4, "1AY&SY", "is compressed with bzip2; unpack it with 'bzip2 -d'"},
       {0, "\x28\xB5\x2F\xFD", "is compressed with zstd; unpack it with 'zstd -d'"}};
   for (const auto& [at, mark, fault] : kMarks) {
-    if (input.window().substr(0, at + mark.size()).find(mark) == at)
-      throw InputError(fmt::format("{} {}", input.name(), fault));
+    if (input.window().substr(0, at + mark.size()).find(mark) == at) reject("{} {}", input.name(), fault);
   }
 }
 
@@ -89,14 +84,12 @@ void refuse_other_formats(const TextInput& input) {
 
 void TextInput::open(const std::string& path, const std::string& encoding) {
   name_ = path == "-" ? "standard input" : path;
-  const std::shared_ptr<std::FILE> file(
-      path == "-" ? stdin : std::fopen(path.c_str(), "rbe"),
-      [](std::FILE* used) { return used != nullptr && used != stdin && std::fclose(used) == 0; });
-  if (!file) throw InputError(fmt::format("cannot open {}: {}", name_, std::strerror(errno)));
+  std::FILE* const opened = path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe");
+  if (opened == nullptr) reject("cannot open {}: {}", name_, std::strerror(errno));
+  const std::shared_ptr<std::FILE> file(opened, std::fclose);
   source_ = [file, name = name_, require_unchanged = watch_file(path)](std::span<char> room) {
     const std::size_t got = std::fread(room.data(), 1, room.size(), file.get());
-    if (std::ferror(file.get()) != 0)
-      throw InputError(fmt::format("cannot read {}: {}", name, std::strerror(errno)));
+    if (std::ferror(file.get()) != 0) reject("cannot read {}: {}", name, std::strerror(errno));
     require_unchanged();
     return got;
   };
@@ -130,9 +123,10 @@ TextInput::TextInput(std::string name, std::string_view text) : name_(std::move(
 void TextInput::read_opening() {
   if (window().starts_with("\uFEFF")) consume(3);
   if (window().substr(0, 64).find('\0') == std::string_view::npos) return;
-  throw InputError(name_ +
-                   " is not UTF-8 text. If it is DATA that was saved as Unicode text, give --encoding "
-                   "UTF-16; if it is a program's own format or compressed, export it as CSV or unpack it");
+  reject(
+      "{} is not UTF-8 text. If it is DATA that was saved as Unicode text, give --encoding UTF-16; if it is "
+      "a program's own format or compressed, export it as CSV or unpack it",
+      name_);
 }
 
 void TextInput::make_room(std::size_t capacity) {
@@ -171,14 +165,14 @@ std::function<void()> watch_file(const std::string& path) {
 }
 
 void refuse_changed(std::string_view file) {
-  throw InputError(fmt::format("{} changed while it was being read; run again once it is complete", file));
+  reject("{} changed while it was being read; run again once it is complete", file);
 }
 
 void refuse_encoding(std::string_view file, std::size_t line) {
-  throw InputError(
-      fmt::format("{}, line {}: this is not UTF-8 text; save the file as UTF-8, or if it is DATA, name its "
-                  "encoding, such as --encoding CP1252 for a Western European spreadsheet's",
-                  file, line));
+  reject(
+      "{}, line {}: this is not UTF-8 text; save the file as UTF-8, or if it is DATA, name its "
+      "encoding, such as --encoding CP1252 for a Western European spreadsheet's",
+      file, line);
 }
 
 std::string read_text(const std::filesystem::path& path) {

@@ -1,6 +1,5 @@
 #include "io/file/whole_file.hpp"
 
-#include <fmt/core.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -8,10 +7,10 @@
 #include <atomic>
 #include <cerrno>
 
-#include "hopfit/error.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/output_folder.hpp"
 #include "io/fingerprint.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -73,18 +72,16 @@ WholeFile::WholeFile(std::string command, const std::filesystem::path& path, boo
                      const std::vector<std::string>& inputs)
     : command_(std::move(command)), given_(path), target_(path), staging_(path) {
   std::error_code absent;
-  if (is_directory(path, absent) || !path.has_filename()) {
-    throw InputError(fmt::format("the output '{}' is a folder; name a file", path.string()));
-  }
+  if (is_directory(path, absent) || !path.has_filename())
+    reject("the output '{}' is a folder; name a file", path.string());
   for (const std::string& input : inputs) {
     if (!is_part_of(path, input)) continue;
-    throw InputError(fmt::format("writing {} would destroy an input; name another file", path.string()));
+    reject("writing {} would destroy an input; name another file", path.string());
   }
   if (path == "-" || path == "/dev/stdout")
-    throw InputError("standard output carries the summary; name a file or a pipe");
+    reject("standard output carries the summary; name a file or a pipe");
   if (path.extension() == ".gz")
-    throw InputError(
-        fmt::format("{} would not be compressed; leave out the .gz, and run gzip afterwards", path.string()));
+    reject("{} would not be compressed; leave out the .gz, and run gzip afterwards", path.string());
   if (is_other(path, absent)) return;
   if (!force && exists(path, absent) && file_size(path) > 0) read_mark();
   target_ = weakly_canonical(path, absent);
@@ -94,8 +91,7 @@ WholeFile::WholeFile(std::string command, const std::filesystem::path& path, boo
   try {
     write_file(staging_, "");
   } catch (const RunError&) {
-    throw InputError(
-        fmt::format("cannot create {}; check that its folder exists and is writable", path.string()));
+    reject("cannot create {}; check that its folder exists and is writable", path.string());
   }
 }
 
@@ -109,9 +105,8 @@ void WholeFile::read_mark() {
 }
 
 void WholeFile::refuse_replacement() const {
-  throw InputError(fmt::format(
-      "{} exists, and is not as 'hopfit {}' wrote it; name another file, or add --force to replace it",
-      given_.string(), command_));
+  reject("{} exists, and is not as 'hopfit {}' wrote it; name another file, or add --force to replace it",
+         given_.string(), command_);
 }
 
 void WholeFile::commit() {

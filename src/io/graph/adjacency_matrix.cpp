@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
@@ -102,9 +100,8 @@ bool read_named_matrix(const GraphTable& table, const Header* header, ListedGrap
                            });
   if (rows.empty() && !(square.is_plainly_a_matrix() && (size > 3 || are_columns || are_made_up(names))))
     return false;
-  if (has_row_names && rows.empty() && !parse_number(square.row(0)[0])) {
+  if (has_row_names && rows.empty() && !parse_number(square.row(0)[0]))
     graph.refuse(square.line(0), "the rows of an adjacency matrix must have the same names as its columns");
-  }
   if (header != nullptr && !are_columns && are_made_up(names)) {
     graph.size = size;
   } else {

@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "io/graph/formats.hpp"
@@ -112,7 +110,7 @@ class DotParser {
   }
 
   [[noreturn]] void refuse(std::string_view expected) const {
-    graph_.refuse(tokens_.line(), fmt::format("in this DOT file, expected {}", expected));
+    graph_.refuse(tokens_.line(), "in this DOT file, expected {}", expected);
   }
 
   Tokens tokens_;

@@ -1,7 +1,4 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
 
 #include "io/graph/formats.hpp"
 #include "io/numbers.hpp"
@@ -30,15 +27,15 @@ class EdgeListReader {
   bool is_column(std::string_view name) const { return header_ != nullptr && header_->find(name); }
   static bool is_vertex_number(std::string_view cell) { return parse_number(cell).has_value(); }
 
-  static std::optional<std::size_t> find_heading(Cells cells, std::initializer_list<std::string_view> words) {
-    const auto cell = std::ranges::find_first_of(cells, words, {}, fold_case);
-    return cell == cells.end() ? std::nullopt : std::optional<std::size_t>(cell - cells.begin());
+  // The columns of an edge's two ends, if the cells name them.
+  static std::optional<std::pair<std::size_t, std::size_t>> find_ends(Cells cells) {
+    const auto find = [&](std::initializer_list<std::string_view> words) -> std::size_t {
+      return std::ranges::find_first_of(cells, words, {}, fold_case) - cells.begin();
+    };
+    const std::pair ends(find({"from", "source", "node1", "var1", "v1"}),
+                         find({"to", "target", "node2", "var2", "v2"}));
+    return std::max(ends.first, ends.second) < cells.size() ? std::optional(ends) : std::nullopt;
   }
-
-  static auto find_from(Cells cells) {
-    return find_heading(cells, {"from", "source", "node1", "var1", "v1"});
-  }
-  static auto find_to(Cells cells) { return find_heading(cells, {"to", "target", "node2", "var2", "v2"}); }
 
   bool is_header(Cells cells, Cells next) const {
     if (cells[0].empty()) return true;  // the corner above an index
@@ -50,9 +47,8 @@ class EdgeListReader {
     if (next.size() > 1 && is_position(next[0]) && (is_position(next[1]) || next.size() == cells.size() + 1))
       return true;
     if (is_column(cells[0]) && is_column(cells[1])) return false;
-    return (find_from(cells) && find_to(cells)) ||
-           (table_.delimiter != ' ' && std::ranges::none_of(cells, is_known) &&
-            std::ranges::any_of(next, is_known));
+    return find_ends(cells) || (table_.delimiter != ' ' && std::ranges::none_of(cells, is_known) &&
+                                std::ranges::any_of(next, is_known));
   }
 
   // Returns the first row of edges.
@@ -65,34 +61,25 @@ class EdgeListReader {
         (next[0] == "1" || !is_vertex_number(next[1])))
       headings_.emplace_back();  // R's write.table leaves out the corner
     headings_.insert(headings_.end(), cells.begin(), cells.end());
-    const auto from = find_from(headings_), to = find_to(headings_);
-    from_ = from && to ? *from : headings_[0].empty() ? 1 : 0;
-    to_ = from && to ? *to : from_ + 1;
-    if (!from || !to || fold_case(headings_[from_]) == "v1") {
-      refuse_damaged_matrix(row);
-      graph_.notes.push_back(
-          fmt::format("Line {} of the graph file was taken as a header.", table_.lines[row]));
-    }
+    const auto ends = find_ends(headings_);
+    std::tie(from_, to_) = ends.value_or(headings_[0].empty() ? std::pair(1, 2) : std::pair(0, 1));
+    if (ends && fold_case(headings_[from_]) != "v1") return row + 1;
+    // A damaged matrix's first two columns of zeros and ones would pass for numbered vertices.
+    if (headings_.size() > to_ + 2 ||
+        std::ranges::count_if(cells, [&](auto cell) { return is_column(cell); }) > 2)
+      graph_.refuse(table_.lines[row],
+                    "this is neither an adjacency matrix, which has only numbers in as many rows as it has "
+                    "names, nor an edge list, whose header names the columns from and to");
+    graph_.notes.push_back(
+        fmt::format("Line {} of the graph file was taken as a header.", table_.lines[row]));
     return row + 1;
-  }
-
-  // Its first two columns of zeros and ones would pass for numbered vertices.
-  void refuse_damaged_matrix(std::size_t header_row) const {
-    const Cells cells = table_.rows[header_row];
-    const bool names_columns =
-        std::ranges::count_if(cells, [&](std::string_view cell) { return is_column(cell); }) > 2;
-    if (!names_columns && headings_.size() <= to_ + 2) return;
-    graph_.refuse(
-        table_.lines[header_row],
-        "this is neither an adjacency matrix, which has only numbers in as many rows as it has names, nor "
-        "an edge list, whose header names the columns from and to");
   }
 
   void read_row(Cells cells, std::string_view attributes) {
     if (from_ >= cells.size() || cells[from_].empty()) graph_.refuse(line_, "this edge has no first vertex");
-    std::array<std::string, 2> names;
-    std::vector<std::string_view> joined;
-    if (table_.delimiter == ' ' && headings_.empty() && join_names(cells, names, joined)) cells = joined;
+    const std::vector<std::string> joined = join_names(cells);
+    const std::vector<std::string_view> views(joined.begin(), joined.end());
+    if (!views.empty()) cells = views;
     const VariableId from = graph_.vertex(cells[from_], line_);
     if (to_ >= cells.size() || cells[to_].empty()) return;  // an isolated vertex
     if (headings_.empty()) check_extra_cells(cells);
@@ -132,38 +119,32 @@ class EdgeListReader {
   }
 
   // networkx and igraph leave such names unquoted, so only the data's columns can tell where one ends.
-  bool join_names(Cells words, std::array<std::string, 2>& names,
-                  std::vector<std::string_view>& cells) const {
+  std::vector<std::string> join_names(Cells words) const {
     constexpr std::size_t kMostWords = 40;
-    if (header_ == nullptr || words.size() < 2 || words.size() > kMostWords) return false;
+    if (table_.delimiter != ' ' || !headings_.empty() || header_ == nullptr || words.size() > kMostWords)
+      return {};
     if (words.size() == 2 && is_column(words[0]) == is_column(words[1]) &&
         (is_column(words[0]) || is_vertex_number(words[0])))
-      return false;
-    for (std::size_t end = words.size() - (is_vertex_number(words.back()) ? 1 : 0); end <= words.size();
-         ++end) {
-      for (std::size_t cut = 1; cut < end; ++cut) {
-        const std::array reading{join_words(words.first(cut)), join_words(words.subspan(cut, end - cut))};
-        if (!is_column(reading[0]) || !is_column(reading[1])) continue;
+      return {};
+    std::vector<std::string> cells;
+    for (const std::size_t end : {words.size() - 1, words.size()}) {
+      for (std::size_t cut = 1; cut < end && (end == words.size() || is_vertex_number(words.back())); ++cut) {
+        const std::string from = join_words(words.first(cut)), to = join_words(words.subspan(cut, end - cut));
+        if (!is_column(from) || !is_column(to)) continue;
         if (!cells.empty())
-          graph_.refuse(
-              line_, "this line can be split into two names in several ways; put a comma between the names");
-        names = reading;
-        cells = {names[0], names[1]};
-        if (end < words.size()) cells.push_back(words.back());
+          graph_.refuse(line_, "this line splits into two names in several ways; put a comma between them");
+        cells = {from, to};
+        if (end < words.size()) cells.emplace_back(words.back());
       }
     }
-    if (cells.empty() && is_column(names[0] = join_words(words))) cells = {names[0]};
-    return !cells.empty();
+    return cells.empty() && is_column(join_words(words)) ? std::vector{join_words(words)} : cells;
   }
 
   const GraphTable& table_;
   const Header* header_;
   ListedGraph& graph_;
   std::vector<std::string_view> headings_;
-  std::size_t from_ = 0;
-  std::size_t to_ = 1;
-  std::size_t width_ = 0;
-  std::size_t line_ = 0;
+  std::size_t from_ = 0, to_ = 1, width_ = 0, line_ = 0;
 };
 
 }  // namespace

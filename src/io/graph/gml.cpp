@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <map>
 
 #include "io/graph/formats.hpp"
@@ -24,7 +22,7 @@ class GmlParser {
       const std::string key = take_value();
       Fields fields = take_fields();
       const auto take = [&](const std::string& field) {
-        if (!fields.contains(field)) graph_.refuse(line, fmt::format("this {} has no {}", key, field));
+        if (!fields.contains(field)) graph_.refuse(line, "this {} has no {}", key, field);
         return std::string(fields.extract(field).mapped());
       };
       if (key == "edge") {
@@ -64,10 +62,9 @@ class GmlParser {
   }
 
   std::string take_value() {
-    if (!tokens_.is_value()) {
+    if (!tokens_.is_value())
       graph_.refuse(tokens_.line(),
                     "in this GML file, expected a key or value; look for an unclosed quote or bracket");
-    }
     return tokens_.take_text();
   }
 

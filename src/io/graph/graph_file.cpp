@@ -1,35 +1,29 @@
 #include "io/graph/graph_file.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "hopfit/error.hpp"
 #include "io/graph/formats.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
-#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
 
-// The weight is the attribute of that name. Failing one, every attribute with numbers must have the same
-// zeros.
+// The weight is the attribute of that name. Failing one, all attributes with numbers must agree.
 void drop_weightless_edges(ListedGraph& graph) {
-  for (const char* name : {"", "unnamed: 0", "id", "key", "index"}) graph.zeros.erase(name);
-  std::erase_if(graph.zeros, [](const auto& item) { return item.first.ends_with("_id"); });
-  auto weight = graph.zeros.end();
-  for (const char* name : {"value", "strength", "weight"})
-    weight = graph.zeros.contains(name) ? graph.zeros.find(name) : weight;
-  for (auto other = weight == graph.zeros.end() ? graph.zeros.begin() : graph.zeros.end();
-       other != graph.zeros.end(); weight = other++) {
-    if (weight == graph.zeros.end() || weight->second == other->second) continue;
-    throw InputError(
-        fmt::format("{}: either {} or {} could be the edges' weight, of which 0 means no edge; rename one to "
-                    "weight, or remove them",
-                    graph.file, quote(weight->first), quote(other->first)));
+  auto& zeros = graph.zeros;
+  for (const char* name : {"", "unnamed: 0", "id", "key", "index"}) zeros.erase(name);
+  std::erase_if(zeros, [](const auto& item) { return item.first.ends_with("_id"); });
+  for (const char* name : {"weight", "strength", "value"}) {
+    if (zeros.contains(name)) std::erase_if(zeros, [&](const auto& item) { return item.first != name; });
   }
-  if (weight == graph.zeros.end() || weight->second.empty()) return;
+  const auto weight = zeros.begin();
+  for (const auto& [other, edges] : zeros) {
+    if (edges == weight->second) continue;
+    reject("{}: {} or {} could be the weight, of which 0 means no edge; rename one to weight, or remove them",
+           graph.file, quote(weight->first), quote(other));
+  }
+  if (zeros.empty() || weight->second.empty()) return;
   Ragged<VariableId> kept;
   for (std::size_t e = 0; e < graph.edges.size(); ++e) {
     if (!std::ranges::binary_search(weight->second, e)) kept.push_back(graph.edges[e]);
@@ -50,7 +44,7 @@ VariableId ListedGraph::vertex(std::string_view key, std::size_t line) {
 VariableId ListedGraph::declare_vertex(std::string_view key, std::size_t line) {
   const VariableId v = vertex(key, line);
   is_declared.resize(keys.size());
-  if (is_declared[v]) refuse(line, fmt::format("two vertices have the id {}; change one", quote(key)));
+  if (is_declared[v]) refuse(line, "two vertices have the id {}; change one", quote(key));
   is_declared[v] = true;
   return v;
 }
@@ -72,12 +66,6 @@ std::optional<double> parse_weight(std::string_view text) {
   return word == "true" || word == "false" ? std::optional<double>(word == "true") : std::nullopt;
 }
 
-std::string ListedGraph::place(std::size_t line) const { return fmt::format("{}, line {}", file, line); }
-
-void ListedGraph::refuse(std::size_t line, std::string_view fault) const {
-  throw InputError(fmt::format("{}: {}", place(line), fault));
-}
-
 ListedGraph parse_graph(std::string_view text, const std::string& file, const Header* header) {
   ListedGraph graph;
   graph.file = file;
@@ -93,9 +81,8 @@ ListedGraph parse_graph(std::string_view text, const std::string& file, const He
   } else if (!parse_metis(text, file.ends_with(".graph") || file.ends_with(".metis"), graph)) {
     parse_graph_table(text, header, graph);
   }
-  if (graph.size.value_or(graph.keys.size()) == 0) {
-    throw InputError(fmt::format("{} has no vertices; write one edge a line, such as a,b", file));
-  }
+  if (graph.size.value_or(graph.keys.size()) == 0)
+    reject("{} has no vertices; write one edge a line, such as a,b", file);
   drop_weightless_edges(graph);
   return graph;
 }

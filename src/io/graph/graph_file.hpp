@@ -9,6 +9,7 @@
 #include "io/dataset/header.hpp"
 #include "io/string_pool.hpp"
 #include "io/terms/structure.hpp"
+#include "io/wording.hpp"
 
 // Graph files: edge lists, adjacency matrices, GraphML, DOT, GML, Matrix Market and METIS. Throws InputError.
 namespace hopfit {
@@ -33,8 +34,12 @@ struct ListedGraph {
   void describe_vertex(VariableId v, std::string_view attribute, std::string_view value);
   /// Describes the edge that was added last.
   void describe_edge(std::string_view attribute, std::string_view value);
-  std::string place(std::size_t line) const;
-  [[noreturn]] void refuse(std::size_t line, std::string_view fault) const;
+  std::string place(std::size_t line) const { return fmt::format("{}, line {}", file, line); }
+  template <class... Parts>
+  [[noreturn]] void refuse(std::size_t line, fmt::format_string<const Parts&...> fault,
+                           const Parts&... parts) const {
+    reject("{}: {}", place(line), fmt::format(fault, parts...));
+  }
 };
 
 /// Recognises the format by the content. A data file's `header`, if there is one, settles what an edge list

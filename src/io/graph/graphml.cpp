@@ -1,5 +1,3 @@
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <pugixml.hpp>
 
@@ -7,22 +5,6 @@
 
 namespace hopfit {
 namespace {
-
-// The line of each element, for elements taken in the order of the file.
-class LineCounter {
- public:
-  explicit LineCounter(std::string_view text) : text_(text) {}
-
-  std::size_t at(std::ptrdiff_t offset) {
-    for (; done_ < std::min(offset, std::ssize(text_)); ++done_) line_ += text_[done_] == '\n' ? 1 : 0;
-    return line_;
-  }
-
- private:
-  std::string_view text_;
-  std::ptrdiff_t done_ = 0;
-  std::size_t line_ = 1;
-};
 
 // An element's attributes by name, with their keys' defaults. yEd keeps a vertex's label in its drawing.
 std::map<std::string_view, std::string_view> attributes_of(const pugi::xml_node& element,
@@ -47,24 +29,26 @@ std::map<std::string_view, std::string_view> attributes_of(const pugi::xml_node&
 }  // namespace
 
 void parse_graphml(std::string_view text, ListedGraph& graph) {
-  LineCounter lines(text);
+  // For offsets that ascend.
+  auto line_at = [text, done = std::ptrdiff_t{0}, line = std::size_t{1}](std::ptrdiff_t offset) mutable {
+    for (; done < std::min(offset, std::ssize(text)); ++done) line += text[done] == '\n' ? 1 : 0;
+    return line;
+  };
   pugi::xml_document document;
   const auto parsed =
       document.load_buffer(text.data(), text.size(), pugi::parse_default, pugi::encoding_utf8);
-  if (!parsed)
-    graph.refuse(lines.at(parsed.offset), fmt::format("this is not valid XML: {}", parsed.description()));
+  if (!parsed) graph.refuse(line_at(parsed.offset), "this is not valid XML: {}", parsed.description());
   const pugi::xml_node root = document.child("graphml");
   const pugi::xml_node body = root.child("graph");
   if (!body || !body.next_sibling("graph").empty()) graph.refuse(1, "expected GraphML that holds one graph");
   for (const pugi::xml_node& element : body.children()) {
     const std::string_view kind = element.name();
-    const std::size_t line = lines.at(element.offset_debug());
+    const std::size_t line = line_at(element.offset_debug());
     const auto vertex = [&](const char* attribute) {
       return graph.vertex(element.attribute(attribute).value(), line);
     };
-    if (kind == "hyperedge" || !element.child("graph").empty()) {
+    if (kind == "hyperedge" || !element.child("graph").empty())
       graph.refuse(line, "hyperedges and nested graphs cannot be read; list the terms in a file for --model");
-    }
     if (kind == "edge") {
       graph.edges.push_back({vertex("source"), vertex("target")});
       for (const auto& [name, value] : attributes_of(element, root)) graph.describe_edge(name, value);

@@ -1,14 +1,9 @@
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <set>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_record.hpp"
 #include "io/graph/formats.hpp"
 #include "io/numbers.hpp"
 #include "io/text.hpp"
-#include "io/wording.hpp"
 
 // Matrix Market and METIS. The sizes that their headers claim are only compared with what follows.
 namespace hopfit {
@@ -59,7 +54,7 @@ class NumberLines {
     });
   }
   [[noreturn]] void refuse(std::string_view fault) const {
-    graph_.refuse(std::max<std::size_t>(line_, 1), fault);
+    graph_.refuse(std::max<std::size_t>(line_, 1), "{}", fault);
   }
 
  private:
@@ -105,12 +100,12 @@ void read_metis(NumberLines& lines, ListedGraph& graph) {
   const std::size_t weights = format / 10 % 10 == 0 ? 0 : lines.size() > 3 ? lines.whole(3) : 1;
   const std::size_t first = (format / 100 == 0 ? 0 : 1) + weights;
   std::vector<std::pair<VariableId, VariableId>> up, down;
-  std::set<std::pair<VariableId, VariableId>> weightless;
   for (VariableId v = 0; v < vertices && lines.next(); ++v) {
     for (std::size_t word = first; word < lines.size(); word += format % 10 == 0 ? 1 : 2) {
       const VariableId w = lines.vertex(word, vertices);
-      if (format % 10 != 0 && lines.whole(word + 1) == 0) weightless.emplace(std::minmax(v, w));
       (v < w ? up : down).emplace_back(std::minmax(v, w));
+      if (v < w) graph.edges.push_back({v, w});
+      if (v < w && format % 10 != 0 && lines.whole(word + 1) == 0) graph.describe_edge("weight", "0");
     }
   }
   std::ranges::sort(up);
@@ -120,10 +115,6 @@ void read_metis(NumberLines& lines, ListedGraph& graph) {
         fmt::format("a METIS file has one line for each of its {} vertices, and lists each of its {} "
                     "edges at both ends; if this is an edge list, name it .txt or .csv",
                     vertices, edges));
-  }
-  for (const auto& [v, w] : up) {
-    graph.edges.push_back({v, w});
-    if (weightless.contains({v, w})) graph.describe_edge("weight", "0");
   }
   graph.size = vertices;
 }
@@ -144,18 +135,18 @@ void parse_matrix_market(std::string_view text, ListedGraph& graph) {
              says("general") ? std::nullopt : std::optional<std::size_t>(says("skew") ? 1 : 0), graph);
 }
 
-bool parse_metis(std::string_view text, bool certain, ListedGraph& graph) {
+bool parse_metis(std::string_view text, bool certain, ListedGraph& graph) try {
   const std::string_view start = trim(text);
   if (start.empty() || std::string_view("%123456789").find(start[0]) == std::string_view::npos) return false;
-  try {
-    NumberLines lines(text, graph);
-    read_metis(lines, graph);
-  } catch (const InputError&) {
-    if (certain) throw;
-    return false;
-  }
-  if (!certain && graph.edges.empty()) graph.size.reset();  // such as the one edge "1 0"
-  return graph.size.has_value();
+  ListedGraph found = graph;
+  NumberLines lines(text, found);
+  read_metis(lines, found);
+  if (!certain && found.edges.empty()) return false;  // such as the one edge "1 0"
+  graph = std::move(found);
+  return true;
+} catch (const InputError&) {
+  if (certain) throw;
+  return false;
 }
 
 }  // namespace hopfit

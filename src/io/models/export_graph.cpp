@@ -1,11 +1,10 @@
-#include <fmt/core.h>
 
 #include <pugixml.hpp>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/file/output_file.hpp"
 #include "io/models/exports.hpp"
+#include "io/wording.hpp"
 #include "model/edges.hpp"
 
 namespace hopfit {
@@ -90,11 +89,9 @@ void write_dot(const Model& model, const std::filesystem::path& path) {
 void write_weight_matrix(const Model& model, const std::filesystem::path& path) {
   constexpr std::size_t kLargestMatrix = 20'000;
   const std::size_t size = model.variables.size();
-  if (size > kLargestMatrix) {
-    throw InputError(
-        fmt::format("a weight matrix is limited to {} variables, and the model has {}; use its edges.csv",
-                    kLargestMatrix, size));
-  }
+  if (size > kLargestMatrix)
+    reject("a weight matrix is limited to {} variables, and the model has {}; use its edges.csv",
+           kLargestMatrix, size);
   const std::vector<EdgeStrength> edges = edge_strengths(model);
   const auto around = Ragged<std::pair<VariableId, double>>::grouped(size, [&](const auto& add) {
     for (const EdgeStrength& edge : edges) {

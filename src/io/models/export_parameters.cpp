@@ -1,8 +1,6 @@
-#include <fmt/core.h>
 
 #include <cmath>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/csv/escape.hpp"
 #include "io/file/output_file.hpp"
@@ -26,9 +24,8 @@ std::string cell_label(const Model& model, TermId term, std::size_t cell) {
 // Calls format(csv, term, its sum-to-zero table) for every term.
 template <class Format>
 void write_term_tables(const Model& model, const std::filesystem::path& path, const Format& format) {
-  if (!model.impossible.empty()) {
-    throw InputError("the model has impossible cells, which no finite parameters express; export it as .uai");
-  }
+  if (!model.impossible.empty())
+    reject("the model has impossible cells, which no finite parameters express; export it as .uai");
   std::vector<double> centred = model.parameters;
   centre(model.terms, uniform_frequencies(model.terms), centred);
   write_csv(path, "term,levels,estimate", model.terms.size(),
@@ -56,8 +53,8 @@ void write_sum_to_zero(const Model& model, const std::filesystem::path& path) {
 void write_spin_coding(const Model& model, const std::filesystem::path& path) {
   for (const Variable& variable : model.variables) {
     if (variable.levels.size() <= 2) continue;
-    throw InputError(fmt::format("spin coding needs two levels, and {} has {}; use --format sum-to-zero",
-                                 quote(variable.name), variable.levels.size()));
+    reject("spin coding needs two levels, and {} has {}; use --format sum-to-zero", quote(variable.name),
+           variable.levels.size());
   }
   write_term_tables(model, path, [&](CsvText& csv, TermId term, std::span<const double> table) {
     csv.text(escaped_term(model.variables, model.terms[term]))

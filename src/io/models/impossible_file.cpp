@@ -1,13 +1,10 @@
 #include "io/models/impossible_file.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/dataset/header.hpp"
@@ -29,10 +26,10 @@ std::map<VariableId, std::size_t> impossible_columns(const CsvTable& table,
     if (name.empty()) continue;  // row numbers
     const auto v = model.find(name);
     if (!v)
-      throw InputError(fmt::format("{}: its header must name the model's variables, and {} is not one{}",
-                                   table.file(), quote(name), suggest(name, model.names())));
+      reject("{}: its header must name the model's variables, and {} is not one{}", table.file(), quote(name),
+             suggest(name, model.names()));
     if (!columns.emplace(*v, c).second)
-      throw InputError(fmt::format("{}: two columns are named {}; keep one", table.file(), quote(name)));
+      reject("{}: two columns are named {}; keep one", table.file(), quote(name));
   }
   return columns;
 }
@@ -55,13 +52,11 @@ std::pair<std::vector<VariableId>, std::size_t> impossible_cell(
     cell = cell * levels.size() + *level;
     cells *= levels.size();
     if (cells > kMostCells)
-      throw InputError(
-          fmt::format("{}: the table of this row's variables has over {} cells; name fewer of them",
-                      table.place(), kMostCells));
+      reject("{}: the table of this row's variables has over {} cells; name fewer of them", table.place(),
+             kMostCells);
   }
   if (set.empty())
-    throw InputError(fmt::format(
-        "{}: this row rules out every cell; give the level of a variable that varies", table.place()));
+    reject("{}: this row rules out every cell; give the level of a variable that varies", table.place());
   return {set, cell};
 }
 
@@ -75,9 +70,7 @@ std::vector<ImpossibleCells> read_impossible_cells(TextInput input, std::span<co
     const auto [set, cell] = impossible_cell(table, columns, variables);
     found[set].insert(cell);
   }
-  if (found.empty())
-    throw InputError(
-        fmt::format("{} lists no cell; give one a row, below a header of variables", table.file()));
+  if (found.empty()) reject("{} lists no cell; give one a row, below a header of variables", table.file());
   std::vector<ImpossibleCells> impossible;
   impossible.reserve(found.size());
   for (const auto& [set, cells] : found) impossible.push_back({set, {cells.begin(), cells.end()}});

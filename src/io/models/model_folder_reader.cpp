@@ -1,11 +1,9 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/escape.hpp"
 #include "io/json.hpp"
@@ -22,8 +20,10 @@ namespace {
 
 constexpr double kNoError = std::numeric_limits<double>::quiet_NaN();
 
-[[noreturn]] void refuse_row(const CsvTable& table, std::string_view fault) {
-  throw InputError(fmt::format("{}: {}", table.place(), fault));
+template <class... Parts>
+[[noreturn]] void refuse_row(const CsvTable& table, fmt::format_string<const Parts&...> fault,
+                             const Parts&... parts) {
+  reject("{}: {}", table.place(), fmt::format(fault, parts...));
 }
 
 struct NamedVariables {
@@ -44,13 +44,12 @@ NamedVariables read_variables(CsvTable table) {
     if (is_new) variables.list.push_back({std::move(name), {}});
     if (is_new && level.empty()) continue;  // a variable that was never observed
     auto& levels = variables.list[v].levels;
-    if (level.empty() || std::ranges::count(levels, level) > 0) {
-      refuse_row(table, fmt::format("the level {} is empty or repeated; list each level once", quote(level)));
-    }
-    if (levels.size() == kMaxLevels) refuse_row(table, fmt::format("the limit is {} levels", kMaxLevels));
+    if (level.empty() || std::ranges::count(levels, level) > 0)
+      refuse_row(table, "the level {} is empty or repeated; list each level once", quote(level));
+    if (levels.size() == kMaxLevels) refuse_row(table, "the limit is {} levels", kMaxLevels);
     levels.push_back(std::move(level));
   }
-  if (variables.list.empty()) throw InputError(fmt::format("{} lists no variables", table.file()));
+  if (variables.list.empty()) reject("{} lists no variables", table.file());
   return variables;
 }
 
@@ -87,10 +86,9 @@ class ParameterRows {
     for (std::size_t row = 0; row < terms_.size(); ++row) {
       term = find_near(model.terms, terms_[row], term);
       const std::size_t p = model.terms.parameter_at(term, levels_[row]);
-      if (is_set[p]) {
-        throw InputError(fmt::format("{}, line {}: an earlier line gives this parameter; keep one of them",
-                                     table_.file(), values_[row].line));
-      }
+      if (is_set[p])
+        reject("{}, line {}: an earlier line gives this parameter; keep one of them", table_.file(),
+               values_[row].line);
       is_set[p] = true;
       model.parameters[p] = values_[row].estimate;
       if (error_column_) model.std_errors[p] = values_[row].std_error;
@@ -117,12 +115,11 @@ class ParameterRows {
   void read_row() {
     split_escaped(table_.cells()[term_column_], names_);
     split_escaped(table_.cells()[levels_column_], labels_);
-    if (names_.size() != labels_.size() || names_.size() > kMaxTermSize) {
+    if (names_.size() != labels_.size() || names_.size() > kMaxTermSize)
       refuse_row(table_,
-                 fmt::format("give one level for each of the term's variables (at most {}), joined by "
-                             "colons, and write a colon within a name as \\:",
-                             kMaxTermSize));
-    }
+                 "give one level for each of the term's variables (at most {}), joined by "
+                 "colons, and write a colon within a name as \\:",
+                 kMaxTermSize);
     cell_.clear();
     for (std::size_t i = 0; i < names_.size(); ++i) cell_.push_back(look_up(names_[i], labels_[i]));
     std::ranges::sort(cell_);
@@ -140,27 +137,24 @@ class ParameterRows {
   std::pair<VariableId, Level> look_up(const std::string& name, const std::string& label) const {
     auto v = variables_.names.find(name);
     if (!v) v = variables_.names.find(trim(name));
-    if (!v) refuse_row(table_, fmt::format("variables.csv has no variable {}", quote(name)));
+    if (!v) refuse_row(table_, "variables.csv has no variable {}", quote(name));
     const auto& levels = variables_.list[*v].levels;
     auto level = std::ranges::find(levels, label);
     if (level == levels.end()) level = std::ranges::find(levels, trim(label));
-    if (level == levels.end()) {
+    if (level == levels.end())
+      refuse_row(table_, "{} has no level {}{}", quote(name), quote(label), suggest(label, levels));
+    if (level == levels.begin())
       refuse_row(table_,
-                 fmt::format("{} has no level {}{}", quote(name), quote(label), suggest(label, levels)));
-    }
-    if (level == levels.begin()) {
-      refuse_row(table_,
-                 fmt::format("{} is the baseline of {}, so it has no parameter; remove the row, or put "
-                             "another level first in variables.csv",
-                             quote(label), quote(name)));
-    }
+                 "{} is the baseline of {}, so it has no parameter; remove the row, or put "
+                 "another level first in variables.csv",
+                 quote(label), quote(name));
     return {*v, static_cast<Level>(level - levels.begin())};
   }
 
   double number(std::size_t column) const {
     const std::string_view cell = table_.cells()[column];
     if (const auto value = parse_decimal(cell, table_.layout().delimiter)) return *value;
-    refuse_row(table_, fmt::format("the {} {} is not a finite number", table_.names()[column], quote(cell)));
+    refuse_row(table_, "the {} {} is not a finite number", table_.names()[column], quote(cell));
   }
 
   double std_error() const {
@@ -174,22 +168,18 @@ class ParameterRows {
     if (!status_column_ || table_.cells()[*status_column_].empty()) return Status::kOk;
     const std::string_view cell = table_.cells()[*status_column_];
     const auto* name = std::ranges::find(kStatusNames, cell);
-    if (name == std::end(kStatusNames)) refuse_row(table_, fmt::format("{} is not a status", quote(cell)));
+    if (name == std::end(kStatusNames)) refuse_row(table_, "{} is not a status", quote(cell));
     return static_cast<Status>(name - std::begin(kStatusNames));
   }
 
   const CsvTable& table_;
   const NamedVariables& variables_;
-  std::size_t term_column_;
-  std::size_t levels_column_;
-  std::size_t estimate_column_;
-  std::optional<std::size_t> error_column_;
-  std::optional<std::size_t> status_column_;
+  std::size_t term_column_, levels_column_, estimate_column_;
+  std::optional<std::size_t> error_column_, status_column_;
   Ragged<VariableId> terms_;
   Ragged<Level> levels_;
   std::vector<Values> values_;
-  std::vector<std::string> names_;
-  std::vector<std::string> labels_;
+  std::vector<std::string> names_, labels_;
   std::vector<std::pair<VariableId, Level>> cell_;
 };
 
@@ -208,14 +198,12 @@ Model read_model_tables(TextInput variables_file, TextInput parameters_file, std
 }
 
 Model read_model_folder(const std::filesystem::path& folder, std::size_t* listed) {
-  if (!std::filesystem::exists(folder / "variables.csv")) {
-    throw InputError(fmt::format("{} is not a model folder: it has no variables.csv", folder.string()));
-  }
+  if (!std::filesystem::exists(folder / "variables.csv"))
+    reject("{} is not a model folder: it has no variables.csv", folder.string());
   const Json run = exists(folder / "run.json") ? Json::read(folder / "run.json") : Json();
-  if (run["format"].is_number() && run["format"].number() > kModelFolderFormat) {
-    throw InputError(fmt::format("{} has format {}, and this hopfit reads format {}; use a later hopfit",
-                                 folder.string(), run["format"].number(), kModelFolderFormat));
-  }
+  if (run["format"].is_number() && run["format"].number() > kModelFolderFormat)
+    reject("{} has format {}, and this hopfit reads format {}; use a later hopfit", folder.string(),
+           run["format"].number(), kModelFolderFormat);
   Model model =
       read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"), listed);
   if (std::filesystem::exists(folder / kImpossibleFile))

@@ -1,10 +1,8 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 
-#include "hopfit/error.hpp"
 #include "io/models/uai.hpp"
 #include "io/numbers.hpp"
 #include "io/wording.hpp"
@@ -18,9 +16,10 @@ class UaiTokens {
  public:
   UaiTokens(std::string_view text, std::string_view source) : text_(text), source_(source) {}
 
-  [[noreturn]] void refuse(std::string_view problem) const {
-    const auto line = std::ranges::count(text_.substr(0, at_), '\n') + 1;
-    throw InputError(fmt::format("{}, line {}: {}", source_, line, problem));
+  template <class... Parts>
+  [[noreturn]] void refuse(fmt::format_string<const Parts&...> fault, const Parts&... parts) const {
+    reject("{}, line {}: {}", source_, std::ranges::count(text_.substr(0, at_), '\n') + 1,
+           fmt::format(fault, parts...));
   }
 
   /// Empty at the end. Comments run from # or a lone c to the end of the line.
@@ -65,8 +64,7 @@ class UaiTokens {
   }
 
   [[noreturn]] void expected(std::string_view what, std::string_view found) const {
-    refuse(
-        fmt::format("expected {}, but found {}", what, found.empty() ? "the end of the file" : quote(found)));
+    refuse("expected {}, but found {}", what, found.empty() ? "the end of the file" : quote(found));
   }
 
  private:
@@ -82,7 +80,7 @@ void read_uai_scope(UaiTokens& tokens, Factors& factors) {
   for (auto v = scope.begin(); v != scope.end(); ++v) {
     *v = static_cast<VariableId>(tokens.whole("a variable", 0, factors.levels.size() - 1));
     if (std::find(scope.begin(), v, *v) != v)
-      tokens.refuse(fmt::format("a scope lists variable {} twice; list it once", *v));
+      tokens.refuse("a scope lists variable {} twice; list it once", *v);
   }
   factors.scopes.push_back(scope);
 }
@@ -94,22 +92,21 @@ void read_uai_table(UaiTokens& tokens, std::size_t f, bool is_bayes, Factors& fa
   for (const VariableId v : factors.scopes[f]) {
     cells *= row = factors.levels[v];
     if (cells > kMaxParameters)
-      tokens.refuse(fmt::format("a table has more than {} cells, which is the limit", kMaxParameters));
+      tokens.refuse("a table has more than {} cells, which is the limit", kMaxParameters);
   }
   tokens.whole("the table's number of cells", cells, cells);
   for (double sum = 0; cells-- > 0;) {
     const double potential = tokens.potential();
     factors.logs.add(std::log(potential));
     sum += potential;
-    if (cells == 0 && sum == 0 && !is_bayes)
-      tokens.refuse(fmt::format("table {} has only zeros, so it allows no state; correct it", f + 1));
-    if (!is_bayes || cells % row != 0 ||
-        std::abs(std::exchange(sum, 0) - 1) <= kRounding * std::min<double>(row, 20))
-      continue;
-    tokens.refuse(fmt::format(
-        "a row of table {} does not sum to 1, as a BAYES file's must; list each table with its child last "
-        "and changing fastest, or write MARKOV for BAYES to take the numbers as they are",
-        f + 1));
+    if (is_bayes && cells % row == 0 &&
+        std::abs(std::exchange(sum, 0) - 1) > kRounding * std::min(1.0 * row, 20.0))
+      tokens.refuse(
+          "a row of table {} does not sum to 1, as a BAYES file's must; put the child last and let it change "
+          "fastest, or write MARKOV for BAYES to take the numbers as they are",
+          f + 1);
+    if (!is_bayes && cells == 0 && sum == 0)
+      tokens.refuse("table {} has only zeros, so it allows no state; correct it", f + 1);
   }
   factors.logs.end_list();
 }
@@ -132,7 +129,7 @@ std::vector<Level> read_uai_sample(UaiTokens& tokens, const TermSet& terms) {
     const auto level =
         static_cast<Level>(tokens.whole(fmt::format("a level of variable {}", v), 0, terms.levels(v) - 1));
     if (evidence[v] != kMissingLevel && evidence[v] != level)
-      tokens.refuse(fmt::format("variable {} is given two levels; keep one", v));
+      tokens.refuse("variable {} is given two levels; keep one", v);
     evidence[v] = level;
   }
   return evidence;

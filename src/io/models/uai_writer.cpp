@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "hopfit/error.hpp"
 #include "io/file/output_file.hpp"
 #include "io/models/uai.hpp"
+#include "io/wording.hpp"
 #include "model/factors.hpp"
 #include "model/graph.hpp"
 
@@ -19,10 +19,8 @@ void append_potential(std::string& text, double log) {
     text += " 0.0";
     return;
   }
-  if (std::abs(log) > 700) {
-    throw InputError(fmt::format(
-        "the UAI format cannot hold this model's potential of e^{:.0f}; refit with --ridge", log));
-  }
+  if (std::abs(log) > 700)
+    reject("the UAI format cannot hold this model's potential of e^{:.0f}; refit with --ridge", log);
   const int decimals = std::max(16 - static_cast<int>(std::floor(log / std::log(10))), 1);
   fmt::format_to(std::back_inserter(text), " {:.{}f}", std::exp(log), decimals);
 }

@@ -1,14 +1,10 @@
-#include "io/packed/packed_data_file.hpp"
-
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "io/dataset/column_patterns.hpp"
 #include "io/fingerprint.hpp"
 #include "io/numbers.hpp"
 #include "io/packed/reader.hpp"
+#include "io/table/csv_data.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
 
@@ -32,8 +28,7 @@ class SelectedColumns final : public ColumnSource {
 };
 
 [[noreturn]] void refuse_option(const DataOptions& options, std::string_view option) {
-  throw InputError(fmt::format("{} cannot change how {} was packed; give it to 'hopfit pack' instead", option,
-                               options.path));
+  reject("{} cannot change how {} was packed; give it to 'hopfit pack' instead", option, options.path);
 }
 
 /// The stored counts and weights stand after the variables, as columns that the options name.
@@ -111,11 +106,9 @@ class PackedDataFile final : public DataFile {
     std::vector<double> numbers;
     for (const Level level : packed_.data.source->load({&column, 1}).unpack(0)) {
       const double number = level < of_level.size() ? of_level[level].value_or(-1) : -1;
-      if (number < 0 || (whole && number != std::floor(number))) {
-        throw InputError(fmt::format("{}, column {}: {} must be a {}number that is not negative",
-                                     place(numbers.size()), quote(variable.name),
-                                     whole ? "a count" : "a weight", whole ? "whole " : ""));
-      }
+      if (number < 0 || (whole && number != std::floor(number)))
+        reject("{}, column {}: {} must be a {}number that is not negative", place(numbers.size()),
+               quote(variable.name), whole ? "a count" : "a weight", whole ? "whole " : "");
       numbers.push_back(number);
     }
     return numbers;
@@ -127,8 +120,9 @@ class PackedDataFile final : public DataFile {
 
 }  // namespace
 
-std::unique_ptr<DataFile> open_packed_data(const DataOptions& options) {
-  return std::make_unique<PackedDataFile>(options);
+std::unique_ptr<DataFile> open_data(const DataOptions& options) {
+  if (is_packed_file(options.path)) return std::make_unique<PackedDataFile>(options);
+  return std::make_unique<CsvData>(TextInput(options), options);
 }
 
 }  // namespace hopfit

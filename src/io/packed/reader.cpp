@@ -1,12 +1,11 @@
 #include "io/packed/reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
 #include "io/file/binary_file.hpp"
 #include "io/fingerprint.hpp"
+#include "io/wording.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {
@@ -17,8 +16,7 @@ constexpr std::size_t kLongestRead = std::size_t{1} << 18;
 constexpr std::uint64_t kMaxPackedRows = std::uint64_t{1} << 40;
 
 [[noreturn]] void refuse_packed(const BinaryFile& file, std::string_view fault) {
-  throw InputError(
-      fmt::format("{} is damaged or cut short ({}); copy it or pack it again", file.path().string(), fault));
+  reject("{} is damaged or cut short ({}); copy it or pack it again", file.path().string(), fault);
 }
 
 BinaryFile open_to_read(const std::filesystem::path& path) try {
@@ -30,11 +28,9 @@ BinaryFile open_to_read(const std::filesystem::path& path) try {
 PackedHead read_packed_head(const BinaryFile& file) {
   if (file.size() < sizeof(PackedHead)) refuse_packed(file, "it has no head");
   const auto head = from_bytes<PackedHead>(file.read(0, sizeof(PackedHead)));
-  if (head.version != kPackedVersion) {
-    throw InputError(
-        fmt::format("{} is a packed file of version {}, and this hopfit reads version {}; pack it again",
-                    file.path().string(), head.version, kPackedVersion));
-  }
+  if (head.version != kPackedVersion)
+    reject("{} is a packed file of version {}, and this hopfit reads version {}; pack it again",
+           file.path().string(), head.version, kPackedVersion);
   if (head.index_offset < sizeof head || head.index_offset > file.size())
     refuse_packed(file, "it has no index");
   return head;

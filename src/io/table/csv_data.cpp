@@ -1,15 +1,10 @@
 #include "io/table/csv_data.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <filesystem>
 
-#include "hopfit/error.hpp"
 #include "io/fingerprint.hpp"
 #include "io/table/table_checks.hpp"
-#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -23,6 +18,23 @@ double observations_in(const RowBlock& block) {
     if (survey.empty() || survey[row] > 0) total += counts.empty() ? 1 : counts[row];
   }
   return total;
+}
+
+void note_layout(const Reading& reading, const RowReader& reader) {
+  const auto& [table, header, plan, rules, options, notes] = reading;
+  if (const std::size_t titles = table.layout().title_records; titles > 0)
+    reading.note("Skipped {} above the table.", counted(titles, "title line"));
+  if (const std::size_t rows = table.empty_rows(); rows > 0)
+    reading.note("{} {} of empty cells.", table.keeps_empty_rows() ? "Kept" : "Skipped",
+                 counted(rows, "row"));
+  std::string unnamed;
+  for (const ColumnId c : plan.unnamed) {
+    if (!std::ranges::binary_search(reader.blank(), c)) unnamed += fmt::format(", {}", c + 1);
+  }
+  if (!unnamed.empty())
+    reading.note("Columns left out, since they have no name: number {}.", unnamed.substr(2));
+  if (plan.count && options.count.empty())
+    reading.note("Column {} was taken as the count of each row.", quote(header.names()[*plan.count]));
 }
 
 }  // namespace
@@ -44,22 +56,23 @@ LoadedData CsvData::read(std::span<const ColumnId> columns, const ReadRules& rul
 }
 
 RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows) {
-  if (columns.empty()) throw InputError(fmt::format("{}: no column is left to be a variable", table_.file()));
+  if (columns.empty()) reject("{}: no column is left to be a variable", table_.file());
   header_.require_distinct(columns);
-  RowPlan plan{{columns.begin(), columns.end()},
-               header_.count_column(columns),
-               header_.weights_column(),
-               header_.unnamed()};
-  check_for_hidden_counts(table_, header_, plan, rules);
+  const RowPlan plan{{columns.begin(), columns.end()},
+                     header_.count_column(columns),
+                     header_.weights_column(),
+                     header_.unnamed()};
+  const Reading reading{table_, header_, plan, rules, options_, notes_};
+  check_counts(reading);
   if ((rules.keep_empty_rows || !options_.empty.empty()) && !plan.count && !plan.weights)
     table_.keep_empty_rows();
-  RowReader& reader = reader_.emplace(table_, std::move(plan));
+  RowReader& reader = reader_.emplace(table_, plan);
 
   RowBlock first = reader.read(block_rows);
   rows_ = first.labels.rows();
-  if (rows_ == 0) throw InputError(fmt::format("{} has a header and no rows of data", table_.file()));
+  if (rows_ == 0) reject("{} has a header and no rows of data", table_.file());
   Ragged<LabelId> labels = first.labels.labels(reader.pool().size(), {});
-  notes_ = check_rows(table_, header_, reader, first, labels, rules, options_);
+  check_rows(reading, reader, first, labels);
   double observations = observations_in(first);
   for (std::size_t got = rows_; got == block_rows; rows_ += got) {
     const RowBlock block = reader.read(block_rows);
@@ -67,31 +80,13 @@ RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules
     observations += observations_in(block);
     got = block.labels.rows();
   }
-  if (observations == 0) throw InputError(fmt::format("{}: every row's count or weight is 0", table_.file()));
+  if (observations == 0) reject("{}: every row's count or weight is 0", table_.file());
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), [&](ColumnId c) { return header_.names()[c]; });
   codebook_.emplace(labels, reader.pool(), std::move(names), table_.file(), options_);
-  std::ranges::move(check_levels(*codebook_, header_, columns, observations, rules, options_),
-                    std::back_inserter(notes_));
-  note_layout();
+  check_levels(reading, *codebook_, observations);
+  note_layout(reading, reader);
   return first;
-}
-
-void CsvData::note_layout() {
-  if (const std::size_t titles = table_.layout().title_records; titles > 0)
-    notes_.push_back(fmt::format("Skipped {} above the table.", counted(titles, "title line")));
-  if (const std::size_t rows = table_.empty_rows(); rows > 0)
-    notes_.push_back(fmt::format("{} {} of empty cells.", table_.keeps_empty_rows() ? "Kept" : "Skipped",
-                                 counted(rows, "row")));
-  std::vector<ColumnId> unnamed;
-  std::ranges::set_difference(reader_->plan().unnamed, reader_->blank(), std::back_inserter(unnamed));
-  for (ColumnId& c : unnamed) ++c;
-  if (!unnamed.empty())
-    notes_.push_back(fmt::format("Columns left out, since they have no name in the header: number {}.",
-                                 fmt::join(unnamed, ", ")));
-  if (const auto count = reader_->plan().count; count && options_.count.empty())
-    notes_.push_back(
-        fmt::format("Column {} was taken as the count of each row.", quote(header_.names()[*count])));
 }
 
 std::string CsvData::place(std::size_t row) const {
@@ -99,9 +94,8 @@ std::string CsvData::place(std::size_t row) const {
 }
 
 DataOutline CsvData::outline(std::span<const ColumnId> columns, std::size_t block_rows) {
-  if (!std::filesystem::is_regular_file(options_.path)) {
-    throw InputError(fmt::format("{} cannot be read twice; save it to a file first", table_.file()));
-  }
+  if (!std::filesystem::is_regular_file(options_.path))
+    reject("{} cannot be read twice; save it to a file first", table_.file());
   scan(columns, {}, block_rows);
   return {codebook_->variables(), rows_, notes_};
 }

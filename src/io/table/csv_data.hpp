@@ -37,7 +37,6 @@ class CsvData final : public DataFile {
  private:
   /// Reads all rows, makes the codebook, and returns the first block.
   RowBlock scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows);
-  void note_layout();
 
   DataOptions options_;
   CsvTable table_;

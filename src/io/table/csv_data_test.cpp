@@ -5,7 +5,6 @@
 
 #include <random>
 
-#include "io/dataset/relevel.hpp"
 #include "testing/temp_folder.hpp"
 #include "testing/text_files.hpp"
 #include "testing/vector_widths.hpp"
@@ -178,25 +177,6 @@ TEST(CsvData, ChoosesColumnsByNameRangeAndGlob) {
   EXPECT_THAT(chosen({"a1-a-3,z"}, {}), ElementsAre(1, 2, 3, 5));
   EXPECT_THAT(chosen({}, {"3-5"}), ElementsAre(1, 5));
   EXPECT_THAT(testing::refusal([&] { chosen({"zz"}, {}); }), HasSubstr("did you mean 'z'"));
-}
-
-TEST(CsvData, ChoosesBaselinesAndConformsToAModel) {
-  DataOptions options;
-  CsvData file(TextInput("data.csv", "a,b\n1.0,x\n\n2,NA\n3,z\n"), options);
-  Dataset data = file.read(file.header().offered(), {}).data;
-  const LabelTable rows = labels_of(data);
-  options.baselines = {"a=3.0"};
-  choose_baselines(data, options);
-  EXPECT_THAT(data.variables[0].levels, ElementsAre("3", "1", "2"));
-  EXPECT_EQ(labels_of(data), rows);
-  std::vector<Variable> model{{"b", {"z", "y", "x"}}, {"a", {"0", "1", "2", "3", "4"}}};
-  EXPECT_EQ(labels_of(conform(data, model, {1, 0}, file, options)),
-            (LabelTable{{"x", "1"}, {"?", "2"}, {"z", "3"}}));
-  model[0].levels[0] = "w";
-  EXPECT_THAT(testing::refusal([&] {
-                conform(data, model, {1, 0}, file, options);
-              }),
-              HasSubstr("line 5 (row 3), column 'b': the model has no level 'z'"));
 }
 
 // Most rows have one-character cells, and some have holes, so that every path is taken.

@@ -1,15 +1,12 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "hopfit/error.hpp"
 #include "io/numbers.hpp"
 #include "io/table/table_checks.hpp"
 #include "io/text.hpp"
-#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -32,28 +29,30 @@ bool suggests_counts(std::string_view name) {
   return std::ranges::find(kNames, fold_case(name)) != std::end(kNames);
 }
 
-// Numbers of at least 0 that neither number the rows nor are all 0 or 1.
-bool could_be_counts(FirstRows rows, ColumnId column, std::string_view name) {
+// A column's values, if all are whole numbers of at least 0.
+std::vector<double> whole_values(FirstRows rows, ColumnId column) {
   std::vector<double> values;
   for (const Record& row : rows) {
-    const auto value = parse_local_number(trim(row.cells[column]));
-    if (!value || *value < 0 || *value != std::floor(*value)) return false;
-    values.push_back(*value);
+    values.push_back(parse_local_number(trim(row.cells[column])).value_or(-1));
+    if (values.back() < 0 || values.back() != std::floor(values.back())) return {};
   }
-  const bool numbers_rows =
-      std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; }) == values.end();
-  const bool is_identifier = fold_case(name) == "id" || fold_case(name).ends_with("_id");
-  return std::ranges::max(values) > 1 && !is_identifier && (!numbers_rows || suggests_counts(name));
+  return values;
+}
+
+// They neither number the rows nor are all 0 or 1.
+bool could_be_counts(const std::vector<double>& values, std::string_view name) {
+  const auto jump = std::ranges::adjacent_find(values, [](double a, double b) { return b != a + 1; });
+  if (values.empty() || fold_case(name) == "id" || fold_case(name).ends_with("_id")) return false;
+  return std::ranges::max(values) > 1 && (jump != values.end() || suggests_counts(name));
 }
 
 // The counts of a sparse table without its zeros: 1 is the commonest, and the large ones are scattered.
-bool has_shape_of_counts(FirstRows rows, ColumnId column) {
+bool has_shape_of_counts(const std::vector<double>& values) {
   std::map<double, std::size_t> rows_with;
-  for (const Record& row : rows) ++rows_with[parse_local_number(trim(row.cells[column])).value_or(0)];
-  const auto commonest =
-      std::ranges::max_element(rows_with, {}, [](const auto& item) { return item.second; });
-  return commonest == rows_with.begin() && commonest->first == 1 &&
-         rows_with.rbegin()->first > static_cast<double>(rows_with.size() + 1);
+  for (const double value : values) ++rows_with[value];
+  const auto commonest = std::ranges::max_element(rows_with, {}, [](auto& item) { return item.second; });
+  return std::ranges::min(values) == 1 && commonest->first == 1 &&
+         std::ranges::max(values) > rows_with.size() + 1.0;
 }
 
 bool rows_are_distinct(FirstRows rows, std::span<const ColumnId> columns) {
@@ -81,14 +80,14 @@ double expected_repeats(FirstRows rows, std::span<const ColumnId> columns) {
 
 // A table of cells lists each combination once. Individuals do so with a chance of about
 // exp(-expected_repeats). The table may have more dimensions than the model uses, so the columns left out are
-// added one by one. Any rows become distinct that way,
-// so it takes the repeats of a nearly full table to show anything.
+// added one by one. Any rows become distinct that way, so it then takes the repeats of a nearly full table.
 bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::vector<ColumnId> others,
                  ColumnId counts, std::string_view name) {
   const bool is_all_that_is_left = others == std::vector{counts};
   std::erase(dimensions, counts);
   std::erase_if(others, [&](ColumnId c) { return c == counts || rows_are_distinct(rows, {&c, 1}); });
-  const bool ends_with_counts = counts + 1 == rows[0].cells.size() && has_shape_of_counts(rows, counts);
+  const bool ends_with_counts =
+      counts + 1 == rows[0].cells.size() && has_shape_of_counts(whole_values(rows, counts));
   const double convincing = ends_with_counts ? 0.5 : std::min(static_cast<double>(rows.size()) / 4, 12.0);
   double least_repeats = is_all_that_is_left ? 0.5 : convincing;
   if (suggests_counts(name) || (ends_with_counts && is_all_that_is_left)) least_repeats = 0;
@@ -102,31 +101,24 @@ bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::vector<C
   return false;
 }
 
-// A two-way table has its counts in several columns, and few of them are equal. The first column may hold
-// labels.
-bool is_cross_table(FirstRows rows, std::span<const ColumnId> columns) {
-  if (!parse_whole(trim(rows[0].cells[columns[0]]))) columns = columns.subspan(1);
-  std::set<std::uint64_t> values;
-  for (const Record& row : rows) {
-    for (const ColumnId c : columns) {
-      const auto value = parse_whole(trim(row.cells[c]));
-      if (!value) return false;
-      values.insert(*value);
-    }
-  }
-  const std::size_t cells = rows.size() * columns.size();
-  return columns.size() > 1 && 3 * values.size() > 2 * cells && *values.rbegin() > cells;
-}
-
+// A two-way table has counts, of which few are equal, in all its columns but perhaps the first.
 void check_for_cross_table(const CsvTable& table, std::span<const ColumnId> columns) {
   constexpr std::size_t kLargestSide = 30;
-  if (columns.size() > kLargestSide) return;
-  const std::vector<Record> rows = full_rows(table, kLargestSide + 1);
-  if (rows.size() < 2 || rows.size() > kLargestSide || !is_cross_table(rows, columns)) return;
-  throw InputError(fmt::format(
+  const std::vector<Record> rows = full_rows(table, columns.size() > kLargestSide ? 0 : kLargestSide + 1);
+  if (rows.size() < 2 || rows.size() > kLargestSide) return;
+  if (!parse_whole(trim(rows[0].cells[columns[0]]))) columns = columns.subspan(1);
+  std::set<double> distinct;
+  for (const ColumnId c : columns) {
+    const std::vector<double> values = whole_values(rows, c);
+    if (values.empty()) return;
+    distinct.insert(values.begin(), values.end());
+  }
+  const std::size_t cells = rows.size() * columns.size();
+  if (columns.size() < 2 || 3 * distinct.size() <= 2 * cells || *distinct.rbegin() <= cells) return;
+  reject(
       "{}: hardly a number comes twice, so this looks like a two-way table of counts; give one row a cell, "
       "with its two labels and a column named count, as R's as.data.frame(table) does",
-      table.file()));
+      table.file());
 }
 
 // Percentages and running totals describe a cell, which the columns in front of the counts already name.
@@ -144,41 +136,43 @@ void check_for_shares(const CsvTable& table, const Header& header, const RowPlan
       remedy += " --drop " + shell_word(header.names()[c]);
   }
   if (remedy.empty()) return;
-  throw InputError(
-      fmt::format("{}: the numbers that follow the counts look like percentages or totals of the cells; "
-                  "give{} if they are, and otherwise list the variables with --columns",
-                  header.file(), remedy));
+  reject(
+      "{}: the numbers that follow the counts look like percentages or totals of the cells; "
+      "give{} if they are, and otherwise list the variables with --columns",
+      header.file(), remedy);
 }
 
 }  // namespace
 
-void check_for_hidden_counts(const CsvTable& table, const Header& header, const RowPlan& plan,
-                             const ReadRules& rules) {
+void check_counts(const Reading& reading) {
+  const auto& [table, header, plan, rules, options, notes] = reading;
   if (plan.count && !rules.named) check_for_shares(table, header, plan);
   if (plan.count || plan.weights || rules.keep_empty_rows) return;
   if (!rules.levels_known) check_for_cross_table(table, plan.variables);
   std::vector<ColumnId> others = header.left_out(plan.variables);
   if (others.size() > kCandidatesExamined) others.erase(others.begin(), others.end() - kCandidatesExamined);
+  const auto is_likely = [&](ColumnId c) { return suggests_counts(reading.header.names()[c]); };
   std::vector<ColumnId> candidates = others;
   if (!rules.named && !header.is_selection()) {
     std::ranges::copy_if(
         std::span(plan.variables).first(std::min(plan.variables.size() - 1, kCandidatesExamined)),
-        std::back_inserter(candidates), [&](ColumnId c) { return suggests_counts(header.names()[c]); });
+        std::back_inserter(candidates), is_likely);
+    if (table.header_line() == 0) candidates.push_back(plan.variables.front());  // as `uniq -c` has them
     candidates.push_back(plan.variables.back());
   }
-  if (candidates.empty()) return;
-  const std::vector<Record> rows = full_rows(table, kRowsExamined);
+  const std::vector<Record> rows = full_rows(table, candidates.empty() ? 0 : kRowsExamined);
   if (rows.size() < 2) return;
   std::ranges::reverse(candidates);  // counts usually come last
-  std::ranges::stable_partition(candidates, [&](ColumnId c) { return suggests_counts(header.names()[c]); });
+  std::ranges::stable_partition(candidates, is_likely);
   for (const ColumnId c : candidates) {
     const std::string& name = header.names()[c];
-    if (!could_be_counts(rows, c, name) || !lists_cells(rows, plan.variables, others, c, name)) continue;
-    throw InputError(fmt::format(
+    if (!could_be_counts(whole_values(rows, c), name) || !lists_cells(rows, plan.variables, others, c, name))
+      continue;
+    reject(
         "{0}: no combination of labels comes twice, so this looks like a table of cells with their counts in "
         "column {1}; if it is, give --count {1}, and if each row is one observation, give --drop {1}{2}",
         header.file(), shell_word(name),
-        std::ranges::binary_search(plan.variables, c) ? " or list the variables with --columns" : ""));
+        std::ranges::binary_search(plan.variables, c) ? " or list the variables with --columns" : "");
   }
 }
 

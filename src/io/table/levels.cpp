@@ -1,14 +1,11 @@
 #include "io/table/levels.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 #include <cmath>
 #include <map>
 #include <set>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_record.hpp"
 #include "io/csv/escape.hpp"
 #include "io/numbers.hpp"
@@ -106,7 +103,8 @@ Levels make_levels(std::span<const std::string> labels, const DataOptions& optio
     if (is_plainer(tidy, spelling)) spelling = tidy;
     spellings.back() = &spelling;
     const std::string_view first = first_label.try_emplace(&spelling, trim(label)).first->second;
-    if (first != trim(label)) levels.joined = quote(first) + " and " + quote(trim(label));
+    if (first != trim(label))
+      levels.joined.insert(levels.joined.end(), {std::string(first), std::string(trim(label))});
   }
   for (const auto& [key, spelling] : spelling_of_key) levels.names.push_back(spelling);
   sort_levels(levels.names);
@@ -138,11 +136,11 @@ std::vector<std::string> parse_levels(std::string_view list, const DataOptions& 
 }
 
 void refuse_level_count(std::string_view place, std::string_view column) {
-  throw InputError(fmt::format(
+  reject(
       "{}: column {} has more than {} different values, which is the limit; if it holds measurements or "
       "identifiers, group it into categories, or leave it out of the model or give it to --drop, and if it "
       "holds counts, give --count {}",
-      place, quote(column), kMaxLevels, shell_word(column)));
+      place, quote(column), kMaxLevels, shell_word(column));
 }
 
 }  // namespace hopfit

@@ -21,8 +21,7 @@ std::string level_key(std::string_view label, LetterCase letter_case);
 
 /// Whether a tidy label stands for a missing value.
 bool is_missing_label(const std::string& label, const DataOptions& options);
-/// Whether it is one of Stata's and SAS's codes for that: a full stop, alone or before a letter or
-/// underscore.
+/// Whether it is Stata's or SAS's code for one: a full stop, alone or before a letter or an underscore.
 bool is_missing_code(std::string_view label);
 
 /// Whether a cell holds Total, Sum or the like. All counts too in a table of counts, where pandas writes it.
@@ -32,7 +31,7 @@ struct Levels {
   std::vector<std::string> names;      ///< in numeric order if all are numbers, else in byte order
   std::vector<Level> of_label;         ///< kMissingLevel for a missing value
   std::vector<std::string> missing{};  ///< those labels, unless empty
-  std::string joined{};                ///< for a message: two labels that became one level, if any did
+  std::vector<std::string> joined{};   ///< the labels that share a level with another
 };
 
 /// The levels of one column with these distinct labels, which must be fewer than kMissingLevel.

@@ -1,14 +1,11 @@
 #include "io/table/row_reader.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 
-#include "hopfit/error.hpp"
+#include "io/csv/csv_kernels.hpp"
 #include "io/numbers.hpp"
 #include "io/table/levels.hpp"
-#include "io/table/short_line.hpp"
 #include "io/text.hpp"
 #include "io/wording.hpp"
 #include "model/limits.hpp"
@@ -27,6 +24,50 @@ std::size_t row_number_length(std::string_view line, char delimiter) {
   std::size_t end = line.substr(0, kLongestIndex).find_first_not_of("0123456789", quoted ? 1 : 0);
   if (end == std::string_view::npos || end == 0 || (quoted && line[end++] != '"')) return 0;
   return end < line.size() && line[end] == delimiter ? end + 1 : 0;
+}
+
+// A line of short cells, whose label numbers were written without splitting it.
+struct ShortLine {
+  std::size_t bytes;  // with its ending
+  std::uint8_t used;  // the bitwise or of its labels
+};
+
+// Every cell is one visible ASCII character.
+std::optional<ShortLine> decode_even_line(std::string_view text, char delimiter,
+                                          std::span<std::uint8_t> labels) {
+  const std::size_t end = 2 * labels.size() - 1;
+  const std::size_t ending = end < text.size() ? line_ending_length(text.substr(end)) : 0;
+  if (ending == 0) return std::nullopt;
+  const auto used = decode_short_cells(text.data(), labels.size(), delimiter, labels.data());
+  return used ? std::optional(ShortLine{end + ending, *used}) : std::nullopt;
+}
+
+// Up to a third of the cells have none or two, as missing values do. The zeros after the text end the scan.
+std::optional<ShortLine> decode_uneven_line(std::string_view text, char delimiter, LabelPool& pool,
+                                            std::span<std::uint8_t> labels) {
+  const auto is_plain = [&](char c) { return c >= '!' && c <= '~' && c != '"' && c != delimiter; };
+  const char* at = text.data();
+  std::size_t uneven = 0;
+  LabelId used = 0;
+  for (std::uint8_t& label : labels) {
+    if (&label != labels.data() && *at++ != delimiter) return std::nullopt;
+    LabelId id = 0;
+    if (is_plain(at[0]) && at[1] == delimiter) {
+      id = *at++ ^ '0';
+    } else {
+      const std::size_t size = !is_plain(at[0]) ? 0 : is_plain(at[1]) ? 2 : 1;
+      if (size != 1 && 3 * ++uneven > labels.size()) return std::nullopt;
+      if (is_plain(at[size])) return std::nullopt;
+      id = pool.add_short({at, size}).first;
+      at += size;
+    }
+    label = static_cast<std::uint8_t>(id);
+    used |= id;
+  }
+  const auto end = static_cast<std::size_t>(at - text.data());
+  const std::size_t ending = line_ending_length(text.substr(end));
+  if (ending == 0 || used > UINT8_MAX) return std::nullopt;
+  return ShortLine{end + ending, static_cast<std::uint8_t>(used)};
 }
 
 // A last row of totals is labelled in the first column. A table of counts can have totals along any
@@ -150,8 +191,8 @@ double RowReader::read_weight() const {
 }
 
 void RowReader::refuse_cell(ColumnId column, std::string_view fault) const {
-  throw InputError(fmt::format("{}, column {}: {} {}", table_.place(), quote(table_.names()[column]),
-                               quote(table_.cells()[column]), fault));
+  reject("{}, column {}: {} {}", table_.place(), quote(table_.names()[column]), quote(table_.cells()[column]),
+         fault);
 }
 
 void RowReader::note_line() {

@@ -1,8 +1,6 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "hopfit/error.hpp"
 #include "io/numbers.hpp"
 #include "io/terms/structure.hpp"
 #include "io/text.hpp"
@@ -72,10 +70,10 @@ class FormulaParser {
   void check_response(std::string_view response, const Structure& structure) const {
     const auto count = header_.count_column(structure.columns);
     if (response.empty() || (count && header_.names()[*count] == response)) return;
-    throw InputError(
-        fmt::format("--formula: a log-linear model has no response; if {0} holds the counts, give --count "
-                    "{0}, and if it is a variable, move it to the right of ~",
-                    shell_word(response)));
+    reject(
+        "--formula: a log-linear model has no response; if {0} holds the counts, give --count "
+        "{0}, and if it is a variable, move it to the right of ~",
+        shell_word(response));
   }
 
   FormulaTerms sum() {
@@ -219,9 +217,8 @@ class FormulaParser {
   }
 
   [[noreturn]] void refuse(std::string_view fault) const {
-    throw InputError(fmt::format("--formula {}, {}: {}", quote(formula_),
-                                 rest_.empty() ? "at its end" : fmt::format("before {}", quote(rest_)),
-                                 fault));
+    reject("--formula {}, {}: {}", quote(formula_),
+           rest_.empty() ? "at its end" : fmt::format("before {}", quote(rest_)), fault);
   }
 
   std::string_view formula_;

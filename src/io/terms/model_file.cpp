@@ -1,11 +1,10 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_record.hpp"
 #include "io/terms/structure.hpp"
 #include "io/text.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -76,9 +75,7 @@ class ModelFileParser {
 
 Structure parse_model_file(std::string_view text, std::string_view file, const Header& header) {
   const Ragged<ColumnId> generators = ModelFileParser(text, file, header).parse();
-  if (generators.empty()) {
-    throw InputError(fmt::format("{} names no variables; write one generator a line, such as a,b", file));
-  }
+  if (generators.empty()) reject("{} names no variables; write one generator a line, such as a,b", file);
   return structure_of(generators, header);
 }
 

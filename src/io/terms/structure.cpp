@@ -1,11 +1,8 @@
 #include "io/terms/structure.hpp"
 
-#include <fmt/core.h>
-
 #include <functional>
 #include <numeric>
 
-#include "hopfit/error.hpp"
 #include "io/file/text_input.hpp"
 #include "io/graph/graph_file.hpp"
 #include "io/numbers.hpp"
@@ -21,15 +18,13 @@ void check_model_options(const ModelOptions& options) {
   for (const std::string* source : {&options.model, &options.formula, &options.graph, &options.lattice}) {
     given += source->empty() ? 0 : 1;
   }
-  if (given != 1) throw InputError("give exactly one of --model, --formula, --graph and --lattice");
+  if (given != 1) reject("give exactly one of --model, --formula, --graph and --lattice");
   if (std::error_code absent; options.model.find_first_of("*+^~") != std::string::npos &&
                               !std::filesystem::exists(options.model, absent))
-    throw InputError(
-        fmt::format("--model {} is no file; give a formula with --formula", quote(options.model)));
-  if (options.periodic && options.lattice.empty()) throw InputError("--periodic applies only to --lattice");
-  if (options.order != ModelOptions().order && options.graph.empty() && options.lattice.empty()) {
-    throw InputError("--order applies only to --graph and --lattice");
-  }
+    reject("--model {} is no file; give a formula with --formula", quote(options.model));
+  if (options.periodic && options.lattice.empty()) reject("--periodic applies only to --lattice");
+  if (options.order != ModelOptions().order && options.graph.empty() && options.lattice.empty())
+    reject("--order applies only to --graph and --lattice");
 }
 
 Structure lattice_structure(const ModelOptions& options, const Header& header) {
@@ -37,12 +32,11 @@ Structure lattice_structure(const ModelOptions& options, const Header& header) {
   const std::size_t vertices = std::accumulate(sides.begin(), sides.end(), std::size_t{1}, std::multiplies());
   Structure structure;
   structure.columns = header.offered();
-  if (structure.columns.size() != vertices) {
-    throw InputError(
-        fmt::format("--lattice {} has {} vertices, and {} has {} variables; correct the lattice, or choose "
-                    "its columns with --columns, --drop or --count",
-                    options.lattice, vertices, header.file(), structure.columns.size()));
-  }
+  if (structure.columns.size() != vertices)
+    reject(
+        "--lattice {} has {} vertices, and {} has {} variables; correct the lattice, or choose "
+        "its columns with --columns, --drop or --count",
+        options.lattice, vertices, header.file(), structure.columns.size());
   structure.generators = lattice_edges(sides, options.periodic);
   return structure;
 }
@@ -52,10 +46,8 @@ Structure lattice_structure(const ModelOptions& options, const Header& header) {
 std::size_t parse_order(std::string_view order) {
   if (order == "cliques") return SIZE_MAX;
   const auto size = parse_whole(order);
-  if (!size || *size == 0 || *size > kMaxTermSize) {
-    throw InputError(fmt::format("--order {}: give a number from 1 to {}, or the word cliques", quote(order),
-                                 kMaxTermSize));
-  }
+  if (!size || *size == 0 || *size > kMaxTermSize)
+    reject("--order {}: give a number from 1 to {}, or the word cliques", quote(order), kMaxTermSize);
   return *size;
 }
 

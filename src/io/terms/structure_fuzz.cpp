@@ -15,6 +15,11 @@ testing::FuzzSeeds structure_seeds() {
       "G\"\",from,to,weight\n1,a,b,0.5\n2,b,\"d e\",0\n",
       "G# edges\na d e {'w': 1}\nb c 2\n",
       "G0 1\n1 3\n",
+      "G\"V1\" \"V2\"\n\"1\" \"a\" \"b\"\n",
+      "Ggraph { edge [weight=0]; 0 [id=a, x=b]; 1 [id=c, x=y]; 0 -- 1 [r=1] }",
+      ("G<graphml><key id='w' for='edge'><default>0</default></key><key id='d'/><graph><node id='n0'>"
+       "<data key='d'><y:NodeLabel>a</y:NodeLabel></data></node><edge source='n0' "
+       "target='b'/></graph></graphml>"),
       "G,a,b,c\na,0,1,0\nb,1,0,TRUE\nc,,1,0\n",
       "G0 1 0 0\n1 0 0 0\n0 0 0 1\n0 0 1 0\n",
       "Gstrict digraph G { node [x=<a<b>>]; a:n -> {b, c} -- x; /* c */ subgraph s { x [label=\"d e\"] } }",

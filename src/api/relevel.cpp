@@ -1,10 +1,8 @@
-#include "io/dataset/relevel.hpp"
-
-#include <fmt/core.h>
+#include "api/relevel.hpp"
 
 #include <algorithm>
+#include <numeric>
 
-#include "hopfit/error.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/dataset/named_levels.hpp"
 #include "io/wording.hpp"
@@ -73,21 +71,23 @@ void refuse_if_seen(const Dataset& data, VariableId source, std::size_t level, c
   for (const std::string& label : labels) {
     if (!find_level(variable, label)) all.text(label);
   }
-  throw InputError(fmt::format(
+  reject(
       "{}, column {}: {} has no level {}; its levels are {}. If it is {}a level, give --levels {} when the "
       "model is fitted; otherwise correct the cell, or list the label with --na to treat it as missing",
       file.place(first_row + row), quote(name), listing, quote(labels[level]), quote_list(variable.levels),
       find_level(variable, labels[level], LetterCase::kFold) ? "one of those, give --case fold; if it is "
                                                              : "",
-      shell_word(variable.name + "=" + std::string(all.view().substr(0, all.view().size() - 1)))));
+      shell_word(variable.name + "=" + std::string(all.view().substr(0, all.view().size() - 1))));
 }
 
 // Without `sources`, the variables keep their places.
 template <class Unknown>
 Dataset relevel(Dataset data, std::span<const Variable> variables, std::vector<VariableId> sources,
                 LetterCase letter_case, const Unknown& refuse_unknown) {
-  if (sources.empty())
-    std::generate_n(std::back_inserter(sources), variables.size(), [v = 0]() mutable { return v++; });
+  if (sources.empty()) {
+    sources.resize(variables.size());
+    std::iota(sources.begin(), sources.end(), 0);
+  }
   Ragged<Level> new_levels;
   bool is_same = sources.size() == data.variables.size();
   for (VariableId v = 0; v < variables.size(); ++v) {
