@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "data/margins.hpp"
+
 namespace hopfit {
 namespace {
 
@@ -43,6 +45,7 @@ struct Tabulator::Job {
   std::span<const Column> columns;
   const Weighting& weighting;
   MarginalTable& table;
+  std::span<const Column> observed{};  // for a table of gaps
 };
 
 void Tabulator::recall_margins(const Job& job, KnownMargins* known) {
@@ -64,6 +67,17 @@ void Tabulator::exchange_margins(const Job& job) {
   }
 }
 
+// On entry `rows` are the used ones.
+void Tabulator::find_free_rows(const Job& job, VariableId v, std::size_t first, std::span<Word> rows) {
+  if (job.observed.empty()) {
+    job.columns[v].drop_missing(rows, first);
+    for (const VariableId w : job.graph.neighbours(v)) job.columns[w].drop_missing(rows, first);
+    return;
+  }
+  job.observed[v].drop_missing(rows, first);
+  for (std::size_t w = 0; w < rows.size(); ++w) rows[w] ^= job.weighting.used[first + w];
+}
+
 // Finds the rows that inform the region, and the planes that spell their patterns.
 void Tabulator::select_rows(const Job& job, std::size_t first, std::size_t words) {
   const Word* used = job.weighting.used.data() + first;
@@ -78,8 +92,7 @@ void Tabulator::select_rows(const Job& job, std::size_t first, std::size_t words
     } else if (job.table.has_clamps) {
       Word* const is_free = next + column.planes() * words;
       std::copy_n(used, words, is_free);
-      column.drop_missing({is_free, words}, first);
-      for (const VariableId w : job.graph.neighbours(v)) job.columns[w].drop_missing({is_free, words}, first);
+      find_free_rows(job, v, first, {is_free, words});
       for (std::size_t w = 0; w < words; ++w) active[w] |= is_free[w];
       for (std::uint32_t b = 0; b < column.planes(); ++b, next += words) {
         for (std::size_t w = 0; w < words; ++w) next[w] = column.plane(b)[first + w] & ~is_free[w];
@@ -187,9 +200,33 @@ void Tabulator::keep_occurring_patterns(MarginalTable& table) {
 void Tabulator::tabulate(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
                          std::span<const Column> columns, const Weighting& weighting, MarginalTable& table,
                          KnownMargins* known) {
-  const Job job{terms, graph, interior, columns, weighting, table};
+  run({terms, graph, interior, columns, weighting, table}, known);
+}
+
+void Tabulator::tabulate_gaps(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
+                              std::span<const Column> columns, std::span<const Column> observed,
+                              const Weighting& weighting, RegionTables& tables) {
+  tables.observed_margins.clear();
+  bool has_gaps = false;
+  std::vector<Column> chosen;
+  for (TermId t = 0; t < terms.size() && !observed.empty(); ++t) {
+    chosen.clear();
+    for (const VariableId v : terms[t]) {
+      chosen.push_back(observed[v]);
+      has_gaps |= interior[v] && observed[v].has_missing;
+    }
+    const bool is_kept =
+        (terms.is_generator(t) || chosen.size() == 1) && std::ranges::any_of(chosen, &Column::has_missing);
+    tables.observed_margins.push_back(is_kept ? observed_margin(chosen, weighting) : std::vector<double>());
+  }
+  if (has_gaps) return run({terms, graph, interior, columns, weighting, tables.gaps, observed}, nullptr);
+  tables.gaps = {};
+}
+
+void Tabulator::run(const Job& job, KnownMargins* known) {
+  const auto& [terms, graph, interior, columns, weighting, table, observed] = job;
   const bool weighted = !weighting.weights.empty();
-  table.has_clamps = std::ranges::any_of(columns, &Column::has_missing);
+  table.has_clamps = !observed.empty() || std::ranges::any_of(columns, &Column::has_missing);
   std::size_t planes = 0;
   for (VariableId v = 0; v < columns.size(); ++v) {
     planes += key_plane_count(terms.levels(v), interior[v], table.has_clamps);

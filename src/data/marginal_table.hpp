@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <vector>
 
 #include "data/aligned.hpp"
@@ -58,6 +59,30 @@ struct MarginalTable {
   }
 };
 
+/// The table of rows whose missing values were drawn, with what it takes to sum the interior's out again.
+struct RegionTables : MarginalTable {
+  /// Of the rows that lack an interior value. Those values are free, and the observed ones are clamped.
+  MarginalTable gaps;
+  /// By term: its margin in the rows that have all its variables. Empty unless it has missing values
+  /// and is a generator or a main effect.
+  Ragged<double> observed_margins;
+
+  std::span<const double> observed_margin(TermId term) const {
+    return term < observed_margins.size() ? observed_margins[term] : std::span<const double>();
+  }
+  /// The weight of the rows in that margin, or of all if it is empty.
+  double observed_weight(TermId term) const {
+    const auto margin = observed_margin(term);
+    return margin.empty() ? counts.total() : std::accumulate(margin.begin(), margin.end(), 0.0);
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    MarginalTable::transfer(archive);
+    archive(gaps, observed_margins);
+  }
+};
+
 /// The weighted margins of one or two columns, by their addresses. Neighbouring regions share most of
 /// them. It is valid for one weighting, while the columns live.
 using KnownMargins = std::map<std::pair<const Word*, const Word*>, std::vector<double>>;
@@ -69,9 +94,15 @@ class Tabulator {
   void tabulate(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
                 std::span<const Column> columns, const Weighting& weighting, MarginalTable& table,
                 KnownMargins* known = nullptr);
+  /// Sets the rest of `tables`, where `columns` are a completion of `observed`. That may be empty.
+  void tabulate_gaps(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
+                     std::span<const Column> columns, std::span<const Column> observed,
+                     const Weighting& weighting, RegionTables& tables);
 
  private:
   struct Job;
+  void run(const Job& job, KnownMargins* known);
+  static void find_free_rows(const Job& job, VariableId v, std::size_t first, std::span<Word> rows);
   void recall_margins(const Job& job, KnownMargins* known);
   void exchange_margins(const Job& job);
   void select_rows(const Job& job, std::size_t first, std::size_t words);

@@ -17,15 +17,22 @@ class BatchWorker {
     return plans_.find(batch.shapes[batch.shape_of[region]]);
   }
 
-  const MarginalTable& tabulate(const RegionPlan& plan, std::span<const std::uint32_t> members,
-                                const Columns& columns, const Weighting& weighting, KnownMargins& known) {
+  const RegionTables& tabulate(const RegionPlan& plan, std::span<const std::uint32_t> members,
+                               const Columns& columns, const Columns& observed, const Weighting& weighting,
+                               KnownMargins& known) {
     columns_.clear();
-    for (const std::uint32_t member : members) columns_.push_back(columns[member]);
+    observed_.clear();
+    for (const std::uint32_t member : members) {
+      columns_.push_back(columns[member]);
+      if (observed.size() > 0) observed_.push_back(observed[member]);
+    }
     tabulator_.tabulate(plan.terms(), plan.graph, plan.model.interior, columns_, weighting, table_, &known);
+    tabulator_.tabulate_gaps(plan.terms(), plan.graph, plan.model.interior, columns_, observed_, weighting,
+                             table_);
     return table_;
   }
 
-  void fit(const RegionBatch& batch, std::size_t region, const RegionPlan& plan, const MarginalTable& table,
+  void fit(const RegionBatch& batch, std::size_t region, const RegionPlan& plan, const RegionTables& table,
            const RegionOptions& options, BatchEstimates& out) {
     degrees_.clear();
     frequencies_.clear();
@@ -95,7 +102,7 @@ class BatchWorker {
           {own_terms[t - plan.first_own_term],
            std::ranges::max(statuses.subspan(first, terms.parameter_count(t))), owners,
            static_cast<std::uint8_t>(std::ranges::find_if(terms[t], owner) - terms[t].begin()), 0,
-           needs_weight ? precision(first, terms.parameter_count(t)) : 1});
+           fitter_.say(t) * (needs_weight ? precision(first, terms.parameter_count(t)) : 1)});
     }
   }
 
@@ -115,10 +122,10 @@ class BatchWorker {
 
   PlanCache plans_;
   Tabulator tabulator_;
-  MarginalTable table_;
+  RegionTables table_;
   RegionFitter fitter_;
   Cholesky block_;
-  std::vector<Column> columns_;
+  std::vector<Column> columns_, observed_;
   std::vector<std::uint32_t> degrees_;
   Frequencies frequencies_;
   std::vector<double> work_;
@@ -126,19 +133,20 @@ class BatchWorker {
 
 }  // namespace
 
-std::vector<MarginalTable> tabulate_batch(const RegionBatch& batch, const Columns& columns,
-                                          const Weighting& weighting) {
+std::vector<RegionTables> tabulate_batch(const RegionBatch& batch, const Columns& columns,
+                                         const Weighting& weighting, const Columns& observed) {
   BatchWorker& worker = BatchWorker::of_this_thread();
   KnownMargins known;
-  std::vector<MarginalTable> tables;
+  std::vector<RegionTables> tables;
   tables.reserve(batch.size());
   for (std::size_t r = 0; r < batch.size(); ++r) {
-    tables.push_back(worker.tabulate(worker.plan(batch, r), batch.members[r], columns, weighting, known));
+    tables.push_back(
+        worker.tabulate(worker.plan(batch, r), batch.members[r], columns, observed, weighting, known));
   }
   return tables;
 }
 
-BatchEstimates fit_batch(const RegionBatch& batch, std::span<const MarginalTable> tables,
+BatchEstimates fit_batch(const RegionBatch& batch, std::span<const RegionTables> tables,
                          const RegionOptions& options) {
   BatchWorker& worker = BatchWorker::of_this_thread();
   BatchEstimates estimates;
@@ -148,14 +156,14 @@ BatchEstimates fit_batch(const RegionBatch& batch, std::span<const MarginalTable
 }
 
 BatchEstimates fit_batch(const RegionBatch& batch, const Columns& columns, const Weighting& weighting,
-                         const RegionOptions& options) {
+                         const RegionOptions& options, const Columns& observed) {
   BatchWorker& worker = BatchWorker::of_this_thread();
   KnownMargins known;
   BatchEstimates estimates;
   for (std::size_t r = 0; r < batch.size(); ++r) {
     const RegionPlan& plan = worker.plan(batch, r);
-    worker.fit(batch, r, plan, worker.tabulate(plan, batch.members[r], columns, weighting, known), options,
-               estimates);
+    worker.fit(batch, r, plan, worker.tabulate(plan, batch.members[r], columns, observed, weighting, known),
+               options, estimates);
   }
   return estimates;
 }

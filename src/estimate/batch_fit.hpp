@@ -34,14 +34,15 @@ struct BatchEstimates {
   }
 };
 
-// Here `columns` are those of batch.variables. Each thread keeps its own plans and memory between calls.
+// Here `columns` are those of batch.variables. Under EM they are a completion of `observed`, which is
+// otherwise empty. Each thread keeps its own plans and memory between calls.
 
-std::vector<MarginalTable> tabulate_batch(const RegionBatch& batch, const Columns& columns,
-                                          const Weighting& weighting);
-BatchEstimates fit_batch(const RegionBatch& batch, std::span<const MarginalTable> tables,
+std::vector<RegionTables> tabulate_batch(const RegionBatch& batch, const Columns& columns,
+                                         const Weighting& weighting, const Columns& observed = {});
+BatchEstimates fit_batch(const RegionBatch& batch, std::span<const RegionTables> tables,
                          const RegionOptions& options);
 /// Gives the same bytes as the two steps above, without holding all the tables.
 BatchEstimates fit_batch(const RegionBatch& batch, const Columns& columns, const Weighting& weighting,
-                         const RegionOptions& options);
+                         const RegionOptions& options, const Columns& observed = {});
 
 }  // namespace hopfit

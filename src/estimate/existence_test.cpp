@@ -25,7 +25,7 @@ TEST(Existence, AgreesWithALinearProgrammeOnSparseTables) {
     const LocalProblem problem(model, rows, {counts, {}}, textbook(static_cast<int>(seed % 3)));
     const VariableId v = 0;
     const RegionBatch batch = problem.plan({&v, 1});
-    const MarginalTable table =
+    const RegionTables table =
         tabulate_batch(batch, problem.columns.select(batch.variables), problem.weighting)[0];
     const RegionPlan plan(batch.shapes[0]);
     Rows local(rows.size());

@@ -11,6 +11,8 @@ struct Estimates {
   std::vector<double> parameters, std_errors;
   std::vector<Status> statuses;
   std::vector<RegionOutcome> regions;  ///< by variable; a constant one has an empty interior
+  int em_rounds = 0;
+  double em_noise = 0;  ///< the largest Monte Carlo error that they left, in standard errors
 
   /// Whether any region was fitted under a prior.
   bool used_prior() const;

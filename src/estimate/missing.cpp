@@ -1,35 +1,13 @@
 #include "estimate/missing.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numeric>
 
-#include "data/bit_kernels.hpp"
 #include "estimate/existence.hpp"
 
 namespace hopfit {
-
-StarvedVertex find_most_starved(const Dataset& data, const Graph& graph, const Weighting& weighting,
-                                const std::vector<bool>& has_missing) {
-  StarvedVertex most;
-  std::vector<VariableId> around;
-  std::vector<Word> rows;
-  const auto count = [&] {
-    return sum_common_rows(std::array<const Word*, 1>{rows.data()}, rows.size(), weighting.counts_from(0));
-  };
-  for (VariableId v = 0; v < graph.size(); ++v) {
-    around.assign(1, v);
-    std::ranges::copy_if(graph.neighbours(v), std::back_inserter(around),
-                         [&](VariableId w) { return has_missing[w]; });
-    if (around.size() == 1) continue;
-    const Columns columns = data.source->load(around);
-    rows = weighting.used;
-    columns[0].drop_missing(rows);
-    const double observed = count();
-    for (std::size_t c = 1; c < columns.size(); ++c) columns[c].drop_missing(rows);
-    if (const double share = count() / observed; share < most.share) most = {v, share};
-  }
-  return most;
-}
 
 // Each round shrinks the distance to the limit by the share of the information that is missing.
 EmSchedule::EmSchedule(const ColumnSummary& columns) {
@@ -89,40 +67,95 @@ std::vector<double> independence_parameters(const TermSet& terms, const Frequenc
   return parameters;
 }
 
-void RoundAverage::add(Estimates round) {
-  for (double& error : round.std_errors) error *= error;
+void RoundAverage::Window::add(const Estimates& round) {
+  for (auto* sums : {&means, &squared_deviations, &variance_sums}) sums->resize(round.parameters.size());
+  ++rounds;
+  for (std::size_t j = 0; j < means.size(); ++j) {
+    const double deviation = round.parameters[j] - means[j];
+    means[j] += deviation / rounds;
+    squared_deviations[j] += deviation * (round.parameters[j] - means[j]);
+    variance_sums[j] += round.std_errors[j] * round.std_errors[j];
+  }
+}
+
+// The recent window starts afresh after 2, 6, 14, ... rounds.
+void RoundAverage::add(const Estimates& round) {
   if (++rounds_ == 1) {
-    squared_deviations_.assign(round.parameters.size(), 0);
-    mean_ = std::move(round);
-    return;
+    worst_.statuses = round.statuses;
+    worst_.regions = round.regions;
   }
-  for (std::size_t j = 0; j < round.parameters.size(); ++j) {
-    const double deviation = round.parameters[j] - mean_.parameters[j];
-    mean_.parameters[j] += deviation / rounds_;
-    squared_deviations_[j] += deviation * (round.parameters[j] - mean_.parameters[j]);
-    mean_.std_errors[j] += round.std_errors[j];
-    mean_.statuses[j] = std::max(mean_.statuses[j], round.statuses[j]);
-  }
-  for (std::size_t v = 0; v < round.regions.size(); ++v) {
-    RegionOutcome& region = mean_.regions[v];
+  for (std::size_t j = 0; j < round.statuses.size(); ++j)
+    worst_.statuses[j] = std::max(worst_.statuses[j], round.statuses[j]);
+  for (std::size_t v = 0; v < round.regions.size() && rounds_ > 1; ++v) {
+    RegionOutcome& region = worst_.regions[v];
     region.iterations += round.regions[v].iterations;
     region.status = std::max(region.status, round.regions[v].status);
     region.prior = std::max(region.prior, round.regions[v].prior);
   }
+  kept_.add(round);
+  recent_.add(round);
+  if (!std::has_single_bit(rounds_ + 2U)) return;
+  if (noise_of(recent_) < noise_of(kept_)) kept_ = std::move(recent_);
+  recent_ = {};
 }
 
-// If a share g of the information is missing, the rounds are an autoregression with coefficient g and
-// variance B = W g / (1 - g^2), where W is the variance within a round. The observed data's variance is
-// W / (1 - g) = W + B (1 + g), and the mean of m rounds adds B (1 + g) / (1 - g) / m.
-Estimates RoundAverage::finish() {
-  for (std::size_t j = 0; j < mean_.parameters.size(); ++j) {
-    const double within = mean_.std_errors[j] / rounds_;
-    const double between = squared_deviations_[j] / (rounds_ - 1);
-    const double share = 2 * between / (within + std::hypot(within, 2 * between));
-    mean_.std_errors[j] =
-        std::sqrt(within + between * (1 + share) * (1 + 1 / std::max(1.0, (1 - share) * rounds_)));
+// If a share g of the information is drawn, the rounds are an autoregression with coefficient g. A term's
+// estimate is the mean of k regions', each of which draws the others' variables, so with W the variance
+// within a round, that between them is B = W g / (1 - g^2) / k. The observed data's variance is W / (1 - g) =
+// W + k B (1 + g), and the mean of m rounds adds B (1 + g) / (1 - g) / m. A main effect's noise is mostly
+// that of its pairs.
+RoundAverage::Variances RoundAverage::variances_of(const Window& window, TermId term,
+                                                   std::size_t parameter) const {
+  const double within = window.variance_sums[parameter] / window.rounds;
+  const double between = window.squared_deviations[parameter] / (window.rounds - 1);
+  const double of_one_region = between * static_cast<double>(std::max<std::size_t>(terms_[term].size(), 2));
+  const double share = 2 * of_one_region / (within + std::hypot(within, 2 * of_one_region));
+  return {within + of_one_region * (1 + share),
+          between * (1 + share) / std::max(1.0, (1 - share) * window.rounds)};
+}
+
+double RoundAverage::noise_of(const Window& window) const {
+  double largest = 0;
+  for (TermId t = 0; t < terms_.size(); ++t) {
+    for (std::size_t j = terms_.offset(t); j < terms_.offset(t + 1); ++j) {
+      if (worst_.statuses[j] != Status::kOk && worst_.statuses[j] != Status::kUnchecked) continue;
+      const Variances variances = variances_of(window, t, j);
+      largest = std::max(largest, variances.monte_carlo / variances.sampling);
+    }
   }
-  return std::move(mean_);
+  return std::sqrt(largest);
+}
+
+Estimates RoundAverage::finish() {
+  for (TermId t = 0; t < terms_.size(); ++t) {
+    for (std::size_t j = terms_.offset(t); j < terms_.offset(t + 1); ++j) {
+      const Variances variances = variances_of(kept_, t, j);
+      worst_.std_errors.push_back(std::sqrt(variances.sampling + variances.monte_carlo));
+    }
+  }
+  worst_.em_noise = noise();
+  worst_.parameters = std::move(kept_.means);
+  return std::move(worst_);
+}
+
+std::vector<bool> find_faint_variables(const TermSet& terms, const Dataset& data, const Weighting& weighting,
+                                       const std::vector<bool>& has_missing, const Estimates& summed_out) {
+  constexpr double kClear = 4;  // standard errors
+  const auto is_clear = [&](TermId t) {
+    for (std::size_t j = terms.offset(t); terms[t].size() > 1 && j < terms.offset(t + 1); ++j) {
+      if (std::abs(summed_out.parameters[j]) > kClear * summed_out.std_errors[j]) return true;
+    }
+    return false;
+  };
+  const double total = weighting.total();
+  std::vector<bool> faint(has_missing.size());
+  for (VariableId v = 0; v < faint.size(); ++v) {
+    if (!has_missing[v] || std::ranges::count_if(terms.containing(v), is_clear) >= 2) continue;
+    const Columns columns = data.source->load({&v, 1});
+    const std::vector<double> seen = observed_margin({&columns[0], 1}, weighting);
+    faint[v] = std::accumulate(seen.begin(), seen.end(), 0.0) < std::min(total / 2, 5 * std::sqrt(total));
+  }
+  return faint;
 }
 
 void mark_unobserved(const TermSet& terms, const Dataset& data, const Weighting& weighting,

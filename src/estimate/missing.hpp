@@ -1,23 +1,15 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "data/margins.hpp"
 #include "estimate/merge.hpp"
-#include "model/graph.hpp"
 
 // The parts of stochastic EM: complete the data by sampling from the model, refit, and repeat.
 namespace hopfit {
 
-/// The vertex that has all its neighbours in the smallest share of the rows in which it is observed.
-struct StarvedVertex {
-  VariableId vertex = 0;
-  double share = 1;
-};
-StarvedVertex find_most_starved(const Dataset& data, const Graph& graph, const Weighting& weighting,
-                                const std::vector<bool>& has_missing);
-
+/// The rounds that would do if all missing values were drawn. They serve where there are no standard errors
+/// to measure the noise against.
 struct EmSchedule {
   explicit EmSchedule(const ColumnSummary& columns);
   int settling, kept;  ///< rounds
@@ -32,17 +24,50 @@ std::vector<double> independence_log_odds(std::span<const double> frequencies);
 /// The model in which the variables are independent, with these frequencies.
 std::vector<double> independence_parameters(const TermSet& terms, const Frequencies& frequencies);
 
-/// Averages the rounds' estimates, and widens their standard errors by the variance between them.
+/// The Monte Carlo error at which the rounds stop, in standard errors. Another seed then moves hardly any of
+/// a thousand estimates by a quarter of its error.
+inline constexpr double kEmNoiseTolerance = 0.065;
+/// The first are not averaged. Regions that are not shrunk seldom need more than the fewest.
+inline constexpr int kSettlingEmRounds = 2, kFewestEmRounds = 5, kMaxEmRounds = 200;
+
+/// Averages the rounds' estimates, and widens their standard errors by the variance between them. The earlier
+/// rounds are dropped if that makes the average less noisy, as it does if they had not settled.
 class RoundAverage {
  public:
-  void add(Estimates round);
+  /// Keeps a reference to `terms`.
+  explicit RoundAverage(const TermSet& terms) : terms_(terms) {}
+
+  void add(const Estimates& round);
+  /// The largest Monte Carlo error of a determined parameter, in its standard errors. Needs two rounds.
+  double noise() const { return noise_of(kept_); }
   Estimates finish();
 
  private:
+  struct Window {
+    void add(const Estimates& round);
+
+    int rounds = 0;
+    std::vector<double> means, squared_deviations, variance_sums;
+  };
+  struct Variances {
+    double sampling, monte_carlo;
+  };
+
+  Variances variances_of(const Window& window, TermId term, std::size_t parameter) const;
+  double noise_of(const Window& window) const;
+
+  const TermSet& terms_;
   int rounds_ = 0;
-  Estimates mean_;  // its std_errors sum the rounds' variances
-  std::vector<double> squared_deviations_;
+  Window kept_, recent_;
+  Estimates worst_;  // the statuses and outcomes of all rounds
 };
+
+/// By variable: whether it is too faint to be summed out. Most of the n observations lack it, under 5 sqrt(n)
+/// have it, and fewer than two of its interactions are clear in `summed_out`. Chance correlations among its
+/// neighbours then rival what is seen of it. The likelihood explains them by it, is far from quadratic, and
+/// gives intervals that cover as little as 87%.
+std::vector<bool> find_faint_variables(const TermSet& terms, const Dataset& data, const Weighting& weighting,
+                                       const std::vector<bool>& has_missing, const Estimates& summed_out);
 
 /// Marks as `boundary` what rests on a cell that no row was seen in: completed values would hide that.
 void mark_unobserved(const TermSet& terms, const Dataset& data, const Weighting& weighting,

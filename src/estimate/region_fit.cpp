@@ -13,12 +13,28 @@ constexpr double kThinObservations = 10;
 // Below this many, a region that is too large to examine gets the prior as a precaution.
 constexpr double kHopelessObservations = 3;
 
+bool has_gaps(const RegionTables& table) { return table.gaps.pattern_count > 0; }
+
+// Drawn values add no observations: each term needs enough of its own for its variables' parameters.
+bool is_thin(const RegionPlan& plan, const RegionTables& table) {
+  for (TermId t = plan.first_term(); t < table.observed_margins.size(); ++t) {
+    const double seen = table.observed_weight(t);
+    for (const VariableId v : plan.terms()[t]) {
+      const auto parameters = static_cast<double>(plan.terms().parameters_with(v));
+      if (plan.model.interior[v] && seen < kThinObservations * parameters) return true;
+    }
+  }
+  return table.counts.total() < kThinObservations * plan.size.parameters;
+}
+
 }  // namespace
 
 class RegionFitter::TableLikelihood final : public Likelihood {
  public:
-  TableLikelihood(RegionFitter& fitter, const MarginalTable& table)
-      : Likelihood(fitter.likelihood_), fitter_(fitter), table_(table) {}
+  TableLikelihood(RegionFitter& fitter, const RegionTables& table)
+      : Likelihood(has_gaps(table) ? static_cast<Objective&>(fitter.summed_) : fitter.likelihood_),
+        fitter_(fitter),
+        table_(table) {}
 
   const TermSet& terms() const override { return plan_.terms(); }
   double total() const override { return counts().total(); }
@@ -28,6 +44,7 @@ class RegionFitter::TableLikelihood final : public Likelihood {
     for (TermId t = plan_.first_term(); t < terms().size(); ++t) {
       if (!terms().is_generator(t)) continue;
       plan_.margin(t, table_.support().margins, fitter_.margin_);
+      std::ranges::copy(table_.observed_margin(t), fitter_.margin_.begin());
       has_empty_ |= mark_empty_cells(terms(), t, plan_.cells[t], fitter_.margin_, undetermined);
     }
     return has_empty_;
@@ -36,28 +53,44 @@ class RegionFitter::TableLikelihood final : public Likelihood {
   void choose(View view) override {
     view_ = view;
     likelihood_.choose(counts());
+    if (has_gaps(table_))
+      fitter_.drawn_.choose(view == View::kSupport ? table_.gaps.support() : table_.gaps.counts);
   }
 
-  bool start(Objective& climbed, GaussianPrior* /*prior*/, Maximiser& maximiser, Point& point) override {
+  // The completed rows' fit is cheaper, concave, and near the estimates from which they were drawn.
+  bool start(Objective& climbed, GaussianPrior* prior, Maximiser& maximiser, Point& point) override {
+    if (!has_gaps(table_)) return start_by_ipf(climbed, &maximiser, point);
+    constexpr int kSteps = 6;
+    Penalised completed(likelihood_, prior);
+    start_by_ipf(completed, nullptr, point);
+    FirstOrder first_order(completed);
+    maximiser.begin(first_order, 0);
+    for (int step = 0; step < kSteps && maximiser.step(first_order, point) == Maximiser::Progress::kClimbing;)
+      ++step;
+    climbed.evaluate(point);
+    return true;
+  }
+
+ private:
+  bool start_by_ipf(Objective& climbed, Maximiser* maximiser, Point& point) {
     ProportionalFitter& ipf = fitter_.ipf_;
     if (view_ != View::kPlain)
       return ipf.first_cycle(likelihood_, climbed, has_empty_ ? rounding_curvature(total()) : kStartSmoothing,
                              point);
     const bool cheap = information_cost() <= kCheapInformation;
     if (cheap || !likelihood_.is_wide_regression())
-      return ipf.first_cycle(likelihood_, climbed, kStartSmoothing, point, cheap ? &maximiser : nullptr);
+      return ipf.first_cycle(likelihood_, climbed, kStartSmoothing, point, cheap ? maximiser : nullptr);
     ipf.fit_independence(likelihood_, kStartSmoothing, point);  // a cycle would take several halvings
     climbed.evaluate(point);
     return false;
   }
 
- private:
   const TableCounts& counts() const { return view_ == View::kSupport ? table_.support() : table_.counts; }
 
   RegionFitter& fitter_;
   RegionLikelihood& likelihood_ = fitter_.likelihood_;
   const RegionPlan& plan_ = likelihood_.plan();
-  const MarginalTable& table_;
+  const RegionTables& table_;
   View view_ = View::kPlain;
   bool has_empty_ = false;
 };
@@ -70,25 +103,41 @@ void RegionFitter::refit_by_ipf() {
   solution_.measure_variances(likelihood_.plan().own_parameter_count());
 }
 
-RegionOutcome RegionFitter::fit(const RegionPlan& plan, const MarginalTable& table,
+// With gaps, the completed rows' sandwich is scaled by the observed over the completed inverse information.
+void RegionFitter::allow_for_survey_weights(const RegionTables& table) {
+  if (!has_gaps(table)) return sandwich_variances(likelihood_, table, prior_, solution_);
+  Solution completed = solution_;
+  Penalised penalised(likelihood_, solution_.prior == PriorUse::kNone ? nullptr : &prior_);
+  if (!completed.maximiser.factor(penalised, completed.point)) return;
+  std::vector<double>& variances = solution_.variances;
+  completed.measure_variances(variances.size());
+  std::ranges::transform(variances, completed.variances, variances.begin(), std::divides());
+  sandwich_variances(likelihood_, table, prior_, completed);
+  std::ranges::transform(variances, completed.variances, variances.begin(), std::multiplies());
+}
+
+RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& table,
                                 const RegionOptions& options, std::span<const std::uint32_t> degrees) {
   likelihood_.assign(plan, table);
+  if (has_gaps(table)) drawn_.assign(plan, table.gaps);
   prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees, options.main_ridge);
-  const bool is_thin = options.method == Method::kAuto && plan.has_buffer() &&
-                       table.counts.total() < kThinObservations * plan.size.parameters;
   TableLikelihood likelihood(*this, table);
   solve(likelihood,
         {.prior = prior_,
-         .imposed = imposed_prior(options.ridge, is_thin),
+         .imposed = imposed_prior(
+             options.ridge, options.method == Method::kAuto && plan.has_buffer() && is_thin(plan, table)),
          .wants_statuses = options.wants_statuses,
          .examines_in_full =
              !plan.has_buffer() || Budget(options.budget, table.observations).allows_examining(plan.size),
          .is_hopeless = table.observations < kHopelessObservations * plan.size.parameters,
          .variances = plan.own_parameter_count()},
         solution_);
-  if (solution_.prior == PriorUse::kNone && options.solver == Solver::kIpf) refit_by_ipf();
-  if (!table.row_patterns.empty() && !solution_.variances.empty())
-    sandwich_variances(likelihood_, table, prior_, solution_);
+  if (solution_.prior == PriorUse::kNone && options.solver == Solver::kIpf && !has_gaps(table))
+    refit_by_ipf();
+  if (!table.row_patterns.empty() && !solution_.variances.empty()) allow_for_survey_weights(table);
+  drawn_terms_.assign(plan, table);
+  drawn_terms_.widen(solution_.prior == PriorUse::kNone ? nullptr : &prior_, solution_.root,
+                     solution_.variances);
 
   RegionOutcome outcome{.interior = static_cast<std::uint32_t>(plan.size.interior),
                         .observations = table.observations,

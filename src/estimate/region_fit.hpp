@@ -4,8 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "estimate/drawn_terms.hpp"
 #include "estimate/ipf.hpp"
 #include "estimate/solve.hpp"
+#include "estimate/summed_gaps.hpp"
 #include "hopfit/options.hpp"
 #include "model/model.hpp"
 
@@ -31,7 +33,7 @@ struct RegionOutcome {
 class RegionFitter {
  public:
   /// `degrees` are those of the region's variables in the whole model.
-  RegionOutcome fit(const RegionPlan& plan, const MarginalTable& table, const RegionOptions& options,
+  RegionOutcome fit(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
                     std::span<const std::uint32_t> degrees);
 
   /// In baseline coding, laid out by the plan's terms.
@@ -41,12 +43,17 @@ class RegionFitter {
   std::span<const double> variances() const { return solution_.variances; }
   /// Y'Y is the own parameters' inverse information, if there are variances. The caller may overwrite it.
   PaddedMatrix& covariance_root() { return solution_.root; }
+  /// Multiplies an own term's precision in the merge.
+  double say(TermId term) const { return drawn_terms_.say(term); }
 
  private:
   class TableLikelihood;
   void refit_by_ipf();
+  void allow_for_survey_weights(const RegionTables& table);
 
-  RegionLikelihood likelihood_;
+  RegionLikelihood likelihood_, drawn_;
+  SummedGaps summed_{likelihood_, drawn_};
+  DrawnTerms drawn_terms_;
   GaussianPrior prior_;
   ProportionalFitter ipf_;
   Solution solution_;

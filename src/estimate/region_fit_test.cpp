@@ -165,7 +165,7 @@ TEST(RegionFit, ShippedTablesGiveTheSameBytesAsColumns) {
   const LocalProblem problem(model, rows, weights, {});
   const std::vector<VariableId> vertices{1, 4, 6};
   const auto batch = from_bytes<RegionBatch>(to_bytes(problem.plan(vertices)));
-  const auto tables = from_bytes<std::vector<MarginalTable>>(
+  const auto tables = from_bytes<std::vector<RegionTables>>(
       to_bytes(tabulate_batch(batch, problem.columns.select(batch.variables), problem.weighting)));
   const BatchEstimates shipped = fit_batch(batch, tables, problem.options);
   EXPECT_EQ(shipped.estimates, problem.fit_vertices(vertices).estimates);

@@ -19,6 +19,7 @@ bool RegionChooser::reach(VariableId v, int hops) {
   std::size_t arcs = 0;  // each is at least half a parameter
   for (int distance = 0; distance < hops && rim_ < queue_.size(); ++distance) {
     for (const std::size_t end = queue_.size(); rim_ < end; ++rim_) {
+      if (stands_alone(queue_[rim_])) continue;
       arcs += rules_.graph.degree(queue_[rim_]);
       if (arcs > 2 * kMaxInformationSize) return false;
       for (const VariableId w : rules_.graph.neighbours(queue_[rim_])) {
@@ -38,6 +39,7 @@ bool RegionChooser::find_interior(VariableId v, int hops) {
   const auto reached = [&](VariableId w) { return reached_.contains(w); };
   region_.interior.clear();
   for (std::size_t i = 0; i < queue_.size(); ++i) {
+    if (stands_alone(queue_[i])) continue;
     if (i < rim_ || std::ranges::all_of(rules_.graph.neighbours(queue_[i]), reached))
       region_.interior.push_back(queue_[i]);
   }
@@ -135,8 +137,11 @@ void RegionChooser::grow_from(VariableId v) {
     return std::pair<std::size_t, const std::string&>((graph.degree(w) + 1) * (rules_.terms.levels(w) - 1),
                                                       rules_.variables[w].name);
   };
+  std::erase_if(candidates, [&](VariableId w) { return stands_alone(w); });
   std::ranges::sort(candidates, {}, cheapest_first);
-  const double cost = rules_.budget.for_shrunk(rules_.terms.parameters_with(v));
+  constexpr double kShareUnderEm = 0.1;  // each round pays the cost again
+  const double cost =
+      (rules_.under_em ? kShareUnderEm : 1) * rules_.budget.for_shrunk(rules_.terms.parameters_with(v));
   const auto allowed = [&](const RegionSize& size) {
     return size.interior == 1 || rules_.budget.allows(size, cost);
   };
@@ -153,7 +158,7 @@ void RegionChooser::grow_from(VariableId v) {
 
 const Region& RegionChooser::choose(VariableId v) {
   region_.shrunk = false;
-  if (rules_.hops == 0 || rules_.graph.degree(v) == 0) {
+  if (rules_.hops == 0 || rules_.graph.degree(v) == 0 || stands_alone(v)) {
     region_.interior.assign(1, v);
     measure();
     return region_;

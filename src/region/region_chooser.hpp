@@ -18,6 +18,9 @@ struct RegionRules {
   int hops;                             ///< 0 for the pseudo-likelihood
   double observations;
   Budget budget;
+  bool under_em = false;
+  /// By variable, or empty. Such a one is its own region's whole interior, and in no other's.
+  std::vector<bool> stands_alone{};
 };
 
 /// An interior, with its outside neighbours as the buffer. Any such region gives consistent estimates.
@@ -44,6 +47,7 @@ class RegionChooser {
   bool reaches_all(VariableId v, std::size_t component_size);
 
  private:
+  bool stands_alone(VariableId v) const { return !rules_.stands_alone.empty() && rules_.stands_alone[v]; }
   bool reach(VariableId v, int hops);
   bool find_interior(VariableId v, int hops);
   void grow_from(VariableId v);

@@ -4,7 +4,6 @@
 
 #include <cmath>
 
-#include "estimate/missing.hpp"
 #include "hopfit/error.hpp"
 #include "io/wording.hpp"
 
@@ -58,16 +57,20 @@ FitContext::FitContext(const Dataset& dataset, const TermSet& model_terms, const
         options.method == Method::kJointPseudo ? "--method joint-pseudo" : "--missing available",
         options.method == Method::kJointPseudo ? "--method auto with --missing em" : "--missing em"));
   }
+  if (uses_em) return;
+  missingness_cause = find_missingness_cause(data, graph, weighting, columns.has_missing);
+  uses_em = missingness_cause && options.method == Method::kAuto && options.missing == Missing::kAuto;
 }
 
 RegionRules FitContext::region_rules() const {
   return {terms,
           graph,
           data.variables,
-          uses_em ? std::vector<bool>(graph.size()) : columns.has_missing,
+          columns.has_missing,
           options.hops,
           weighting.observations,
-          Budget(options.budget, weighting.observations, graph.size())};
+          Budget(options.budget, weighting.observations, graph.size()),
+          uses_em};
 }
 
 std::string FitContext::method_name() const {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "data/margins.hpp"
+#include "estimate/missingness.hpp"
 #include "hopfit/options.hpp"
 #include "region/region_chooser.hpp"
 
@@ -15,7 +16,6 @@ struct FitContext {
   FitContext(const Dataset& dataset, const TermSet& model_terms, const EstimatorOptions& estimator,
              Ship shipping);
 
-  /// Under EM the regions see completed data.
   RegionRules region_rules() const;
   std::string method_name() const;
   /// Whether the method fits all terms at once, and not by regions.
@@ -30,6 +30,8 @@ struct FitContext {
   ColumnSummary columns;
   bool uses_em = false;
   std::optional<VariableId> starved;  ///< the vertex that made --missing auto choose EM
+  /// Why the available rows are biased. Only the default method then chooses EM.
+  std::optional<MissingnessCause> missingness_cause;
 };
 
 }  // namespace hopfit

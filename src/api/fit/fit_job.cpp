@@ -12,14 +12,15 @@ Bytes fit_requested_batch(std::span<const std::byte> request) {
   bool has_tables = false;
   read(options, batch, has_tables);
   if (has_tables) {
-    std::vector<MarginalTable> tables;
+    std::vector<RegionTables> tables;
     read(tables);
     return to_bytes(fit_batch(batch, tables, options));
   }
   Columns columns;
+  Columns observed;
   RowWeights weights;
-  read(columns, weights);
-  return to_bytes(fit_batch(batch, columns, Weighting(columns.rows(), weights), options));
+  read(columns, observed, weights);
+  return to_bytes(fit_batch(batch, columns, Weighting(columns.rows(), weights), options, observed));
 }
 
 FitJob::FitJob(const FitContext& context)
@@ -30,7 +31,8 @@ FitJob::FitJob(const FitContext& context)
   use(context.data, context.weighting);
 }
 
-void FitJob::use(const Dataset& data, const Weighting& weighting) {
+void FitJob::use(const Dataset& data, const Weighting& weighting, Columns observed) {
+  observed_ = std::move(observed);
   data_ = &data;
   weighting_ = &weighting;
 }
@@ -55,6 +57,10 @@ RegionBatch FitJob::plan(std::size_t batch) const {
   return regions;
 }
 
+Columns FitJob::observed_columns(const RegionBatch& regions) const {
+  return observed_.size() > 0 ? observed_.select(regions.variables) : Columns();
+}
+
 bool FitJob::is_brief() const {
   constexpr double kAboutAMillisecond = 3e7;
   return std::reduce(partition_.costs.begin(), partition_.costs.end()) < kAboutAMillisecond;
@@ -62,7 +68,8 @@ bool FitJob::is_brief() const {
 
 Bytes FitJob::run(std::size_t batch) const {
   const RegionBatch regions = plan(batch);
-  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *weighting_, options_));
+  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *weighting_, options_,
+                            observed_columns(regions)));
 }
 
 // A master that counts every table caps the speed-up, so by default it counts only small data.
@@ -75,8 +82,10 @@ bool FitJob::ships_tables() const {
 Bytes FitJob::request(std::size_t batch) const {
   const RegionBatch regions = plan(batch);
   const Columns columns = data_->source->load(regions.variables);
-  if (ships_tables()) return to_bytes(options_, regions, true, tabulate_batch(regions, columns, *weighting_));
-  return to_bytes(options_, regions, false, columns, data_->weights);
+  const Columns observed = observed_columns(regions);
+  if (ships_tables())
+    return to_bytes(options_, regions, true, tabulate_batch(regions, columns, *weighting_, observed));
+  return to_bytes(options_, regions, false, columns, observed, data_->weights);
 }
 
 void FitJob::accept(std::size_t /*batch*/, std::span<const std::byte> result) {

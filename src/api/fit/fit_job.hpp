@@ -25,8 +25,11 @@ class FitJob final : public BatchJob {
   /// Keeps a reference to `context`.
   explicit FitJob(const FitContext& context);
 
-  /// Chooses the rows to fit: the context's, or a completion of them. Keeps references.
-  void use(const Dataset& data, const Weighting& weighting);
+  /// Chooses the rows to fit: the context's, or a completion of `observed`. Keeps references to the first
+  /// two.
+  void use(const Dataset& data, const Weighting& weighting, Columns observed = {});
+  /// Sets RegionRules::stands_alone, for the later fits.
+  void set_apart(std::vector<bool> variables) { rules_.stands_alone = std::move(variables); }
   /// Fits every region and merges.
   Estimates fit(Session& session, bool wants_statuses = true);
 
@@ -43,6 +46,7 @@ class FitJob final : public BatchJob {
 
  private:
   RegionBatch plan(std::size_t batch) const;
+  Columns observed_columns(const RegionBatch& regions) const;
   bool ships_tables() const;
 
   const FitContext& context_;
@@ -51,6 +55,7 @@ class FitJob final : public BatchJob {
   Partition partition_;
   const Dataset* data_ = nullptr;
   const Weighting* weighting_ = nullptr;
+  Columns observed_;
   std::optional<Merger> merger_;
   mutable std::mutex planners_mutex_;
   mutable std::vector<std::unique_ptr<BatchPlanner>> idle_planners_;

@@ -18,7 +18,7 @@ double merging_memory(const FitContext& context) {
     bytes +=
         3.0 * static_cast<double>((plane_count(levels) + 1) * plane_words(context.data.rows) * sizeof(Word));
   }
-  return bytes + 80 * parameters;
+  return bytes + 110 * parameters;
 }
 
 void check_fit_memory(const FitContext& context, int threads) {

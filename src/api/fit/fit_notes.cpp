@@ -130,29 +130,43 @@ void note_regions(const FitContext& context, const Estimates& estimates, std::ve
        [](const RegionOutcome& region) { return region.prior == PriorUse::kBoundary; });
 }
 
+std::string describe_missing_values(const FitContext& context) {
+  const auto name = [&](VariableId v) { return quote(context.data.variables[v].name); };
+  std::string note = fmt::format("{:.2g}% of the values are missing. ", 100 * context.columns.mean_missing);
+  std::string cause;
+  if (const auto& pair = context.missingness_cause)
+    cause = fmt::format("whether {} is missing depends on {}", name(pair->incomplete), name(pair->cause));
+  if (context.starved) cause = name(*context.starved) + " has all its neighbours in under half of its rows";
+  if (!context.uses_em) {
+    note += "Each row counts for the variables whose neighbours it has; regions.csv gives the rows used.";
+    if (cause.empty()) return note;
+    return note + fmt::format(" But {}, which biases that; use {}--missing em.", cause,
+                              context.options.method == Method::kJointPseudo ? "--method auto with " : "");
+  }
+  if (context.fits_whole_model()) return note + "They are summed out by exact EM.";
+  if (!cause.empty()) note += fmt::format("Safeguard: {}. ", cause);
+  return note + fmt::format("They are handled by stochastic EM, with seed {}.", context.options.seed);
+}
+
+std::string describe_em_rounds(const Estimates& estimates) {
+  if (estimates.em_rounds == 0) return "";
+  if (estimates.em_noise <= kEmNoiseTolerance) return fmt::format(" It took {} rounds.", estimates.em_rounds);
+  return fmt::format(
+      " It stopped at the limit of {} rounds, with a Monte Carlo error of up to {:.2f} standard errors, "
+      "which the "
+      "errors include. Larger regions, by --budget 10, leave less to draw.",
+      estimates.em_rounds, estimates.em_noise);
+}
+
 }  // namespace
 
 void note_missing_values(const FitContext& context, std::vector<std::string>& notes) {
-  if (context.columns.most_missing == 0) return;
-  std::string note = fmt::format("{:.2g}% of the values are missing. ", 100 * context.columns.mean_missing);
-  const EmSchedule schedule(context.columns);
-  if (!context.uses_em) {
-    note += "Each row counts for the variables whose neighbours it has; regions.csv gives the rows used.";
-  } else if (context.fits_whole_model()) {
-    note += "They are summed out by exact EM.";
-  } else {
-    if (context.starved) {
-      note += fmt::format("Safeguard: {} has all its neighbours in under half of its rows. ",
-                          quote(context.data.variables[*context.starved].name));
-    }
-    note += fmt::format("They are handled by stochastic EM, in {} rounds with seed {}.",
-                        schedule.settling + schedule.kept, context.options.seed);
-  }
-  notes.push_back(note);
+  if (context.columns.most_missing > 0) notes.push_back(describe_missing_values(context));
 }
 
 void note_outcomes(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
-  note_missing_values(context, notes);
+  if (context.columns.most_missing > 0)
+    notes.push_back(describe_missing_values(context) + describe_em_rounds(estimates));
   if (!context.fits_whole_model()) note_regions(context, estimates, notes);
   note_boundary(context, estimates, notes);
   note_failures(context, estimates, notes);

@@ -49,7 +49,7 @@ void fill_record(const Problem& problem, const FitContext& context, const Estima
   record.fingerprints.model = problem.model_fingerprint;
   record.observations = context.weighting.observations;
   record.safeguards.thin_regions = regions([](const RegionOutcome& r) { return r.prior == PriorUse::kThin; });
-  record.safeguards.em = context.starved.has_value();
+  record.safeguards.em = context.uses_em && context.options.missing == Missing::kAuto;
   record.details.add("rows", context.data.rows).add("variables", context.terms.variable_count());
   record.details.add("terms", context.terms.size()).add("parameters", context.terms.parameter_count());
   record.details.add("statuses", statuses);

@@ -110,7 +110,7 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
     const EmSchedule schedule(context.columns);
     rounds = schedule.settling + schedule.kept;
     completions.emplace(context);
-    job.use(completions->first(), completions->weighting());
+    job.use(completions->first(), completions->weighting(), completions->observed());
     clock.lap();
     completions->next(independence_parameters(context.terms, context.columns.frequencies));
     serial += rounds * clock.lap();

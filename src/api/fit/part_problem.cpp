@@ -72,6 +72,8 @@ void PartProblem::put(const Estimates& own, Estimates& whole) const {
     whole.statuses[j] = own.statuses[i];
   });
   for (std::size_t v = 0; v < own.regions.size(); ++v) whole.regions[part_.variables[v]] = own.regions[v];
+  whole.em_rounds = std::max(whole.em_rounds, own.em_rounds);
+  whole.em_noise = std::max(whole.em_noise, own.em_noise);
 }
 
 }  // namespace hopfit

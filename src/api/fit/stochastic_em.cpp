@@ -1,5 +1,7 @@
 #include "api/fit/stochastic_em.hpp"
 
+#include <algorithm>
+
 #include "inference/missing/draw_missing.hpp"
 
 namespace hopfit {
@@ -24,18 +26,30 @@ const Dataset& Completions::first() {
 }
 
 Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& session) {
-  const EmSchedule schedule(context.columns);
   Completions completions(context);
-  RoundAverage average;
-  std::vector<double> parameters;
-  for (int round = 0; round < schedule.settling + schedule.kept; ++round) {
-    job.use(round == 0 ? completions.first() : completions.next(parameters), completions.weighting());
-    Estimates estimates = job.fit(session, round == schedule.settling);
-    parameters = estimates.parameters;
-    if (round >= schedule.settling) average.add(std::move(estimates));
-  }
+  int rounds = 0;
+  Estimates latest;
+  const auto fit_round = [&](bool wants_statuses) -> const Estimates& {
+    job.use(rounds++ == 0 ? completions.first() : completions.next(latest.parameters),
+            completions.weighting(), completions.observed());
+    return latest = job.fit(session, wants_statuses);
+  };
+  const bool has_errors = std::ranges::none_of(fit_round(false).statuses,
+                                               [](Status status) { return status == Status::kTooLarge; });
+  if (context.options.method == Method::kAuto)
+    job.set_apart(find_faint_variables(context.terms, context.data, context.weighting,
+                                       context.columns.has_missing, latest));
+  const EmSchedule schedule(context.columns);
+  const int settling = has_errors ? kSettlingEmRounds : schedule.settling;
+  const int fewest = has_errors ? kFewestEmRounds : settling + schedule.kept;
+  while (rounds < settling) fit_round(false);
+  RoundAverage average(context.terms);
+  while (rounds < fewest || (rounds < kMaxEmRounds && average.noise() > kEmNoiseTolerance))
+    average.add(fit_round(rounds == settling));
   job.use(context.data, context.weighting);
+  job.set_apart({});
   Estimates estimates = average.finish();
+  estimates.em_rounds = rounds;
   mark_unobserved(context.terms, context.data, context.weighting, estimates.statuses);
   return estimates;
 }

@@ -16,6 +16,8 @@ class Completions {
   const Dataset& first();
   /// The same for every completion.
   const Weighting& weighting() const { return weighting_; }
+  /// The rows that are completed.
+  const Columns& observed() const { return observed_; }
 
  private:
   const FitContext& context_;
@@ -25,7 +27,7 @@ class Completions {
   std::uint64_t round_ = 0;
 };
 
-/// Stochastic EM around the local fits.
+/// Stochastic EM around the local fits, each of which sums out its interior's missing values.
 Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& session);
 
 }  // namespace hopfit
