@@ -54,8 +54,7 @@ LineIndex find_cell_ends(std::string_view text, char delimiter, std::size_t most
   return {};
 }
 
-// Takes whole vectors of cells that are each followed by the delimiter; the last vector overlaps the one
-// before.
+// Takes whole vectors of cells, each followed by the delimiter. The last vector overlaps the one before.
 bool decode_vectors(const std::uint8_t* text, std::size_t count, std::uint8_t delimiter, std::uint8_t* labels,
                     std::uint8_t& used) {
   const ByteTag d;

@@ -96,8 +96,7 @@ class RecordSplitter {
   void undouble() {
     auto& store = record_.undoubled;
     store.clear();
-    store.reserve(static_cast<std::size_t>(at_ - begin_) +
-                  TextInput::kSlack);  // so that earlier cells never move
+    store.reserve(at_ - begin_ + TextInput::kSlack);  // so that earlier cells never move
     for (const std::size_t index : doubled_) {
       const std::string_view cell = record_.cells[index];
       const std::size_t start = store.size();

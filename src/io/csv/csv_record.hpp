@@ -13,8 +13,7 @@ namespace hopfit {
 struct Record {
   std::vector<std::string_view> cells;  ///< without padding and quotes; they point into the input
   std::vector<char> undoubled;          ///< holds those cells that had doubled quotes
-
-  std::vector<std::uint32_t> ends;  ///< work space of split_regular_line()
+  std::vector<std::uint32_t> ends;      ///< work space of split_regular_line()
 
   /// The number of cells up to the last one that is not empty.
   std::size_t extent() const;

@@ -59,8 +59,7 @@ class Square {
 
  private:
   const GraphTable& table_;
-  std::size_t first_row_;
-  std::size_t first_column_;
+  std::size_t first_row_, first_column_;
 };
 
 // The names that R and pandas make up: V1, V2, ... or 0, 1, ...
@@ -95,9 +94,8 @@ bool read_named_matrix(const GraphTable& table, const Header* header, ListedGrap
   if (!square.is_numeric() || (size <= 3 && !is_marked)) return false;
   names = names.last(size);
   const auto rows = has_row_names ? match_row_names(square, names) : std::vector<VariableId>();
-  const bool are_columns = header != nullptr && std::ranges::all_of(names, [&](auto name) {
-                             return header->find(name).has_value();
-                           });
+  const auto is_column = [&](std::string_view name) { return header != nullptr && header->find(name); };
+  const bool are_columns = std::ranges::all_of(names, is_column);
   if (rows.empty() && !(square.is_plainly_a_matrix() && (size > 3 || are_columns || are_made_up(names))))
     return false;
   if (has_row_names && rows.empty() && !parse_number(square.row(0)[0]))

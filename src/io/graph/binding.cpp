@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <utility>
 
 #include "io/file/text_input.hpp"
 #include "io/graph/graph_file.hpp"
@@ -26,46 +26,49 @@ std::optional<VertexNumbers> vertex_numbers(const VertexNames& names, bool allow
   return numbers;
 }
 
-// A drawing's label may be a caption, with the column's name as the key.
-VertexNames names_by(const ListedGraph& graph, const std::string& attribute, const Header* header) {
+// Each vertex's label, or else its key.
+VertexNames names_by(const ListedGraph& graph, std::span<const std::string> labels) {
   VertexNames names(graph.keys.size());
-  for (VariableId v = 0; v < names.size(); ++v) names[v] = graph.keys[v];
-  if (!graph.labels.contains(attribute)) return names;
-  for (const auto& [v, label] : graph.labels.at(attribute)) {
-    if (header == nullptr || header->find(label) || parse_number(names[v]) || !header->find(names[v]))
-      names[v] = label;
-  }
+  for (VariableId v = 0; v < names.size(); ++v)
+    names[v] = v < labels.size() && !labels[v].empty() ? std::string_view(labels[v]) : graph.keys[v];
   return names;
 }
 
-// The attributes that could name the vertices, the likeliest first; the empty one stands for their keys.
-std::vector<std::string> naming_attributes(const ListedGraph& graph) {
-  std::vector<std::string> attributes{"name", "label", "id"};
-  std::erase_if(attributes, [&](const std::string& name) { return !graph.labels.contains(name); });
-  attributes.emplace_back();
-  for (const auto& [attribute, values] : graph.labels) {
-    std::set<std::string_view> words;  // not numbers, positions or colours
-    for (const auto& [v, value] : values) {
-      if (static_cast<unsigned char>(value[0]) > '9') words.insert(value);
-    }
-    if (words.size() == graph.keys.size()) attributes.push_back(attribute);
+// Counts the columns that the names find. A label that is only a caption gives way to a key that finds one.
+std::size_t match_names(const ListedGraph& graph, const Header& header, VertexNames& names) {
+  std::vector<bool> is_found(header.names().size());
+  for (VariableId v = 0; v < names.size(); ++v) {
+    auto column = header.find(names[v]);
+    if (!column && !parse_number(graph.keys[v]) && (column = header.find(graph.keys[v])))
+      names[v] = graph.keys[v];
+    if (column) is_found[*column] = true;
   }
-  return attributes;
+  return std::ranges::count(is_found, true);
 }
 
-// The candidate that finds a column for every vertex. Failing one, words come before numbers.
+// Numbers, coordinates and colours such as #ff0000 are no words.
+bool are_distinct_words(std::span<const std::string> labels) {
+  StringPool seen;
+  return std::ranges::all_of(
+      labels, [&](const std::string& label) { return label >= ":" && seen.add(label).second; });
+}
+
+// The names that find a column for every vertex, or else the best words, and their attribute, if any.
 std::pair<VertexNames, std::string> choose_names(const ListedGraph& graph, const Header* header) {
+  std::vector<std::string> attributes{"name", "label", "id", ""};
+  const std::size_t usual = attributes.size();
+  for (const auto& [attribute, labels] : graph.labels) attributes.push_back(attribute);
   std::pair<VertexNames, std::string> best;
-  std::size_t best_score = 0;
-  for (const std::string& attribute : naming_attributes(graph)) {
-    VertexNames names = names_by(graph, attribute, header);
-    StringPool found;
-    for (const std::string_view name : names) {
-      if (header == nullptr || header->find(name)) found.add(name);
-    }
-    std::size_t score = vertex_numbers(names, true) ? 1 : 2 + found.size();
-    if (header != nullptr && found.size() == names.size()) score = SIZE_MAX;
-    if (score > best_score) best = {std::move(names), attribute};
+  for (std::size_t i = 0, best_score = 0; i < attributes.size() && best_score < SIZE_MAX; ++i) {
+    std::span<const std::string> labels;
+    if (graph.labels.contains(attributes[i])) labels = graph.labels.at(attributes[i]);
+    if (labels.empty() != attributes[i].empty()) continue;
+    if (i >= usual && (labels.size() < graph.keys.size() || !are_distinct_words(labels))) continue;
+    VertexNames names = names_by(graph, labels);
+    if (graph.labels.empty()) return {std::move(names), ""};
+    const std::size_t found = header == nullptr ? 0 : match_names(graph, *header, names);
+    const std::size_t score = found == names.size() ? SIZE_MAX : vertex_numbers(names, true) ? 1 : 2 + found;
+    if (score > best_score) best = {std::move(names), attributes[i]};
     best_score = std::max(best_score, score);
   }
   return best;
@@ -145,7 +148,7 @@ Structure bind_vertices(const ListedGraph& graph, const Header& header, std::opt
   Structure structure = numbers && (base || !std::ranges::all_of(names, is_column))
                             ? bind_by_number(graph, names, *numbers, header, base)
                             : bind_by_name(graph, names, header);
-  if (!attribute.empty() && names != names_by(graph, "", &header))
+  if (!attribute.empty() && names != names_by(graph, {}))
     structure.notes.push_back("The graph's vertices were named by their attribute " + quote(attribute) + ".");
   return structure;
 }

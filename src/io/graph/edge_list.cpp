@@ -41,9 +41,7 @@ class EdgeListReader {
     if (cells[0].empty()) return true;  // the corner above an index
     if (is_vertex_number(cells[0]) || is_vertex_number(cells[1])) return false;
     const auto is_known = [&](std::string_view cell) { return is_column(cell); };
-    const auto is_position = [&](std::string_view cell) {
-      return is_vertex_number(cell) && !is_column(cell);
-    };
+    const auto is_position = [&](auto cell) { return is_vertex_number(cell) && !is_column(cell); };
     if (next.size() > 1 && is_position(next[0]) && (is_position(next[1]) || next.size() == cells.size() + 1))
       return true;
     if (is_column(cells[0]) && is_column(cells[1])) return false;

@@ -50,13 +50,16 @@ VariableId ListedGraph::declare_vertex(std::string_view key, std::size_t line) {
 }
 
 void ListedGraph::describe_vertex(VariableId v, std::string_view attribute, std::string_view value) {
-  if (!trim(value).empty() && value != "\\N") labels[fold_case(attribute)][v] = trim(value);
+  if (trim(value).empty() || value == "\\N") return;
+  std::vector<std::string>& values = labels[fold_case(attribute)];
+  values.resize(keys.size());
+  values[v] = trim(value);
 }
 
 void ListedGraph::describe_edge(std::string_view attribute, std::string_view value) {
   const auto weight = parse_weight(trim(value));
   if (!weight) return;
-  std::vector<std::size_t>& edges_at_zero = zeros[fold_case(attribute)];
+  auto& edges_at_zero = zeros[fold_case(attribute)];
   if (*weight == 0) edges_at_zero.push_back(edges.size() - 1);
 }
 

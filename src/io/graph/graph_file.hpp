@@ -23,9 +23,9 @@ struct ListedGraph {
   Ragged<VariableId> edges;
   std::optional<std::size_t> size;  ///< in formats without names, where the edges hold positions from 0
   /// By attribute, in lower case: the vertices' values, any of which may be their names.
-  std::map<std::string, std::map<VariableId, std::string>> labels;
+  std::map<std::string, std::vector<std::string>> labels;
   /// By attribute that holds numbers: the edges for which it is 0.
-  std::map<std::string, std::vector<std::size_t>, std::less<>> zeros;
+  std::map<std::string, std::vector<std::size_t>> zeros;
   std::vector<std::string> notes;
 
   VariableId vertex(std::string_view key, std::size_t line);

@@ -11,7 +11,7 @@ namespace {
 testing::FuzzSeeds uai_seeds() {
   return {"MARKOV\n3\n2 3 1\n2\n2 1 0\n1 2\n6\n1 0.5 0 2e-3 4 1\n1\n2~1 1 2",
           "BAYES\r\n2\r\n2 2\r\n2\r\n1 0\r\n2 0 1\r\n2 0.4 0.6\r\n4 0.1 0.9 1 0~0",
-          "MARKOV 2 2 2 0~2\n1 0 1\n0\n"};
+          "MARKOV 2 2 2 0~2\n1 1\n0 1\n"};
 }
 
 void check_uai(std::string_view input) {

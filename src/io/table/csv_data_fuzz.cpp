@@ -12,8 +12,8 @@ testing::FuzzSeeds csv_seeds() {
   return {wide,
           "\uFEFFSurvey;\r\n;\r\na;b\r\nnon ; café\r\noui;\"t\"\"h\né\"\r\n1,0;NA\r\n",
           "\"\",\"a\",\"b\",\"Freq\"\n\"1\",\"y\",1.0,3\n\"2\",\"n\",+1,2\n\"3\",\"y\",-1,0\n",
-          "a,b,,n\nAge?,\"\\\"q\\\"\",,\n1,.a,x,\n-9,2,,\n2,99,,\n",
-          "a,count,%\nx,1,25%\ny,3,75%\n",
+          "a,b,,n\n1,\"\\\"q\\\"\",x,u\n-9,2,,u\n2,99,,v\n",
+          "a,count,p\nx,1,25%\nx,3,75%\n",
           "a b\nr 0 x\ns 1 y\n",
           "a\tb\tw\n0\tyes\t1\n0\tYES\tx\n1\t?\t2\n"};
 }
@@ -36,8 +36,9 @@ void check_csv_values(const Dataset& data) {
 void check_csv(std::string_view text) {
   DataOptions options;
   options.no_header = text.size() % 16 == 15 && !text.ends_with('\n');
-  if (text.size() % 8 == 3) options.empty = "no";
-  if (text.size() % 8 == 5) options.levels = {"1=" + std::string(text.substr(text.size() / 8 * 7))};
+  if (text.size() % 8 == 3 && !text.ends_with('\n')) options.empty = "no";
+  if (text.size() % 8 == 5 && !text.ends_with('\n'))
+    options.levels = {"1=" + std::string(text.substr(text.size() / 8 * 7))};
   const LoadedData loaded = read_fuzzed_csv(text, options);
   check_csv_values(loaded.data);
   // A last line without its ending takes the general path, and with it may take the vector paths.

@@ -11,8 +11,7 @@
 namespace hopfit {
 namespace {
 
-constexpr std::size_t kRowsExamined = 2000;
-constexpr std::size_t kCandidatesExamined = 16;
+constexpr std::size_t kRowsExamined = 2000, kCandidatesExamined = 16;
 
 using FirstRows = std::span<const Record>;
 

@@ -21,7 +21,6 @@ class LabelRows {
   explicit LabelRows(std::size_t columns);
 
   std::size_t rows() const { return rows_; }
-  std::size_t columns() const { return columns_; }
 
   void add_row(std::span<const LabelId> labels);
   /// For labels below 256: write them at next_row(), then pass their bitwise or to end_row().

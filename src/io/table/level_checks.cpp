@@ -89,7 +89,8 @@ Labels odd_codes(const Labels& labels) {
 // Some labels, and the columns that have them.
 struct Finding {
   void add(std::string_view column, const Labels& found) {
-    if (!found.empty()) columns.add(column);
+    if (found.empty()) return;
+    columns.add(column);
     labels.insert(found.begin(), found.end());
   }
   std::string text() const {

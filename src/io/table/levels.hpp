@@ -11,8 +11,7 @@
 // From the labels that a column holds to its levels.
 namespace hopfit {
 
-/// A label without padding and without the backslash that guards a formula; a whole number such as +1 or 1.0
-/// in its plain spelling.
+/// A label without padding or the backslash that guards a formula; a whole number such as +1.0 as 1.
 std::string tidy_label(std::string_view label);
 
 /// Equal for tidy labels that are one level: the spellings that `letter_case` joins. Only kFold joins

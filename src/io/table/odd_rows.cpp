@@ -58,6 +58,7 @@ struct RowChecker {
       if (!is_new || !std::has_single_bit(mask)) row->second = SIZE_MAX;
     };
     block.labels.for_each_label(v, see, kRowsSampled / 64);
+    if (std::ranges::all_of(only_row, [](auto& item) { return item.second == SIZE_MAX; })) return {};
     std::vector<std::size_t> lone;
     bool has_numbers = false, has_words = false;
     for (const auto& [label, row] : only_row) {
@@ -92,7 +93,7 @@ struct RowChecker {
       if (log_chances[row] + giveaways[row].count() * std::log(expected) >= std::log(kUnlikely)) continue;
       const std::string fault = "shares no label with the other rows in " + giveaways[row].text();
       if (giveaways[row].count() > 1 || (row == 0 && log_chances[row] < 0))
-        refuse(row, fault, "remove it if it is a further header, and otherwise list those columns' --levels");
+        refuse(row, fault, "remove it if it is a further header, or else mend it or give --na or --levels");
       if (row == 0)
         reading.note("Line {} {}; remove it if it is a further header.", reader.line_of(0), fault);
     }

@@ -17,12 +17,12 @@ constexpr double kLargestCount = 0x1p53;  // doubles hold every whole number up 
 constexpr std::size_t kLongestIndex = 24;
 constexpr std::size_t kSpellingsPerLevel = 4;
 
-// The length of a row number at the start of a line, in quotes or not, with its delimiter;
-// 0 if there is none.
+// The length of a row number at the start of a line, in quotes or not, with its delimiter; or 0.
 std::size_t row_number_length(std::string_view line, char delimiter) {
   const bool quoted = line.starts_with('"');
-  std::size_t end = line.substr(0, kLongestIndex).find_first_not_of("0123456789", quoted ? 1 : 0);
-  if (end == std::string_view::npos || end == 0 || (quoted && line[end++] != '"')) return 0;
+  std::size_t end = quoted ? 1 : 0;
+  while (end < std::min(line.size(), kLongestIndex) && line[end] >= '0' && line[end] <= '9') ++end;
+  if (end == 0 || end == line.size() || (quoted && line[end++] != '"')) return 0;
   return end < line.size() && line[end] == delimiter ? end + 1 : 0;
 }
 
@@ -70,8 +70,7 @@ std::optional<ShortLine> decode_uneven_line(std::string_view text, char delimite
   return ShortLine{end + ending, static_cast<std::uint8_t>(used)};
 }
 
-// A last row of totals is labelled in the first column. A table of counts can have totals along any
-// dimension.
+// A last row of totals is labelled in the first column, but a table of counts can have totals in any.
 std::vector<ColumnId> columns_to_watch(const RowPlan& plan, std::size_t columns) {
   constexpr std::size_t kMostDimensions = 32;
   std::vector<ColumnId> watched;
@@ -122,7 +121,7 @@ bool RowReader::read_short_row(LabelRows& rows) {
   }
   if (!line) return false;
   if (!takes_all) std::ranges::transform(plan_.variables, row, [&](ColumnId c) { return short_labels_[c]; });
-  std::erase_if(blank_, [&](ColumnId c) { return c < first || !pool_[short_labels_[c]].empty(); });
+  if (!blank_.empty()) std::erase_if(blank_, [&](auto c) { return c < first || short_labels_[c] != empty_; });
   rows.end_row(line->used);
   table_.pass_line(start + line->bytes);
   return true;

@@ -26,8 +26,8 @@ struct RowPlan {
 struct RowBlock {
   LabelRows labels;
   RowWeights weights;
-  std::map<ColumnId, std::vector<std::size_t>>
-      marked_total{};  ///< by column that is no variable, the rows that say Total
+  /// By column that is no variable, the rows that say Total.
+  std::map<ColumnId, std::vector<std::size_t>> marked_total{};
 };
 
 /// Turns a table's rows into label numbers, counts and weights. Throws InputError.
@@ -61,6 +61,7 @@ class RowReader {
   RowPlan plan_;
   LabelPool pool_;
   std::vector<ColumnId> watched_;  ///< for marked_total
+  LabelId empty_ = pool_.add({std::array<char, TextInput::kSlack>().data(), 0}).first;
   std::vector<ColumnId> blank_ = plan_.unnamed;
   std::vector<std::uint32_t> new_labels_;  ///< for each variable, the labels that it was the first to have
   std::vector<LabelId> labels_;

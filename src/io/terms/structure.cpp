@@ -30,15 +30,13 @@ void check_model_options(const ModelOptions& options) {
 Structure lattice_structure(const ModelOptions& options, const Header& header) {
   const std::vector<std::size_t> sides = parse_lattice(options.lattice);
   const std::size_t vertices = std::accumulate(sides.begin(), sides.end(), std::size_t{1}, std::multiplies());
-  Structure structure;
-  structure.columns = header.offered();
-  if (structure.columns.size() != vertices)
+  const std::vector<ColumnId> columns = header.offered();
+  if (columns.size() != vertices)
     reject(
         "--lattice {} has {} vertices, and {} has {} variables; correct the lattice, or choose "
         "its columns with --columns, --drop or --count",
-        options.lattice, vertices, header.file(), structure.columns.size());
-  structure.generators = lattice_edges(sides, options.periodic);
-  return structure;
+        options.lattice, vertices, header.file(), columns.size());
+  return {columns, lattice_edges(sides, options.periodic), false, {}};
 }
 
 }  // namespace
