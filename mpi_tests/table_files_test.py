@@ -229,6 +229,7 @@ class RowsAndColumns(TableTest):
         expected = self.fit("d.csv", "--count", "n")
         self.write("d.csv", "a,b,n,share,rank\n" + "".join(f"{a},{b},{n},{n}%,{n // 10}\n" for a, b, n in cells))
         self.assertIn("--drop 'share' --drop 'rank'", self.refusal("d.csv", "--count", "n"))
+        self.assertIn("--drop", self.refusal("d.csv", "--count", "n", model=("--formula", ". + a:b")))
         self.assertEqual(self.fit("d.csv", "--count", "n", "--drop", "share,rank"), expected)
 
     def test_counts_in_front(self):

@@ -27,7 +27,7 @@ class FormulaParser {
     Ragged<ColumnId> generators;
     for (const FormulaTerm& term : terms) generators.push_back(term);
     Structure structure = structure_of(generators, header_);
-    structure.named = names_a_column_;
+    structure.named = !has_dot_;
     check_response(response, structure);
     return structure;
   }
@@ -152,12 +152,10 @@ class FormulaParser {
     return terms;
   }
 
-  FormulaTerms variable(std::string_view name) {
-    names_a_column_ = true;
-    return {{header_.variable(name, "--formula")}};
-  }
+  FormulaTerms variable(std::string_view name) const { return {{header_.variable(name, "--formula")}}; }
 
-  FormulaTerms every_variable() const {
+  FormulaTerms every_variable() {
+    has_dot_ = true;
     FormulaTerms terms;
     for (const ColumnId c : header_.offered()) terms.push_back({c});
     return terms;
@@ -225,7 +223,7 @@ class FormulaParser {
   std::string_view rest_;
   const Header& header_;
   int nesting_ = 0;
-  bool names_a_column_ = false;
+  bool has_dot_ = false;
 };
 
 }  // namespace
