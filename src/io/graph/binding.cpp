@@ -39,8 +39,8 @@ std::size_t match_names(const ListedGraph& graph, const Header& header, VertexNa
   std::vector<bool> is_found(header.names().size());
   for (VariableId v = 0; v < names.size(); ++v) {
     auto column = header.find(names[v]);
-    if (!column && !parse_number(graph.keys[v]) && (column = header.find(graph.keys[v])))
-      names[v] = graph.keys[v];
+    if (!column && !parse_number(graph.keys[v]) && header.find(graph.keys[v]))
+      column = header.find(names[v] = graph.keys[v]);
     if (column) is_found[*column] = true;
   }
   return std::ranges::count(is_found, true);

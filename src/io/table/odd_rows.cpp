@@ -107,9 +107,8 @@ struct RowChecker {
       block.labels.for_each_label(v, [&](std::size_t word, LabelId label, Word mask) {
         if (word == (rows - 1) / 64 && has_row(&mask, (rows - 1) % 64)) last = label;
       });
-      if (v > 0 ? !text(last).empty()
-                : !is_word(note = text(last)) || block.labels.rows_of(0, last).size() > 1)
-        return;
+      if (v == 0) note = text(last);
+      if (v > 0 ? !text(last).empty() : !is_word(note) || block.labels.rows_of(0, last).size() > 1) return;
     }
     refuse(rows - 1, "holds only " + quote(note),
            "remove it if it is a note, or write NA in its empty cells");
