@@ -40,7 +40,7 @@ class BatchWorker {
       degrees_.push_back(batch.degrees[member]);
       frequencies_.push_back(batch.frequencies[member]);
     }
-    RegionOutcome outcome = fitter_.fit(plan, table, options, degrees_);
+    RegionOutcome outcome = fitter_.fit(plan, table, options, degrees_, batch.keeps_prior[region] != 0);
     for (std::size_t v = 0; v < plan.roles.size(); ++v) {
       if (plan.roles[v] != Role::kOwner) continue;
       out.vertices.push_back(batch.variables[batch.members[region][v]]);

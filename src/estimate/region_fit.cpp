@@ -117,15 +117,17 @@ void RegionFitter::allow_for_survey_weights(const RegionTables& table) {
 }
 
 RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& table,
-                                const RegionOptions& options, std::span<const std::uint32_t> degrees) {
+                                const RegionOptions& options, std::span<const std::uint32_t> degrees,
+                                bool keeps_prior) {
   likelihood_.assign(plan, table);
   if (has_gaps(table)) drawn_.assign(plan, table.gaps);
   prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees, options.main_ridge);
+  const PriorUse imposed = imposed_prior(
+      options.ridge, options.method == Method::kAuto && plan.has_buffer() && is_thin(plan, table));
   TableLikelihood likelihood(*this, table);
   solve(likelihood,
         {.prior = prior_,
-         .imposed = imposed_prior(
-             options.ridge, options.method == Method::kAuto && plan.has_buffer() && is_thin(plan, table)),
+         .imposed = keeps_prior && imposed == PriorUse::kNone ? PriorUse::kPrecaution : imposed,
          .wants_statuses = options.wants_statuses,
          .examines_in_full =
              !plan.has_buffer() || Budget(options.budget, table.observations).allows_examining(plan.size),

@@ -32,9 +32,10 @@ struct RegionOutcome {
 /// Fits one region after another. Each result depends only on its arguments; only memory is reused.
 class RegionFitter {
  public:
-  /// `degrees` are those of the region's variables in the whole model.
+  /// `degrees` are those of the region's variables in the whole model. `keeps_prior` imposes the
+  /// prior as a precaution.
   RegionOutcome fit(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
-                    std::span<const std::uint32_t> degrees);
+                    std::span<const std::uint32_t> degrees, bool keeps_prior = false);
 
   /// In baseline coding, laid out by the plan's terms.
   std::span<const double> parameters() const { return solution_.point.x; }

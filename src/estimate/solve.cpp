@@ -50,9 +50,10 @@ class Solving {
       keep_supremum(solution_.converged);
       solution_.nullity = 0;
     }
-    solution_.prior = policy_.imposed != PriorUse::kNone || is_usable ? policy_.imposed
-                      : solution_.verdict == Verdict::kBoundary       ? PriorUse::kBoundary
-                                                                      : PriorUse::kPrecaution;
+    solution_.prior =
+        policy_.imposed == PriorUse::kNone && !is_usable ? PriorUse::kPrecaution : policy_.imposed;
+    if (solution_.prior == PriorUse::kPrecaution && solution_.verdict == Verdict::kBoundary)
+      solution_.prior = PriorUse::kBoundary;
     solution_.kept_limits =
         policy_.keeps_limits && solution_.prior == PriorUse::kBoundary && solution_.nullity > 0;
     if (solution_.kept_limits) {

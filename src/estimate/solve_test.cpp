@@ -86,6 +86,14 @@ TEST(Solve, WithoutAnInformationMatrixThereIsNoVerdict) {
   }
 }
 
+TEST(Solve, AnImposedPrecautionIsNamedByTheVerdict) {
+  const auto impose = [](SolvePolicy& policy) { policy.imposed = PriorUse::kPrecaution; };
+  const Solution finite = solve_coins({{2, 5, 9}, 1}, impose);
+  EXPECT_EQ(finite.prior, PriorUse::kPrecaution);
+  EXPECT_LT(finite.point.x[2], std::log(9) - 0.1);
+  EXPECT_EQ(solve_coins({{2, 0, 9}, 1}, impose).prior, PriorUse::kBoundary);
+}
+
 TEST(Solve, AHeldParameterStaysAndIsNoBoundary) {
   const std::size_t held = 1;
   const Solution solution = solve_coins({{2, 0, 9}, 1}, [&](SolvePolicy& policy) {

@@ -73,6 +73,7 @@ void BatchPlanner::describe(std::size_t region, std::span<const VariableId> owne
   shape_.roles.assign(sorted_.size(), Role::kBuffer);
   for (const VariableId v : interiors_[region]) shape_.roles[local_[v]] = Role::kInterior;
   for (const VariableId v : owners) shape_.roles[local_[v]] = Role::kOwner;
+  batch.keeps_prior.push_back(!rules_.keeps_prior.empty() && rules_.keeps_prior[owners.front()] ? 1 : 0);
 
   sorted_.assign(terms_[region].begin(), terms_[region].end());
   std::ranges::sort(sorted_);

@@ -36,15 +36,16 @@ struct RegionBatch {
   std::vector<std::uint32_t> degrees;  ///< likewise
 
   std::vector<RegionShape> shapes;
-  std::vector<std::uint32_t> shape_of;  ///< by region
-  Ragged<std::uint32_t> members;        ///< by region: its variables' places in `variables`
-  Ragged<TermId> own_terms;             ///< by region: the model's terms that hold an owner, ascending
-  std::vector<VariableId> shrunk;       ///< the owners whose regions were shrunk, ascending
+  std::vector<std::uint32_t> shape_of;    ///< by region
+  Ragged<std::uint32_t> members;          ///< by region: its variables' places in `variables`
+  Ragged<TermId> own_terms;               ///< by region: the model's terms that hold an owner, ascending
+  std::vector<VariableId> shrunk;         ///< the owners whose regions were shrunk, ascending
+  std::vector<std::uint8_t> keeps_prior;  ///< by region
 
   std::size_t size() const { return shape_of.size(); }
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(variables, frequencies, degrees, shapes, shape_of, members, own_terms, shrunk);
+    archive(variables, frequencies, degrees, shapes, shape_of, members, own_terms, shrunk, keeps_prior);
   }
 };
 

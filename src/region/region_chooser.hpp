@@ -21,6 +21,8 @@ struct RegionRules {
   bool under_em = false;
   /// By variable, or empty. Such a one is its own region's whole interior, and in no other's.
   std::vector<bool> stands_alone{};
+  std::vector<bool>
+      keeps_prior{};  ///< by variable, or empty: its region needed the prior in an earlier round
 };
 
 /// An interior, with its outside neighbours as the buffer. Any such region gives consistent estimates.

@@ -37,6 +37,11 @@ void FitJob::use(const Dataset& data, const Weighting& weighting, Columns observ
   weighting_ = &weighting;
 }
 
+void FitJob::keep_priors(std::span<const RegionOutcome> regions) {
+  rules_.keeps_prior.clear();
+  for (const RegionOutcome& region : regions) rules_.keeps_prior.push_back(region.prior != PriorUse::kNone);
+}
+
 Estimates FitJob::fit(Session& session, bool wants_statuses) {
   options_.wants_statuses = wants_statuses;
   merger_.emplace(context_.terms, context_.columns.frequencies, context_.options.merge);

@@ -30,6 +30,8 @@ class FitJob final : public BatchJob {
   void use(const Dataset& data, const Weighting& weighting, Columns observed = {});
   /// Sets RegionRules::stands_alone, for the later fits.
   void set_apart(std::vector<bool> variables) { rules_.stands_alone = std::move(variables); }
+  /// Makes the later fits keep the prior wherever these regions had it, or nowhere if there are none.
+  void keep_priors(std::span<const RegionOutcome> regions);
   /// Fits every region and merges.
   Estimates fit(Session& session, bool wants_statuses = true);
 

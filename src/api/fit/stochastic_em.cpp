@@ -32,6 +32,8 @@ Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& 
   const auto fit_round = [&](bool wants_statuses) -> const Estimates& {
     job.use(rounds++ == 0 ? completions.first() : completions.next(latest.parameters),
             completions.weighting(), completions.observed());
+    // A prior that came and went with the draws would be noise, and each search for a maximum is costly.
+    job.keep_priors(rounds > kSettlingEmRounds ? latest.regions : std::vector<RegionOutcome>());
     return latest = job.fit(session, wants_statuses);
   };
   const bool has_errors = std::ranges::none_of(fit_round(false).statuses,
@@ -48,6 +50,7 @@ Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& 
     average.add(fit_round(rounds == settling));
   job.use(context.data, context.weighting);
   job.set_apart({});
+  job.keep_priors({});
   Estimates estimates = average.finish();
   estimates.em_rounds = rounds;
   mark_unobserved(context.terms, context.data, context.weighting, estimates.statuses);
