@@ -6,6 +6,7 @@
 
 #include "data/bit_kernels.hpp"
 #include "estimate/equations/graph_parts.hpp"
+#include "estimate/equations/mode_balance.hpp"
 #include "estimate/missing.hpp"
 #include "inference/sampling/sampler.hpp"
 
@@ -113,8 +114,9 @@ class EquationChecker {
     fit.look(model_, chains, fit.in_data);
     rarity.look(independence, chains, rarity.in_data);
 
-    const Sampler sampler(terms_, parameters_, chains, Effort::brisk(), chains.rows());
-    sampler.place(chains, Sampler::Start::kProportional);
+    const Sampler sampler(terms_, parameters_, chains, Effort::brisk(model_, is_wide ? 200 : 25),
+                          chains.rows());
+    share_among_modes(sampler, chains);
     sampler.sweep(chains, sampler.is_slow() ? kSlowSweeps : sampler.pilot_sweeps() / 3);
     const int looks = is_wide ? 8 : 3;
     std::vector<std::uint32_t> counts(model_.state_planes());

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "data/margins.hpp"
+#include "estimate/equations/mode_balance.hpp"
 #include "estimate/equations/starting_rows.hpp"
 #include "inference/exact_inference.hpp"
 #include "inference/impossible.hpp"
@@ -69,11 +70,11 @@ std::vector<Columns> sampled_states(const Model& model, const Dataset& data, con
     const std::uint64_t own = random_bits(seed, blocks.size());
     blocks.emplace_back(conditionals, own, 0, rows).load(starting_rows(data, weighting, rows, own));
   }
-  const Sampler sampler(model.terms, model.parameters, blocks[0], Effort::brisk(), rows);
+  const Sampler sampler(model.terms, model.parameters, blocks[0], Effort::brisk(conditionals, 100), rows);
   std::vector<Columns> states(blocks.size());
 #pragma omp parallel for
   for (std::size_t b = 0; b < blocks.size(); ++b) {
-    sampler.place(blocks[b], Sampler::Start::kIndependent);
+    share_among_modes(sampler, blocks[b]);
     sampler.sweep(blocks[b], sampler.is_slow() ? 100 : sampler.pilot_sweeps());
     states[b] = blocks[b].columns();
   }

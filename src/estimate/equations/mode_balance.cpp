@@ -1,5 +1,9 @@
 #include "estimate/equations/mode_balance.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
 #include "data/bit_kernels.hpp"
 #include "inference/random.hpp"
 
@@ -10,14 +14,49 @@ double mean_in_rows(const BlockValues& values, const BlockPlane& rows) {
   return sum_common_rows(std::array{rows.data()}, kBlockWords, values.data()) / rows.count();
 }
 
+// How far a mode's log-weight may be from its estimate, as far as moving chains is concerned.
+double doubt_of(const ModalGroup& group, std::size_t mode) {
+  constexpr double kFewRuns = 4;
+  const double effective = group.weights->effective[mode];
+  return (group.is_sealed[mode] ? 0 : 1) + (effective < kFewRuns ? 1 : 0);
+}
+
+// The chains' own shares, but none below what the weights prove.
+std::vector<double> corrected_shares(const ModalGroup& group, const Tags& tags, std::size_t rows) {
+  std::vector<double> floors(tags.size());
+  std::vector<double> spare(tags.size());
+  for (std::size_t mode = 0; mode < tags.size(); ++mode) {
+    ModeWeights worst = *group.weights;
+    for (std::size_t other = 0; other < tags.size(); ++other)
+      worst.logs[other] += other == mode ? -doubt_of(group, mode) : doubt_of(group, other) / 2;
+    floors[mode] = worst.shares()[mode];
+    spare[mode] = std::max(tags[mode].count() / static_cast<double>(rows) - floors[mode], 1e-12);
+  }
+  const double scale =
+      (1 - std::reduce(floors.begin(), floors.end())) / std::reduce(spare.begin(), spare.end());
+  for (std::size_t mode = 0; mode < tags.size(); ++mode) floors[mode] += scale * spare[mode];
+  return floors;
+}
+
 }  // namespace
 
 ModeBalance::ModeBalance(const Sampler& sampler, GibbsChains& chains) : chains_(chains) {
   for (const ModalGroup& group : sampler.groups()) {
-    if (group.steps > 0 || !group.weights) continue;
-    groups_.push_back({group.centres, *group.weights, CentreScores(group.centres, chains).nearest()});
-    share_out(groups_.back());
+    if (!group.weights) continue;
+    Balanced balanced{group.centres, *group.weights, CentreScores(group.centres, chains).nearest()};
+    share_out(balanced, corrected_shares(group, balanced.tags, chains.rows()));
+    bool is_certain = group.steps == 0;
+    for (std::size_t mode = 0; mode < group.centres.count; ++mode) is_certain &= doubt_of(group, mode) == 0;
+    if (is_certain) groups_.push_back(std::move(balanced));
   }
+}
+
+void share_among_modes(const Sampler& sampler, GibbsChains& chains) {
+  for (const ModalGroup& group : sampler.groups()) {
+    if (!group.weights && group.steps > 1)
+      draw_from_centres(group.centres, even_tags(group.centres.count, chains.rows()), chains);
+  }
+  const ModeBalance balance(sampler, chains);
 }
 
 // A mode with few chains is measured on draws from its centre.
@@ -38,14 +77,14 @@ void ModeBalance::follow(const FullConditionals& step) {
       group.weights.logs[mode] +=
           is_thin ? mean_in_rows(*at_centres, even[mode]) : mean_in_rows(changes, group.tags[mode]);
     }
-    share_out(group);
+    share_out(group, group.weights.shares());
   }
 }
 
 // Moves as few chains as it must.
-void ModeBalance::share_out(Balanced& group) {
+void ModeBalance::share_out(Balanced& group, std::span<const double> shares) {
   const std::uint64_t seed = chains_.next_seed();
-  const Tags wanted = proportional_tags(group.weights.shares(), kBlockRows, random_uniform(seed, 0));
+  const Tags wanted = proportional_tags(shares, chains_.rows(), random_uniform(seed, 0));
   std::vector<std::size_t> spare;
   for (std::size_t mode = 0; mode < wanted.size(); ++mode) {
     BlockPlane& tag = group.tags[mode];

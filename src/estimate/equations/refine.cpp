@@ -7,6 +7,7 @@
 
 #include "estimate/equations/feature_moments.hpp"
 #include "estimate/equations/mode_balance.hpp"
+#include "estimate/missing.hpp"
 #include "inference/random.hpp"
 
 namespace hopfit {
@@ -48,7 +49,8 @@ class Refinement {
     return mean;
   }
 
-  int steps() const { return steps_; }
+  // One stiff direction sets the length of all steps. Slow chains blunt it, so the others can bear more.
+  double boldest_gain() const { return std::clamp(0.05 / step_length_, 1.0, 6.0); }
 
  private:
   void step(double gain) {
@@ -73,7 +75,8 @@ class Refinement {
     const std::uint64_t seed = chains_.next_seed();
     GibbsChains examples(conditionals_, seed, 0, GibbsChains::kNarrow);
     examples.load(equations_.rows(examples.rows(), seed));
-    sampler_.emplace(terms_, parameters_, std::move(examples), Effort::brisk());
+    sampler_.emplace(terms_, parameters_, std::move(examples),
+                     Effort::brisk(conditionals_, 0.5 * kSweepsPerStep * kStepsPerPilot));
     balance_.emplace(*sampler_, chains_);
     change_.clear();
   }
@@ -109,22 +112,25 @@ class Refinement {
 
 }  // namespace
 
-// What keeps a round from solving the equations is more often its noise than its length, so the gain falls.
+// A model with very many false modes grows new ones as fast as they are found. So if the first round fails,
+// the next starts halfway to independence, where there are few, with bold steps and then careful ones.
 Refined refine(Equations& equations, std::span<const double> start, std::uint64_t seed) {
-  Refinement refinement(equations, start, seed);
-  const auto badness = [](const EquationCheck& check) {
-    return std::pair(check.collapsed, check.deviation / check.allowed);
-  };
   Refined best;
-  for (const double gain : {1.0, 0.4, 0.15}) {
+  const auto solves = [&](Refinement& refinement, double gain) {
+    const auto badness = [](const EquationCheck& check) {
+      return std::pair(check.collapsed, check.deviation / check.allowed);
+    };
     std::vector<double> parameters = refinement.run(refinement.affordable_steps(), gain);
-    EquationCheck check =
-        check_equations(equations, parameters, {}, HUGE_VAL, random_bits(~seed, refinement.steps()));
+    EquationCheck check = check_equations(equations, parameters, {}, HUGE_VAL, seed = random_bits(seed, 0));
     if (best.parameters.empty() || badness(check) < badness(best.check))
       best = {std::move(parameters), std::move(check)};
-    if (best.check.holds()) break;
-  }
-  best.steps = refinement.steps();
+    return best.check.holds();
+  };
+  if (Refinement first(equations, start, seed); solves(first, 1)) return best;
+  std::vector<double> halfway = independence_parameters(equations.terms, equations.frequencies);
+  std::ranges::transform(halfway, start, halfway.begin(), [](double a, double b) { return (a + b) / 2; });
+  Refinement second(equations, halfway, seed);
+  if (!solves(second, second.boldest_gain())) solves(second, second.boldest_gain() / 3);
   return best;
 }
 

@@ -11,7 +11,6 @@ namespace hopfit {
 struct Refined {
   std::vector<double> parameters;
   EquationCheck check;  ///< of those, with fresh chains
-  int steps = 0;
 };
 
 /// Moves `start` towards the solution of the equations, by stochastic gradient steps with a Sampler's

@@ -19,7 +19,7 @@ Columns draw_missing(const TermSet& terms, std::span<const double> parameters, c
     const std::vector<BlockPlane> adjoining = tied_values(graph, missing, missing);
     if (sweeps < 2 || std::ranges::none_of(adjoining, &BlockPlane::any)) return;
     chains.free_only(adjoining);  // one sweep was exact for the others
-    const Sampler sampler(terms, parameters, chains, Effort::brisk());
+    const Sampler sampler(terms, parameters, chains, Effort::brisk(chains.conditionals(), sweeps));
     if (previous == nullptr) sampler.place(chains, Sampler::Start::kIndependent);
     sampler.sweep(chains, sweeps - 1);
   });

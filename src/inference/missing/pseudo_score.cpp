@@ -46,7 +46,8 @@ class PseudoScorer::Block {
     find_borders(large);
     rows_.free_only(large);
     rows_.randomise();
-    const Sampler sampler(scorer_.model_.terms, scorer_.model_.parameters, rows_, Effort::brisk());
+    const Sampler sampler(scorer_.model_.terms, scorer_.model_.parameters, rows_,
+                          Effort::brisk(rows_.conditionals(), 3 * kScoreDraws));
     sampler.start(rows_);
     sampler.sweep(rows_, kScoreDraws);
     for (int draw = 0; draw < kScoreDraws; ++draw) {

@@ -54,7 +54,7 @@ std::vector<Group> communities_in(const TermSet& terms, std::span<const double> 
   for (const VariableId v : members) by_label[labels[v]].push_back(v);
   std::vector<Group> communities;
   for (auto& [label, group] : by_label) {
-    if (group.size() > 1 && group.size() < members.size()) communities.push_back(std::move(group));
+    if (group.size() > 1 && 4 * group.size() < 3 * members.size()) communities.push_back(std::move(group));
   }
   return communities;
 }

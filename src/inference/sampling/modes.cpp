@@ -12,10 +12,12 @@ namespace {
 // Of a count. Little, so that a large group of copies has a fair chance to be drawn whole.
 constexpr double kCentreSmoothing = 0.1;
 
+// Each all but certain of one row's values.
 Centres centres_of(const std::vector<VariableId>& group, const GibbsChains& chains, const Tags& tags) {
+  constexpr double kNextToNothing = 1e-3;
   LevelTally tally(group, tags.size(), chains.conditionals());
   tally.add(chains, tags);
-  return tally.centres(kCentreSmoothing);
+  return tally.centres(kNextToNothing);
 }
 
 // Tags one row, then the row that is farthest from it, then the one farthest from both, and so on.
@@ -62,14 +64,15 @@ bool join_a_fleeting_centre(Tags& starts, Tags& ends) {
   return true;
 }
 
-// Starts the chains evenly at the centres, and measures those that last.
-Centres improved(const Centres& centres, GibbsChains& chains, int looks) {
+// Starts the chains evenly at the centres, and measures where they are some sweeps later. If `sorts`, they
+// count for the centre that they are then nearest to, and only the centres that last are kept.
+ModalGroup improved(const Centres& centres, GibbsChains& chains, bool sorts, int looks) {
   constexpr int kSweepsToLast = 5;
   Bridge bridge(centres, chains);
   const Tags even = even_tags(centres.count, chains.rows());
   for (int sweep = 0; sweep <= kSweepsToLast; ++sweep) bridge.sweep(even, sweep == 0 ? 0 : 1);
   Tags starts = even;
-  Tags ends = CentreScores(centres, chains).nearest();
+  Tags ends = sorts ? CentreScores(centres, chains).nearest() : even;
   while (join_a_fleeting_centre(starts, ends)) {
   }
   if (ends.size() < 2) return {};
@@ -78,7 +81,11 @@ Centres improved(const Centres& centres, GibbsChains& chains, int looks) {
     if (look > 0) bridge.sweep(even, 1);
     tally.add(chains, ends);
   }
-  return tally.centres(kCentreSmoothing);
+  ModalGroup group{tally.centres(kCentreSmoothing)};
+  const Tags last = sorts ? CentreScores(group.centres, chains).nearest() : starts;
+  for (std::size_t mode = 0; mode < last.size(); ++mode)
+    group.is_sealed.push_back((last[mode] ^ starts[mode]).count() <= starts[mode].count() / 24);
+  return group;
 }
 
 // The importance weights of the runs from each centre, for the states of each.
@@ -112,6 +119,7 @@ class ModeRuns {
         if (other.log > best.log && other.effective >= std::min(kFewRuns, best.effective)) best = other;
       }
       result.logs.push_back(best.log);
+      result.effective.push_back(best.effective);
     }
     const std::vector<double> shares = result.shares();
     const MeanWeight& heaviest = *std::ranges::max_element(means, {}, &MeanWeight::log);
@@ -136,17 +144,16 @@ class ModeRuns {
 
 }  // namespace
 
-Centres find_centres(const std::vector<VariableId>& group, GibbsChains& chains) {
+ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains) {
   const Tags seeds = far_apart_rows(group, chains);
   if (seeds.size() < 2) return {};
-  Tags tags = CentreScores(centres_of(group, chains, seeds), chains).nearest();
-  Centres centres = centres_of(group, chains, tags);
   SavedGroup saved(chains, group);
-  for (const int looks : {2, 2, 8}) {
-    if (centres.count > 1) centres = improved(centres, chains, looks);
+  ModalGroup found = improved(centres_of(group, chains, seeds), chains, false, 4);
+  for (const int looks : {3, 8}) {
+    if (found.centres.count > 1) found = improved(found.centres, chains, true, looks);
   }
   saved.restore(chains.running());
-  return centres;
+  return found;
 }
 
 double bridge_cost(const Centres& centres, const FullConditionals& conditionals) {

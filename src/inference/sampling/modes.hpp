@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -7,21 +8,30 @@
 
 namespace hopfit {
 
-/// The centres of the modes that the chains' values of a group fall into, and that last for some sweeps while
-/// the other variables are held. Fewer than two if there is nothing to choose. Leaves the chains as they
-/// were.
-Centres find_centres(const std::vector<VariableId>& group, GibbsChains& chains);
-
-/// The work of one of the group's sweeps on a bridge, in the weights that a plain sweep reads.
-double bridge_cost(const Centres& centres, const FullConditionals& conditionals);
-
 /// How a component's probability is shared among its modes.
 struct ModeWeights {
-  std::vector<double> logs;  ///< of each mode's part of Z, up to a constant
-  double std_error = 1;      ///< of the least certain share
+  std::vector<double> logs;         ///< of each mode's part of Z, up to a constant
+  double std_error = 1;             ///< of the least certain share
+  std::vector<double> effective{};  ///< the equal runs that each estimate is worth
 
   std::vector<double> shares() const;
 };
+
+/// A group of variables that has several modes.
+struct ModalGroup {
+  Centres centres;
+  std::vector<bool> is_sealed{};         ///< by mode: Gibbs chains were not seen to enter or leave it
+  std::optional<ModeWeights> weights{};  ///< of a whole component, if every row holds the same values
+  int steps = 0;                         ///< of its jumps; none if the weights make up for them
+  std::uint64_t period = 1;              ///< of those, in sweeps, on average
+};
+
+/// The modes that the chains' values of a group fall into, and that last for some sweeps while the other
+/// variables are held. Fewer than two if there is nothing to choose. Leaves the chains as they were.
+ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains);
+
+/// The work of one of the group's sweeps on a bridge, in the weights that a plain sweep reads.
+double bridge_cost(const Centres& centres, const FullConditionals& conditionals);
 
 /// Anneals from each centre, and counts a run for the states that are nearest to each. It goes on until the
 /// shares are within `tolerance`, or `sweeps` are spent. No free variable may adjoin the group.

@@ -35,7 +35,7 @@ class Pilot {
   void copy_examples(GibbsChains& examples, std::span<const VariableId> loose);
   void scatter();
   void turn_last_chains_round();
-  std::uint32_t least_streams() const { return std::max<std::uint32_t>(2, chains.streams() / 16); }
+  std::uint32_t least_streams() const { return chains.rows() == kBlockRows ? 8 : 2; }
   std::uint32_t streams_apart(VariableId v);
 
   std::vector<std::uint16_t> apart_;  // by variable, summed over the looks

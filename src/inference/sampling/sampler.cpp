@@ -47,7 +47,7 @@ Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, const
   is_slow_ = !pilot_.has_met();
   if (is_slow_ && !tied.empty()) {  // ties are cheap to loosen, and may be all that holds the chains apart
     GibbsChains unheld = unheld_copy(pilot_.chains);
-    for (const Group& group : tied_groups(terms, parameters, tied, pilot_)) add_group(group, unheld);
+    for (const Group& group : tied_groups(terms, parameters, tied, pilot_)) add_group(group, unheld, true);
     if (!groups_.empty()) run_pilot();
   }
   pilot_.chains.couple(kBlockRows);
@@ -58,10 +58,11 @@ Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, const
     add_region(region, unheld, can_weigh && region.is_component);
 }
 
-bool Sampler::add_group(const Group& variables, GibbsChains& unheld) {
-  ModalGroup group{find_centres(variables, unheld)};
+bool Sampler::add_group(const Group& variables, GibbsChains& unheld, bool is_needed) {
+  ModalGroup group = find_modes(variables, unheld);
   if (group.centres.count < 2) return false;
-  tune_jump(group, true);
+  tune_jump(group, is_needed);
+  if (group.steps == 0) return false;
   groups_.push_back(std::move(group));
   return true;
 }
@@ -70,15 +71,16 @@ bool Sampler::add_group(const Group& variables, GibbsChains& unheld) {
 void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh) {
   constexpr double kUsefulError = 0.05;
   bool has_parts = false;
-  for (const Group& community : region.communities) has_parts |= add_group(community, unheld);
-  if (!can_weigh) return static_cast<void>(add_group(region.variables, unheld));
-  ModalGroup group{find_centres(region.variables, unheld)};
+  for (const Group& community : region.communities)
+    has_parts |= add_group(community, unheld, effort_.is_thorough);
+  if (!can_weigh) return static_cast<void>(add_group(region.variables, unheld, true));
+  ModalGroup group = find_modes(region.variables, unheld);
   if (group.centres.count < 2) return;
   const double cost = bridge_cost(group.centres, unheld.conditionals());
   const double sweeps =
       std::clamp(effort_.work / cost * kBlockRows / static_cast<double>(unheld.rows()), 64.0, 2e4);
   group.weights = weigh_modes(group.centres, unheld, effort_.share_tolerance, sweeps);
-  tune_jump(group, effort_.checks_weights && (has_parts || group.weights->std_error > kUsefulError));
+  tune_jump(group, effort_.is_thorough && (has_parts || group.weights->std_error > kUsefulError));
   groups_.push_back(std::move(group));
 }
 
@@ -98,7 +100,7 @@ void Sampler::tune_jump(ModalGroup& group, bool is_needed) {
     if (jump(group.centres, group.steps, chains) >= kGoodRate) break;
     if (!is_needed) group.steps = 0;
     if (!is_needed || group.steps >= kMostSteps ||
-        kJumpsToMix * jump_cost(group, conditionals) > effort_.work)
+        (effort_.is_thorough ? kJumpsToMix : 4) * jump_cost(group, conditionals) > effort_.work)
       break;
   }
   saved.restore(chains.running());

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -9,24 +8,18 @@
 
 namespace hopfit {
 
-/// A group of variables that has several modes.
-struct ModalGroup {
-  Centres centres;
-  std::optional<ModeWeights> weights{};  ///< of a whole component, if every row holds the same values
-  int steps = 0;                         ///< of its jumps; none if the weights make up for them
-  std::uint64_t period = 1;              ///< in sweeps, on average
-};
-
 /// What a Sampler may spend on its modes.
 struct Effort {
   double work;             ///< in weights read by a block, on any one step of its preparation
   double share_tolerance;  ///< the standard error that will do for a mode's share
-  /// Whether costly jumps are made even in a component that has been weighed, where that may be too coarse.
-  bool checks_weights;
+  bool is_thorough;  ///< costly jumps are made wherever they may help, and not only where nothing else does
 
-  /// For an answer that is handed to the user, and for each of many that are drawn on the way to one.
+  /// For an answer that is handed to the user.
   static Effort thorough() { return {3e7, 0.004, true}; }
-  static Effort brisk() { return {2e6, 0.04, false}; }
+  /// For each of many samplers on the way to one, which costs about as much as `sweeps` of a block.
+  static Effort brisk(const FullConditionals& conditionals, double sweeps) {
+    return {sweeps * conditionals.sweep_cost(), 0.04, false};
+  }
 };
 
 /// Draws from a model that may have several modes: every answer that is not exact comes from here.
@@ -61,15 +54,14 @@ class Sampler {
   double share_error() const;
   /// Whether Gibbs sweeps alone left the pilot's chains apart.
   bool is_slow() const { return is_slow_; }
-  /// The pilot's chains, which have left their starts behind unless is_slow(), and how long that took.
-  GibbsChains& pilot_chains() { return pilot_.chains; }
+  /// How long those took to meet, if they did.
   int pilot_sweeps() const { return pilot_.sweeps; }
 
  private:
   Sampler(const TermSet& terms, std::span<const double> parameters, const Group& tied, GibbsChains& examples,
           const Effort& effort, std::size_t pilot_rows);
   void add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh);
-  bool add_group(const Group& variables, GibbsChains& unheld);
+  bool add_group(const Group& variables, GibbsChains& unheld, bool is_needed);
   void tune_jump(ModalGroup& group, bool is_needed);
   void make_jumps(GibbsChains& chains) const;
 
