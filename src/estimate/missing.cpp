@@ -138,6 +138,13 @@ Estimates RoundAverage::finish() {
   return std::move(worst_);
 }
 
+bool is_seldom_seen(const Dataset& data, const Weighting& weighting, VariableId v) {
+  const double total = weighting.total();
+  const Columns columns = data.source->load({&v, 1});
+  const std::vector<double> seen = observed_margin({&columns[0], 1}, weighting);
+  return std::accumulate(seen.begin(), seen.end(), 0.0) < std::min(total / 2, 5 * std::sqrt(total));
+}
+
 std::vector<bool> find_faint_variables(const TermSet& terms, const Dataset& data, const Weighting& weighting,
                                        const std::vector<bool>& has_missing, const Estimates& summed_out) {
   constexpr double kClear = 4;  // standard errors
@@ -147,13 +154,10 @@ std::vector<bool> find_faint_variables(const TermSet& terms, const Dataset& data
     }
     return false;
   };
-  const double total = weighting.total();
   std::vector<bool> faint(has_missing.size());
   for (VariableId v = 0; v < faint.size(); ++v) {
-    if (!has_missing[v] || std::ranges::count_if(terms.containing(v), is_clear) >= 2) continue;
-    const Columns columns = data.source->load({&v, 1});
-    const std::vector<double> seen = observed_margin({&columns[0], 1}, weighting);
-    faint[v] = std::accumulate(seen.begin(), seen.end(), 0.0) < std::min(total / 2, 5 * std::sqrt(total));
+    faint[v] = has_missing[v] && std::ranges::count_if(terms.containing(v), is_clear) < 2 &&
+               is_seldom_seen(data, weighting, v);
   }
   return faint;
 }

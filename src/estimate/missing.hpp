@@ -62,8 +62,11 @@ class RoundAverage {
   Estimates worst_;  // the statuses and outcomes of all rounds
 };
 
-/// By variable: whether it is too faint to be summed out. Most of the n observations lack it, under 5 sqrt(n)
-/// have it, and fewer than two of its interactions are clear in `summed_out`. Chance correlations among its
+/// Whether most of the n observations lack the variable, and under 5 sqrt(n) have it.
+bool is_seldom_seen(const Dataset& data, const Weighting& weighting, VariableId v);
+
+/// By variable: whether it is too faint to be summed out. It is seldom seen,
+/// and fewer than two of its interactions are clear in `summed_out`. Chance correlations among its
 /// neighbours then rival what is seen of it. The likelihood explains them by it, is far from quadratic, and
 /// gives intervals that cover as little as 87%.
 std::vector<bool> find_faint_variables(const TermSet& terms, const Dataset& data, const Weighting& weighting,

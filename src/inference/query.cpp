@@ -12,14 +12,16 @@
 namespace hopfit {
 namespace {
 
-void require_possible_evidence(double log_z) {
-  if (log_z == -HUGE_VAL)
-    throw InputError("the model gives this evidence probability zero; check the evidence");
+void require_possible_evidence(double log_z, const Question& question) {
+  if (log_z > -HUGE_VAL || std::isnan(log_z)) return;
+  if (std::ranges::count(question.evidence, kMissingLevel) == std::ssize(question.evidence))
+    throw InputError("the model's tables together allow no state; check their zeros");
+  throw InputError("the model gives this evidence probability zero; check the evidence");
 }
 
 Answer answer_exactly(const ExactInference& exact, const Question& question) {
   Beliefs beliefs = exact.beliefs();
-  require_possible_evidence(beliefs.log_z);
+  require_possible_evidence(beliefs.log_z, question);
   Answer result;
   result.log_z = beliefs.log_z;
   result.marginals = std::move(beliefs.of_variables);
@@ -59,7 +61,7 @@ Answer answer_approximately(const Model& model, const Factors& factors, const Qu
 
 Answer answer(const Model& model, const Question& question) {
   const Factors factors = condition(to_factors(model), question.evidence);
-  require_possible_evidence(factors.log_constant);
+  require_possible_evidence(factors.log_constant, question);
   const ExactInference exact(factors, question.max_cells);
   Answer result =
       exact.fits() ? answer_exactly(exact, question) : answer_approximately(model, factors, question);

@@ -1,1 +1,1 @@
-hopfit_module(structure USES estimate LIBRARIES hwy::hwy)
+hopfit_module(structure USES estimate LIBRARIES Boost::headers hwy::hwy)

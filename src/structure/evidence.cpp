@@ -1,39 +1,40 @@
 #include "structure/evidence.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
 
 namespace hopfit {
 namespace {
 
-// exp(x) erfc(sqrt(x)), by its asymptotic series where the factors would overflow.
-double scaled_erfc_of_root(double x) {
-  if (x < 500) return std::exp(x) * std::erfc(std::sqrt(x));
-  return (1 - 0.5 / x + 0.75 / (x * x)) / std::sqrt(std::numbers::pi * x);
+// log Q(a, x) far in the tail, where Q underflows, by Legendre's continued fraction.
+double log_far_tail(double a, double x) {
+  constexpr int kDepth = 20;
+  double fraction = x - a + 2 * kDepth + 1;
+  for (int k = kDepth; k > 0; --k) fraction = x - a + 2 * k - 1 + k * (a - k) / fraction;
+  return a * std::log(x) - x - boost::math::lgamma(a) - std::log(fraction);
+}
+
+double upper_tail(double a, double x) {
+  using Policy = boost::math::policies::policy<
+      boost::math::policies::promote_double<false>,
+      boost::math::policies::overflow_error<boost::math::policies::ignore_error>>;
+  // Beyond this Boost's series are long, and Wilson and Hilferty's cube root is as good as exact.
+  constexpr double kLargestShape = 1e8;
+  if (a <= kLargestShape) return boost::math::gamma_q(a, x, Policy());
+  return std::erfc((std::cbrt(x / a) - 1 + 1 / (9 * a)) * std::sqrt(4.5 * a)) / 2;
 }
 
 }  // namespace
 
-// With x half the statistic, Q(a + 1, x) = Q(a, x) + exp(-x) x^a / Gamma(a + 1), from a = 0 or 1/2 upwards.
 double evidence_of(double chi_square, double df) {
-  constexpr double kRescaleAbove = 1e100;
-  if (!(chi_square > 0) || df < 1) return 0;
-  const double x = chi_square / 2;
-  const auto whole = static_cast<long>(df);
-  const bool odd = whole % 2 == 1;
-  double sum = odd ? scaled_erfc_of_root(x) : 0;
-  double term = odd ? 2 * std::sqrt(x / std::numbers::pi) : 1;
-  double log_scale = -x;
-  for (long twice_a = whole % 2; twice_a < whole; twice_a += 2) {
-    sum += term;
-    term *= chi_square / static_cast<double>(twice_a + 2);
-    if (term < kRescaleAbove) continue;
-    log_scale += std::log(term);
-    sum /= term;
-    term = 1;
-  }
-  return std::max(0.0, -log_scale - std::log(sum));
+  constexpr double kLeastTail = 1e-290;
+  if (!(chi_square > 0) || !(df >= 1) || std::isinf(df)) return 0;
+  if (std::isinf(chi_square)) return chi_square;
+  const double a = std::floor(df) / 2;
+  const double tail = upper_tail(a, chi_square / 2);
+  return std::max(0.0, tail > kLeastTail ? -std::log(tail) : -log_far_tail(a, chi_square / 2));
 }
 
 double TermTest::evidence() const {

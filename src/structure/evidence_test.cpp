@@ -20,6 +20,16 @@ TEST(Evidence, MatchesR) {
     EXPECT_NEAR(evidence_of(x, df), expected, 1e-7 * (1 + expected)) << x << " " << df;
 }
 
+TEST(Evidence, TakesAnyDegreesOfFreedom) {
+  // So many make the distribution normal, with variance 2 df.
+  for (const double df : {1e8, 1e12, 1e18}) {
+    EXPECT_NEAR(evidence_of(df, df), std::log(2), 1e-3);
+    EXPECT_NEAR(evidence_of(df + 3 * std::sqrt(2 * df), df), 6.6077, 1e-2);
+    EXPECT_NEAR(evidence_of(2 * df, df) / df, (1 - std::log(2)) / 2, 1e-6);
+    EXPECT_EQ(evidence_of(1e-9, df), 0);
+  }
+}
+
 TEST(Evidence, IsZeroForNothing) {
   EXPECT_EQ(evidence_of(0, 3), 0);
   EXPECT_EQ(evidence_of(5, 0), 0);

@@ -104,11 +104,13 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
   const double loading_peak = peak_memory();
   const double loaded = memory_in_use();
 
+  const RegionSurvey survey = survey_regions(job.rules());
   double rounds = 1;
   std::optional<Completions> completions;
   if (context.uses_em) {
     const EmSchedule schedule(context.columns);
-    rounds = schedule.settling + schedule.kept;
+    rounds =
+        survey.shrunk == 0 && context.options.hops > 1 ? kFewestEmRounds : schedule.settling + schedule.kept;
     completions.emplace(context);
     job.use(completions->first(), completions->weighting(), completions->observed());
     clock.lap();
@@ -127,7 +129,6 @@ FitForecast forecast_fit(const FitOptions& options, Session& session) {
         "The time leaves out refinement, which most real data need, and which takes from a second to "
         "minutes.");
   }
-  const RegionSurvey survey = survey_regions(job.rules());
   const BatchTimes times = time_batches(job, survey);
 
   forecast.shrunk = survey.shrunk;

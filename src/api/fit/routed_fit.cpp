@@ -24,6 +24,7 @@ FitContext as_exact(FitContext context) {
   context.options.missing = Missing::kEm;
   context.uses_em = context.columns.most_missing > 0;
   context.starved.reset();
+  context.missingness_cause.reset();
   return context;
 }
 

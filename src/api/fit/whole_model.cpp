@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "api/fit/fit_statistics.hpp"
+#include "api/stopwatch.hpp"
 #include "estimate/whole/bethe_fit.hpp"
 #include "estimate/whole/extended_model.hpp"
 #include "estimate/whole/joint_pseudo.hpp"
@@ -131,17 +132,20 @@ Estimates WholeModel::fit_by_propagation() {
 
 void WholeModel::forecast(FitForecast& forecast) const {
   const auto parameters = static_cast<double>(context_.terms.parameter_count());
-  const auto rows = static_cast<double>(context_.data.rows);
   const WholeProblem whole = problem();
-  double operations = parameters * (context_.options.method == Method::kJointPseudo ? 3e5 + 50 * rows : 1e5);
-  double bytes = parameters * (context_.options.method == Method::kJointPseudo ? 3000 : 400);
+  double seconds = parameters * 1e5 / kExactOperationsPerSecond;
+  double bytes = parameters * 400;
   if (context_.options.method == Method::kExact) {
     const ExactPlan plan = plan_within_memory(whole);
-    operations = plan.operations;
+    seconds = plan.operations / kExactOperationsPerSecond;
     bytes += plan.bytes;
     forecast.notes.push_back(fmt::format("The junction tree has width {}.", plan.width));
+  } else if (context_.options.method == Method::kJointPseudo) {
+    Stopwatch clock;
+    seconds = forecast_joint_pseudo(whole, [&] { return clock.lap(); });
+    bytes = peak_memory() - memory_in_use() + parameters * 400;
   }
-  forecast.seconds = forecast.one_core_seconds += operations / kExactOperationsPerSecond;
+  forecast.seconds = forecast.one_core_seconds += seconds;
   forecast.master_bytes = std::max(peak_memory(), memory_in_use() + bytes);
   forecast.notes.emplace_back("This method runs on the master alone, and its time is only a rough guess.");
 }

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include "data/margins.hpp"
-#include "estimate/drift.hpp"
 #include "estimate/equations/feature_moments.hpp"
 #include "inference/query.hpp"
 #include "inference/sampling/draw_sample.hpp"
@@ -21,14 +20,28 @@ Columns rows_from(const Model& model, std::size_t rows) {
   return draw_sample(model, {.rows = rows, .evidence = {}, .max_cells = 1e4}).columns;
 }
 
-Drift drift_of(const Model& model, const Dataset& data) {
-  return measure_drift(model.terms, model.parameters, data, Weighting(data.rows, data.weights), 1);
+// Calls use(equations), without a prior unless there is a ridge.
+template <class Use>
+auto with_equations(const Model& model, const Dataset& data, double ridge, const Use& use) {
+  const Weighting weighting(data.rows, data.weights);
+  const ColumnSummary summary = summarise_columns(data, weighting);
+  const std::vector<RegionOutcome> regions(model.terms.variable_count(),
+                                           {.prior = ridge > 0 ? PriorUse::kRidge : PriorUse::kNone});
+  Equations equations(model.terms, data, weighting, summary, {.ridge = ridge}, regions);
+  return use(equations);
 }
 
-Model refined_from(Model model, const Dataset& data, const RefineOptions& options = {}) {
-  const Weighting weighting(data.rows, data.weights);
-  model.parameters = refine(model.terms, model.parameters, data, weighting,
-                            summarise_columns(data, weighting).frequencies, options);
+EquationCheck check_of(const Model& model, const Dataset& data, double work = HUGE_VAL,
+                       std::uint64_t seed = 1) {
+  return with_equations(model, data, 0, [&](Equations& equations) {
+    return check_equations(equations, model.parameters, {}, work, seed);
+  });
+}
+
+Model refined_from(Model model, const Dataset& data, double ridge = 0) {
+  model.parameters = with_equations(model, data, ridge, [&](Equations& equations) {
+    return refine(equations, model.parameters, 1).parameters;
+  });
   return model;
 }
 
@@ -45,16 +58,28 @@ Model small_truth(unsigned seed) {
   return testing::random_model({2, 3, 2, 2, 3}, {{0, 1, 2}, {2, 3}, {3, 4}, {0, 4}}, 1, seed);
 }
 
-TEST(Drift, PassesTheTrueModelAndCatchesAShiftedOneWholeOrInPatches) {
-  for (const std::size_t side : {6, 40}) {
-    Model model = testing::random_model(std::vector<std::uint32_t>(side * side, 2),
-                                        lattice_edges(std::vector{side, side}, false), 1, 1);
-    const Dataset data = dataset_of(model, rows_from(model, 2000));
-    EXPECT_LT(drift_of(model, data).largest, 0.12);
-    EXPECT_FALSE(drift_of(model, dataset_of(model, rows_from(model, 30))).collapsed);
-    for (VariableId v = 0; v < side * side; ++v) model.parameters[v] -= 1;
-    EXPECT_TRUE(drift_of(model, data).collapsed);
-  }
+Model lattice_truth(std::size_t side) {
+  return testing::random_model(std::vector<std::uint32_t>(side * side, 2),
+                               lattice_edges(std::vector{side, side}, false), 1, 1);
+}
+
+TEST(EquationCheck, SeldomFailsTheTrueModel) {
+  const Model model = lattice_truth(24);
+  const Dataset data = dataset_of(model, rows_from(model, 20'000));
+  int alarms = 0;
+  for (std::uint64_t seed = 0; seed < 40; ++seed)
+    alarms += check_of(model, data, seed % 4 == 0 ? HUGE_VAL : 0, seed).holds() ? 0 : 1;
+  EXPECT_LE(alarms, 3);
+  EXPECT_FALSE(check_of(model, dataset_of(model, rows_from(model, 30))).collapsed);
+}
+
+TEST(EquationCheck, FindsAFaultInASmallPartOfALargeModel) {
+  Model model = lattice_truth(60);
+  const Dataset data = dataset_of(model, rows_from(model, 2000));
+  ASSERT_TRUE(check_of(model, data, 0).holds());
+  for (VariableId v = 3000; v < 3120; ++v) model.parameters[v] -= 1;
+  EXPECT_FALSE(check_of(model, data, 0).holds());
+  EXPECT_TRUE(check_of(model, data).collapsed);
 }
 
 // A chain whose first `copies` variables nearly always agree.
@@ -69,13 +94,13 @@ Model chain_of_copies(VariableId copies, double field) {
   return model;
 }
 
-TEST(Drift, SeesThroughVariablesThatCopyEachOther) {
+TEST(EquationCheck, SeesThroughVariablesThatCopyEachOther) {
   for (const VariableId copies : {2, 200}) {
     const Model truth = chain_of_copies(copies, 0);
     const Dataset data = dataset_of(truth, rows_from(truth, 4000));
-    EXPECT_LT(drift_of(truth, data).largest, 0.1);
+    EXPECT_LT(check_of(truth, data).drift, 0.1);
     const Model wrong = chain_of_copies(copies, 2);
-    EXPECT_TRUE(drift_of(wrong, data).collapsed);
+    EXPECT_TRUE(check_of(wrong, data).collapsed);
     const Model mended = refined_from(wrong, data);
     const auto share = [](const Model& model) {
       return answer(model, {.evidence = {}, .max_cells = 1e4}).marginals[0][1];
@@ -84,16 +109,16 @@ TEST(Drift, SeesThroughVariablesThatCopyEachOther) {
   }
 }
 
-TEST(Drift, WeighsRowsByTheirCounts) {
+TEST(EquationCheck, WeighsRowsByTheirCounts) {
   Model model = testing::random_model({2}, {}, 0, 0);
   model.parameters = {std::log(9)};
   Columns cells(2);
   cells.add(2, std::vector<Level>{0, 1});
   Dataset data = dataset_of(model, cells);
   data.weights.counts = {100, 900};
-  EXPECT_LT(drift_of(model, data).largest, 0.04);
+  EXPECT_LT(check_of(model, data).drift, 0.04);
   data.weights.counts = {900, 100};
-  EXPECT_NEAR(drift_of(model, data).largest, 0.8, 0.04);
+  EXPECT_NEAR(check_of(model, data).drift, 0.8, 0.04);
 }
 
 TEST(Refine, ReachesTheTruthFromAnotherModel) {
@@ -118,8 +143,7 @@ TEST(Refine, DrawsMissingValuesInsteadOfTakingThemForTheBaseline) {
 
 TEST(Refine, AnOverwhelmingPriorLeavesTheUniformDistribution) {
   const Model truth = small_truth(1);
-  const Model refined =
-      refined_from(truth, dataset_of(truth, rows_from(truth, 100)), {.prior = true, .ridge = 1e6});
+  const Model refined = refined_from(truth, dataset_of(truth, rows_from(truth, 100)), 1e6);
   EXPECT_LT(divergence(testing::random_model(truth.terms.levels(), {}, 0, 0), refined), 1e-3);
 }
 

@@ -122,6 +122,27 @@ class JointPseudoLikelihood final : public Likelihood {
 
 }  // namespace
 
+// Dense graphs take more steps, and an empty margin many more information matrices.
+double forecast_joint_pseudo(const WholeProblem& problem, const std::function<double()>& lap) {
+  lap();
+  const bool has_empty_margin = std::ranges::max(problem.blank_estimates().statuses) == Status::kBoundary;
+  ConditionalsProduct product(problem);
+  double seconds = lap();
+  Point point{independence_parameters(problem.terms, problem.summary.frequencies), {}};
+  product.measure(point, nullptr);
+  product.precondition(point.gradient, nullptr);
+  const double degree =
+      2 * static_cast<double>(problem.graph.edge_count()) / static_cast<double>(problem.graph.size());
+  seconds += lap() * (30 + 8 * std::sqrt(degree)) * (has_empty_margin ? 2 : 1);
+  if (std::isinf(product.information_cost())) return seconds;
+  Cholesky information;
+  PaddedMatrix& matrix = information.reset(point.x.size());
+  product.measure(point, &matrix);
+  for (std::size_t j = 0; j < matrix.size(); ++j) matrix[j][j] += 1;
+  information.factor(0);
+  return seconds + lap() * (has_empty_margin ? 25 : 2);
+}
+
 Estimates fit_joint_pseudo(const WholeProblem& problem) {
   Estimates estimates = problem.blank_estimates();
   ConditionalsProduct product(problem);

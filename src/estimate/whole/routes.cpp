@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/bit_kernels.hpp"
+#include "estimate/missing.hpp"
 #include "estimate/whole/exact_fit.hpp"
 #include "model/limits.hpp"
 #include "region/partition.hpp"
@@ -91,6 +92,9 @@ class RouteChooser {
         candidate.variables, [&](VariableId v) { return problem_.summary.has_missing[v]; });
     const bool has_weights = !problem_.weighting.squares.empty();
     if (keeps_errors_ && has_missing && has_weights) return;
+    if (has_missing &&
+        std::ranges::any_of(candidate.variables, [&](VariableId v) { return may_be_faint(v); }))
+      return;
     const bool is_whole =
         has_missing || has_weights || problem_.options.ridge > 0 || candidate.route != Route::kExact;
     const std::vector<VariableId> core = core_of(candidate.variables, is_whole);
@@ -127,6 +131,13 @@ class RouteChooser {
     double cells = 1;
     return std::ranges::any_of(variables,
                                [&](VariableId v) { return (cells *= terms_.levels(v)) > observations_; });
+  }
+
+  // Only the regions guard against the intervals that find_faint_variables() describes. One neighbour alone
+  // has no correlations to explain.
+  bool may_be_faint(VariableId v) const {
+    return problem_.summary.has_missing[v] && problem_.rules.graph.degree(v) > 1 &&
+           is_seldom_seen(problem_.data, problem_.weighting, v);
   }
 
   double largest_table(VariableId v) const {

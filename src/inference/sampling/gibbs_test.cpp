@@ -4,7 +4,7 @@
 #include "inference/missing/draw_missing.hpp"
 #include "inference/random_model.hpp"
 #include "inference/sampling/draw_sample.hpp"
-#include "inference/sampling/mixing.hpp"
+#include "inference/sampling/model_sampler.hpp"
 #include "model/coding.hpp"
 #include "model/graph.hpp"
 #include "testing/enumerated_model.hpp"
@@ -106,15 +106,68 @@ TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {
   EXPECT_EQ(to_bytes(draw_missing(model.terms, model.parameters, data, &first, 0, 3)), to_bytes(first));
 }
 
-TEST(Mixing, TellsAFreeMagnetFromAFrozenOne) {
-  const auto mixing = [](const Model& model) {
-    return measure_mixing({model.terms, model.parameters}, {}, 1);
+TEST(Mixing, TakesLongerInACoolerMagnetWithoutJumps) {
+  const auto lag = [](const Model& model) {
+    const ModelSampler prepared(model, {}, 1);
+    EXPECT_TRUE(prepared.mixing.mixed && prepared.sampler.groups().empty());
+    return prepared.mixing.lag;
   };
-  const Mixing hot = mixing(ferromagnet(12, 0.02));
-  const Mixing cool = mixing(ferromagnet(12, 0.16));
-  EXPECT_TRUE(hot.mixed && cool.mixed);
-  EXPECT_GT(cool.lag, 2 * hot.lag);
-  EXPECT_FALSE(mixing(ferromagnet(12, 0.6)).mixed);
+  EXPECT_GT(lag(ferromagnet(12, 0.11)), lag(ferromagnet(12, 0.02)));
+}
+
+// Of every other variable, so that no mode is at the baselines or at any other constant level.
+void swap_levels(Model& model) {
+  centre(model.terms, uniform_frequencies(model.terms), model.parameters);
+  for (TermId t = 0; t < model.terms.size(); ++t) {
+    for (const VariableId v : model.terms[t]) model.parameters[t] *= v % 2 == 0 ? 1 : -1;
+  }
+  uncentre(model.terms, uniform_frequencies(model.terms), model.parameters);
+}
+
+TEST(Sampler, GivesAFrozenMagnetsModesTheirSharesOnEveryInstructionSet) {
+  Model model = ferromagnet(12, 0.3);
+  for (VariableId v = 0; v < 12; ++v) model.parameters[v] += 0.15;
+  swap_levels(model);
+  const Enumeration truth(model);
+  testing::at_each_vector_width([&] {
+    const Sample sample = draw_sample(model, {.rows = 20'000, .evidence = {}, .max_cells = 0});
+    EXPECT_TRUE(sample.mixing.value_or(Mixing{.mixed = false}).mixed);
+    EXPECT_LT(truth.misfit(sample.columns), 4);
+  });
+}
+
+TEST(Sampler, LetsWeaklyJoinedMagnetsChooseTheirModesApart) {
+  Generators pairs{{0, 7}};
+  for (VariableId v = 0; v < 14; ++v) {
+    for (VariableId w = v / 7 * 7; w < v; ++w) pairs.push_back({w, v});
+  }
+  Model model = random_model(std::vector<std::uint32_t>(14, 2), pairs, 0, 0);
+  for (TermId t = 0; t < model.terms.size(); ++t) {
+    const auto term = model.terms[t];
+    const double field = term[0] < 7 ? 0.3 : -0.2;
+    model.parameters[t] = term.size() == 1 ? field : term[0] / 7 == term[1] / 7 ? 3 : 0.5;
+  }
+  uncentre(model.terms, uniform_frequencies(model.terms), model.parameters);
+  EXPECT_LT(Enumeration(model).misfit(draw_by_gibbs(model, 20'000)), 4);
+}
+
+TEST(Jump, LeavesTheModelAsItIsWhateverTheCentres) {
+  const Model model = mixed_level_model();
+  const FullConditionals conditionals(model.terms, model.parameters);
+  GibbsChains few(conditionals, 5, 0);
+  few.randomise();
+  Tags tags(3);
+  for (std::size_t row = 0; row < 9; ++row) tags[row % 3].assign(row, true);
+  LevelTally tally({0, 1, 4, 5}, 3, conditionals);
+  tally.add(few, tags);
+  const Centres centres = tally.centres(0.5);
+  for (const int steps : {1, 3}) {
+    const Columns rows = run_chains(conditionals, 40'000, 1, [&](GibbsChains& chains, std::size_t) {
+      chains.sweep(30);
+      for (int i = 0; i < 10; ++i) jump(centres, steps, chains);
+    });
+    EXPECT_LT(Enumeration(model).misfit(rows), 4) << steps;
+  }
 }
 
 TEST(RandomParameters, StayWithinTheStrengthInTheirCoding) {
