@@ -88,6 +88,16 @@ class Weights(GraphTest):
                           "id,from,to\n" + lines("{i},{a},{b}", EDGES),
                           "from,to,edge_id\nsmoke,cough,0\nsmoke,diet,1\nage,diet,2\n")
 
+    def test_a_setting_that_is_always_zero_is_no_weight(self):
+        self.assert_meant("from,to,directed\n" + lines("{a},{b},FALSE", EDGES),
+                          "from,to,lag,r\n" + lines("{a},{b},0,{w}"),
+                          "graph { smoke -- cough [penwidth=2, constraint=false]; smoke -- diet; age -- diet }",
+                          saying="not taken as a weight")
+        self.assertEqual(self.edges(self.write("g", "Var1,Var2,Freq\n" + lines("{a},{b},0"))), set())
+
+    def test_a_missing_weight_is_named(self):
+        self.assert_meant("from,to,weight\nsmoke,cough,NA\nsmoke,diet,1\nage,diet,2\n", saying="1 edge with no number")
+
     def test_two_candidates_must_agree(self):
         self.assert_meant("from,to,r,z\n" + lines("{a},{b},{w},{w}"))
         self.assert_graph_refused("from,to,r,p\n" + lines("{a},{b},{w},{i}"), "rename one to weight")
@@ -112,6 +122,29 @@ class Names(GraphTest):
         for attribute in ("id", "gene"):
             self.assert_graph_refused(graphml(self.KEYS.format(attribute), nodes, self.NUMBERED), "no column 'w'")
         self.assert_graph_refused("graph {\n" + vertices("{name} [label={i}]", others) + "w -- x }", "no column 'w'")
+
+    def test_flawed_names_are_not_replaced_by_positions(self):
+        for flawed, naming in (("2smoke", "no column '2smoke'"), ("", "no column 'n0'"), ("age", "two vertices")):
+            nodes = vertices('<node id="n{i}"><data key="k">{name}</data></node>', [flawed, *NAMES[1:]])
+            self.assert_graph_refused(graphml(self.KEYS.format("var"), nodes, self.NUMBERED), naming)
+
+    def test_yeds_labels_are_found_wherever_they_are_drawn(self):
+        for drawn in ('<y:NodeLabel hasText="false"/><y:NodeLabel>{name}<y:LabelModel/></y:NodeLabel>',
+                      "<y:Label><y:Label.Text><![CDATA[{name}]]></y:Label.Text></y:Label>", '<y:Label Text="{name}"/>'):
+            nodes = vertices('<node id="n{i}"><data key="k"><x:List>' + drawn + "</x:List></data></node>")
+            self.assert_meant(graphml('<key id="k" for="node"/>', nodes, self.NUMBERED))
+        self.assert_meant("graph [\n" + vertices('node [ id {i} LabelGraphics [ text "{name}" ] ]')
+                          + lines("edge [ source {i} target {j} ]", EDGES) + "]")
+
+    def test_a_base_says_that_distinct_words_are_no_names(self):
+        text = "graph {\n" + vertices("{i} [color={name}]", ["red", "tan", "pink", "blue"]) + "1 -- 2 }"
+        self.assert_graph_refused(text, "--graph-base")
+        self.hopfit("fit", self.data, "--graph", "g", "--graph-base", "0", "--out", "m")
+        self.assertIn("smoke,cough", (self.tmp / "m/edges.csv").read_text())
+
+    def test_lgl_is_not_taken_for_comments_and_lone_vertices(self):
+        self.assert_graph_refused("# smoke\ncough\ndiet\n# age\ndiet\n", "LGL")
+        self.assert_meant("# smoke\n" + lines("{a} {b}", EDGES))
 
     def test_a_drawing_without_names_binds_by_position(self):
         self.assert_meant("graph {\n" + vertices('{i} [color=red, pos="{i},1"]') + "1 -- 2; 1 -- 3; 0 -- 3 }",

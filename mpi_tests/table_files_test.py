@@ -179,6 +179,19 @@ class Labels(TableTest):
             self.assertEqual((self.levels("a"), self.levels("b")[-2:]), (["no", "yes"], ["1", "2"]))
         self.assertEqual(self.levels("b"), ["1", "2"])
 
+    def test_codes_among_words_are_pointed_out(self):
+        self.fit(self.write("d.csv", table("a,b", ["yes", "no", -9, -8, 99], "xy")))
+        self.fit("d.csv", *remedy(self.summary, "--na"))
+        self.assertEqual(self.levels("a"), ["no", "yes"])
+
+    def test_the_report_tells_long_names_apart(self):
+        names = ["satisfaction_with_the_service_1", "satisfaction_with_the_service_2", "удовлетворённость"]
+        self.fit(self.write("d.csv", table(",".join(names), "01", "01", "01")))
+        self.hopfit("report", "m", "--out", "r.html")
+        drawn = re.findall(r"px'>(.*?)</text>", (self.tmp / "r.html").read_text(encoding="utf-8"))
+        self.assertEqual(len(set(drawn)), 3)
+        self.assertIn(names[2], drawn)
+
     def test_far_off_codes_are_pointed_out(self):
         for plain, codes in (([0, 1], [9]), ([1, 2], [97, 98, 99]), ([1, 2, 3, 4], [-99, 888]), ([1, 2, 3], ["DK"])):
             self.fit(self.write("d.csv", table("a,b", plain + codes, ["x", "y", "?"])))
@@ -216,6 +229,14 @@ class RowsAndColumns(TableTest):
 
     def test_one_rare_label_in_the_first_row_is_only_named(self):
         self.fit(self.write("d.csv", table("a,b", "xy", "uv", first=["rare,u"])))
+        self.assertIn("Line 2", self.summary)
+
+    def test_many_further_headers_do_not_hide_each_other(self):
+        headers = [f"A{row},B{row},C{row}" for row in range(5)]
+        self.assertIn("line 2", self.refusal(self.write("d.csv", table("a,b,c", "xy", "uv", "xy", first=headers))))
+
+    def test_a_doubtful_first_row_of_a_short_file_is_named(self):
+        self.fit(self.write("d.csv", table("a,b", "xy", "uv", rows=20, first=[",Response"])))
         self.assertIn("Line 2", self.summary)
 
     def test_what_is_skipped_is_named(self):
@@ -263,6 +284,12 @@ class Bytes(TableTest):
         self.assertIn("iconv --list", self.refusal("e", "--encoding", "martian"))
         self.write("f", "a,b\nx,y\né,y\n")
         self.assertIn("line 3: this is not ascii", self.refusal("f", "--encoding", "ascii"))
+
+    def test_a_byte_order_mark_contradicts_another_encoding(self):
+        (self.tmp / "d.csv").write_bytes(table("é,b", "xy", "uv").encode("utf-8-sig"))
+        self.assertIn("leave out --encoding", self.refusal("d.csv", "--encoding", "CP1252"))
+        self.fit("d.csv", "--encoding", "utf8")
+        self.assertEqual(self.levels("é"), ["x", "y"])
 
     def test_gzip_streams(self):
         text = table("a,b", "xy", "uv").encode()

@@ -1,7 +1,5 @@
 #include "io/csv/csv_record.hpp"
 
-#include <algorithm>
-
 #include "io/csv/csv_kernels.hpp"
 #include "io/file/text_input.hpp"
 #include "io/wording.hpp"

@@ -96,6 +96,8 @@ void TextInput::open(const std::string& path, const std::string& encoding) {
   extend();
   if (window().starts_with("\x1F\x8B")) pass_through(gunzip());
   refuse_other_formats(*this);
+  if (window().starts_with("\uFEFF") && !fold_case(encoding).starts_with("utf"))
+    reject("{} begins with UTF-8's byte-order mark; leave out --encoding", name_);
   if (fold_case(encoding) != "utf-8") pass_through(decode(encoding));
   read_opening();
 }
@@ -177,13 +179,17 @@ void refuse_encoding(std::string_view file, std::size_t line) {
 
 std::string read_text(const std::filesystem::path& path) {
   TextInput input(path.string());
-  while (input.extend()) {
-  }
-  if (!is_text(input.window())) {
-    const auto lines = split_lines(input.window());
+  std::string text;
+  if (std::error_code absent; is_regular_file(path, absent)) text.reserve(file_size(path));
+  do {
+    text += input.window();
+    input.consume(input.window().size());
+  } while (input.extend());
+  if (!is_text(text)) {
+    const auto lines = split_lines(text);
     refuse_encoding(input.name(), std::ranges::find_if_not(lines, is_text) - lines.begin() + 1);
   }
-  return std::string(input.window());
+  return text;
 }
 
 }  // namespace hopfit

@@ -53,8 +53,13 @@ bool are_distinct_words(std::span<const std::string> labels) {
       labels, [&](const std::string& label) { return label >= ":" && seen.add(label).second; });
 }
 
-// The names that find a column for every vertex, or else the best words, and their attribute, if any.
-std::pair<VertexNames, std::string> choose_names(const ListedGraph& graph, const Header* header) {
+// The names that find a column for every vertex, or else the best words, and their attribute, if any. An
+// unusual attribute holds names if one of its words is a column, or if all differ and no base was given.
+std::pair<VertexNames, std::string> choose_names(const ListedGraph& graph, const Header* header,
+                                                 bool has_base) {
+  const auto is_column = [&](const std::string& label) {
+    return header != nullptr && !parse_number(label) && header->find(label);
+  };
   std::vector<std::string> attributes{"name", "label", "id", ""};
   const std::size_t usual = attributes.size();
   for (const auto& [attribute, labels] : graph.labels) attributes.push_back(attribute);
@@ -63,7 +68,9 @@ std::pair<VertexNames, std::string> choose_names(const ListedGraph& graph, const
     std::span<const std::string> labels;
     if (graph.labels.contains(attributes[i])) labels = graph.labels.at(attributes[i]);
     if (labels.empty() != attributes[i].empty()) continue;
-    if (i >= usual && (labels.size() < graph.keys.size() || !are_distinct_words(labels))) continue;
+    if (i >= usual && std::ranges::none_of(labels, is_column) &&
+        (has_base || labels.size() < graph.keys.size() || !are_distinct_words(labels)))
+      continue;
     VertexNames names = names_by(graph, labels);
     if (graph.labels.empty()) return {std::move(names), ""};
     const std::size_t found = header == nullptr ? 0 : match_names(graph, *header, names);
@@ -142,9 +149,14 @@ Structure bind_vertices(const ListedGraph& graph, const Header& header, std::opt
         "--columns or --drop",
         graph.file, *graph.size, header.file(), header.offered().size());
   if (graph.size) return {header.offered(), graph.edges, false, {}};
-  const auto [names, attribute] = choose_names(graph, &header);
+  const auto [names, attribute] = choose_names(graph, &header, base.has_value());
   const auto numbers = vertex_numbers(names, true);
   const auto is_column = [&](std::string_view name) { return header.find(name).has_value(); };
+  if (!numbers && std::ranges::none_of(names, is_column) &&
+      vertex_numbers(choose_names(graph, &header, true).first, true))
+    header.variable(names[0],
+                    fmt::format("{} (attribute {}; if it holds no names, remove it or give --graph-base)",
+                                graph.place(graph.lines[0]), quote(attribute)));
   Structure structure = numbers && (base || !std::ranges::all_of(names, is_column))
                             ? bind_by_number(graph, names, *numbers, header, base)
                             : bind_by_name(graph, names, header);
@@ -173,7 +185,7 @@ Structure bind_graph(const ListedGraph& graph, const Header& header, std::option
 NamedGraph read_graph(const std::string& path) {
   ListedGraph graph = parse_graph(read_text(path), path, nullptr);
   if (graph.size) return {numbered_names(graph, 1, *graph.size), std::move(graph.edges)};
-  const VertexNames names = choose_names(graph, nullptr).first;
+  const VertexNames names = choose_names(graph, nullptr, false).first;
   if (const auto numbers = vertex_numbers(names, false)) {
     const std::size_t first = std::min<std::size_t>(std::ranges::min(*numbers), 1);
     std::vector<std::string> all = numbered_names(graph, first, std::ranges::max(*numbers));

@@ -8,21 +8,18 @@
 namespace hopfit {
 namespace {
 
-bool take_dot_opening(Tokens& tokens) {
-  tokens.take("strict");
-  if (!tokens.take("graph") && !tokens.take("digraph")) return false;
-  if (tokens.is_value()) tokens.advance();
-  return tokens.take("{");
-}
-
 class DotParser {
  public:
   DotParser(std::string_view text, ListedGraph& graph) : tokens_(text, true), graph_(graph) {}
 
-  void parse() {
-    take_dot_opening(tokens_);
+  bool parse() {
+    tokens_.take("strict");
+    if (!tokens_.take("graph") && !tokens_.take("digraph")) return false;
+    if (tokens_.is_value()) tokens_.advance();
+    if (!tokens_.take("{")) return false;
     statements(0);
     if (tokens_.kind() != Tokens::kEnd) refuse("the end of the file, which must hold one graph");
+    return true;
   }
 
  private:
@@ -120,11 +117,6 @@ class DotParser {
 
 }  // namespace
 
-bool is_dot(std::string_view text) {
-  Tokens tokens(text, true);
-  return take_dot_opening(tokens);
-}
-
-void parse_dot(std::string_view text, ListedGraph& graph) { DotParser(text, graph).parse(); }
+bool parse_dot(std::string_view text, ListedGraph& graph) { return DotParser(text, graph).parse(); }
 
 }  // namespace hopfit

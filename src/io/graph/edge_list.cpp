@@ -1,3 +1,6 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "io/graph/formats.hpp"
@@ -15,7 +18,7 @@ class EdgeListReader {
   void read() {
     for (std::size_t row = read_header(); row < table_.rows.size(); ++row) {
       line_ = table_.lines[row];
-      read_row(table_.rows[row], table_.attributes[row]);
+      read_row(table_.rows[row], row < table_.attributes.size() ? table_.attributes[row] : "");
     }
     if (!headings_.empty() && graph_.edges.empty())
       graph_.refuse(table_.lines[table_.first_wide], "no edge follows this header; give two vertices a line");
@@ -102,25 +105,24 @@ class EdgeListReader {
   void check_extra_cells(Cells cells) {
     if (width_ == 0) width_ = cells.size();
     const bool is_weight = cells.size() == 3 && parse_weight(cells[2]);
-    const bool is_numbered = is_vertex_number(cells[0]) && is_vertex_number(cells[1]);
-    if ((cells.size() == 2 || is_weight) && (!is_numbered || cells.size() == width_)) return;
+    const bool is_ragged = cells.size() != width_ && is_vertex_number(cells[0]) && is_vertex_number(cells[1]);
+    if ((cells.size() == 2 || is_weight) && !is_ragged) return;
     graph_.refuse(
         line_,
         "an edge list has two vertices on every line, and perhaps a weight; put quotes around names with "
         "spaces, name other columns in a header (from,to,...), or give larger terms to --model");
   }
 
-  static std::string join_words(Cells words) {
-    std::string name;
-    for (const std::string_view word : words) name.append(name.empty() ? "" : " ").append(word);
-    return name;
+  static bool may_have_spaces(const std::string& name) {
+    return std::ranges::any_of(name, [](unsigned char byte) { return byte <= ' ' || byte > '~'; });
   }
+
+  static std::string join_words(Cells words) { return fmt::to_string(fmt::join(words, " ")); }
 
   // networkx and igraph leave such names unquoted, so only the data's columns can tell where one ends.
   std::vector<std::string> join_names(Cells words) const {
     constexpr std::size_t kMostWords = 40;
-    if (table_.delimiter != ' ' || !headings_.empty() || header_ == nullptr || words.size() > kMostWords)
-      return {};
+    if (!may_join_ || !headings_.empty() || words.size() > kMostWords) return {};
     if (words.size() == 2 && is_column(words[0]) == is_column(words[1]) &&
         (is_column(words[0]) || is_vertex_number(words[0])))
       return {};
@@ -141,6 +143,8 @@ class EdgeListReader {
   const GraphTable& table_;
   const Header* header_;
   ListedGraph& graph_;
+  bool may_join_ =
+      table_.delimiter == ' ' && header_ != nullptr && std::ranges::any_of(header_->names(), may_have_spaces);
   std::vector<std::string_view> headings_;
   std::size_t from_ = 0, to_ = 1, width_ = 0, line_ = 0;
 };

@@ -11,11 +11,9 @@ namespace hopfit {
 /// A number, or true or false.
 std::optional<double> parse_weight(std::string_view text);
 
-bool is_dot(std::string_view text);
-bool is_gml(std::string_view text);
-
-void parse_dot(std::string_view text, ListedGraph& graph);
-void parse_gml(std::string_view text, ListedGraph& graph);
+/// These two give false for a text that does not open as their format does.
+bool parse_dot(std::string_view text, ListedGraph& graph);
+bool parse_gml(std::string_view text, ListedGraph& graph);
 void parse_graphml(std::string_view text, ListedGraph& graph);
 void parse_matrix_market(std::string_view text, ListedGraph& graph);
 /// METIS files have no mark of their own. Unless `certain`, a text that is not one gives false.
@@ -28,7 +26,7 @@ struct GraphTable {
   char delimiter = ' ';
   Ragged<std::string_view> rows;  ///< without their last empty cells
   std::vector<std::size_t> lines;
-  std::vector<std::string_view> attributes;  ///< what networkx writes after each row's cells
+  std::vector<std::string_view> attributes;  ///< what networkx writes after a row's cells, up to the last
   std::deque<std::string> undoubled;
   std::size_t first_wide = 0;  ///< the first row with two cells or more; those above may be titles
 };

@@ -6,17 +6,13 @@
 namespace hopfit {
 namespace {
 
-bool take_gml_opening(Tokens& tokens) {
-  while (tokens.take("creator") || tokens.take("version") || tokens.take("comment")) tokens.advance();
-  return tokens.take("graph") && tokens.take("[");
-}
-
 class GmlParser {
  public:
   GmlParser(std::string_view text, ListedGraph& graph) : tokens_(text, false), graph_(graph) {}
 
-  void parse() {
-    take_gml_opening(tokens_);
+  bool parse() {
+    while (tokens_.take("creator") || tokens_.take("version") || tokens_.take("comment")) tokens_.advance();
+    if (!tokens_.take("graph") || !tokens_.take("[")) return false;
     while (!tokens_.take("]")) {
       const std::size_t line = tokens_.line();
       const std::string key = take_value();
@@ -34,12 +30,13 @@ class GmlParser {
       }
     }
     if (tokens_.kind() != Tokens::kEnd) graph_.refuse(tokens_.line(), "a GML file must hold one graph");
+    return true;
   }
 
  private:
   using Fields = std::map<std::string, std::string>;
 
-  // Takes a value. If it is a list, returns its own fields, without those of lists within it.
+  // Takes a value. If it is a list, returns its own fields, and the text of any label that yEd drew.
   Fields take_fields() {
     Fields fields;
     if (!tokens_.take("[")) {
@@ -54,7 +51,7 @@ class GmlParser {
       const std::string key = take_value();
       if (tokens_.take("[")) {
         ++depth;
-      } else if (std::string value = take_value(); depth == 1) {
+      } else if (std::string value = take_value(); depth == 1 || key == "text") {
         fields[key] = std::move(value);
       }
     }
@@ -74,11 +71,6 @@ class GmlParser {
 
 }  // namespace
 
-bool is_gml(std::string_view text) {
-  Tokens tokens(text, false);
-  return take_gml_opening(tokens);
-}
-
-void parse_gml(std::string_view text, ListedGraph& graph) { GmlParser(text, graph).parse(); }
+bool parse_gml(std::string_view text, ListedGraph& graph) { return GmlParser(text, graph).parse(); }
 
 }  // namespace hopfit

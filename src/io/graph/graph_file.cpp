@@ -1,6 +1,7 @@
 #include "io/graph/graph_file.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "io/graph/formats.hpp"
 #include "io/numbers.hpp"
@@ -9,27 +10,45 @@
 namespace hopfit {
 namespace {
 
-// The weight is the attribute of that name. Failing one, all attributes with numbers must agree.
+// The weight is the attribute of that name. Failing one, it is neither an index nor a setting such as
+// directed=FALSE, which is 0 wherever it is given.
+void keep_possible_weights(ListedGraph& graph) {
+  for (const char* name : {"weight", "strength", "value", "freq"}) {
+    const auto is_other = [&](const auto& item) { return fold_case(item.first) != name; };
+    if (std::ranges::all_of(graph.numbers, is_other)) continue;
+    std::erase_if(graph.numbers, is_other);
+    return;
+  }
+  std::erase_if(graph.numbers, [&](const auto& item) {
+    static const std::set<std::string> indexes{"", "unnamed: 0", "id", "key", "index"};
+    const std::string name = fold_case(item.first);
+    if (indexes.contains(name) || name.ends_with("_id")) return true;
+    if (item.second.zeros.size() < item.second.given) return false;
+    graph.notes.push_back(fmt::format(
+        "The graph's {} is never other than 0, so it was not taken as a weight.", quote(item.first)));
+    return true;
+  });
+}
+
 void drop_weightless_edges(ListedGraph& graph) {
-  auto& zeros = graph.zeros;
-  for (const char* name : {"", "unnamed: 0", "id", "key", "index"}) zeros.erase(name);
-  std::erase_if(zeros, [](const auto& item) { return item.first.ends_with("_id"); });
-  for (const char* name : {"weight", "strength", "value"}) {
-    if (zeros.contains(name)) std::erase_if(zeros, [&](const auto& item) { return item.first != name; });
-  }
-  const auto weight = zeros.begin();
-  for (const auto& [other, edges] : zeros) {
-    if (edges == weight->second) continue;
+  keep_possible_weights(graph);
+  if (graph.numbers.empty()) return;
+  const auto& [name, weight] = *graph.numbers.begin();
+  for (const auto& [other, numbers] : graph.numbers) {
+    if (numbers.zeros == weight.zeros) continue;
     reject("{}: {} or {} could be the weight, of which 0 means no edge; rename one to weight, or remove them",
-           graph.file, quote(weight->first), quote(other));
+           graph.file, quote(name), quote(other));
   }
-  if (zeros.empty() || weight->second.empty()) return;
+  if (weight.given < graph.edges.size())
+    graph.notes.push_back(fmt::format("Kept in the graph: {} with no number for {}.",
+                                      counted(graph.edges.size() - weight.given, "edge"), quote(name)));
+  if (weight.zeros.empty()) return;
   Ragged<VariableId> kept;
   for (std::size_t e = 0; e < graph.edges.size(); ++e) {
-    if (!std::ranges::binary_search(weight->second, e)) kept.push_back(graph.edges[e]);
+    if (!std::ranges::binary_search(weight.zeros, e)) kept.push_back(graph.edges[e]);
   }
   graph.notes.push_back(fmt::format("Left out of the graph: {} whose {} is 0.",
-                                    counted(graph.edges.size() - kept.size(), "edge"), quote(weight->first)));
+                                    counted(graph.edges.size() - kept.size(), "edge"), quote(name)));
   graph.edges = std::move(kept);
 }
 
@@ -59,8 +78,10 @@ void ListedGraph::describe_vertex(VariableId v, std::string_view attribute, std:
 void ListedGraph::describe_edge(std::string_view attribute, std::string_view value) {
   const auto weight = parse_weight(trim(value));
   if (!weight) return;
-  auto& edges_at_zero = zeros[fold_case(attribute)];
-  if (*weight == 0) edges_at_zero.push_back(edges.size() - 1);
+  auto found = numbers.find(attribute);
+  if (found == numbers.end()) found = numbers.try_emplace(std::string(attribute)).first;
+  ++found->second.given;
+  if (*weight == 0) found->second.zeros.push_back(edges.size() - 1);
 }
 
 std::optional<double> parse_weight(std::string_view text) {
@@ -77,11 +98,8 @@ ListedGraph parse_graph(std::string_view text, const std::string& file, const He
     parse_matrix_market(text, graph);
   } else if (start.starts_with("<?xml") || start.starts_with("<graphml") || start.starts_with("<!--")) {
     parse_graphml(text, graph);
-  } else if (is_gml(text)) {
-    parse_gml(text, graph);
-  } else if (is_dot(text)) {
-    parse_dot(text, graph);
-  } else if (!parse_metis(text, file.ends_with(".graph") || file.ends_with(".metis"), graph)) {
+  } else if (!parse_gml(text, graph) && !parse_dot(text, graph) &&
+             !parse_metis(text, file.ends_with(".graph") || file.ends_with(".metis"), graph)) {
     parse_graph_table(text, header, graph);
   }
   if (graph.size.value_or(graph.keys.size()) == 0)

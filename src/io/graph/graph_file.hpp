@@ -24,8 +24,11 @@ struct ListedGraph {
   std::optional<std::size_t> size;  ///< in formats without names, where the edges hold positions from 0
   /// By attribute, in lower case: the vertices' values, any of which may be their names.
   std::map<std::string, std::vector<std::string>> labels;
-  /// By attribute that holds numbers: the edges for which it is 0.
-  std::map<std::string, std::vector<std::size_t>> zeros;
+  struct EdgeNumbers {
+    std::size_t given = 0;
+    std::vector<std::size_t> zeros;  ///< the edges for which it is 0
+  };
+  std::map<std::string, EdgeNumbers, std::less<>> numbers;  ///< by attribute, any of which may be the weight
   std::vector<std::string> notes;
 
   VariableId vertex(std::string_view key, std::size_t line);

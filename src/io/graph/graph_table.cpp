@@ -58,6 +58,7 @@ void add_table_row(const Record& record, std::size_t line, GraphTable& table) {
 
 void parse_graph_table(std::string_view text, const Header* header, ListedGraph& graph) {
   GraphTable table;
+  const std::string_view opening = text.substr(0, text.find('\n'));
   table.delimiter = graph_delimiter(text, header);
   Record record;
   for (std::size_t line = 1; !text.empty(); ++line) {
@@ -69,12 +70,18 @@ void parse_graph_table(std::string_view text, const Header* header, ListedGraph&
       const Split split = split_record(is_cut ? cells : text, true, table.delimiter, record);
       if (split.outcome != Split::kRecord) refuse_record(split.outcome, record, graph.file, line);
       add_table_row(record, line, table);
-      table.attributes.resize(table.rows.size(), whole.substr(cells.size()));
+      if (is_cut && record.extent() > 0) {
+        table.attributes.resize(table.rows.size() - 1);
+        table.attributes.push_back(whole.substr(cells.size()));
+      }
       if (!is_cut) after = text.substr(split.bytes);  // a quoted name may hold line breaks
       line += split.lines - 1;
     }
     text = after;
   }
+  if (opening.starts_with("# ") && !table.rows.empty() && table.first_wide == table.rows.size() &&
+      trim(opening.substr(2)).find(' ') == std::string_view::npos)
+    graph.refuse(1, "this looks like LGL, whose edges cannot be read; write the graph as NCOL or GraphML");
   if (!read_adjacency_matrix(table, header, graph)) read_edge_list(table, header, graph);
 }
 

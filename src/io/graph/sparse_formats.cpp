@@ -105,7 +105,7 @@ void read_metis(NumberLines& lines, ListedGraph& graph) {
       const VariableId w = lines.vertex(word, vertices);
       (v < w ? up : down).emplace_back(std::minmax(v, w));
       if (v < w) graph.edges.push_back({v, w});
-      if (v < w && format % 10 != 0 && lines.whole(word + 1) == 0) graph.describe_edge("weight", "0");
+      if (v < w && format % 10 != 0) graph.describe_edge("weight", lines.whole(word + 1) == 0 ? "0" : "1");
     }
   }
   std::ranges::sort(up);

@@ -1,5 +1,5 @@
-
 #include <pugixml.hpp>
+#include <sstream>
 
 #include "io/csv/csv_writer.hpp"
 #include "io/file/output_file.hpp"
@@ -35,15 +35,6 @@ pugi::xml_text add_graphml_data(pugi::xml_node parent, const char* key) {
   return data.text();
 }
 
-struct XmlOutput : pugi::xml_writer {
-  explicit XmlOutput(const std::filesystem::path& path) : file(path) {}
-  void write(const void* data, std::size_t size) override {
-    file.write({static_cast<const char*>(data), size});
-  }
-
-  OutputFile file;
-};
-
 }  // namespace
 
 void write_graphml(const Model& model, const std::filesystem::path& path) {
@@ -67,9 +58,9 @@ void write_graphml(const Model& model, const std::filesystem::path& path) {
     add_graphml_data(node, "strength") = edge.strength;
     add_graphml_data(node, "weight") = edge.weight();
   }
-  XmlOutput output(path);
-  document.save(output, " ");
-  output.file.close();
+  std::ostringstream text;
+  document.save(text, " ");
+  write_file(path, text.view());
 }
 
 // Graphviz wants its `weight` whole and not negative, so the edges have none.

@@ -1,6 +1,3 @@
-
-#include <cmath>
-
 #include "io/csv/csv_writer.hpp"
 #include "io/csv/escape.hpp"
 #include "io/file/output_file.hpp"
@@ -21,9 +18,8 @@ std::string cell_label(const Model& model, TermId term, std::size_t cell) {
   return label;
 }
 
-// Calls format(csv, term, its sum-to-zero table) for every term.
-template <class Format>
-void write_term_tables(const Model& model, const std::filesystem::path& path, const Format& format) {
+// Writes each term's sum-to-zero table, or only its last cell.
+void write_term_tables(const Model& model, const std::filesystem::path& path, bool last_cell_only) {
   if (!model.impossible.empty())
     reject("the model has impossible cells, which no finite parameters express; export it as .uai");
   std::vector<double> centred = model.parameters;
@@ -33,7 +29,9 @@ void write_term_tables(const Model& model, const std::filesystem::path& path, co
               std::vector<double> table;
               for (auto term = static_cast<TermId>(first); term < last; ++term) {
                 sum_to_zero_table(model.terms, term, centred, table);
-                format(csv, term, table);
+                const std::string label = escaped_term(model.variables, model.terms[term]);
+                for (std::size_t cell = last_cell_only ? table.size() - 1 : 0; cell < table.size(); ++cell)
+                  csv.text(label).text(cell_label(model, term, cell)).number(table[cell]).end_row();
               }
             });
 }
@@ -41,12 +39,7 @@ void write_term_tables(const Model& model, const std::filesystem::path& path, co
 }  // namespace
 
 void write_sum_to_zero(const Model& model, const std::filesystem::path& path) {
-  write_term_tables(model, path, [&](CsvText& csv, TermId term, std::span<const double> table) {
-    const std::string label = escaped_term(model.variables, model.terms[term]);
-    for (std::size_t cell = 0; cell < table.size(); ++cell) {
-      csv.text(label).text(cell_label(model, term, cell)).number(table[cell]).end_row();
-    }
-  });
+  write_term_tables(model, path, false);
 }
 
 // The product of the spins is +1 in a table's last cell, so that cell is the coefficient.
@@ -56,12 +49,7 @@ void write_spin_coding(const Model& model, const std::filesystem::path& path) {
     reject("spin coding needs two levels, and {} has {}; use --format sum-to-zero", quote(variable.name),
            variable.levels.size());
   }
-  write_term_tables(model, path, [&](CsvText& csv, TermId term, std::span<const double> table) {
-    csv.text(escaped_term(model.variables, model.terms[term]))
-        .text(cell_label(model, term, table.size() - 1))
-        .number(table.back())
-        .end_row();
-  });
+  write_term_tables(model, path, true);
 }
 
 void write_generators(const Model& model, const std::filesystem::path& path) {

@@ -1,6 +1,5 @@
 #include "io/models/impossible_file.hpp"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <utility>

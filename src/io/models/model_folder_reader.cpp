@@ -1,8 +1,5 @@
-
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <numeric>
 
 #include "io/csv/csv_table.hpp"
 #include "io/csv/escape.hpp"

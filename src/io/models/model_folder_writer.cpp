@@ -9,11 +9,6 @@
 namespace hopfit {
 namespace {
 
-void format_variable(const Variable& variable, CsvText& csv) {
-  if (variable.levels.empty()) csv.name(variable.name).name("").end_row();
-  for (const std::string& level : variable.levels) csv.name(variable.name).name(level).end_row();
-}
-
 void format_parameters(const Model& model, CsvText& csv, TermId first, TermId last) {
   std::array<std::string_view, kMaxTermSize> names;
   std::array<std::string_view, kMaxTermSize> levels;
@@ -34,14 +29,12 @@ void format_parameters(const Model& model, CsvText& csv, TermId first, TermId la
   }
 }
 
-void format_edge(const Model& model, const EdgeStrength& edge, CsvText& csv) {
-  csv.name(model.variables[edge.from].name).name(model.variables[edge.to].name).number(edge.strength);
-  (edge.sign ? csv.integer(*edge.sign) : csv.text("")).end_row();
-}
-
 void write_variables(const Model& model, const std::filesystem::path& path) {
   write_csv(path, "variable,level", model.variables.size(), [&](CsvText& csv, auto first, auto last) {
-    for (std::size_t v = first; v < last; ++v) format_variable(model.variables[v], csv);
+    for (const auto& [name, levels] : std::span(model.variables).subspan(first, last - first)) {
+      if (levels.empty()) csv.name(name).name("").end_row();
+      for (const std::string& level : levels) csv.name(name).name(level).end_row();
+    }
   });
 }
 
@@ -59,7 +52,10 @@ void write_parameters(const Model& model, const std::filesystem::path& path) {
 void write_edges(const Model& model, const std::filesystem::path& path) {
   const std::vector<EdgeStrength> edges = edge_strengths(model);
   write_csv(path, "from,to,strength,sign", edges.size(), [&](CsvText& csv, auto first, auto last) {
-    for (std::size_t e = first; e < last; ++e) format_edge(model, edges[e], csv);
+    for (const EdgeStrength& edge : std::span(edges).subspan(first, last - first)) {
+      csv.name(model.variables[edge.from].name).name(model.variables[edge.to].name).number(edge.strength);
+      (edge.sign ? csv.integer(*edge.sign) : csv.text("")).end_row();
+    }
   });
 }
 

@@ -4,9 +4,16 @@
 #include <set>
 
 #include "io/report/parts.hpp"
+#include "io/wording.hpp"
 
 namespace hopfit {
 namespace {
+
+// About `most` characters, in any script.
+std::string shortened(std::string_view text, std::size_t most) {
+  const auto characters = std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
+  return shorten(text, (most + 3) * text.size() / std::max<std::size_t>(characters, 1));
+}
 
 const char* sign_class(const EdgeStrength& edge) {
   return !edge.sign ? "unsigned" : *edge.sign < 0 ? "negative" : "positive";

@@ -42,7 +42,4 @@ class Html {
   std::string text_;
 };
 
-/// Cut to `most` characters, with an ellipsis.
-std::string shortened(std::string_view text, std::size_t most);
-
 }  // namespace hopfit

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <queue>
 
 #include "io/report/parts.hpp"
@@ -161,12 +160,6 @@ Html spring_map(const Model& model, std::span<const EdgeStrength> edges) {
   return html;
 }
 
-std::size_t count_higher_terms(const TermSet& terms) {
-  std::size_t count = 0;
-  for (TermId t = 0; t < terms.size(); ++t) count += terms[t].size() > 2 ? 1 : 0;
-  return count;
-}
-
 }  // namespace
 
 Html network_figure(const Model& model, std::span<const EdgeStrength> edges) {
@@ -177,8 +170,9 @@ Html network_figure(const Model& model, std::span<const EdgeStrength> edges) {
   html.add(
       "Strength is the norm of a pair's sum-to-zero table: for two binary variables, half the log odds "
       "ratio.");
-  if (const std::size_t higher = count_higher_terms(model.terms); higher > 0)
-    html.add(" It leaves out the {} of three or more variables.", counted(higher, "term"));
+  std::size_t higher = 0;
+  for (TermId t = 0; t < model.terms.size(); ++t) higher += model.terms[t].size() > 2 ? 1 : 0;
+  if (higher > 0) html.add(" It leaves out the {} of three or more variables.", counted(higher, "term"));
   return html.add("</p>{}", edges.size() > 60 ? strength_histogram(edges) : Html());
 }
 

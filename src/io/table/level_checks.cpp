@@ -66,7 +66,7 @@ Labels missing_marks(Labels labels, bool has_na) {
 
 // A few words among numbers, and codes such as -9, 88 or 997 that lie well outside the other numbers' range.
 Labels odd_codes(const Labels& labels) {
-  Labels odd;
+  Labels odd, listed;
   std::map<std::pair<double, double>, std::string> codes;  // by distance from 0, so that a scale can grow
   std::set<double> scale;
   for (const std::string& label : labels) {
@@ -74,8 +74,10 @@ Labels odd_codes(const Labels& labels) {
     if (!value) odd.push_back(label);
     const bool is_code = value && (*value < 0 || label.find_first_not_of("6789") == std::string::npos);
     if (is_code) codes.emplace(std::pair(std::abs(*value), *value), label);
+    if (is_code) listed.push_back(label);
     if (value && !is_code) scale.insert(*value);
   }
+  if (scale.empty() && odd.size() > 1) return listed;  // codes among words
   if (2 * odd.size() > labels.size() || labels.size() < 3) return {};
   if (scale.size() < 2) return odd;
   const double reach = (*scale.rbegin() - *scale.begin()) * std::max(2.0 / (scale.size() - 1), 0.25);
@@ -135,7 +137,7 @@ void check_levels(const Reading& reading, const Codebook& book, double observati
   if (!joined.labels.empty()) reading.note("Spellings of one level were joined: {}.", joined.text());
   if (!codes.labels.empty())
     reading.note(
-        "Taken as levels, though far from the other numbers: {}. Do they mean missing? Give {} if so.",
+        "Taken as levels, though unlike the column's other labels: {}. Do they mean missing? Give {} if so.",
         codes.text(), remedy);
 }
 

@@ -84,17 +84,24 @@ struct RowChecker {
         log_chances[row] += std::log((among_numbers ? kAmongNumbers : 1) / giveaways[row].count());
       }
     }
-    const auto later = std::span(giveaways).subspan(std::min<std::size_t>(rows / 2, 3));
+    const std::size_t tested = std::min<std::size_t>(rows / 2, 3);
+    std::size_t head = tested;  // with any rows that go on like the first
+    while (head < giveaways.size() / 2 &&
+           giveaways[head].count() >= std::max<std::size_t>(giveaways[0].count(), 2))
+      ++head;
+    const auto later = std::span(giveaways).subspan(head);
     double expected = 1.0 / later.size();
     for (const NameList& row : later) expected += 1.0 * row.count() / later.size();
     // Rare labels come together, in unusual rows.
-    expected = std::max(expected, std::ranges::max(later, {}, &NameList::count).count() - 1.0);
-    for (std::size_t row = 0; row < giveaways.size() - later.size(); ++row) {
-      if (log_chances[row] + giveaways[row].count() * std::log(expected) >= std::log(kUnlikely)) continue;
+    const std::size_t most = std::ranges::max(later, {}, &NameList::count).count();
+    expected = std::max(expected, static_cast<double>(most) - 1);
+    for (std::size_t row = 0; row < tested; ++row) {
+      const std::size_t count = giveaways[row].count();
+      const bool is_unlikely = log_chances[row] + count * std::log(expected) < std::log(kUnlikely);
       const std::string fault = "shares no label with the other rows in " + giveaways[row].text();
-      if (giveaways[row].count() > 1 || (row == 0 && log_chances[row] < 0))
+      if (is_unlikely && (count > 1 || (row == 0 && log_chances[row] < 0)))
         refuse(row, fault, "remove it if it is a further header, or else mend it or give --na or --levels");
-      if (row == 0)
+      if (row == 0 && count > 0 && (is_unlikely || count > most))
         reading.note("Line {} {}; remove it if it is a further header.", reader.line_of(0), fault);
     }
   }

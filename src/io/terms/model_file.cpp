@@ -1,6 +1,3 @@
-
-#include <algorithm>
-
 #include "io/csv/csv_record.hpp"
 #include "io/terms/structure.hpp"
 #include "io/text.hpp"
