@@ -36,7 +36,7 @@ def run(bench: Bench) -> Iterator[Result]:
     yield Result("two-hop, CSV", two_hop, loglin_name, loglin, 50)
     yield Result("two-hop, CSV", two_hop, "pandas and numpy pseudo-likelihood", script, 2)
     yield Result("pseudo, CSV", fit(data, "pseudo"), "pandas and numpy pseudo-likelihood", script, 4)
-    yield Result("auto (with the drift check), CSV", fit(data, "auto"), "hopfit two-hop", two_hop, 0.91)
+    yield Result("auto (with its test), CSV", fit(data, "auto"), "hopfit two-hop", two_hop, 0.91)
 
     bench.hopfit("pack", data, "--out", "lattice.hpk")
     for simd, cap in (("widest vectors", ""), ("AVX2", "avx2")):

@@ -25,11 +25,12 @@ class Invariance(support.ProgramTest):
 
     def test_ranks_threads_and_shipping_give_the_same_bytes(self):
         text = as_csv(self.model.names, self.rows)
-        alone = self.fit(text, "--threads", 1)
-        self.assertEqual(self.fit(text, "--threads", 5), alone)
-        self.assertEqual(self.fit(text, "--method", "two-hop"), alone)
+        self.assertEqual(self.fit(text, "--threads", 2, ranks=3), self.fit(text, "--threads", 1))
+        local = (text, "--method", "two-hop")
+        alone = self.fit(*local, "--threads", 1)
+        self.assertEqual(self.fit(*local, "--threads", 5), alone)
         for ranks, threads, ship in [(1, 2, "auto"), (2, 1, "tables"), (3, 2, "columns"), (8, 1, "auto")]:
-            self.assertEqual(self.fit(text, "--threads", threads, "--ship", ship, ranks=ranks), alone)
+            self.assertEqual(self.fit(*local, "--threads", threads, "--ship", ship, ranks=ranks), alone)
             batches = support.read_run(self.tmp / "m")["batches_by_rank"]
             self.assertGreaterEqual(np.count_nonzero(batches), min(ranks, 2))
 

@@ -63,7 +63,7 @@ struct EstimatorOptions {
   double ridge = 0;   ///< strength of a Gaussian prior on every term
   double budget = 1;  ///< cost allowed for one region, as a multiple of the default
   std::uint64_t seed = 1;
-  bool refine = false;    ///< on the full likelihood, whatever the drift
+  bool refine = false;    ///< on the full likelihood, whatever its test says
   double main_ridge = 0;  ///< if positive, the strength on the main effects in place of `ridge`
 };
 

@@ -58,33 +58,35 @@ class ChainStatistic {
   double origin_ = 0, squares_ = 0, looks_ = 0;
 };
 
-// The log-weight of each part under some parameters: the model's, or those of independence.
-struct PartStatistics {
-  PartStatistics(const TermSet& terms, std::span<const double> parameters, const GraphParts& graph_parts,
-                 std::span<const double> targets)
-      : parts(graph_parts), expected(parts.sums_by_part(terms, parameters, targets)) {}
+// Two statistics of each part: its log-weight under the model, and under independence, which says how common
+// a row's values are.
+class PartStatistics {
+ public:
+  PartStatistics(const Equations& equations, const GraphParts& parts)
+      : frequencies_(equations.frequencies), parts_(parts) {}
 
-  void look(const FullConditionals& weights, GibbsChains& chains, std::vector<ChainStatistic>& into) const {
-    into.resize(parts.members.size(), ChainStatistic(chains.rows()));
-    for (std::size_t p = 0; p < into.size(); ++p)
-      into[p].add(log_weights(weights, chains.planes(), parts.members[p], chains.rows()));
+  void look(GibbsChains& chains) {
+    fit.resize(parts_.members.size(), ChainStatistic(chains.rows()));
+    rarity.resize(fit.size(), ChainStatistic(chains.rows()));
+    for (std::size_t p = 0; p < fit.size(); ++p) {
+      fit[p].add(log_weights(chains.conditionals(), chains.planes(), parts_.members[p], chains.rows()));
+      BlockValues sums{};
+      for (const VariableId v : parts_.members[p]) {
+        const std::vector<double> log_odds = independence_log_odds(frequencies_[v]);
+        for (std::size_t l = 0; l < log_odds.size(); ++l)
+          for_each_row(chains.planes(v)[l].data(), chains.rows() / 64,
+                       [&](std::size_t row) { sums[row] += log_odds[l]; });
+      }
+      rarity[p].add(sums);
+    }
   }
 
-  const GraphParts& parts;
-  std::vector<double> expected;
-  std::vector<ChainStatistic> in_data, in_chains;
+  std::vector<ChainStatistic> fit, rarity;
+
+ private:
+  const Frequencies& frequencies_;
+  const GraphParts& parts_;
 };
-
-// The main effects alone, with the log-odds of the data's shares: a row's log-weight says how common its
-// values are.
-FullConditionals independence_conditionals(const TermSet& terms, const Frequencies& frequencies) {
-  Ragged<VariableId> mains;
-  for (VariableId v = 0; v < terms.variable_count(); ++v) {
-    if (terms.levels(v) > 1) mains.push_back({v});
-  }
-  const TermSet alone(terms.levels(), std::move(mains));
-  return {alone, independence_parameters(alone, frequencies)};
-}
 
 class EquationChecker {
  public:
@@ -94,52 +96,55 @@ class EquationChecker {
         terms_(equations.terms),
         parameters_(parameters),
         parts_(terms_, regions),
-        model_(terms_, parameters) {
+        model_(terms_, parameters),
+        in_data_(equations, parts_),
+        in_chains_(equations, parts_) {
     result_.has_collapsed = result_.fails = std::vector<bool>(terms_.variable_count());
   }
 
   EquationCheck check(double work, std::uint64_t seed) {
     constexpr double kSweepsOfACheck = 60;
-    constexpr int kSlowSweeps = 96;
     if (parts_.members.empty()) return std::move(result_);
     const bool is_wide = work >= kSweepsOfACheck * model_.sweep_cost();
-    const double rows_to_complete = std::clamp(work / model_.sweep_cost() / 20, 1.0, 32.0);
-    equations_.complete(parameters_, kBlockRows * static_cast<std::size_t>(rows_to_complete), seed);
-    GibbsChains chains(model_, seed, 0, is_wide ? kBlockRows : GibbsChains::kNarrow);
-    chains.load(equations_.rows(chains.rows(), seed));
-    const std::vector<double> targets = equations_.targets(parameters_);
-    PartStatistics fit(terms_, parameters_, parts_, targets);
-    PartStatistics rarity(terms_, independence_parameters(terms_, equations_.frequencies), parts_, targets);
-    const FullConditionals independence = independence_conditionals(terms_, equations_.frequencies);
-    fit.look(model_, chains, fit.in_data);
-    rarity.look(independence, chains, rarity.in_data);
+    const double blocks_to_complete = std::clamp(work / model_.sweep_cost() / 20, 1.0, 32.0);
+    equations_.complete(parameters_, kBlockRows * static_cast<std::size_t>(blocks_to_complete), seed);
+    watch_chains(is_wide ? kBlockRows : GibbsChains::kNarrow, seed);
 
-    const Sampler sampler(terms_, parameters_, chains, Effort::brisk(model_, is_wide ? 200 : 25),
-                          chains.rows());
-    share_among_modes(sampler, chains);
-    sampler.sweep(chains, sampler.is_slow() ? kSlowSweeps : sampler.pilot_sweeps() / 3);
-    const int looks = is_wide ? 8 : 3;
-    std::vector<std::uint32_t> counts(model_.state_planes());
-    for (int look = 0; look < looks; ++look) {
-      sampler.sweep(chains, sampler.is_slow() ? 6 : 2);
-      fit.look(model_, chains, fit.in_chains);
-      rarity.look(independence, chains, rarity.in_chains);
-      for (std::size_t p = 0; p < counts.size(); ++p) counts[p] += chains.planes()[p].count();
-    }
-    // An error in a mode's share moves every chain alike, as a smaller sample of the data would.
-    const double rows =
-        1 / (1 / equations_.rows_behind_means() + 4 * std::pow(std::min(sampler.share_error(), 0.05), 2));
-    judge_parts(fit, rows);
-    judge_parts(rarity, rows);
-    const auto draws = static_cast<double>(chains.rows());
-    judge_shares(counts, draws * looks, 1 / (1 / (sampler.is_slow() ? draws : 1.5 * draws) + 1 / rows),
-                 targets);
+    const std::vector<double> targets = equations_.targets(parameters_);
+    judge_parts(in_chains_.fit, in_data_.fit, parts_.sums_by_part(terms_, parameters_, targets));
+    judge_parts(
+        in_chains_.rarity, in_data_.rarity,
+        parts_.sums_by_part(terms_, independence_parameters(terms_, equations_.frequencies), targets));
+    judge_shares(targets);
     parts_.spread_through_components(result_.fails);
     parts_.spread_through_components(result_.has_collapsed);
     return std::move(result_);
   }
 
  private:
+  // They start at rows of the data, which give the statistics' spread there.
+  void watch_chains(std::size_t rows, std::uint64_t seed) {
+    constexpr int kSlowSweeps = 96;
+    const bool is_wide = rows == kBlockRows;
+    GibbsChains chains(model_, seed, 0, rows);
+    chains.load(equations_.rows(rows, seed));
+    in_data_.look(chains);
+    const Sampler sampler(terms_, parameters_, chains, Effort::brisk(model_, is_wide ? 200 : 25), rows);
+    share_among_modes(sampler, chains);
+    sampler.sweep(chains, sampler.is_slow() ? kSlowSweeps : sampler.pilot_sweeps() / 3);
+    const int looks = is_wide ? 8 : 3;
+    shares_.resize(model_.state_planes());
+    for (int look = 0; look < looks; ++look) {
+      sampler.sweep(chains, sampler.is_slow() ? 6 : 2);
+      in_chains_.look(chains);
+      for (std::size_t p = 0; p < shares_.size(); ++p)
+        shares_[p] += static_cast<float>(chains.planes()[p].count()) / static_cast<float>(rows * looks);
+    }
+    draws_ = static_cast<double>(rows) * (sampler.is_slow() ? 1 : 1.5);
+    // An error in a mode's share moves every chain alike, as a smaller sample of the data would.
+    rows_ = 1 / (1 / equations_.rows_behind_means() + 4 * std::pow(std::min(sampler.share_error(), 0.05), 2));
+  }
+
   void record(double deviation, double allowed, VariableId v) {
     deviation = std::abs(deviation);
     if (deviation > allowed) result_.fails[v] = true;
@@ -148,20 +153,20 @@ class EquationChecker {
     result_.allowed = allowed;
   }
 
-  void judge_parts(const PartStatistics& statistics, double rows) {
+  void judge_parts(std::span<const ChainStatistic> in_chains, std::span<const ChainStatistic> in_data,
+                   std::span<const double> expected) {
     const double allowed = two_sided_limit(kFalseAlarm / static_cast<double>(parts_.members.size()));
     for (std::size_t p = 0; p < parts_.members.size(); ++p) {
-      record(
-          statistics.in_chains[p].deviation(statistics.expected[p], statistics.in_data[p].variance(), rows),
-          allowed, parts_.members[p][0]);
+      record(in_chains[p].deviation(expected[p], in_data[p].variance(), rows_), allowed,
+             parts_.members[p][0]);
     }
   }
 
   // The arcsine makes a share's variance 1 / (4 n), and 3 / 8 of a draw keeps that so near 0 and 1
   // (Anscombe).
-  void judge_shares(std::span<const std::uint32_t> counts, double draws, double worth,
-                    std::span<const double> targets) {
-    const double allowed = two_sided_limit(kFalseAlarm / static_cast<double>(counts.size()));
+  void judge_shares(std::span<const double> targets) {
+    const double worth = 1 / (1 / draws_ + 1 / rows_);
+    const double allowed = two_sided_limit(kFalseAlarm / static_cast<double>(shares_.size()));
     const double scale = 2 * std::sqrt(worth);
     const auto angle = [&](double share) {
       return std::asin(std::sqrt((share * worth + 0.375) / (worth + 0.75)));
@@ -181,7 +186,7 @@ class EquationChecker {
       double share_left = 1;
       double target_left = 1;
       for (std::uint32_t l = 0; l + 1 < terms_.levels(v); ++l) {
-        const double share = counts[model_.first_plane[v] + l] / draws;
+        const double share = shares_[model_.first_plane[v] + l];
         compare(v, share, targets[main + l]);
         share_left -= share;
         target_left -= targets[main + l];
@@ -195,6 +200,9 @@ class EquationChecker {
   std::span<const double> parameters_;
   GraphParts parts_;
   FullConditionals model_;
+  PartStatistics in_data_, in_chains_;
+  std::vector<float> shares_;    // by plane
+  double draws_ = 0, rows_ = 0;  // the independent ones that the chains and the data are worth
   EquationCheck result_;
 };
 

@@ -62,7 +62,8 @@ std::vector<double> feature_sums(const TermSet& terms, const Columns& rows, cons
 }
 
 std::vector<double> feature_means(const TermSet& terms, const Dataset& data, const Weighting& weighting) {
-  constexpr std::size_t kWordsAtOnce = 1 << 21;
+  constexpr std::size_t kWordsAtOnce =
+      1 << 19;  // or a few for each variable, since a stretch costs a pass over those
   const std::size_t words = weighting.used.size();
   std::vector<double> sums(terms.parameter_count());
   std::vector<Column> columns;
@@ -70,7 +71,9 @@ std::vector<double> feature_means(const TermSet& terms, const Dataset& data, con
   for (TermId first = 0, last = 0; first < terms.size(); first = last) {
     columns.assign(terms.variable_count(), {});
     needed.clear();
-    for (std::size_t planes = 0; last < terms.size() && planes <= 32 + kWordsAtOnce / words; ++last) {
+    for (std::size_t planes = 0;
+         last < terms.size() && planes <= 32 + std::max(kWordsAtOnce, 2 * terms.variable_count()) / words;
+         ++last) {
       for (const VariableId v : terms[last]) {
         if (std::exchange(columns[v].levels, terms.levels(v)) > 1) continue;
         needed.push_back(v);

@@ -75,7 +75,7 @@ class Refinement {
     const std::uint64_t seed = chains_.next_seed();
     GibbsChains examples(conditionals_, seed, 0, GibbsChains::kNarrow);
     examples.load(equations_.rows(examples.rows(), seed));
-    sampler_.emplace(terms_, parameters_, std::move(examples),
+    sampler_.emplace(terms_, parameters_, examples,
                      Effort::brisk(conditionals_, 0.5 * kSweepsPerStep * kStepsPerPilot));
     balance_.emplace(*sampler_, chains_);
     change_.clear();

@@ -164,11 +164,12 @@ class RouteChooser {
     }
   }
 
-  // Counts only as far as matters.
+  // Where the errors must be kept, it counts only as far as matters.
   double parameters_of(std::span<const VariableId> core) const {
     std::size_t count = 0;
-    for_each_term_within(
-        core, [&](TermId t) { return (count += terms_.parameter_count(t)) <= kMaxInformationSize; });
+    for_each_term_within(core, [&](TermId t) {
+      return (count += terms_.parameter_count(t)) <= kMaxInformationSize || !keeps_errors_;
+    });
     return static_cast<double>(count);
   }
 

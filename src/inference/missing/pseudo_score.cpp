@@ -48,7 +48,7 @@ class PseudoScorer::Block {
     rows_.randomise();
     const Sampler sampler(scorer_.model_.terms, scorer_.model_.parameters, rows_,
                           Effort::brisk(rows_.conditionals(), 3 * kScoreDraws));
-    sampler.start(rows_);
+    sampler.place(rows_, Sampler::Start::kIndependent);
     sampler.sweep(rows_, kScoreDraws);
     for (int draw = 0; draw < kScoreDraws; ++draw) {
       sampler.sweep(rows_, 2);

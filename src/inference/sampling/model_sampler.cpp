@@ -5,15 +5,13 @@
 namespace hopfit {
 namespace {
 
-GibbsChains randomised(GibbsChains chains) {
-  chains.randomise();
-  return chains;
-}
-
 // A wide pilot tries eight times as many starts.
-std::size_t affordable_pilot(const FullConditionals& conditionals) {
+Sampler thorough_sampler(const Model& model, GibbsChains examples) {
   constexpr double kQuickSweep = 5e4;
-  return conditionals.sweep_cost() <= kQuickSweep ? kBlockRows : GibbsChains::kNarrow;
+  examples.randomise();
+  const bool is_wide = examples.conditionals().sweep_cost() <= kQuickSweep;
+  return {model.terms, model.parameters, examples, Effort::thorough(),
+          is_wide ? kBlockRows : GibbsChains::kNarrow};
 }
 
 }  // namespace
@@ -23,8 +21,7 @@ ModelSampler::ModelSampler(const Model& model, std::span<const Level> evidence, 
       seed_(seed),
       softened(without_impossible_cells(model)),
       conditionals(softened.terms, softened.parameters),
-      sampler(softened.terms, softened.parameters, randomised(chains(3)), Effort::thorough(),
-              affordable_pilot(conditionals)),
+      sampler(thorough_sampler(softened, chains(3))),
       mixing(measure_mixing(sampler, chains(0))) {}
 
 GibbsChains ModelSampler::chains(std::uint64_t purpose) const {

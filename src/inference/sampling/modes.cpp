@@ -12,7 +12,7 @@ namespace {
 // Of a count. Little, so that a large group of copies has a fair chance to be drawn whole.
 constexpr double kCentreSmoothing = 0.1;
 
-// Each all but certain of one row's values.
+// All but certain of the tagged rows' values.
 Centres centres_of(const std::vector<VariableId>& group, const GibbsChains& chains, const Tags& tags) {
   constexpr double kNextToNothing = 1e-3;
   LevelTally tally(group, tags.size(), chains.conditionals());
@@ -88,6 +88,33 @@ ModalGroup improved(const Centres& centres, GibbsChains& chains, bool sorts, int
   return group;
 }
 
+// Tied variables that start at random freeze into patterns that break many ties. Drops the centres whose
+// draws are far lighter than another's in nearly every row.
+Centres without_hopeless(const Centres& centres, GibbsChains& chains) {
+  constexpr double kHopeless = 12;  // in log-weight
+  std::vector<BlockValues> logs;
+  Bridge bridge(centres, chains);
+  BlockValues best;  // NOLINT(*-member-init): filled below
+  best.fill(-HUGE_VAL);
+  for (std::size_t centre = 0; centre < centres.count; ++centre) {
+    Tags all(centres.count);
+    all[centre] = chains.running();
+    logs.push_back(bridge.climb(all, 1));
+    for (std::size_t row = 0; row < chains.rows(); ++row) best[row] = std::max(best[row], logs.back()[row]);
+  }
+  const Tags even = even_tags(centres.count, chains.rows());
+  Tags kept;
+  for (std::size_t centre = 0; centre < centres.count; ++centre) {
+    std::size_t contending = 0;
+    for (std::size_t row = 0; row < chains.rows(); ++row)
+      contending += logs[centre][row] > best[row] - kHopeless ? 1 : 0;
+    if (16 * contending > chains.rows()) kept.push_back(even[centre]);
+  }
+  if (kept.size() < 2) return centres;  // the others' chains still need a way out
+  bridge.sweep(even, 0);
+  return centres_of(centres.variables, chains, kept);
+}
+
 // The importance weights of the runs from each centre, for the states of each.
 class ModeRuns {
  public:
@@ -144,11 +171,12 @@ class ModeRuns {
 
 }  // namespace
 
-ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains) {
+ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied) {
   const Tags seeds = far_apart_rows(group, chains);
   if (seeds.size() < 2) return {};
   SavedGroup saved(chains, group);
-  ModalGroup found = improved(centres_of(group, chains, seeds), chains, false, 4);
+  const Centres at_seeds = centres_of(group, chains, seeds);
+  ModalGroup found = improved(is_tied ? without_hopeless(at_seeds, chains) : at_seeds, chains, false, 4);
   for (const int looks : {3, 8}) {
     if (found.centres.count > 1) found = improved(found.centres, chains, true, looks);
   }

@@ -28,7 +28,7 @@ struct ModalGroup {
 
 /// The modes that the chains' values of a group fall into, and that last for some sweeps while the other
 /// variables are held. Fewer than two if there is nothing to choose. Leaves the chains as they were.
-ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains);
+ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied = false);
 
 /// The work of one of the group's sweeps on a bridge, in the weights that a plain sweep reads.
 double bridge_cost(const Centres& centres, const FullConditionals& conditionals);

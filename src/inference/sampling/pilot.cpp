@@ -54,12 +54,14 @@ Pilot::Pilot(GibbsChains& examples, std::size_t rows, std::span<const VariableId
     : chains(examples.conditionals(), examples.next_seed(), 0, rows) {
   chains.couple(rows / 4);
   copy_examples(examples, loose);
-  scatter();
+  set_constant_starts();
   chains.sweep(sweeps = 2);
   turn_last_chains_round();
 }
 
+// The free values of every other stream are drawn at random instead.
 void Pilot::copy_examples(GibbsChains& examples, std::span<const VariableId> loose) {
+  const BlockPlane every_other = every_nth_row(2, 0);
   const std::vector<std::size_t> rows = freest_rows(examples);
   const auto copy = [&](const BlockPlane& plane) {
     BlockPlane chosen = plane;
@@ -68,22 +70,23 @@ void Pilot::copy_examples(GibbsChains& examples, std::span<const VariableId> loo
     return copied_from_chain(chosen, 0, chains.streams());
   };
   std::ranges::transform(examples.planes(), chains.planes().begin(), copy);
-  if (!examples.holds_any()) return;
-  std::vector<BlockPlane> free(examples.conditionals().size());
-  for (VariableId v = 0; v < free.size(); ++v) free[v] = copy(examples.free(v));
-  const BlockPlane every_other = every_nth_row(2, 0);
-  for (const VariableId v : loose) free[v] = free[v] | every_other;
-  chains.free_only(std::move(free));
+  if (examples.holds_any()) {
+    std::vector<BlockPlane> free(examples.conditionals().size());
+    for (VariableId v = 0; v < free.size(); ++v) free[v] = copy(examples.free(v));
+    for (const VariableId v : loose) free[v] = free[v] | every_other;
+    chains.free_only(std::move(free));
+  }
+  chains.randomise();
+  std::ranges::transform(examples.planes(), chains.planes(), chains.planes().begin(),
+                         [&](const BlockPlane& example, const BlockPlane& random) {
+                           return (random & every_other) | (copy(example) & ~every_other);
+                         });
 }
 
-void Pilot::scatter() {
+void Pilot::set_constant_starts() {
   const std::size_t streams = chains.streams();
   const BlockPlane second = rows_of_chain(1, streams);
   const BlockPlane constant = rows_of_chain(0, streams) | second;
-  const BlockPlane random = every_nth_row(2, 0);
-  GibbsChains uniform = chains;
-  uniform.randomise();
-  chains.next_seed();
   std::vector<BlockPlane> at_level;  // the second chains take the levels but the baseline in turn
   for (VariableId v = 0; v < chains.conditionals().size(); ++v) {
     const std::span<BlockPlane> planes = chains.planes(v);
@@ -93,10 +96,7 @@ void Pilot::scatter() {
         at_level.push_back(second & every_nth_row(planes.size(), l));
     }
     const BlockPlane set = chains.free(v) & constant;
-    for (std::size_t l = 0; l < planes.size(); ++l) {
-      const BlockPlane start = (uniform.planes(v)[l] & random) | (planes[l] & ~random);
-      planes[l] = (at_level[l] & set) | (start & ~set);
-    }
+    for (std::size_t l = 0; l < planes.size(); ++l) planes[l] = (at_level[l] & set) | (planes[l] & ~set);
   }
 }
 

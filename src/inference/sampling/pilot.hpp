@@ -33,7 +33,7 @@ class Pilot {
   static constexpr std::uint32_t kLooks = 8;
 
   void copy_examples(GibbsChains& examples, std::span<const VariableId> loose);
-  void scatter();
+  void set_constant_starts();
   void turn_last_chains_round();
   std::uint32_t least_streams() const { return chains.rows() == kBlockRows ? 8 : 2; }
   std::uint32_t streams_apart(VariableId v);

@@ -35,7 +35,7 @@ double jump_cost(const ModalGroup& group, const FullConditionals& conditionals) 
 
 }  // namespace
 
-Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains examples,
+Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains& examples,
                  const Effort& effort, std::size_t pilot_rows)
     : Sampler(terms, parameters, tied_variables(terms, parameters, examples), examples, effort, pilot_rows) {}
 
@@ -47,7 +47,8 @@ Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, const
   is_slow_ = !pilot_.has_met();
   if (is_slow_ && !tied.empty()) {  // ties are cheap to loosen, and may be all that holds the chains apart
     GibbsChains unheld = unheld_copy(pilot_.chains);
-    for (const Group& group : tied_groups(terms, parameters, tied, pilot_)) add_group(group, unheld, true);
+    for (const Group& group : tied_groups(terms, parameters, tied, pilot_))
+      add_group(find_modes(group, unheld, true), true);
     if (!groups_.empty()) run_pilot();
   }
   pilot_.chains.couple(kBlockRows);
@@ -58,8 +59,7 @@ Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, const
     add_region(region, unheld, can_weigh && region.is_component);
 }
 
-bool Sampler::add_group(const Group& variables, GibbsChains& unheld, bool is_needed) {
-  ModalGroup group = find_modes(variables, unheld);
+bool Sampler::add_group(ModalGroup group, bool is_needed) {
   if (group.centres.count < 2) return false;
   tune_jump(group, is_needed);
   if (group.steps == 0) return false;
@@ -72,9 +72,9 @@ void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool ca
   constexpr double kUsefulError = 0.05;
   bool has_parts = false;
   for (const Group& community : region.communities)
-    has_parts |= add_group(community, unheld, effort_.is_thorough);
-  if (!can_weigh) return static_cast<void>(add_group(region.variables, unheld, true));
+    has_parts |= add_group(find_modes(community, unheld), effort_.is_thorough);
   ModalGroup group = find_modes(region.variables, unheld);
+  if (!can_weigh) return static_cast<void>(add_group(std::move(group), true));
   if (group.centres.count < 2) return;
   const double cost = bridge_cost(group.centres, unheld.conditionals());
   const double sweeps =

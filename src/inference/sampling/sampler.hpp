@@ -32,7 +32,7 @@ class Sampler {
  public:
   /// `examples` hold what the chains will hold, under the conditionals of these terms and parameters. Their
   /// free values are among the pilot's starts. `pilot_rows` is 64 or 512.
-  Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains examples,
+  Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains& examples,
           const Effort& effort, std::size_t pilot_rows = GibbsChains::kNarrow);
 
   enum class Start : std::uint8_t {
@@ -61,7 +61,7 @@ class Sampler {
   Sampler(const TermSet& terms, std::span<const double> parameters, const Group& tied, GibbsChains& examples,
           const Effort& effort, std::size_t pilot_rows);
   void add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh);
-  bool add_group(const Group& variables, GibbsChains& unheld, bool is_needed);
+  bool add_group(ModalGroup group, bool is_needed);
   void tune_jump(ModalGroup& group, bool is_needed);
   void make_jumps(GibbsChains& chains) const;
 
