@@ -202,7 +202,7 @@ class Choice(WideTest):
         model = WideModel.lattice(4)
         rows = np.where(model.random.random((4000, 16)) < 0.8, -1, model.draw(4000))
         self.scores(model, rows, "--method", "pseudo")
-        self.assertGreater(float(re.search(r"limit of \d+ rounds.* up to (\S+) standard", self.summary)[1]), 0.065)
+        self.assertGreater(float(re.search(r"limit of \d+ rounds.* up to (\S+) standard", self.summary)[1]), 0.055)
 
     def test_a_region_that_covers_the_model_gives_the_exact_fit(self):
         model = WideModel.lattice(3)

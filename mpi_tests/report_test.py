@@ -113,7 +113,7 @@ class Content(ReportTest):
         page = self.fit_and_report(holes, "--lattice", "4x4", "--method", "pseudo")
         self.assertEqual(page.attention, {"Missing values"})
         self.assertIn("'V1' lost 15.0%", page.said["Missing values"])
-        page = self.fit_and_report("truth/data.csv", "--lattice", "4x4", "--budget", 1e-5)
+        page = self.fit_and_report("truth/data.csv", "--lattice", "4x4", "--budget", 1e-5, "--method", "two-hop")
         self.assertEqual(page.attention, {"Shrunk regions"})
 
     def test_the_page_is_the_same_on_any_threads_and_never_replaces_an_input(self):

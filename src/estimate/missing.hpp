@@ -26,7 +26,7 @@ std::vector<double> independence_parameters(const TermSet& terms, const Frequenc
 
 /// The Monte Carlo error at which the rounds stop, in standard errors. Another seed then moves hardly any of
 /// a thousand estimates by a quarter of its error.
-inline constexpr double kEmNoiseTolerance = 0.065;
+inline constexpr double kEmNoiseTolerance = 0.055;
 /// The first are not averaged. Regions that are not shrunk seldom need more than the fewest.
 inline constexpr int kSettlingEmRounds = 2, kFewestEmRounds = 5, kMaxEmRounds = 200;
 

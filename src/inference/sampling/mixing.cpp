@@ -63,7 +63,10 @@ Mixing measure_mixing(const Sampler& sampler, GibbsChains chains) {
   constexpr int kShortestLag = 4;
   constexpr double kAffordableWeightReads = 5e8;  // a few seconds
   constexpr double kLargestShareError = 0.05;
-  const double longest_lag = std::clamp(kAffordableWeightReads / sampler.sweep_cost(), 64.0, 2048.0);
+  constexpr double kJumpsImpatience = 16;  // where they help, they do so soon
+  const double plain = chains.conditionals().sweep_cost();
+  const double cost = plain + kJumpsImpatience * (sampler.sweep_cost() - plain);
+  const double longest_lag = std::clamp(kAffordableWeightReads / cost, 64.0, 2048.0);
   sampler.start(chains, Sampler::Start::kHeaviest);
   sampler.sweep(chains, kShortestLag);
   for (int lag = kShortestLag;; lag *= 2) {
