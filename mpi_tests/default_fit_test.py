@@ -106,6 +106,11 @@ class ExactWhereCheap(DefaultFitTest):
 
 
 class OnePass(DefaultFitTest):
+    def test_the_dry_run_takes_a_constant_column(self):
+        self.save("rows.csv", np.c_[np.ones(500), np.random.default_rng(1).integers(0, 2, (500, 40))])
+        said = self.hopfit("fit", "rows.csv", "--formula", ".^2", "--dry-run", "--out", "model").stdout
+        self.assertIn("820 parameters", said)
+
     def test_data_from_the_model_get_the_bytes_of_two_hop(self):
         random = np.random.default_rng(1)
         edges = [(v, (v + 1) % 600) for v in range(600)] + list(random.permutation(600).reshape(-1, 2))

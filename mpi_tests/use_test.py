@@ -107,7 +107,7 @@ class ScoreAndImpute(UseTest):
                    + "".join(f"{v}:{w},y:y,0.3\n" for v in names for w in names if v < w))
         self.write("data.csv", f"{','.join(names)}\n{'NA,' * 23}x\n{'x,' * 21}NA,y,NA\n")
         result = self.hopfit("impute", "dense", "data.csv", "--out", "full.csv")
-        self.assertIn("by sampling: 1.", result.stdout + result.stderr)
+        self.assertIn("can trap: 1.", result.stdout + result.stderr)
         self.assertEqual((self.tmp / "full.csv").read_text().split()[1:], ["y," * 23 + "x", "x," * 21 + "y,y,y"])
 
     def test_impute_keeps_the_files_spelling_and_needs_no_header(self):

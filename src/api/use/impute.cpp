@@ -79,8 +79,8 @@ ImputeSummary impute(const ImputeOptions& options) {
   note_split_rows(draws, completed, observed.rows(), summary.notes);
   if (approximate_rows > 0) {
     summary.notes.push_back(
-        fmt::format("Rows that miss too many values for exact inference were filled by sampling: {}. More "
-                    "--sweeps allow more of both.",
+        fmt::format("Rows that miss too many values for exact inference were filled by sampling, which very "
+                    "many modes can trap: {}. More --sweeps allow more of both.",
                     approximate_rows));
   }
   note_empty_rows(observed, summary.notes);

@@ -41,12 +41,13 @@ class ChainStatistic {
   // bounds it.
   double deviation(double target, double data_variance, double rows) const {
     constexpr double kMostVarianceRatio = 3;
+    const double mean = offset();
     double between = 0;
-    for (const double sum : sums_) between += std::pow(sum / looks_ - offset(), 2) / (chains() - 1);
+    for (const double sum : sums_) between += std::pow(sum / looks_ - mean, 2) / (chains() - 1);
     const double cap = std::min(1.0, kMostVarianceRatio * data_variance / variance());
     const double noise = between * cap / chains() + std::max(data_variance, cap * variance()) / rows;
     if (!(noise > 0)) return 0;
-    const double t = (origin_ + offset() - target) / std::sqrt(noise);
+    const double t = (origin_ + mean - target) / std::sqrt(noise);
     return t / (1 + std::min(t * t + 1, 30.0) / (4 * chains()));  // as a normal deviate, from Student's
   }
 

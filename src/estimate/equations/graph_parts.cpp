@@ -19,7 +19,7 @@ GraphParts::GraphParts(const TermSet& terms, std::span<const RegionOutcome> regi
   for (std::size_t c = 0; c < components_.size(); ++c) {
     const auto component = components_[c];
     const auto has_buffer = [&](VariableId v) {
-      return regions.empty() ? terms.levels(v) > 1 : regions[v].buffer > 0;
+      return terms.levels(v) > 1 && (regions.empty() || regions[v].buffer > 0);
     };
     if (std::ranges::none_of(component, has_buffer)) continue;
     const std::size_t size = 1 + (component.size() - 1) / (1 + (component.size() - 1) / kPartSize);

@@ -28,7 +28,8 @@ std::vector<double> corrected_shares(const ModalGroup& group, const Tags& tags, 
   for (std::size_t mode = 0; mode < tags.size(); ++mode) {
     ModeWeights worst = *group.weights;
     for (std::size_t other = 0; other < tags.size(); ++other)
-      worst.logs[other] += other == mode ? -doubt_of(group, mode) : doubt_of(group, other) / 2;
+      worst.logs[other] += other == mode ? -doubt_of(group, mode) - std::sqrt(worst.shortfalls[mode])
+                                         : doubt_of(group, other) / 2 + worst.shortfalls[other];
     floors[mode] = worst.shares()[mode];
     spare[mode] = std::max(tags[mode].count() / static_cast<double>(rows) - floors[mode], 1e-12);
   }

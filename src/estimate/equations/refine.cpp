@@ -16,6 +16,7 @@ namespace {
 constexpr int kSweepsPerStep = 5;
 constexpr int kStepsPerCompletion = 10;
 constexpr int kStepsPerPilot = 20;
+constexpr double kLargeSweep = 1e5;  // beyond, modes can seldom be weighed, so they are sought less often
 constexpr std::size_t kMostCompletedRows = 32 * kBlockRows;
 
 class Refinement {
@@ -54,7 +55,8 @@ class Refinement {
 
  private:
   void step(double gain) {
-    if (steps_ % kStepsPerPilot == 0) find_modes();
+    const bool is_large = conditionals_.sweep_cost() > kLargeSweep;
+    if (steps_ % (is_large ? 5 * kStepsPerPilot : kStepsPerPilot) == 0) find_modes();
     if (++steps_ % kStepsPerCompletion == 0)
       equations_.complete(parameters_, kMostCompletedRows, random_bits(seed_, steps_));
     sampler_->sweep(chains_, kSweepsPerStep);

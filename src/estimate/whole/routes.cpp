@@ -15,6 +15,8 @@ namespace {
 
 constexpr double kCheapSeconds = 0.05;
 constexpr double kRemedySeconds = 3;
+// With gaps the likelihood is not concave, and a climb that finds no maximum takes this many times as long.
+constexpr double kSeekingSupremum = 1000;
 constexpr double kEmRounds = 10;
 constexpr double kObservationsForAParameter = 10;  // fewer are thin
 
@@ -106,7 +108,9 @@ class RouteChooser {
       const double slowing = (has_weights ? 6 : 1) * (has_missing ? 3 : 1);
       const double cells = tree_cells(core, parameters, affordable / slowing);
       operations += slowing * iteration_operations(cells, parameters);
-      if (has_missing && operations <= affordable) operations += gap_operations(core, cells, parameters);
+      if (has_missing && operations <= affordable)
+        operations += gap_operations(core, cells, parameters) *
+                      (may_lack_maximum(core, parameters) ? kSeekingSupremum : 1);
     }
     candidate.seconds = operations / kExactOperationsPerSecond;
     candidate.is_sparse =
@@ -200,6 +204,17 @@ class RouteChooser {
     });
     const Elimination elimination = eliminate(levels, scopes, limit);
     return elimination.complete ? elimination.cells : HUGE_VAL;
+  }
+
+  bool may_lack_maximum(std::span<const VariableId> core, double parameters) const {
+    bool doubt = observations_ < kObservationsForAParameter * parameters;
+    for_each_term_within(core, [&](TermId t) {
+      if (doubt || !terms_.is_generator(t)) return !doubt;
+      const Columns columns = problem_.data.source->load(terms_[t]);
+      doubt = std::ranges::min(observed_margin({&columns[0], columns.size()}, problem_.weighting)) <= 0;
+      return true;
+    });
+    return doubt;
   }
 
   // Each kind of gap is planned once, and each row's is summed out at every step.

@@ -67,8 +67,7 @@ class RowCompleter {
 
   void fill_by_sampling(GibbsChains& chains, const std::vector<BlockPlane>& open) const {
     chains.free_only(open);
-    chains.randomise();
-    const Sampler sampler(model_.terms, model_.parameters, chains, Effort::thorough());
+    const Sampler sampler = Sampler::thorough(model_.terms, model_.parameters, chains);
     sampler.start(chains);
     sampler.sweep(chains, request_.draw ? request_.sweeps : request_.sweeps / 4);
     if (!request_.draw)

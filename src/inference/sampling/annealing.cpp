@@ -16,10 +16,10 @@ int affordable(double work, double cost, int least, int most) {
   return static_cast<int>(std::clamp<double>(work / cost, least, most));
 }
 
-// The chains that are nearest to the `chosen` centre of each group. Small groups need no choice, since
+// The chains that are nearest to the `chosen` centre of each group. Pairs need no choice, since
 // annealing from a single centre finds all their modes.
 BlockPlane chains_in_modes(const Sampler& sampler, GibbsChains& chains, std::vector<std::size_t>& chosen) {
-  constexpr std::size_t kSmallGroup = 8;
+  constexpr std::size_t kSmallGroup = 2;
   const bool choosing = chosen.empty();
   BlockPlane rows = chains.running();
   for (std::size_t g = 0; g < sampler.groups().size(); ++g) {
@@ -74,7 +74,7 @@ struct Survey {
 // Z is one mode's part of it, by annealing from that mode's margins, over the mode's share of the chains.
 std::optional<double> anneal_for_log_z(const ModelSampler& model, GibbsChains& chains, Survey& survey) {
   constexpr double kEnoughChains = 32;
-  if (survey.mode_share * kBlockRows < kEnoughChains) return std::nullopt;
+  if (survey.mode_share * kBlockRows < kEnoughChains / 4) return std::nullopt;
   const Centres centre = survey.in_mode.centres(1);
   const BlockValues start = log_weights(model.conditionals, chains.planes());
   const int steps = affordable(5e7, bridge_cost(centre, model.conditionals), 2, 4000);

@@ -151,6 +151,24 @@ TEST(Sampler, LetsWeaklyJoinedMagnetsChooseTheirModesApart) {
   EXPECT_LT(Enumeration(model).misfit(draw_by_gibbs(model, 20'000)), 4);
 }
 
+TEST(Sampler, FindsEachOfManyModes) {
+  constexpr std::uint32_t kLevels = 16;
+  Generators pairs;
+  for (VariableId v = 0; v < 6; ++v) {
+    for (VariableId w = 0; w < v; ++w) pairs.push_back({w, v});
+  }
+  Model model = random_model(std::vector<std::uint32_t>(6, kLevels), pairs, 0, 0);
+  // Each pair that agrees gains 4, in baseline coding.
+  std::fill_n(model.parameters.begin(), 6 * (kLevels - 1), -4 * 5);
+  for (TermId t = 6; t < model.terms.size(); ++t) {
+    for (std::size_t j = 0; j < model.terms.parameter_count(t); ++j)
+      model.parameters[model.terms.offset(t) + j] = j % kLevels == 0 ? 8 : 4;
+  }
+  const std::vector<Level> drawn = draw_by_gibbs(model, 4000).unpack(0);
+  for (Level level = 0; level < kLevels; ++level)
+    EXPECT_NEAR(std::ranges::count(drawn, level), 250, 65) << level;
+}
+
 TEST(Jump, LeavesTheModelAsItIsWhateverTheCentres) {
   const Model model = mixed_level_model();
   const FullConditionals conditionals(model.terms, model.parameters);

@@ -74,7 +74,8 @@ Mixing measure_mixing(const Sampler& sampler, GibbsChains chains) {
     sampler.sweep(chains, lag);
     Mixing mixing = compare_states(chains.conditionals(), before, chains, lag);
     if (!mixing.mixed && 2 * lag <= longest_lag) continue;
-    mixing.mixed &= sampler.share_error() <= kLargestShareError;
+    mixing.mixed &= sampler.share_error() <= kLargestShareError &&
+                    std::ranges::none_of(sampler.groups(), &ModalGroup::is_partial);
     return mixing;
   }
 }

@@ -21,8 +21,7 @@ Centres centres_of(const std::vector<VariableId>& group, const GibbsChains& chai
 }
 
 // Tags one row, then the row that is farthest from it, then the one farthest from both, and so on.
-Tags far_apart_rows(const std::vector<VariableId>& group, GibbsChains& chains) {
-  const std::size_t most = chains.rows() < kBlockRows ? 6 : 12;
+Tags far_apart_rows(const std::vector<VariableId>& group, GibbsChains& chains, std::size_t most) {
   std::vector<double> likeness(chains.rows(), -HUGE_VAL);
   Tags seeds;
   for (std::size_t next = 0; seeds.size() < most;) {
@@ -115,10 +114,35 @@ Centres without_hopeless(const Centres& centres, GibbsChains& chains) {
   return centres_of(centres.variables, chains, kept);
 }
 
+ModalGroup modes_from_seeds(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied,
+                            std::size_t most) {
+  const Tags seeds = far_apart_rows(group, chains, most);
+  if (seeds.size() < 2) return {};
+  SavedGroup saved(chains, group);
+  const Centres at_seeds = centres_of(group, chains, seeds);
+  ModalGroup found = improved(is_tied ? without_hopeless(at_seeds, chains) : at_seeds, chains, false, 4);
+  for (const int looks : {3, 8}) {
+    if (found.centres.count > 1) found = improved(found.centres, chains, true, looks);
+  }
+  saved.restore(chains.running());
+  return found;
+}
+
+// Log-normal weights have their mean at half the variance above their typical logarithm. That is
+// doubled, since few runs give the variance.
+double shortfall_of(std::span<const double> logs) {
+  constexpr double kUsableVariance = 40;
+  const auto count = static_cast<double>(logs.size());
+  const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / count;
+  double variance = 0;
+  for (const double log : logs) variance += std::pow(log - mean, 2) / count;
+  return variance > kUsableVariance ? variance : 0;
+}
+
 // The importance weights of the runs from each centre, for the states of each.
 class ModeRuns {
  public:
-  explicit ModeRuns(std::size_t count) : count_(count), logs_(count * count) {}
+  explicit ModeRuns(std::size_t count) : count_(count), logs_(count * count), runs_(count) {}
 
   void add(const Centres& centres, GibbsChains& chains, int steps) {
     const Tags tags = even_tags(count_, chains.rows());
@@ -127,6 +151,7 @@ class ModeRuns {
     const BlockValues logs = Bridge(centres, chains).climb(tags, steps);
     const CentreScores scores(centres, chains);
     for (std::size_t row = 0; row < chains.rows(); ++row) {
+      runs_[row % count_].push_back(start[row] + logs[row]);
       for (std::size_t mode = 0; mode < count_; ++mode)
         logs_[row % count_ * count_ + mode].push_back(start[row] + logs[row] + scores.log_share(mode, row));
     }
@@ -147,6 +172,7 @@ class ModeRuns {
       }
       result.logs.push_back(best.log);
       result.effective.push_back(best.effective);
+      result.shortfalls.push_back(best.effective < kFewRuns ? shortfall_of(runs_[mode]) : 0);
     }
     const std::vector<double> shares = result.shares();
     const MeanWeight& heaviest = *std::ranges::max_element(means, {}, &MeanWeight::log);
@@ -154,9 +180,10 @@ class ModeRuns {
     for (std::size_t mode = 0; mode < count_; ++mode) {
       if (&means[mode] == &heaviest) continue;
       const double effective = std::min(means[mode].effective, heaviest.effective);
-      const double doubt = effective < kFewRuns ? std::exp(kHiddenLog) : 1;
-      const double error =
-          std::min(0.5, doubt * shares[mode] * (1 - shares[mode]) * std::sqrt(2 / effective));
+      const double hidden = effective < kFewRuns ? kHiddenLog + result.shortfalls[mode] : 0;
+      const double spread = hidden > 0 ? std::exp(std::min(means[mode].log - heaviest.log + hidden, 0.0))
+                                       : shares[mode] * (1 - shares[mode]);
+      const double error = std::min(0.5, spread * std::sqrt(2 / std::max(effective, 1.0)));
       if (error <= result.std_error) continue;
       result.std_error = error;
       is_rough = 4 * effective < static_cast<double>(logs_[0].size());
@@ -167,21 +194,20 @@ class ModeRuns {
  private:
   std::size_t count_;
   std::vector<std::vector<double>> logs_;  // by starting centre, then by mode
+  std::vector<std::vector<double>> runs_;  // by starting centre, wherever they ended
 };
 
 }  // namespace
 
+// A mode takes a second seed only once every mode has one. So more are tried while each seed keeps its own.
 ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied) {
-  const Tags seeds = far_apart_rows(group, chains);
-  if (seeds.size() < 2) return {};
-  SavedGroup saved(chains, group);
-  const Centres at_seeds = centres_of(group, chains, seeds);
-  ModalGroup found = improved(is_tied ? without_hopeless(at_seeds, chains) : at_seeds, chains, false, 4);
-  for (const int looks : {3, 8}) {
-    if (found.centres.count > 1) found = improved(found.centres, chains, true, looks);
+  constexpr std::size_t kFewestChainsAMode = 4;
+  for (std::size_t most = chains.rows() < kBlockRows ? 6 : 12;; most = most * 5 / 2) {
+    ModalGroup found = modes_from_seeds(group, chains, is_tied, most);
+    const auto sealed = static_cast<std::size_t>(std::ranges::count(found.is_sealed, true));
+    found.is_partial = found.centres.count == most && 4 * sealed >= 3 * most;
+    if (!found.is_partial || most * 5 / 2 * kFewestChainsAMode > chains.rows()) return found;
   }
-  saved.restore(chains.running());
-  return found;
 }
 
 double bridge_cost(const Centres& centres, const FullConditionals& conditionals) {

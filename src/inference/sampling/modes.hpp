@@ -13,6 +13,8 @@ struct ModeWeights {
   std::vector<double> logs;         ///< of each mode's part of Z, up to a constant
   double std_error = 1;             ///< of the least certain share
   std::vector<double> effective{};  ///< the equal runs that each estimate is worth
+  /// How far each estimate may fall short, where the runs' log-weights are so spread that it means little.
+  std::vector<double> shortfalls{};
 
   std::vector<double> shares() const;
 };
@@ -21,6 +23,7 @@ struct ModeWeights {
 struct ModalGroup {
   Centres centres;
   std::vector<bool> is_sealed{};         ///< by mode: Gibbs chains were not seen to enter or leave it
+  bool is_partial = false;               ///< there may be more modes than centres
   std::optional<ModeWeights> weights{};  ///< of a whole component, if every row holds the same values
   int steps = 0;                         ///< of its jumps; none if the weights make up for them
   std::uint64_t period = 1;              ///< of those, in sweeps, on average

@@ -59,6 +59,13 @@ Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, const
     add_region(region, unheld, can_weigh && region.is_component);
 }
 
+Sampler Sampler::thorough(const TermSet& terms, std::span<const double> parameters, GibbsChains examples) {
+  constexpr double kQuickSweep = 2e5;
+  examples.randomise();
+  const bool is_wide = examples.conditionals().sweep_cost() <= kQuickSweep;
+  return {terms, parameters, examples, {3e7, 0.004, true}, is_wide ? kBlockRows : GibbsChains::kNarrow};
+}
+
 bool Sampler::add_group(ModalGroup group, bool is_needed) {
   if (group.centres.count < 2) return false;
   tune_jump(group, is_needed);
@@ -70,8 +77,13 @@ bool Sampler::add_group(ModalGroup group, bool is_needed) {
 // The region comes after its communities, since a chain's start is that of the last group to place it.
 void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh) {
   constexpr double kUsefulError = 0.05;
-  bool has_parts = false;
-  for (const Group& community : region.communities)
+  constexpr double kHopelessRate = 0.01;
+  constexpr std::size_t kMostCommunities = 32;
+  // A lattice falls into hundreds of communities, none of which is worth a jump.
+  const bool has_few =
+      region.communities.size() <= (effort_.is_thorough ? kMostCommunities : kMostCommunities / 4);
+  bool has_parts = !has_few;
+  for (const Group& community : std::span(region.communities).first(has_few ? region.communities.size() : 0))
     has_parts |= add_group(find_modes(community, unheld), effort_.is_thorough);
   ModalGroup group = find_modes(region.variables, unheld);
   if (!can_weigh) return static_cast<void>(add_group(std::move(group), true));
@@ -80,12 +92,18 @@ void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool ca
   const double sweeps =
       std::clamp(effort_.work / cost * kBlockRows / static_cast<double>(unheld.rows()), 64.0, 2e4);
   group.weights = weigh_modes(group.centres, unheld, effort_.share_tolerance, sweeps);
-  tune_jump(group, effort_.is_thorough && (has_parts || group.weights->std_error > kUsefulError));
+  const bool is_rough = group.weights->std_error > kUsefulError;
+  const double rate = tune_jump(group, effort_.is_thorough && (has_parts || is_rough));
+  if (effort_.is_thorough && rate < kHopelessRate) {
+    group.steps = 0;
+    // Chains then start evenly in the modes, and only sweeps can mix them.
+    if (is_rough) group.weights.reset();
+  }
   groups_.push_back(std::move(group));
 }
 
-// A jump that is not needed is still made if it works in one step.
-void Sampler::tune_jump(ModalGroup& group, bool is_needed) {
+// A jump that is not needed is still made if it works in one step. Returns how often it is kept.
+double Sampler::tune_jump(ModalGroup& group, bool is_needed) {
   constexpr double kGoodRate = 0.2;
   constexpr double kJumpsToMix = 30;
   constexpr double kCostInSweeps = 2;  // of the group's jumps between two sweeps of the model
@@ -94,10 +112,12 @@ void Sampler::tune_jump(ModalGroup& group, bool is_needed) {
   const FullConditionals& conditionals = chains.conditionals();
   SavedGroup saved(chains, group.centres.variables);
   const Tags even = even_tags(group.centres.count, chains.rows());
+  double rate = 0;
   for (group.steps = 1;; group.steps *= 4) {
     Bridge bridge(group.centres, chains);
     for (const double power : {0, 1, 1, 1}) bridge.sweep(even, power);
-    if (jump(group.centres, group.steps, chains) >= kGoodRate) break;
+    rate = jump(group.centres, group.steps, chains);
+    if (rate >= kGoodRate) break;
     if (!is_needed) group.steps = 0;
     if (!is_needed || group.steps >= kMostSteps ||
         (effort_.is_thorough ? kJumpsToMix : 4) * jump_cost(group, conditionals) > effort_.work)
@@ -108,6 +128,7 @@ void Sampler::tune_jump(ModalGroup& group, bool is_needed) {
   group.period =
       1 + static_cast<std::uint64_t>(group.steps * own_sweep /
                                      (kCostInSweeps * std::min(conditionals.sweep_cost(), 4 * own_sweep)));
+  return rate;
 }
 
 void Sampler::start(GibbsChains& chains, Start how) const {
@@ -125,7 +146,7 @@ void Sampler::place(GibbsChains& chains, Start how) const {
     Tags tags(shares.size());
     if (how == Start::kProportional && group.weights) {
       tags = proportional_tags(shares, chains.rows(), random_uniform(seed, 0));
-    } else if (how == Start::kHeaviest && group.steps == 0) {
+    } else if (how == Start::kHeaviest && group.weights && group.steps == 0) {
       tags[std::ranges::max_element(shares) - shares.begin()] = chains.running();
     } else {
       for (std::size_t row = 0; row < chains.rows(); ++row)

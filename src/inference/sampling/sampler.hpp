@@ -14,9 +14,7 @@ struct Effort {
   double share_tolerance;  ///< the standard error that will do for a mode's share
   bool is_thorough;  ///< costly jumps are made wherever they may help, and not only where nothing else does
 
-  /// For an answer that is handed to the user.
-  static Effort thorough() { return {3e7, 0.004, true}; }
-  /// For each of many samplers on the way to one, which costs about as much as `sweeps` of a block.
+  /// For each of many samplers on the way to an answer, which costs about as much as `sweeps` of a block.
   static Effort brisk(const FullConditionals& conditionals, double sweeps) {
     return {sweeps * conditionals.sweep_cost(), 0.04, false};
   }
@@ -34,6 +32,9 @@ class Sampler {
   /// free values are among the pilot's starts. `pilot_rows` is 64 or 512.
   Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains& examples,
           const Effort& effort, std::size_t pilot_rows = GibbsChains::kNarrow);
+
+  /// For an answer that is handed to the user. Its pilot is wide, unless the model is large.
+  static Sampler thorough(const TermSet& terms, std::span<const double> parameters, GibbsChains examples);
 
   enum class Start : std::uint8_t {
     kIndependent,
@@ -62,7 +63,7 @@ class Sampler {
           const Effort& effort, std::size_t pilot_rows);
   void add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh);
   bool add_group(ModalGroup group, bool is_needed);
-  void tune_jump(ModalGroup& group, bool is_needed);
+  double tune_jump(ModalGroup& group, bool is_needed);
   void make_jumps(GibbsChains& chains) const;
 
   Effort effort_;
