@@ -215,6 +215,25 @@ TEST(Score, IsNotTrappedByCopiesInAGapTooLargeToSumOut) {
   for (const double pseudo : scores.pseudo_log_likelihood) EXPECT_NEAR(pseudo, truth, 0.1);
 }
 
+TEST(Score, IsNotTrappedByAHubWhoseNeighboursAreAllMissing) {
+  constexpr VariableId kSize = 121;
+  Generators edges;
+  for (VariableId v = 1; v < kSize; ++v) {
+    edges.push_back({0, v});
+    if (v > 1) edges.push_back({v - 1, v});
+  }
+  Model model = random_model(std::vector<std::uint32_t>(kSize, 2), edges, 0, 0);
+  for (TermId t = kSize; t < model.terms.size(); ++t)
+    model.parameters[t] = model.terms[t][0] == 0 ? 1.2 : 0.4;
+  model.parameters[0] = -1;
+  uncentre(model.terms, uniform_frequencies(model.terms), model.parameters);
+  std::vector<Level> row(kSize, kFree);
+  row[0] = 1;
+  const double truth = std::log(answer(model, {.evidence = {}, .max_cells = 1e6}).marginals[0][1]);
+  const RowScores scores = score_rows(model, columns_of_rows(model, std::vector(20, row)), 0, 1);
+  for (const double pseudo : scores.pseudo_log_likelihood) EXPECT_NEAR(pseudo, truth, 0.3);
+}
+
 TEST(CompleteRows, GivesEachValueItsOwnLikeliestLevel) {
   for (const Model& model : {loopy_model(0), random_model({11, 10, 9, 2}, {{0, 1}, {1, 2}, {2, 3}}, 2, 1)}) {
     const auto rows = rows_with_all_gaps(model);

@@ -123,7 +123,9 @@ class RouteChooser {
     std::ranges::stable_sort(candidates_, {}, &Candidate::seconds);
     double left = allowance_;
     for (const Candidate& candidate : candidates_) {
-      if (candidate.seconds > candidate.local_seconds && (left -= candidate.seconds) < 0) continue;
+      const bool is_dearer = candidate.seconds > candidate.local_seconds;
+      if (is_dearer && candidate.seconds > left) continue;
+      if (is_dearer) left -= candidate.seconds;
       for (const VariableId v : candidate.variables) routes.of[v] = candidate.route;
       routes.is_sparse |= candidate.is_sparse;
     }

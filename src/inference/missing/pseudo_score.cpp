@@ -6,6 +6,7 @@
 
 #include "data/bit_kernels.hpp"
 #include "inference/missing/border_shifts.hpp"
+#include "inference/missing/hub_score.hpp"
 #include "inference/sampling/sampler.hpp"
 
 namespace hopfit {
@@ -16,6 +17,14 @@ constexpr double kSummedTie = 3;
 constexpr double kMaxSummedCells = 12'800;  // in the junction tree of tied values
 constexpr int kScoreDraws = 32;
 constexpr double kLargestLog = 690;  // of a term in a sum
+
+void overrule(const BlockValues& logs, BlockConditionals& found) {
+  for (std::size_t row = 0; row < kBlockRows; ++row) {
+    if (std::isnan(logs[row])) continue;
+    found.logs[row] = logs[row];
+    found.divisors[row] = 1;
+  }
+}
 
 }  // namespace
 
@@ -130,7 +139,11 @@ PseudoScorer::PseudoScorer(const Model& model, const FullConditionals& condition
 
 BlockValues PseudoScorer::score(GibbsChains& rows, std::span<const BlockPlane> missing) const {
   Block block(*this, rows);
-  if (const auto large = block.sum_out_small_gaps(missing); !large.empty()) block.sample_large_gaps(large);
+  std::map<VariableId, BlockValues> hubs;
+  if (const auto large = block.sum_out_small_gaps(missing); !large.empty()) {
+    block.sample_large_gaps(large);
+    hubs = score_hubs(model_.terms, model_.parameters, rows, missing, large);
+  }
   constexpr std::size_t kSafeProduct = 100;  // of divisors, which are at most 1,000
   BlockValues sums{};
   for (std::size_t first = 0; first < missing.size(); first += kSafeProduct) {
@@ -138,6 +151,8 @@ BlockValues PseudoScorer::score(GibbsChains& rows, std::span<const BlockPlane> m
     products.fill(1);
     for (std::size_t v = first; v < std::min(first + kSafeProduct, missing.size()); ++v) {
       BlockConditionals& found = block.conditionals_of(static_cast<VariableId>(v));
+      if (const auto hub = hubs.find(static_cast<VariableId>(v)); hub != hubs.end())
+        overrule(hub->second, found);
       for_each_row(missing[v].data(), kBlockWords, [&](std::size_t row) {
         found.logs[row] = 0;
         found.divisors[row] = 1;
