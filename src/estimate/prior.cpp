@@ -8,7 +8,7 @@ namespace hopfit {
 namespace {
 
 // The q at which a term's prior has half its strength.
-double tail_scale(std::size_t parameters) { return 15 + static_cast<double>(parameters); }
+double tail_scale(std::size_t parameters) { return 16 * static_cast<double>(parameters); }
 
 }  // namespace
 

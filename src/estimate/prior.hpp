@@ -18,8 +18,8 @@ enum class WeakPrior : std::uint8_t {
 
 /// A prior that no relabelling of levels changes. With q_D = L_D times the sum of squares of every cell of
 /// term D's sum-to-zero table, a ridge's penalty is the sum of q_D / 2. The default prior has heavy tails:
-/// a term with d parameters gives (15 + d) / 2 log(1 + q_D / (15 + d)). About any point that lies under a
-/// Gaussian penalty which touches it there, whose L_D is weighted by 1 / (1 + q_D / (15 + d)).
+/// a term with d parameters gives 8 d log(1 + q_D / (16 d)). About any point that lies under a
+/// Gaussian penalty which touches it there, whose L_D is weighted by 1 / (1 + q_D / (16 d)).
 class GaussianPrior {
  public:
   /// L_D is `ridge` if that is positive. Otherwise it is 1/2 for a main effect, and for an interaction a

@@ -72,7 +72,7 @@ double table_operations(double cells, std::size_t rows) {
 }
 
 double iteration_operations(double cells, double parameters) {
-  if (parameters > kMaxInformationSize) return 4000 * cells + 2.5e6 * parameters;
+  if (parameters > kMaxInformationSize) return 4000 * cells + 1e6 * parameters;
   return cells * (4000 + 12 * parameters) + std::pow(parameters, 3);
 }
 
