@@ -136,6 +136,12 @@ void Sampler::start(GibbsChains& chains, Start how) const {
   if (groups_.empty()) return;
   chains.sweep(2);  // or a group's neighbours, still at random, could throw it out of its mode
   place(chains, how);
+  // Costly jumps are seldom due, and without weights nothing else gives the modes their shares.
+  constexpr int kFirstJumps = 16;
+  for (const ModalGroup& group : groups_) {
+    for (int i = 0; !group.weights && group.steps > 1 && i < kFirstJumps; ++i)
+      jump(group.centres, group.steps, chains);
+  }
 }
 
 void Sampler::place(GibbsChains& chains, Start how) const {

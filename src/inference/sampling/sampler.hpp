@@ -43,7 +43,7 @@ class Sampler {
   };
   /// Draws the free values uniformly, and then each group from its centres.
   void start(GibbsChains& chains, Start how = Start::kIndependent) const;
-  /// Only the second part of that.
+  /// Only draws the groups, which is quicker where jumps are costly.
   void place(GibbsChains& chains, Start how) const;
   /// Gibbs sweeps, each followed by the jumps that are due.
   void sweep(GibbsChains& chains, int sweeps) const;
