@@ -70,7 +70,8 @@ VariableId ListedGraph::declare_vertex(std::string_view key, std::size_t line) {
 
 void ListedGraph::describe_vertex(VariableId v, std::string_view attribute, std::string_view value) {
   if (trim(value).empty() || value == "\\N") return;
-  std::vector<std::string>& values = labels[fold_case(attribute)];
+  const std::string name = fold_case(attribute);  // the empty one stands for the keys
+  std::vector<std::string>& values = labels[name.empty() ? "unnamed" : name];
   values.resize(keys.size());
   values[v] = trim(value);
 }

@@ -15,6 +15,7 @@ testing::FuzzSeeds structure_seeds() {
       "G\"\",from,to,weight\n1,a,b,0.5\n2,b,\"d e\",0\n",
       "G# edges\na d e {'w': 1}\nb c 2\n",
       "G0 1\n1 3\n",
+      "Ggraph [ node [ id 0 \x9f \"0\" ] ]",
       "G\"V1\" \"V2\"\n\"1\" \"a\" \"b\"\n",
       "Ggraph { edge [weight=0]; 0 [id=a, x=b]; 1 [id=c, x=y]; 0 -- 1 [r=1] }",
       ("G<graphml><key id='w' for='edge'><default>0</default></key><key id='d'/><graph><node id='n0'>"
