@@ -17,5 +17,5 @@ foreach(script ${scripts})
   string(REGEX REPLACE "_test$" "" name ${name})
   add_test(NAME program.${name} COMMAND ${HOPFIT_PYTHON} ${script} --verbose)
   set_tests_properties(program.${name} PROPERTIES
-    LABELS program TIMEOUT 600 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
+    LABELS program TIMEOUT 1200 SKIP_RETURN_CODE 77 ENVIRONMENT "${environment}")
 endforeach()

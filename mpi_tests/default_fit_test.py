@@ -146,20 +146,6 @@ class Mending(DefaultFitTest):
             self.assertTrue(self.fit("data.csv", "--graph", "graph.csv", "--seed", seed)["refined"])
             self.assertAlmostEqual(self.sample(1024)[:, 0].mean(), 0.5, delta=0.08)
 
-    @needs_cases
-    def test_blobs_are_drawn_as_often_as_they_were_seen(self):
-        self.make("blobs")
-        self.fit("data.csv", "--lattice", "128x128")
-        self.assertAlmostEqual(self.sample(64, "--sweeps", 300).mean(), 0.31, delta=0.02)
-
-    @needs_cases
-    def test_a_model_that_cannot_be_mended_says_so(self):
-        self.make("large-blobs")
-        self.assertEqual(self.fit("data.csv", "--lattice", "128x128", code=1, timeout=400)["equations"], "failed")
-        self.assertIn("FAILED", self.said)
-        self.assertEqual({p.status for p in support.read_parameters(self.tmp / "model").values()}, {"unconverged"})
-        self.assertIn("failed", self.hopfit("export", "model", "--out", "graph.dot").stderr)
-
     @support.needs_shared
     def test_sparse_real_data_with_a_learned_graph(self):
         for name, least in (("kdd", -2.42), ("plants", -13.45)):

@@ -142,8 +142,36 @@ class EquationChecker {
         shares_[p] += static_cast<float>(chains.planes()[p].count()) / static_cast<float>(rows * looks);
     }
     draws_ = static_cast<double>(rows) * (sampler.is_slow() ? 1 : 1.5);
+    for (const ModalGroup& group : sampler.groups()) judge_unweighed_modes(group, chains.next_seed());
     // An error in a mode's share moves every chain alike, as a smaller sample of the data would.
     rows_ = 1 / (1 / equations_.rows_behind_means() + 4 * std::pow(std::min(sampler.share_error(), 0.05), 2));
+  }
+
+  // A large group's modes cannot be weighed, and any may hold all the mass while chains at the data stay
+  // where they are. So chains from each must find their way to the data's shares of the commonest levels.
+  void judge_unweighed_modes(const ModalGroup& group, std::uint64_t seed) {
+    constexpr std::size_t kLargeGroup = 2048;
+    constexpr int kSweeps = 1000;
+    const std::vector<VariableId>& variables = group.centres.variables;
+    if (variables.size() < kLargeGroup || !group.weights || std::ranges::max(group.weights->shortfalls) == 0)
+      return;
+    GibbsChains chains(model_, seed, 0, GibbsChains::kNarrow);
+    const Tags tags = even_tags(group.centres.count, chains.rows());
+    draw_from_centres(group.centres, tags, chains);
+    chains.sweep(kSweeps);
+    for (const BlockPlane& tag : tags) {
+      double sum = 0;
+      for (const VariableId v : variables) {
+        const auto shares = equations_.frequencies[v];
+        const auto commonest = static_cast<std::uint32_t>(std::ranges::max_element(shares) - shares.begin());
+        sum += static_cast<double>((chains.at(v, commonest) & tag).count()) / tag.count() - shares[commonest];
+      }
+      const double gap = std::abs(sum) / static_cast<double>(variables.size());
+      if (gap <= kCollapsedDrift) continue;
+      result_.drift = std::max(result_.drift, gap);
+      result_.drifting = variables[0];
+      result_.fails[variables[0]] = result_.has_collapsed[variables[0]] = result_.collapsed = true;
+    }
   }
 
   void record(double deviation, double allowed, VariableId v) {

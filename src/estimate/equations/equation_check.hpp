@@ -22,7 +22,7 @@ struct EquationCheck {
   bool collapsed = false;           ///< some gap is over kCollapsedDrift, and beyond noise
   std::vector<bool> has_collapsed;  ///< by variable: such a gap is in its component
 
-  bool holds() const { return deviation <= allowed; }
+  bool holds() const { return deviation <= allowed && !collapsed; }
 };
 
 /// Compares a Sampler's chains with the data. The graph is cut into parts of a few hundred variables. In
