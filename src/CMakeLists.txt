@@ -74,6 +74,6 @@ if(HOPFIT_TESTS)
 endif()
 
 # Each folder depends only on those before it.
-foreach(folder model data inference region estimate structure io parallel api cli package)
+foreach(folder machine model data text inference region estimate structure io parallel fit learn api cli package)
   add_subdirectory(${folder})
 endforeach()

@@ -5,10 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "hopfit/data.hpp"
+#include "hopfit/model.hpp"
 #include "hopfit/options.hpp"
 #include "hopfit/session.hpp"
+#include "hopfit/terms.hpp"
 
 namespace hopfit {
+
+/// Fits the terms to the data. A numerical outcome is reported in the model's summary, not thrown.
+Model fit(const Data& data, const Terms& terms, const EstimatorOptions& estimator, Session& session);
 
 struct FitOptions {
   DataOptions data;
@@ -18,50 +24,8 @@ struct FitOptions {
   Ship ship = Ship::kAuto;
 };
 
-/// One row of parameters.csv.
-struct Parameter {
-  std::string term, levels;
-  double estimate = 0, std_error = 0;
-  std::string status;
-  bool is_log_odds_ratio = false;  ///< of two variables, at any levels of the others
-};
-
-/// How well the whole model fits. A figure that does not apply is NaN.
-struct FitStatistics {
-  bool mle_exists = true;  ///< if not, the figures are their limits
-  double log_likelihood = 0, deviance = 0;
-  double df = 0;       ///< without the cells that are fitted zero, or the parameters that only describe them
-  double p_value = 0;  ///< of the deviance
-  double aic = 0, bic = 0;
-};
-
-struct FitSummary {
-  std::string method;
-  double observations = 0;
-  std::size_t variables = 0, parameters = 0;
-  bool converged = true;
-  std::optional<FitStatistics> statistics;  ///< where the full likelihood was maximised
-  std::vector<std::string> notes;           ///< what the reader should know, a sentence or two each
-  std::vector<Parameter> highlights;  ///< all parameters of a small model, else the clearest interactions
-  double seconds = 0;
-};
-
-/// Reads the data, fits the model and writes its folder. A numerical outcome is reported, not thrown.
+/// Reads the data, fits the model and writes its folder.
 FitSummary fit(const FitOptions& options, Session& session);
-
-/// Data in memory, column by column.
-struct Table {
-  struct Column {
-    std::string name;
-    std::vector<std::string> levels;  ///< the baseline first
-    std::vector<int> values;          ///< for each row, a position in `levels`, or kMissing
-  };
-  static constexpr int kMissing = -1;
-
-  std::vector<Column> columns;
-  std::vector<double> counts{};   ///< each row's whole-number frequency, or empty
-  std::vector<double> weights{};  ///< each row's survey weight, or empty
-};
 
 struct FitResult {
   FitSummary summary;

@@ -23,6 +23,17 @@ struct SelectionOptions {
   unsigned bootstrap = 0;  ///< resamples
 };
 
+/// What SelectionOptions names as files, as values.
+struct SelectionInputs {
+  std::optional<Terms> require{}, forbid{};  ///< their terms of two variables
+  std::optional<Data> validation{};
+};
+
+/// Selects a graph, and fits it as fit() does. The model has the table "evidence", and those of "validation"
+/// and "bootstrap" if they were asked for. Throws InputError if `selection` names a file.
+Model learn(const Data& data, const SelectionOptions& selection, const EstimatorOptions& estimator,
+            Session& session, const SelectionInputs& inputs = {});
+
 struct LearnOptions {
   DataOptions data;
   SelectionOptions selection;

@@ -20,7 +20,14 @@ struct ReportSummary {
   std::vector<std::string> notes;      ///< on how the data were read
 };
 
-/// Writes one HTML page about a saved model.
+struct Report : ReportSummary {
+  std::string html;
+};
+
+/// One HTML page about a model, which it compares with the data if there are any.
+Report report(const Model& model, const std::optional<Data>& data, const std::string& title,
+              const Computing& computing, Session& session);
+/// Writes that page about a saved model.
 ReportSummary report(const ReportOptions& options);
 
 }  // namespace hopfit

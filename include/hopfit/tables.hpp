@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <span>
 #include "hopfit/options.hpp"
 #include "hopfit/use.hpp"
 
@@ -25,7 +26,9 @@ struct Comparison {
   std::vector<std::string> notes;
 };
 
-/// The folders must hold fits of the full likelihood to the same observations of the same variables.
+/// The models must be fits of the full likelihood to the same observations of the same variables. Messages
+/// call them by their `names`.
+Comparison compare(std::span<const Model> models, std::span<const std::string> names);
 Comparison compare(const std::vector<std::string>& folders);
 
 struct FittedOptions {
@@ -44,7 +47,19 @@ struct FittedSummary {
   std::vector<std::string> notes;
 };
 
-/// Writes each cell's observed and fitted counts, with its Pearson and adjusted residuals.
+struct FittedCounts : FittedSummary {
+  /// A column for each variable, the last fastest, and then "observed", "fitted", "pearson_residual" and
+  /// "adjusted_residual".
+  Frame table;
+};
+
+/// Each cell's observed and fitted counts. `margin` names variables, or is empty for the whole table.
+FittedCounts fitted_counts(const Model& model, const Data& data, const std::vector<std::string>& margin,
+                           const Computing& computing, Session& session);
 FittedSummary write_fitted_counts(const FittedOptions& options);
+
+/// The estimates' covariance matrix, row by row, for a maximum likelihood fit to complete rows without survey
+/// weights. Throws InputError for any other fit, whose standard errors are all that is known.
+std::vector<double> covariance(const Model& model, Session& session);
 
 }  // namespace hopfit

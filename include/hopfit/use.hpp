@@ -6,12 +6,23 @@
 #include <utility>
 #include <vector>
 
+#include "hopfit/data.hpp"
+#include "hopfit/model.hpp"
 #include "hopfit/options.hpp"
+#include "hopfit/session.hpp"
+#include "hopfit/terms.hpp"
 
-// What to do with a saved model. These run on the calling process's threads, and throw the errors of
+// What to do with a model: each function takes values, or the names of files. All throw the errors of
 // hopfit/error.hpp. An output file appears whole. Without `force`, it replaces only a file that the same
 // function wrote.
 namespace hopfit {
+
+/// How to compute with a model.
+struct Computing {
+  double memory = 4;  ///< gigabytes for exact inference; beyond that, answers are approximate or absent
+  std::uint64_t seed = 1;
+  int sweeps = 0;  ///< of each Gibbs chain in sample() and impute(); zero is their default
+};
 
 /// The model, and how to compute with it.
 struct UseOptions {
@@ -45,8 +56,15 @@ struct SampleSummary {
   double correlation = 0;  ///< between states that far apart
   std::string slowest;     ///< the variable that remembered most
   std::vector<std::string> notes{};
+  std::vector<std::string> warnings{};  ///< why the rows may not follow the model
 };
 
+struct Draws : SampleSummary {
+  Data rows;
+};
+
+Draws sample(const Model& model, std::uint64_t rows, const Cell& given, const Computing& computing,
+             Session& session);
 SampleSummary sample(const SampleOptions& options);
 
 struct ScoreOptions {
@@ -66,6 +84,12 @@ struct ScoreSummary {
   std::vector<std::string> notes;
 };
 
+struct Scores : ScoreSummary {
+  std::vector<double> pseudo_log_likelihood, log_likelihood;  ///< of each row; the second may be empty
+};
+
+/// The data's variables and levels are matched with the model's by name, here and below.
+Scores score(const Model& model, const Data& data, const Computing& computing, Session& session);
 ScoreSummary score(const ScoreOptions& options);
 
 struct ImputeOptions {
@@ -83,11 +107,27 @@ struct ImputeSummary {
   std::vector<std::string> notes;
 };
 
+struct Imputation : ImputeSummary {
+  Data completed;  ///< of the model's variables. Drawing may split a row with a count into several
+  std::vector<std::size_t> origins;  ///< for each of its rows, that of the data, ascending
+};
+
+/// With `draw`, the missing values are drawn. Otherwise each takes its most probable level.
+Imputation impute(const Model& model, const Data& data, bool draw, const Computing& computing,
+                  Session& session);
 ImputeSummary impute(const ImputeOptions& options);
 
 struct QueryOptions {
   UseOptions use;
   EvidenceOptions evidence;
+  bool most_probable = false;
+  std::vector<std::string>
+      joint{};  ///< names, ranges and globs of variables whose joint distribution is wanted
+};
+
+struct Query {
+  Cell given{};
+  std::vector<std::string> joint{};  ///< the names of variables whose joint distribution is wanted
   bool most_probable = false;
 };
 
@@ -113,8 +153,11 @@ struct QuerySummary : QueryOutcome {
   std::vector<Marginal> marginals;
   std::vector<std::pair<std::string, std::string>> evidence{};  ///< each given variable and its level
   std::vector<std::string> notes{};
+  std::vector<std::string> warnings{};  ///< why the probabilities may be far off
+  Frame joint{};  ///< if asked for: a column for each of its variables, the last fastest, and "probability"
 };
 
+QuerySummary query(const Model& model, const Query& question, const Computing& computing, Session& session);
 QuerySummary query(const QueryOptions& options);
 
 enum class ExportFormat : std::uint8_t { kByExtension, kUai, kGraphMl, kDot, kQgraph, kSumToZero, kSpin };

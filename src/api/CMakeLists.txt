@@ -1,1 +1,1 @@
-hopfit_module(api USES structure parallel LIBRARIES OpenMP::OpenMP_CXX)
+hopfit_module(api USES learn LIBRARIES OpenMP::OpenMP_CXX)

@@ -5,8 +5,8 @@
 #include "api/problem.hpp"
 #include "io/dataset/data_file.hpp"
 #include "io/file/output_file.hpp"
-#include "io/fingerprint.hpp"
 #include "testing/temp_folder.hpp"
+#include "text/fingerprint.hpp"
 
 namespace hopfit {
 namespace {

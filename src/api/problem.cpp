@@ -7,12 +7,12 @@
 #include "api/relevel.hpp"
 #include "hopfit/error.hpp"
 #include "io/dataset/data_file.hpp"
-#include "io/fingerprint.hpp"
 #include "io/models/impossible_file.hpp"
-#include "io/numbers.hpp"
 #include "io/terms/structure.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/fingerprint.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

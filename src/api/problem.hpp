@@ -7,7 +7,7 @@
 #include "data/dataset.hpp"
 #include "hopfit/options.hpp"
 #include "io/dataset/loaded_data.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 // Loads what a command works on. Everything here throws InputError for bad input.
 namespace hopfit {

@@ -5,7 +5,7 @@
 
 #include "io/csv/csv_writer.hpp"
 #include "io/dataset/named_levels.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

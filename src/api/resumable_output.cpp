@@ -3,8 +3,9 @@
 #include <fmt/core.h>
 
 #include "io/file/output_file.hpp"
-#include "io/json.hpp"
+#include "io/file/text_input.hpp"
 #include "parallel/crew.hpp"
+#include "text/json.hpp"
 
 namespace hopfit {
 namespace {
@@ -42,7 +43,7 @@ void ResumableOutput::start_checkpoint(RunIdentity identity, std::vector<std::st
 }
 
 void ResumableOutput::refuse_finished_run() const {
-  const Json run = Json::read(std::filesystem::path(options_.path) / "run.json");
+  const Json run = read_json(std::filesystem::path(options_.path) / "run.json");
   RunIdentity finished;
   if (!run["identity"].is_null()) {
     for (const Json::Member& member : run["identity"].members()) finished[member.key] = member.value.string();

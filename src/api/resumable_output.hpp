@@ -5,8 +5,8 @@
 #include "hopfit/options.hpp"
 #include "hopfit/session.hpp"
 #include "io/file/output_folder.hpp"
-#include "io/json.hpp"
 #include "parallel/checkpoint.hpp"
+#include "text/json.hpp"
 
 namespace hopfit {
 

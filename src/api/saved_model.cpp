@@ -8,11 +8,11 @@
 #include "inference/exact_inference.hpp"
 #include "io/file/binary_file.hpp"
 #include "io/file/text_input.hpp"
-#include "io/json.hpp"
-#include "io/machine_memory.hpp"
 #include "io/models/model_folder.hpp"
 #include "io/models/uai.hpp"
-#include "io/text.hpp"
+#include "machine/memory.hpp"
+#include "text/json.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {
@@ -38,8 +38,8 @@ void refuse_cut_parameters(const std::filesystem::path& path, double recorded) {
                   path.string(), lines, lines - 1, recorded));
 }
 
-Model load_model_folder(const std::filesystem::path& folder, std::vector<std::string>& notes) {
-  const Json run = exists(folder / "run.json") ? Json::read(folder / "run.json") : Json();
+Distribution load_model_folder(const std::filesystem::path& folder, std::vector<std::string>& notes) {
+  const Json run = exists(folder / "run.json") ? read_json(folder / "run.json") : Json();
   const double recorded = run["parameters"].is_number() ? run["parameters"].number() : 0;
   if (!run["equations"].is_null() && run["equations"].string() == "failed") {
     notes.push_back(
@@ -51,7 +51,7 @@ Model load_model_folder(const std::filesystem::path& folder, std::vector<std::st
   const std::filesystem::path file = folder / "parameters.csv";
   refuse_cut_parameters(file, recorded);
   std::size_t listed = 0;
-  Model model = read_model_folder(folder, &listed);
+  Distribution model = read_model_folder(folder, &listed);
   if (static_cast<double>(listed) < recorded) {
     notes.push_back(fmt::format(
         "Warning: {} lists {} parameters, and run.json counts {:.0f}. The others are taken as zero; "
@@ -63,7 +63,7 @@ Model load_model_folder(const std::filesystem::path& folder, std::vector<std::st
 
 }  // namespace
 
-Model load_model(const std::string& path, std::vector<std::string>& notes) {
+Distribution load_model(const std::string& path, std::vector<std::string>& notes) {
   std::error_code absent;
   if (std::filesystem::is_directory(path, absent)) return load_model_folder(path, notes);
   if (!std::filesystem::exists(path, absent))

@@ -5,10 +5,10 @@
 #include <functional>
 #include <numeric>
 
-#include "api/run_record.hpp"
 #include "api/saved_model.hpp"
 #include "api/use/draw_rows.hpp"
 #include "api/with_settings.hpp"
+#include "fit/run_record.hpp"
 #include "hopfit/error.hpp"
 #include "inference/random.hpp"
 #include "inference/random_model.hpp"
@@ -19,9 +19,9 @@
 #include "io/models/exports.hpp"
 #include "io/models/model_folder.hpp"
 #include "io/packed/writer.hpp"
-#include "io/wording.hpp"
 #include "model/graph.hpp"
 #include "model/limits.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -49,7 +49,7 @@ NamedGraph named_lattice(const ModelOptions& options) {
   return lattice;
 }
 
-Model random_truth(const SimulateOptions& options) {
+Distribution random_truth(const SimulateOptions& options) {
   NamedGraph graph =
       options.model.graph.empty() ? named_lattice(options.model) : read_graph(options.model.graph);
   if (graph.names.empty())
@@ -57,7 +57,7 @@ Model random_truth(const SimulateOptions& options) {
   if (const std::size_t order = parse_order(options.model.order); order != 2) {
     graph.edges = Graph(graph.names.size(), graph.edges).cliques(order);
   }
-  Model model;
+  Distribution model;
   model.terms =
       TermSet::generated_by(std::vector<std::uint32_t>(graph.names.size(), options.levels), graph.edges);
   model.parameters =
@@ -69,7 +69,7 @@ Model random_truth(const SimulateOptions& options) {
 }
 
 // A small junction tree is quicker than Gibbs sampling. A large one is for when the chains do not mix.
-Sample draw_true_rows(const Model& truth, const SimulateOptions& options) {
+Sample draw_true_rows(const Distribution& truth, const SimulateOptions& options) {
   constexpr double kSmallTree = 1e6;
   SampleRequest request{options.rows, options.seed, {}, kSmallTree, options.sweeps};
   request.max_cells_unmixed = cells_in(UseOptions().memory);
@@ -97,7 +97,7 @@ SampleSummary simulate(const SimulateOptions& options, const Json& settings) {
   check_simulation(options);
   OutputFolder out(options.output, {"model.txt", options.packed ? "data.hpk" : "data.csv"});
   refuse_stale_rows(std::filesystem::path(options.output.path) / (options.packed ? "data.csv" : "data.hpk"));
-  const Model truth = random_truth(options);
+  const Distribution truth = random_truth(options);
   require_room_for_rows(truth.terms, options.rows);
   const Sample drawn = draw_true_rows(truth, options);
 

@@ -3,7 +3,7 @@
 #include "hopfit/fit.hpp"
 #include "hopfit/learn.hpp"
 #include "hopfit/simulate.hpp"
-#include "io/json.hpp"
+#include "text/json.hpp"
 
 // The drivers that write a model folder, with the command line's options for run.json to record.
 namespace hopfit {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "hopfit/error.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

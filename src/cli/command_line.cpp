@@ -6,7 +6,7 @@
 
 #include "cli/arguments.hpp"
 #include "hopfit/error.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "cli/figures.hpp"
 #include "cli/use_options.hpp"
 #include "hopfit/tables.hpp"
-#include "io/json.hpp"
+#include "text/json.hpp"
 
 namespace hopfit::cli {
 namespace {

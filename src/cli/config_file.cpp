@@ -6,7 +6,7 @@
 #include "cli/arguments.hpp"
 #include "hopfit/error.hpp"
 #include "io/file/text_input.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "cli/figures.hpp"
 #include "cli/short_names.hpp"
-#include "io/machine_memory.hpp"
-#include "io/wording.hpp"
+#include "machine/memory.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

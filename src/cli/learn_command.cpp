@@ -3,7 +3,7 @@
 #include "api/with_settings.hpp"
 #include "cli/fit_summary.hpp"
 #include "cli/shared_options.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

@@ -5,7 +5,7 @@
 #include "data/vector_width.hpp"
 #include "hopfit/session.hpp"
 #include "io/file/whole_file.hpp"
-#include "io/machine_memory.hpp"
+#include "machine/memory.hpp"
 
 namespace {
 

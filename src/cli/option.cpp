@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "hopfit/error.hpp"
-#include "io/numbers.hpp"
+#include "text/numbers.hpp"
 
 namespace hopfit::cli {
 namespace {

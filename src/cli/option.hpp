@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/json.hpp"
+#include "text/json.hpp"
 
 namespace hopfit::cli {
 

@@ -8,8 +8,8 @@
 #include "cli/arguments.hpp"
 #include "cli/progress_bar.hpp"
 #include "hopfit/error.hpp"
-#include "io/wording.hpp"
 #include "parallel/failure.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

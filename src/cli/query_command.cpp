@@ -4,7 +4,7 @@
 
 #include "api/use/load_evidence.hpp"
 #include "cli/use_options.hpp"
-#include "io/json.hpp"
+#include "text/json.hpp"
 
 namespace hopfit::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "cli/shared_options.hpp"
 #include "cli/use_options.hpp"
-#include "io/json.hpp"
+#include "text/json.hpp"
 
 namespace hopfit::cli {
 namespace {

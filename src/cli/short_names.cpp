@@ -3,8 +3,8 @@
 #include <set>
 #include <vector>
 
-#include "io/csv/escape.hpp"
-#include "io/wording.hpp"
+#include "text/escape.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit::cli {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit::cli {
 

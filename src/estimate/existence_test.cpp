@@ -13,7 +13,7 @@ TEST(Existence, AgreesWithALinearProgrammeOnSparseTables) {
   RegionFitter fitter;
   for (unsigned seed = 0; seed < trials; ++seed) {
     std::mt19937 random(seed);
-    const Model model =
+    const Distribution model =
         random_ring_model(5, 2 + static_cast<int>(seed % 7), seed % 5 == 0 ? 1 : 0, 0.4, seed);
     Rows rows = draw_rows(Enumeration(model), 15 + random() % (seed % 4 == 0 ? 200 : 50), random);
     if (seed % 4 == 0) {  // empty two opposite corners
@@ -56,7 +56,7 @@ TEST(Existence, AgreesWithALinearProgrammeOnSparseTables) {
 }
 
 TEST(Existence, ALargeTrueParameterIsNoAlarm) {
-  Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}, {0, 2}}, 0.5, 1);
+  Distribution model = random_model({2, 2, 2}, {{0, 1}, {1, 2}, {0, 2}}, 0.5, 1);
   for (const double large : {12.0, -12.0}) {
     for (double& parameter : model.parameters) {
       const double before = std::exchange(parameter, large);

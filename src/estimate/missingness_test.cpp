@@ -20,7 +20,7 @@ std::optional<MissingnessCause> cause_in_chain(unsigned seed, const HoleRule& pu
   std::mt19937 random(seed);
   Generators edges;
   for (VariableId v = 1; v < kChainLength; ++v) edges.push_back({v - 1, v});
-  const Model model = random_model(std::vector<std::uint32_t>(kChainLength, 3), edges, 0, 1);
+  const Distribution model = random_model(std::vector<std::uint32_t>(kChainLength, 3), edges, 0, 1);
   Rows rows(600);
   for (auto& row : rows) {
     std::vector<Level> values;

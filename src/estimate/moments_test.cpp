@@ -7,7 +7,7 @@ namespace hopfit::testing {
 namespace {
 
 // The gradient is checked against the paper's method elsewhere, so its differences check the information.
-void expect_information_is_curvature(const Model& model, const Rows& rows, int hops, double scale) {
+void expect_information_is_curvature(const Distribution& model, const Rows& rows, int hops, double scale) {
   const LocalProblem problem(model, rows, {}, textbook(hops));
   const VariableId v = 0;
   const RegionBatch batch = problem.plan({&v, 1});
@@ -39,7 +39,7 @@ void expect_information_is_curvature(const Model& model, const Rows& rows, int h
   }
 }
 
-Rows uniform_rows(const Model& model, std::size_t count, unsigned holes_in_100, std::mt19937& random) {
+Rows uniform_rows(const Distribution& model, std::size_t count, unsigned holes_in_100, std::mt19937& random) {
   Rows rows(count);
   for (auto& row : rows) {
     for (const std::uint32_t levels : model.terms.levels())
@@ -49,11 +49,11 @@ Rows uniform_rows(const Model& model, std::size_t count, unsigned holes_in_100, 
 }
 
 TEST(Information, IsTheCurvatureOnEveryInstructionSet) {
-  const Model many_levels = random_model(std::vector<std::uint32_t>(16, 5),
-                                         lattice_edges(std::vector<std::size_t>{4, 4}, true), 1, 0);
+  const Distribution many_levels = random_model(std::vector<std::uint32_t>(16, 5),
+                                                lattice_edges(std::vector<std::size_t>{4, 4}, true), 1, 0);
   Generators spokes;  // its buffer patterns are wider than 64 bits, and its root takes over 16 inputs
   for (VariableId v = 1; v < 91; ++v) spokes.push_back({v < 19 ? 0 : 1 + v % 18, v});
-  const Model hub = random_model(
+  const Distribution hub = random_model(
       std::vector<std::uint32_t>(163, 2),
       [&] {
         for (VariableId v = 19; v < 91; ++v) spokes.push_back({v, v + 72});
@@ -64,7 +64,7 @@ TEST(Information, IsTheCurvatureOnEveryInstructionSet) {
     std::mt19937 random(1);
     for (const unsigned holes : {0, 5}) {
       for (const int hops : {0, 2, 8}) {
-        const Model model = random_ring_model(9, 3, 2, 1, hops + holes);
+        const Distribution model = random_ring_model(9, 3, 2, 1, hops + holes);
         expect_information_is_curvature(model, uniform_rows(model, 77, holes, random), hops,
                                         hops == 2 ? 12 : 1);
       }
@@ -84,7 +84,7 @@ TEST(Information, IsTheCurvatureWhereItIsSummedByKeys) {
     if (v < 29) edges.push_back({3, v});
     edges.push_back({v, v + 100});
   }
-  const Model model = random_model(levels, edges, 1, 0);
+  const Distribution model = random_model(levels, edges, 1, 0);
   std::mt19937 random(3);
   const Rows rows = uniform_rows(model, CovarianceTape::kStretch + 70, 0, random);
   const RegionPlan plan(LocalProblem(model, rows, {}, textbook(2)).plan(std::array{0U}).shapes[0]);
@@ -93,8 +93,8 @@ TEST(Information, IsTheCurvatureWhereItIsSummedByKeys) {
 }
 
 TEST(Moments, AreTheSameWhetherCovariatesAreLookedUpOrMasked) {
-  const Model model = random_model({11, 4, 13, 12, 7, 2, 2, 2},
-                                   {{0, 1, 2}, {0, 3}, {1, 4}, {0, 4}, {2, 5}, {3, 6}, {4, 7}}, 1, 0);
+  const Distribution model = random_model({11, 4, 13, 12, 7, 2, 2, 2},
+                                          {{0, 1, 2}, {0, 3}, {1, 4}, {0, 4}, {2, 5}, {3, 6}, {4, 7}}, 1, 0);
   at_each_vector_width([&] {
     std::mt19937 random(5);
     for (const auto& [count, holes, scale] :
@@ -120,7 +120,7 @@ TEST(Moments, AreTheSameWhetherCovariatesAreLookedUpOrMasked) {
 }
 
 // Returns whether the region is a star.
-bool expect_star_has_the_same_moments(const Model& model, const Rows& rows, int hops, VariableId v) {
+bool expect_star_has_the_same_moments(const Distribution& model, const Rows& rows, int hops, VariableId v) {
   const LocalProblem problem(model, rows, {}, textbook(hops));
   const RegionBatch batch = problem.plan({&v, 1});
   const MarginalTable table =
@@ -154,7 +154,7 @@ bool expect_star_has_the_same_moments(const Model& model, const Rows& rows, int 
 }
 
 // Sparse random models: pairs and some triples, on variables with up to `most_levels` levels.
-Model random_sparse_model(std::uint32_t most_levels, std::mt19937& random) {
+Distribution random_sparse_model(std::uint32_t most_levels, std::mt19937& random) {
   constexpr VariableId kVariables = 24;
   std::vector<std::uint32_t> levels(kVariables);
   for (std::uint32_t& count : levels) count = 2 + random() % 2;
@@ -175,7 +175,7 @@ TEST(Star, HasTheSameMomentsAsTheJunctionTree) {
     int stars = 0;
     for (std::uint32_t trial = 0; trial < 64; ++trial) {
       SCOPED_TRACE(trial);
-      const Model model = random_sparse_model(2 + trial % 8, random);
+      const Distribution model = random_sparse_model(2 + trial % 8, random);
       const Rows rows = uniform_rows(model, 30 + random() % 200, trial / 8 % 2 * 8, random);
       for (const int hops : {0, 2})
         stars += expect_star_has_the_same_moments(model, rows, hops, trial < 32 ? 0 : 1 + trial % 9) ? 1 : 0;

@@ -9,7 +9,7 @@
 #include "estimate/solve.hpp"
 #include "estimate/summed_gaps.hpp"
 #include "hopfit/options.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 

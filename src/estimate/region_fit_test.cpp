@@ -21,7 +21,7 @@ void expect_close(std::span<const double> actual, std::span<const double> expect
 TEST(RegionFit, EqualsThePapersLiteralMethod) {
   for (unsigned seed = 0; seed < 6; ++seed) {
     std::mt19937 random(seed);
-    const Model model = random_ring_model(8, 1, 2, 0.5, seed);
+    const Distribution model = random_ring_model(8, 1, 2, 0.5, seed);
     const Enumeration all(model);
     const Rows rows = draw_rows(all, 3000, random);
     for (const int hops : {0, 1, 2}) {
@@ -50,7 +50,7 @@ TEST(RegionFit, EqualsThePapersLiteralMethod) {
 
 // Lemma 2: marginalising changes only the parameters that lie wholly in the buffer.
 TEST(RegionFit, ExactMarginalsKeepEveryParameterThatTouchesTheInterior) {
-  const Model model = random_ring_model(8, 1, 2, 1, 7);
+  const Distribution model = random_ring_model(8, 1, 2, 1, 7);
   const Enumeration all(model);
   int changed_in_buffer = 0;
   for (const int hops : {1, 2}) {
@@ -79,7 +79,7 @@ TEST(RegionFit, ExactMarginalsKeepEveryParameterThatTouchesTheInterior) {
 }
 
 TEST(RegionFit, EveryMethodAndMergeRecoversTheTruthFromExactMarginals) {
-  const Model model = random_ring_model(8, 2, 2, 1, 3);
+  const Distribution model = random_ring_model(8, 2, 2, 1, 3);
   const Enumeration all(model);
   std::vector<double> counts = all.probabilities;
   for (double& count : counts) count *= 1e12;
@@ -95,7 +95,7 @@ TEST(RegionFit, EveryMethodAndMergeRecoversTheTruthFromExactMarginals) {
 
 // Weighting every pattern of holes by its probability gives the limit of infinite data.
 TEST(RegionFit, AvailableRowsAreConsistentWhenValuesAreMissingAtRandom) {
-  const Model model = random_ring_model(6, 0, 1, 1, 5);
+  const Distribution model = random_ring_model(6, 0, 1, 1, 5);
   const Enumeration all(model);
   Rows rows;
   std::vector<double> counts;
@@ -117,7 +117,7 @@ TEST(RegionFit, AvailableRowsAreConsistentWhenValuesAreMissingAtRandom) {
 TEST(RegionFit, RidgeMaximisesTheStatedPenalisedLikelihood) {
   constexpr double kRidge = 3;
   std::mt19937 random(2);
-  Model model = random_ring_model(4, 0, 1, 1, 2);
+  Distribution model = random_ring_model(4, 0, 1, 1, 2);
   const Enumeration truth(model);
   const Rows rows = draw_rows(truth, 40, random);
   const std::vector<double> counts = state_counts(truth, rows);
@@ -155,7 +155,7 @@ TEST(RegionFit, RidgeMaximisesTheStatedPenalisedLikelihood) {
 
 TEST(RegionFit, ShippedTablesGiveTheSameBytesAsColumns) {
   std::mt19937 random(4);
-  const Model model = random_ring_model(8, 2, 1, 0.7, 4);
+  const Distribution model = random_ring_model(8, 2, 1, 0.7, 4);
   Rows rows = draw_rows(Enumeration(model), 700, random);
   RowWeights weights;
   for (auto& row : rows) {

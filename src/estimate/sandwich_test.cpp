@@ -34,7 +34,7 @@ Eigen::VectorXd plain_sandwich(const RegionPlan& plan, const RegionBatch& batch,
 TEST(Sandwich, IsTheSumOverRowsOfSquaredEffects) {
   for (const unsigned seed : {1, 2, 3, 4}) {
     std::mt19937 random(seed);
-    const Model model = random_ring_model(40, 14, 6, 0, seed);
+    const Distribution model = random_ring_model(40, 14, 6, 0, seed);
     Rows rows(1100);
     RowWeights weights;
     for (auto& row : rows) {

@@ -6,7 +6,7 @@
 
 #include "estimate/existence.hpp"
 #include "estimate/maximise.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 // Finds a likelihood's maximum, or decides that there is none and uses the prior. Every estimator that climbs
 // a likelihood does so here.

@@ -42,7 +42,7 @@ std::vector<std::size_t> active_parameters(const TermSet& terms, const std::set<
 // The diagonal of the inverse of the relaxed marginal model's information, for one observation. With the
 // buffer's saturated terms eliminated,
 // that information is the mean covariance of the others given the buffer.
-ByParameter exact_variances(const Model& model, const Enumeration& all, VariableId v, int hops) {
+ByParameter exact_variances(const Distribution& model, const Enumeration& all, VariableId v, int hops) {
   const LiteralRegion region(model.terms, v, hops);
   std::set<TermId> terms;
   for (const VariableId w : region.members) {
@@ -78,8 +78,8 @@ ByParameter exact_variances(const Model& model, const Enumeration& all, Variable
 }
 
 struct VertexFit {
-  VertexFit(const Model& model, const Enumeration& all, const std::vector<double>& counts, VariableId v,
-            int hops) {
+  VertexFit(const Distribution& model, const Enumeration& all, const std::vector<double>& counts,
+            VariableId v, int hops) {
     const BatchEstimates batch =
         LocalProblem(model, all.states, {counts, {}}, textbook(hops)).fit_vertices({&v, 1});
     std::size_t i = 0;
@@ -94,15 +94,15 @@ struct VertexFit {
   ByParameter estimates, variances;
 };
 
-Model binary_lattice(std::size_t rows, std::size_t columns, double strength) {
+Distribution binary_lattice(std::size_t rows, std::size_t columns, double strength) {
   return random_model(std::vector<std::uint32_t>(rows * columns, 2),
                       lattice_edges(std::vector{rows, columns}, false), strength, 1);
 }
 
 TEST(VarianceOrder, HoldsForEveryParameterOfEveryRegion) {
   constexpr double kRows = 1e9;
-  for (const Model& model : {binary_lattice(3, 3, 0.5), binary_lattice(2, 5, 2),
-                             random_ring_model(7, 0, 1, 1, 1), random_ring_model(8, 1, 2, 1.5, 2)}) {
+  for (const Distribution& model : {binary_lattice(3, 3, 0.5), binary_lattice(2, 5, 2),
+                                    random_ring_model(7, 0, 1, 1, 1), random_ring_model(8, 1, 2, 1.5, 2)}) {
     const Enumeration all(model);
     std::vector<double> counts = all.probabilities;
     for (double& count : counts) count *= kRows;
@@ -128,7 +128,7 @@ TEST(VarianceOrder, HoldsForEveryParameterOfEveryRegion) {
 TEST(VarianceOrder, SimulationsAgreeWithinTheirErrorBars) {
   constexpr double kRows = 1e6;
   constexpr int kReplicates = 300;
-  const Model model = binary_lattice(2, 4, 2.5);
+  const Distribution model = binary_lattice(2, 4, 2.5);
   const Enumeration all(model);
   std::mt19937 random(1);
   std::map<std::pair<int, std::size_t>, std::vector<double>> squares;  // by radius and parameter

@@ -5,11 +5,11 @@
 
 namespace hopfit {
 
-Model without_impossible_cells(const Model& model) {
+Distribution without_impossible_cells(const Distribution& model) {
   return model.impossible.empty() ? model : soften(model, 60);
 }
 
-BlockPlane impossible_rows(const Model& model, const Columns& columns, std::size_t block) {
+BlockPlane impossible_rows(const Distribution& model, const Columns& columns, std::size_t block) {
   const BlockPlane present = BlockPlane::rows_before(columns.rows(), block);
   BlockPlane impossible{};
   for (const auto& [variables, cells] : model.impossible) {

@@ -35,7 +35,7 @@ double largest_gap(std::span<const double> a, std::span<const double> b) {
   return gap;
 }
 
-Answer answer_approximately(const Model& model, const Factors& factors, const Question& question) {
+Answer answer_approximately(const Distribution& model, const Factors& factors, const Question& question) {
   constexpr double kAffordableCells = 1e8;
   const double iterations =
       std::clamp(kAffordableCells / static_cast<double>(factors.logs.items().size() + 1), 30.0, 1000.0);
@@ -59,7 +59,7 @@ Answer answer_approximately(const Model& model, const Factors& factors, const Qu
 
 }  // namespace
 
-Answer answer(const Model& model, const Question& question) {
+Answer answer(const Distribution& model, const Question& question) {
   const Factors factors = condition(to_factors(model), question.evidence);
   require_possible_evidence(factors.log_constant, question);
   const ExactInference exact(factors, question.max_cells);

@@ -5,7 +5,7 @@
 
 #include "hopfit/use.hpp"
 #include "model/coding.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -23,6 +23,6 @@ struct Answer : QueryOutcome {
 
 /// Exact if the junction tree fits. Otherwise belief propagation's marginals are given only if sampling
 /// confirms them. Throws InputError if the evidence is impossible.
-Answer answer(const Model& model, const Question& question);
+Answer answer(const Distribution& model, const Question& question);
 
 }  // namespace hopfit

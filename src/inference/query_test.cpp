@@ -16,8 +16,8 @@ using testing::Enumeration;
 using testing::random_model;
 constexpr Level kFree = kMissingLevel;
 
-Model loopy_model(unsigned seed) {
-  Model model = random_model({2, 3, 1, 2, 4, 2, 3}, {{0, 1, 3}, {3, 4}, {1, 4, 5}, {0, 5}}, 1.5, seed);
+Distribution loopy_model(unsigned seed) {
+  Distribution model = random_model({2, 3, 1, 2, 4, 2, 3}, {{0, 1, 3}, {3, 4}, {1, 4, 5}, {0, 5}}, 1.5, seed);
   if (seed % 2 == 1) model.impossible = {{{0, 4}, {0, 5}}, {{3, 4}, {2}}, {{6}, {0}}};
   model.log_scale = seed;
   return model;
@@ -36,7 +36,7 @@ std::vector<Level> mode_of(const Enumeration& truth) {
   return truth.states[std::ranges::max_element(truth.probabilities) - truth.probabilities.begin()];
 }
 
-Columns columns_of_rows(const Model& model, const std::vector<std::vector<Level>>& rows) {
+Columns columns_of_rows(const Distribution& model, const std::vector<std::vector<Level>>& rows) {
   Columns columns(rows.size());
   for (VariableId v = 0; v < model.variables.size(); ++v) {
     std::vector<Level> values(rows.size());
@@ -46,7 +46,7 @@ Columns columns_of_rows(const Model& model, const std::vector<std::vector<Level>
   return columns;
 }
 
-double enumerated_pseudo_log(const Model& model, std::vector<Level> row) {
+double enumerated_pseudo_log(const Distribution& model, std::vector<Level> row) {
   double sum = 0;
   for (VariableId v = 0; v < row.size(); ++v) {
     const Level level = std::exchange(row[v], kFree);
@@ -60,7 +60,7 @@ TEST(Query, ExactAnswersMatchEnumeration) {
   const std::vector<std::vector<Level>> evidences{
       {}, {kFree, 2, kFree, 1, kFree, kFree, kFree}, {1, 1, 0, 1, 3, 0, 2}};
   for (unsigned seed = 0; seed < 6; ++seed) {
-    const Model model = loopy_model(seed);
+    const Distribution model = loopy_model(seed);
     const auto& evidence = evidences[seed / 2];
     const Enumeration truth(model, evidence);
     const Answer found = answer(model, {.evidence = evidence, .most_probable = true, .max_cells = 1e6});
@@ -74,7 +74,7 @@ TEST(Query, ExactAnswersMatchEnumeration) {
 
 TEST(Query, StaysExactWherePlainProductsUnderflow) {
   for (unsigned seed = 0; seed < 6; ++seed) {
-    Model model = loopy_model(seed);
+    Distribution model = loopy_model(seed);
     for (double& parameter : model.parameters) parameter *= 2000;
     model.parameters[model.terms.offset(5) + 1] = model.parameters[model.terms.offset(5)] + 1;
     const Enumeration truth(model);
@@ -86,8 +86,8 @@ TEST(Query, StaysExactWherePlainProductsUnderflow) {
 
 // Tables of many blocks, which no model small enough to enumerate has.
 TEST(Query, ALargeTreeSumsAsItsHalvesDo) {
-  const Model model = random_model(std::vector<std::uint32_t>(14 * 16, 2),
-                                   lattice_edges(std::array<std::size_t, 2>{16, 14}, false), 1, 1);
+  const Distribution model = random_model(std::vector<std::uint32_t>(14 * 16, 2),
+                                          lattice_edges(std::array<std::size_t, 2>{16, 14}, false), 1, 1);
   const Answer whole = answer(model, {.evidence = {}, .max_cells = 1e8});
   const Factors factors = to_factors(model);
   const ExactInference exact(factors, 1e8);
@@ -102,7 +102,7 @@ TEST(Query, ALargeTreeSumsAsItsHalvesDo) {
 }
 
 TEST(Query, RefusesImpossibleEvidence) {
-  Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}}, 1, 1);
+  Distribution model = random_model({2, 2, 2}, {{0, 1}, {1, 2}}, 1, 1);
   model.impossible = {{{0, 1}, {0}}, {{1, 2}, {2}}};
   EXPECT_THROW(answer(model, {.evidence = {0, kFree, 0}, .max_cells = 1e6}), InputError);
   EXPECT_THROW(answer(model, {.evidence = {0, kFree, 0}, .max_cells = 0}), InputError);
@@ -110,7 +110,7 @@ TEST(Query, RefusesImpossibleEvidence) {
 
 TEST(Query, ApproximateAnswersAreWithinTheirStatedError) {
   for (unsigned seed = 0; seed < 2; ++seed) {
-    const Model model = loopy_model(seed);
+    const Distribution model = loopy_model(seed);
     const std::vector<Level> evidence{kFree, kFree, kFree, kFree, kFree, 1, kFree};
     const Enumeration truth(model, evidence);
     const Answer found = answer(model, {.evidence = evidence, .most_probable = true, .max_cells = 0});
@@ -122,8 +122,8 @@ TEST(Query, ApproximateAnswersAreWithinTheirStatedError) {
 }
 
 TEST(Query, OverrulesBeliefPropagationThatConvergesToOneMode) {
-  Model model = random_model(std::vector<std::uint32_t>(9, 2),
-                             lattice_edges(std::vector<std::size_t>{3, 3}, true), 0.1, 1);
+  Distribution model = random_model(std::vector<std::uint32_t>(9, 2),
+                                    lattice_edges(std::vector<std::size_t>{3, 3}, true), 0.1, 1);
   std::fill(model.parameters.begin() + 9, model.parameters.end(), 8);
   uncentre(model.terms, uniform_frequencies(model.terms), model.parameters);
   const Enumeration truth(model);
@@ -136,7 +136,7 @@ TEST(Query, OverrulesBeliefPropagationThatConvergesToOneMode) {
 }
 
 TEST(BeliefPropagation, IsExactOnATreeOfFactors) {
-  Model model = random_model({2, 3, 2, 4, 2, 3}, {{0, 1, 2}, {2, 3}, {2, 4}}, 2, 4);
+  Distribution model = random_model({2, 3, 2, 4, 2, 3}, {{0, 1, 2}, {2, 3}, {2, 4}}, 2, 4);
   model.impossible = {{{2, 3}, {1, 4}}};
   const Enumeration truth(model);
   const LoopyBeliefs loopy = propagate_beliefs(to_factors(model));
@@ -146,7 +146,7 @@ TEST(BeliefPropagation, IsExactOnATreeOfFactors) {
 }
 
 TEST(Score, MatchesEnumerationOnCompleteRows) {
-  for (const Model& model :
+  for (const Distribution& model :
        {loopy_model(0), loopy_model(1), random_model({20, 2, 3}, {{0, 1}, {0, 2}}, 9, 1)}) {
     const Enumeration truth(model);
     const RowScores scores = score_rows(model, columns_of_rows(model, truth.states), 1e6, 1);
@@ -163,7 +163,7 @@ TEST(Score, MatchesEnumerationOnCompleteRows) {
 }
 
 // Every pattern of missing values, with the other values from the model's likeliest state.
-std::vector<std::vector<Level>> rows_with_all_gaps(const Model& model) {
+std::vector<std::vector<Level>> rows_with_all_gaps(const Distribution& model) {
   std::vector<std::vector<Level>> rows(1U << model.variables.size(), mode_of(Enumeration(model)));
   for (std::size_t pattern = 0; pattern < rows.size(); ++pattern) {
     for (VariableId v = 0; v < rows[0].size(); ++v) {
@@ -174,9 +174,9 @@ std::vector<std::vector<Level>> rows_with_all_gaps(const Model& model) {
 }
 
 // A ring of binary variables, in which the given pairs nearly copy each other.
-Model ring_with_copies(VariableId size, const Generators& copies) {
-  Model model = random_model(std::vector<std::uint32_t>(size, 2),
-                             lattice_edges(std::array{std::size_t{size}}, true), 0.5, 1);
+Distribution ring_with_copies(VariableId size, const Generators& copies) {
+  Distribution model = random_model(std::vector<std::uint32_t>(size, 2),
+                                    lattice_edges(std::array{std::size_t{size}}, true), 0.5, 1);
   for (std::size_t i = 0; i < copies.size(); ++i) {
     model.parameters[model.terms.offset(model.terms.find(copies[i]))] += 24;
     for (const VariableId v : copies[i]) model.parameters[v] -= 12;
@@ -186,7 +186,7 @@ Model ring_with_copies(VariableId size, const Generators& copies) {
 
 TEST(Score, SumsOverMissingValuesExactly) {
   const Generators ring{{0, 1}, {1, 2}, {2, 3}, {0, 3}};
-  for (const Model& model :
+  for (const Distribution& model :
        {loopy_model(0), loopy_model(1), ring_with_copies(6, {{0, 1}, {3, 4}}),
         random_model({2, 3, 2, 3}, ring, 200, 1), random_model({11, 10, 9, 2}, ring, 1, 1)}) {
     const auto rows = rows_with_all_gaps(model);
@@ -201,7 +201,7 @@ TEST(Score, SumsOverMissingValuesExactly) {
 }
 
 TEST(Score, IsNotTrappedByCopiesInAGapTooLargeToSumOut) {
-  const Model model = ring_with_copies(30, {{0, 1}, {1, 2}, {9, 10}, {26, 27}, {27, 28}});
+  const Distribution model = ring_with_copies(30, {{0, 1}, {1, 2}, {9, 10}, {26, 27}, {27, 28}});
   std::vector<Level> row(30, kFree);
   row[0] = row[29] = 1;
   double truth = 0;
@@ -222,7 +222,7 @@ TEST(Score, IsNotTrappedByAHubWhoseNeighboursAreAllMissing) {
     edges.push_back({0, v});
     if (v > 1) edges.push_back({v - 1, v});
   }
-  Model model = random_model(std::vector<std::uint32_t>(kSize, 2), edges, 0, 0);
+  Distribution model = random_model(std::vector<std::uint32_t>(kSize, 2), edges, 0, 0);
   for (TermId t = kSize; t < model.terms.size(); ++t)
     model.parameters[t] = model.terms[t][0] == 0 ? 1.2 : 0.4;
   model.parameters[0] = -1;
@@ -235,7 +235,8 @@ TEST(Score, IsNotTrappedByAHubWhoseNeighboursAreAllMissing) {
 }
 
 TEST(CompleteRows, GivesEachValueItsOwnLikeliestLevel) {
-  for (const Model& model : {loopy_model(0), random_model({11, 10, 9, 2}, {{0, 1}, {1, 2}, {2, 3}}, 2, 1)}) {
+  for (const Distribution& model :
+       {loopy_model(0), random_model({11, 10, 9, 2}, {{0, 1}, {1, 2}, {2, 3}}, 2, 1)}) {
     const auto rows = rows_with_all_gaps(model);
     for (const double max_cells : {1e6, 0.0}) {
       const auto [completed, sampled] =
@@ -254,7 +255,7 @@ TEST(CompleteRows, GivesEachValueItsOwnLikeliestLevel) {
 }
 
 TEST(CompleteRows, DrawsFromTheJointConditional) {
-  for (const Model& model : {loopy_model(1), ring_with_copies(14, {{1, 2}, {5, 6}})}) {
+  for (const Distribution& model : {loopy_model(1), ring_with_copies(14, {{1, 2}, {5, 6}})}) {
     std::vector<Level> row(model.variables.size(), kFree);
     row[0] = 1;
     const Columns rows = columns_of_rows(model, std::vector(5000, row));
@@ -263,7 +264,7 @@ TEST(CompleteRows, DrawsFromTheJointConditional) {
 }
 
 TEST(CompleteRows, SamplingIsNotTrappedByCopies) {
-  const Model model = ring_with_copies(7, {{1, 2}, {4, 5}});
+  const Distribution model = ring_with_copies(7, {{1, 2}, {4, 5}});
   std::vector<Level> row(7, kFree);
   row[0] = 1;
   const auto [drawn, sampled] =
@@ -274,7 +275,7 @@ TEST(CompleteRows, SamplingIsNotTrappedByCopies) {
 
 TEST(CompleteRows, ChoosesTheMostProbableLevel) {
   for (unsigned seed = 0; seed < 4; ++seed) {
-    const Model model = loopy_model(seed);
+    const Distribution model = loopy_model(seed);
     const std::vector<Level> row{1, 2, 0, 0, kFree, 1, kFree};
     const Columns completed =
         complete_rows(model, columns_of_rows(model, {row}), {false, 2000, 1e6, 1}).columns;

@@ -34,12 +34,12 @@ BlockValues observed_log_weights(const LinkedFactors& factors, const FullConditi
 
 }  // namespace
 
-RowScores score_rows(const Model& model, const Columns& data, double max_cells, std::uint64_t seed) {
+RowScores score_rows(const Distribution& model, const Columns& data, double max_cells, std::uint64_t seed) {
   const LinkedFactors factors(model);
   const ExactInference whole(factors, max_cells);
   const double log_z = whole.fits() ? whole.log_z() : NAN;
   const bool exact = std::isfinite(log_z);
-  const Model softened = without_impossible_cells(model);
+  const Distribution softened = without_impossible_cells(model);
   const FullConditionals conditionals(softened.terms, softened.parameters);
   const PseudoScorer scorer(softened, conditionals);
   RowScores scores{std::vector<double>(data.rows()), std::vector<double>(exact ? data.rows() : 0)};

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "data/columns.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -19,6 +19,6 @@ struct RowScores {
 };
 
 /// Column v of `data` holds the model's variable v, in the model's levels.
-RowScores score_rows(const Model& model, const Columns& data, double max_cells, std::uint64_t seed);
+RowScores score_rows(const Distribution& model, const Columns& data, double max_cells, std::uint64_t seed);
 
 }  // namespace hopfit

@@ -1,1 +1,1 @@
-hopfit_module(model LIBRARIES Boost::headers)
+hopfit_module(model USES machine LIBRARIES Boost::headers)

@@ -7,7 +7,7 @@
 
 namespace hopfit {
 
-std::vector<EdgeStrength> edge_strengths(const Model& model) {
+std::vector<EdgeStrength> edge_strengths(const Distribution& model) {
   std::vector<double> centred = model.parameters;
   centre(model.terms, uniform_frequencies(model.terms), centred);
   std::vector<EdgeStrength> edges;

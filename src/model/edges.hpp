@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -17,6 +17,6 @@ struct EdgeStrength {
 };
 
 /// In the order of the terms.
-std::vector<EdgeStrength> edge_strengths(const Model& model);
+std::vector<EdgeStrength> edge_strengths(const Distribution& model);
 
 }  // namespace hopfit

@@ -27,7 +27,7 @@ void take_subterms(const TermSet& terms, TermId generator, std::span<double> cen
                 });
 }
 
-void add_log_table(Model& model, std::span<const VariableId> variables, std::vector<double>& table) {
+void add_log_table(Distribution& model, std::span<const VariableId> variables, std::vector<double>& table) {
   if (!variables.empty()) {
     const TermId term = model.terms.find(variables);
     to_baseline_coding(model.terms, term, table);
@@ -51,7 +51,7 @@ void lift_impossible(std::vector<double>& table, std::vector<std::size_t>& cells
 
 }  // namespace
 
-Factors to_factors(const Model& model) {
+Factors to_factors(const Distribution& model) {
   const TermSet& terms = model.terms;
   Factors factors{terms.levels(), {}, {}, model.log_scale, {}};
   for (const std::uint32_t levels : terms.levels()) factors.fixed.push_back(levels < 2 ? 0 : kMissingLevel);
@@ -87,8 +87,8 @@ Factors to_factors(const Model& model) {
   return factors;
 }
 
-Model from_factors(std::vector<Variable> variables, const Factors& factors) {
-  Model model;
+Distribution from_factors(std::vector<Variable> variables, const Factors& factors) {
+  Distribution model;
   model.variables = std::move(variables);
   model.terms = TermSet::generated_by(factors.levels, factors.scopes);
   model.parameters.assign(model.terms.parameter_count(), 0);
@@ -127,7 +127,7 @@ Factors condition(const Factors& factors, std::span<const Level> evidence) {
   return result;
 }
 
-Model soften(const Model& model, double penalty) {
+Distribution soften(const Distribution& model, double penalty) {
   Factors factors = to_factors(model);
   Ragged<double> logs;
   std::vector<double> table;

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -19,10 +19,10 @@ struct Factors {
 
 /// One table for each generator and each other set with impossible cells. Scopes are ascending and distinct.
 /// The tables are sums of sum-to-zero terms, which keeps a hub's from being extreme.
-Factors to_factors(const Model& model);
+Factors to_factors(const Distribution& model);
 
 /// The model of any product of tables, whatever their scopes' order. `factors.fixed` is not read.
-Model from_factors(std::vector<Variable> variables, const Factors& factors);
+Distribution from_factors(std::vector<Variable> variables, const Factors& factors);
 
 /// The factors with variables fixed at their levels in `evidence`, which is empty or has kMissingLevel for
 /// the free ones. Their sum over states is the evidence's share of Z.
@@ -30,7 +30,7 @@ Factors condition(const Factors& factors, std::span<const Level> evidence);
 
 /// The model with finite weights instead: an impossible cell is at least e^penalty times rarer than a
 /// possible one that differs from it in one variable.
-Model soften(const Model& model, double penalty);
+Distribution soften(const Distribution& model, double penalty);
 
 /// The cells of factor `f` as a table over `axes`, in that order.
 /// Its other variables take their levels in `at`.

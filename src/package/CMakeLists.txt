@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 include(${CMAKE_CURRENT_SOURCE_DIR}/dependencies.cmake)
 
 # The library that other projects link: every folder below cli, in one archive.
-set(folders model data inference region estimate structure io parallel api)
+set(folders machine model data text inference region estimate structure io parallel fit learn api)
 list(TRANSFORM folders REPLACE "(.+)" "$<TARGET_OBJECTS:hopfit_\\1>")
 add_library(hopfit_library STATIC ${folders})
 add_library(hopfit::hopfit ALIAS hopfit_library)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "io/fingerprint.hpp"
+#include "text/fingerprint.hpp"
 
 namespace hopfit {
 namespace {

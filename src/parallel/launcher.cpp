@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-#include "parallel/cores.hpp"
+#include "machine/cores.hpp"
 
 namespace hopfit {
 namespace {

@@ -8,7 +8,7 @@
 #include <list>
 
 #include "hopfit/mpi.hpp"
-#include "parallel/cores.hpp"
+#include "machine/cores.hpp"
 #include "parallel/crew.hpp"
 
 namespace hopfit {

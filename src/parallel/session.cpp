@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "parallel/cores.hpp"
+#include "machine/cores.hpp"
 #include "parallel/crew.hpp"
 #include "parallel/master.hpp"
 #include "parallel/worker.hpp"

@@ -23,7 +23,7 @@ struct RulesFor {
               hops,
               observations,
               Budget(1, observations, 1000000)} {}
-  Model model;
+  Distribution model;
   Graph graph;
   RegionRules rules;
 };

@@ -17,7 +17,7 @@ struct CellTable {
 };
 
 // Every state once, weighted by its expected count, so that there is no sampling noise.
-CellTable expected_table(const Model& model, double observations) {
+CellTable expected_table(const Distribution& model, double observations) {
   const testing::Enumeration all(model);
   CellTable table{Columns(all.states.size()), {}};
   for (VariableId v = 0; v < model.variables.size(); ++v) {
@@ -47,7 +47,7 @@ std::vector<Partners> partners_found(const SearchData& data, VariableId vertex) 
 TEST(Neighbourhood, IsTheTrueOneGivenAmpleData) {
   const Generators edges{{0, 1}, {1, 2}, {2, 3}, {3, 4}, {4, 0}, {1, 5}, {5, 2}};
   for (unsigned seed = 0; seed < 5; ++seed) {
-    const Model model = testing::random_model({2, 3, 2, 4, 2, 3, 2}, edges, 1.5, seed);
+    const Distribution model = testing::random_model({2, 3, 2, 4, 2, 3, 2}, edges, 1.5, seed);
     const CellTable table = expected_table(model, 1e9);
     const SearchData data(table.columns, table.weights, {});
     const Graph graph(model.terms);
@@ -60,7 +60,7 @@ TEST(Neighbourhood, IsTheTrueOneGivenAmpleData) {
 }
 
 TEST(Neighbourhood, FindsAThreeWayTermOnlyOnRequest) {
-  Model model = testing::random_model({2, 2, 2, 2}, {{0, 1, 2}}, 1, 1);
+  Distribution model = testing::random_model({2, 2, 2, 2}, {{0, 1, 2}}, 1, 1);
   model.parameters = {1, 1, 1, 0.3, -2, -2, -2, 4};  // parity: every pair is independent
   const CellTable table = expected_table(model, 1e4);
   EXPECT_TRUE(partners_found(SearchData(table.columns, table.weights, {}), 1).empty());

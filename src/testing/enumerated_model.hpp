@@ -7,16 +7,16 @@
 #include <vector>
 
 #include "data/columns.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 // Small models worked out state by state, as the reference for inference and sampling.
 namespace hopfit::testing {
 
 /// A model whose variables and levels are named by their numbers,
 /// with parameters from U(-strength, strength).
-inline Model random_model(const std::vector<std::uint32_t>& levels, const Generators& generators,
-                          double strength, unsigned seed) {
-  Model model;
+inline Distribution random_model(const std::vector<std::uint32_t>& levels, const Generators& generators,
+                                 double strength, unsigned seed) {
+  Distribution model;
   for (const std::uint32_t count : levels) {
     Variable& variable = model.variables.emplace_back(Variable{std::to_string(model.variables.size()), {}});
     for (std::uint32_t level = 0; level < count; ++level) variable.levels.push_back(std::to_string(level));
@@ -30,7 +30,7 @@ inline Model random_model(const std::vector<std::uint32_t>& levels, const Genera
 }
 
 /// Straight from the definition of baseline coding.
-inline double log_weight(const Model& model, const std::vector<Level>& state) {
+inline double log_weight(const Distribution& model, const std::vector<Level>& state) {
   for (const auto& [variables, cells] : model.impossible) {
     std::size_t cell = 0;
     for (const VariableId v : variables) cell = cell * model.terms.levels(v) + state[v];
@@ -47,7 +47,7 @@ inline double log_weight(const Model& model, const std::vector<Level>& state) {
 
 /// Every state that agrees with the evidence, with its probability.
 struct Enumeration {
-  explicit Enumeration(const Model& model, const std::vector<Level>& evidence = {}) {
+  explicit Enumeration(const Distribution& model, const std::vector<Level>& evidence = {}) {
     states.assign(1, {});
     for (VariableId v = 0; v < model.terms.variable_count(); ++v) {
       std::vector<std::vector<Level>> longer;

@@ -14,7 +14,8 @@ namespace hopfit::testing {
 using Rows = std::vector<std::vector<Level>>;
 
 /// A ring with random chords and triples, and two or three levels a variable.
-inline Model random_ring_model(VariableId size, int chords, int triples, double strength, unsigned seed) {
+inline Distribution random_ring_model(VariableId size, int chords, int triples, double strength,
+                                      unsigned seed) {
   std::mt19937 random(seed);
   const auto any = [&] { return static_cast<VariableId>(random() % size); };
   std::vector<std::uint32_t> levels;
@@ -39,7 +40,8 @@ inline Rows draw_rows(const Enumeration& all, std::size_t count, std::mt19937& r
 }
 
 struct LocalProblem {
-  LocalProblem(const Model& model, const Rows& rows, RowWeights weights, const EstimatorOptions& estimator)
+  LocalProblem(const Distribution& model, const Rows& rows, RowWeights weights,
+               const EstimatorOptions& estimator)
       : options{estimator},
         columns(pack(model, rows)),
         data{model.variables, rows.size(), std::move(weights), std::make_shared<ColumnsInMemory>(columns)},
@@ -54,7 +56,7 @@ struct LocalProblem {
               weighting.observations,
               Budget(options.budget, weighting.observations)} {}
 
-  static Columns pack(const Model& model, const Rows& rows) {
+  static Columns pack(const Distribution& model, const Rows& rows) {
     Columns packed(rows.size());
     std::vector<Level> values(rows.size());
     for (VariableId v = 0; v < model.variables.size(); ++v) {

@@ -1,9 +1,9 @@
 #include "hopfit/fit.hpp"
 
-#include "api/fit/fitted_model.hpp"
 #include "api/resumable_output.hpp"
-#include "api/stopwatch.hpp"
 #include "api/with_settings.hpp"
+#include "fit/fitted_model.hpp"
+#include "machine/stopwatch.hpp"
 
 namespace hopfit {
 

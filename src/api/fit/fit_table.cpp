@@ -4,12 +4,12 @@
 #include <cmath>
 #include <set>
 
-#include "api/fit/fitted_model.hpp"
-#include "api/stopwatch.hpp"
+#include "fit/fitted_model.hpp"
 #include "hopfit/error.hpp"
 #include "io/dataset/data_file.hpp"
-#include "io/wording.hpp"
+#include "machine/stopwatch.hpp"
 #include "model/limits.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

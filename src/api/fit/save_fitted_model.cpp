@@ -1,7 +1,7 @@
-#include "api/fit/fitted_model.hpp"
-#include "api/stopwatch.hpp"
+#include "fit/fitted_model.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/models/model_folder.hpp"
+#include "machine/stopwatch.hpp"
 #include "parallel/crew.hpp"
 
 namespace hopfit {

@@ -4,16 +4,16 @@
 
 #include <cmath>
 
-#include "api/learn/learn_bootstrap.hpp"
-#include "api/learn/learn_rules.hpp"
-#include "api/learn/learn_validation.hpp"
 #include "api/resumable_output.hpp"
-#include "api/stopwatch.hpp"
 #include "api/with_settings.hpp"
 #include "io/csv/csv_writer.hpp"
-#include "io/csv/escape.hpp"
 #include "io/models/exports.hpp"
-#include "io/wording.hpp"
+#include "learn/learn_bootstrap.hpp"
+#include "learn/learn_rules.hpp"
+#include "learn/learn_validation.hpp"
+#include "machine/stopwatch.hpp"
+#include "text/escape.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -85,7 +85,7 @@ void note_selection(LearnedModel& learned, const LearnSummary& graph) {
 }
 
 void write_evidence(const LearnedModel& learned, const std::filesystem::path& path) {
-  const Model& model = learned.fitted.model;
+  const Distribution& model = learned.fitted.model;
   const std::span<const RankedTerm> ranked = learned.selection.ranked;
   write_csv(path, "term,minus_log_p,selected", ranked.size(),
             [&](CsvText& csv, std::size_t first, std::size_t last) {

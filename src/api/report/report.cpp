@@ -7,7 +7,7 @@
 #include "api/saved_model.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/whole_file.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -20,7 +20,7 @@ std::string last_name_of(const std::string& path) {
   return (normal.has_filename() ? normal : normal.parent_path()).filename().string();
 }
 
-std::vector<std::string> model_facts(const Model& model, const RunRecord& run) {
+std::vector<std::string> model_facts(const Distribution& model, const RunRecord& run) {
   std::size_t edges = 0;
   for (TermId t = 0; t < model.terms.size(); ++t) edges += model.terms[t].size() == 2 ? 1 : 0;
   std::vector<std::string> facts{counted(model.variables.size(), "variable"), counted(edges, "edge"),
@@ -35,7 +35,7 @@ std::vector<std::string> model_facts(const Model& model, const RunRecord& run) {
 }
 
 // Returns the notes on how the data were read.
-std::vector<std::string> review_data(const Model& model, const ReportOptions& options,
+std::vector<std::string> review_data(const Distribution& model, const ReportOptions& options,
                                      ReportContent& content) {
   const LoadedData loaded = load_data_for(options.data, model.variables);
   const Weighting weighting(loaded.data.rows, loaded.data.weights);
@@ -53,7 +53,7 @@ std::vector<std::string> review_data(const Model& model, const ReportOptions& op
 ReportSummary report(const ReportOptions& options) {
   WholeFile out("report", options.out, options.force, {options.use.model, options.data.path});
   ReportSummary summary;
-  const Model model = load_model(options.use.model, summary.notes);
+  const Distribution model = load_model(options.use.model, summary.notes);
   const fs::path folder = options.use.model;
   const RunRecord run = RunRecord::read(folder);
 

@@ -6,8 +6,8 @@
 
 #include "api/report/patch_model.hpp"
 #include "api/report/sections.hpp"
-#include "io/wording.hpp"
 #include "structure/neighbourhood.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -42,7 +42,7 @@ std::vector<std::vector<Proposal>> propose_edges(const PatchModel& patch, const 
 
 // A pair keeps the weaker of its two ends' tests. A variable that lacks one neighbour also goes with that
 // one's neighbours, but their own tests allow for it.
-EdgeRanking rank_edges(const Model& model, const Dataset& data) {
+EdgeRanking rank_edges(const Distribution& model, const Dataset& data) {
   const PatchModel patch(model.terms, 2);
   SearchRules rules;
   for (TermId t = 0; t < patch.terms.size(); ++t) rules.required.push_back(patch.terms[t]);
@@ -70,7 +70,7 @@ std::string p_value_text(double evidence) {
   return p < 1e-99 ? "< 1e-99" : fmt::format("{:.2g}", p);
 }
 
-ReportCheck absent_edges_check(const Model& model, const EdgeRanking& ranking) {
+ReportCheck absent_edges_check(const Distribution& model, const EdgeRanking& ranking) {
   const double demand = std::log(ranking.pairs / 0.05);
   const auto wanted =
       std::ranges::count_if(ranking.edges, [&](const WantedEdge& edge) { return edge.evidence > demand; });
@@ -83,7 +83,7 @@ ReportCheck absent_edges_check(const Model& model, const EdgeRanking& ranking) {
                       counted(wanted, "more edge"), quote(term_title(model, ranking.edges[0].ends)))};
 }
 
-std::string absent_edges_caption(const Model& model, const EdgeRanking& ranking) {
+std::string absent_edges_caption(const Distribution& model, const EdgeRanking& ranking) {
   const std::string scope = fmt::format(", among {} of the {}", grouped_digits(ranking.vertices),
                                         counted(model.variables.size(), "variable"));
   return fmt::format(
@@ -94,7 +94,7 @@ std::string absent_edges_caption(const Model& model, const EdgeRanking& ranking)
 
 }  // namespace
 
-void review_absent_edges(const Model& model, const Dataset& data, ReportContent& content) {
+void review_absent_edges(const Distribution& model, const Dataset& data, ReportContent& content) {
   constexpr std::size_t kListedEdges = 10;
   const auto leave_unchecked = [&](const char* why) {
     content.checks.push_back({ReportCheck::Verdict::kUnchecked, kAbsentEdges, why});

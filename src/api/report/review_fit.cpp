@@ -4,13 +4,13 @@
 #include <array>
 #include <cmath>
 
-#include "api/fit/fit_notes.hpp"
 #include "api/report/sections.hpp"
 #include "estimate/equations/equation_check.hpp"
+#include "fit/fit_notes.hpp"
 #include "io/csv/csv_table.hpp"
-#include "io/csv/escape.hpp"
-#include "io/numbers.hpp"
-#include "io/wording.hpp"
+#include "text/escape.hpp"
+#include "text/numbers.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -19,7 +19,7 @@ using enum ReportCheck::Verdict;
 
 constexpr std::size_t kNamesShown = 3;
 
-NameList terms_with_status(const Model& model, Status status) {
+NameList terms_with_status(const Distribution& model, Status status) {
   NameList terms(kNamesShown);
   // An interaction is more often the cause than a main effect, so the last terms come first.
   for (TermId t = model.terms.size(); t-- > 0;) {
@@ -30,7 +30,7 @@ NameList terms_with_status(const Model& model, Status status) {
   return terms;
 }
 
-void review_statuses(const Model& model, const char* prior, std::vector<ReportCheck>& checks) {
+void review_statuses(const Distribution& model, const char* prior, std::vector<ReportCheck>& checks) {
   const auto review = [&](Status status, const char* topic, const std::string& advice) {
     const NameList terms = terms_with_status(model, status);
     if (terms.count() == 0) return false;
@@ -148,7 +148,7 @@ ReportCheck drift_check(const RunRecord& run, const std::optional<RegionTally>& 
 
 }  // namespace
 
-void review_fit(const Model& model, const RunRecord& run, const std::filesystem::path& folder,
+void review_fit(const Distribution& model, const RunRecord& run, const std::filesystem::path& folder,
                 ReportContent& content) {
   if (model.statuses.empty()) {
     content.checks.push_back({kUnchecked, "The fit", "The model's files hold no record of one."});

@@ -6,7 +6,7 @@
 #include "api/report/sections.hpp"
 #include "estimate/equations/margin_check.hpp"
 #include "inference/sampling/mixing.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -39,7 +39,7 @@ std::vector<WorstCell> worst_cells(const MarginCheck& check) {
   return cells;
 }
 
-std::string cell_title(const Model& model, const WorstCell& worst) {
+std::string cell_title(const Distribution& model, const WorstCell& worst) {
   std::string title;
   const auto add = [&](VariableId v, const std::string& level) {
     title += fmt::format("{}{}={}", title.empty() ? "" : ", ", model.variables[v].name, level);
@@ -48,7 +48,7 @@ std::string cell_title(const Model& model, const WorstCell& worst) {
   return title;
 }
 
-ReportCheck margins_check(const Model& model, std::span<const WorstCell> worst, std::size_t cells) {
+ReportCheck margins_check(const Distribution& model, std::span<const WorstCell> worst, std::size_t cells) {
   const auto is_off = [chance = largest_chance_deviation(cells)](const WorstCell& cell) {
     return std::abs(cell.deviation) > chance && cell.gap() > kNotableGap;
   };
@@ -77,8 +77,8 @@ std::string margins_caption(const MarginCheck& check) {
 
 }  // namespace
 
-void review_margins(const Model& model, const Dataset& data, const Weighting& weighting, double max_cells,
-                    std::uint64_t seed, ReportContent& content) {
+void review_margins(const Distribution& model, const Dataset& data, const Weighting& weighting,
+                    double max_cells, std::uint64_t seed, ReportContent& content) {
   const MarginCheck check = check_margins(model, data, weighting, max_cells, seed);
   if (check.margins.empty()) return;
   DataPanel panel{"margins", "Observed and fitted margins", margins_caption(check)};

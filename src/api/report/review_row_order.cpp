@@ -6,7 +6,7 @@
 #include "api/report/sections.hpp"
 #include "data/serial_correlation.hpp"
 #include "inference/sampling/mixing.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <set>
 
-#include "api/fit/fit_statistics.hpp"
 #include "api/saved_model.hpp"
+#include "fit/fit_statistics.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/tables.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -24,7 +24,7 @@ struct SavedFit {
   std::set<std::set<std::pair<std::string, std::string>>> impossible;
 };
 
-void name_impossible_cells(const Model& model, SavedFit& fit) {
+void name_impossible_cells(const Distribution& model, SavedFit& fit) {
   for (const auto& [variables, cells] : model.impossible) {
     for (const std::size_t cell : cells) {
       std::set<std::pair<std::string, std::string>> named;
@@ -37,7 +37,7 @@ void name_impossible_cells(const Model& model, SavedFit& fit) {
 }
 
 SavedFit read_saved_fit(const std::string& path, std::vector<std::string>& notes) {
-  const Model model = load_model(path, notes);
+  const Distribution model = load_model(path, notes);
   SavedFit fit{path, RunRecord::read(path), {}, {}, {}};
   if (std::isnan(fit.run.statistics.log_likelihood)) {
     throw InputError(

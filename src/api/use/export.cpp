@@ -5,8 +5,8 @@
 #include "io/file/whole_file.hpp"
 #include "io/models/exports.hpp"
 #include "io/models/uai.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -22,7 +22,7 @@ ExportFormat format_by_extension(const std::filesystem::path& path) {
       quote(path.string())));
 }
 
-void write_as(ExportFormat format, const Model& model, const std::filesystem::path& path) {
+void write_as(ExportFormat format, const Distribution& model, const std::filesystem::path& path) {
   switch (format) {
     case ExportFormat::kByExtension:
     case ExportFormat::kUai:

@@ -4,24 +4,24 @@
 #include <cmath>
 #include <numeric>
 
-#include "api/fit/observed_table.hpp"
-#include "api/fit/whole_model.hpp"
 #include "api/problem.hpp"
 #include "api/saved_model.hpp"
 #include "estimate/whole/extended_model.hpp"
 #include "estimate/whole/margin_fit.hpp"
 #include "estimate/whole/submodel.hpp"
+#include "fit/observed_table.hpp"
+#include "fit/whole_model.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/tables.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/dataset/header.hpp"
 #include "io/file/whole_file.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
 
-std::vector<VariableId> margin_variables(const Model& model, const FittedOptions& options) {
+std::vector<VariableId> margin_variables(const Distribution& model, const FittedOptions& options) {
   constexpr double kMostCells = 1e7;
   const Header header(options.use.model, names_of(model.variables), {});
   std::vector<VariableId> margin =
@@ -53,7 +53,7 @@ struct CellFit {
 
 class FittedTable {
  public:
-  FittedTable(const FittedOptions& options, const Model& model, std::vector<VariableId> margin,
+  FittedTable(const FittedOptions& options, const Distribution& model, std::vector<VariableId> margin,
               const LoadedData& loaded, std::vector<std::string>& notes)
       : model_(model),
         margin_(std::move(margin)),
@@ -113,12 +113,12 @@ class FittedTable {
   }
 
  private:
-  static Model limit_of(const WholeProblem& problem) {
+  static Distribution limit_of(const WholeProblem& problem) {
     return extended_model(problem.terms, problem.zeros,
                           fit_exactly(problem, plan_exact_fit(problem)).supremum);
   }
 
-  const Model& model_;
+  const Distribution& model_;
   std::vector<VariableId> margin_;
   FitContext context_;
   std::vector<double> observed_;
@@ -163,7 +163,7 @@ void summarise_residuals(const FittedTable& table, FittedSummary& summary) {
 FittedSummary write_fitted_counts(const FittedOptions& options) {
   WholeFile out("fitted", options.out, options.force, {options.use.model, options.data.path});
   FittedSummary summary;
-  const Model model = load_model(options.use.model, summary.notes);
+  const Distribution model = load_model(options.use.model, summary.notes);
   std::vector<VariableId> margin = margin_variables(model, options);
   const LoadedData loaded = load_data_for(options.data, model.variables);
   summary.notes.insert(summary.notes.end(), loaded.notes.begin(), loaded.notes.end());

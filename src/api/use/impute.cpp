@@ -12,12 +12,12 @@
 #include "io/file/text_input.hpp"
 #include "io/file/whole_file.hpp"
 #include "io/packed/reader.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
 
-std::size_t count_fillable_values(const Model& model, const Columns& columns) {
+std::size_t count_fillable_values(const Distribution& model, const Columns& columns) {
   double count = 0;
   for (std::size_t v = 0; v < columns.size(); ++v) {
     if (!columns[v].has_missing || model.variables[v].levels.empty()) continue;
@@ -59,7 +59,7 @@ ImputeSummary impute(const ImputeOptions& options) {
     throw InputError("impute writes CSV; name a .csv file, and then pack that");
   WholeFile out("impute", options.out, options.force, {options.use.model, options.data.path});
   std::vector<std::string> notes;
-  const Model model = load_model(options.use.model, notes);
+  const Distribution model = load_model(options.use.model, notes);
   const auto require_unchanged = watch_file(options.data.path);
   const LoadedData loaded = load_data_for(options.data, model.variables, true);
   notes.insert(notes.end(), loaded.notes.begin(), loaded.notes.end());

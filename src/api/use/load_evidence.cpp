@@ -6,12 +6,12 @@
 #include "io/dataset/named_levels.hpp"
 #include "io/file/text_input.hpp"
 #include "io/models/uai.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 
-std::vector<Level> load_evidence(const EvidenceOptions& options, const Model& model) {
+std::vector<Level> load_evidence(const EvidenceOptions& options, const Distribution& model) {
   std::vector<Level> evidence(model.variables.size(), kMissingLevel);
   NamedLevels named(model.variables);
   const auto add = [&](std::string_view statement, std::string_view place) {
@@ -35,7 +35,7 @@ std::vector<Level> load_evidence(const EvidenceOptions& options, const Model& mo
 }
 
 std::vector<std::pair<std::string, std::string>> name_evidence(std::span<const Level> evidence,
-                                                               const Model& model) {
+                                                               const Distribution& model) {
   std::vector<std::pair<std::string, std::string>> named;
   for (std::size_t v = 0; v < evidence.size(); ++v) {
     const Variable& variable = model.variables[v];

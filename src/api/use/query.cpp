@@ -7,7 +7,7 @@ namespace hopfit {
 
 QuerySummary query(const QueryOptions& options) {
   std::vector<std::string> notes;
-  const Model model = load_model(options.use.model, notes);
+  const Distribution model = load_model(options.use.model, notes);
   const std::vector<Level> evidence = load_evidence(options.evidence, model);
   const Answer found = answer(model, {.evidence = evidence,
                                       .most_probable = options.most_probable,

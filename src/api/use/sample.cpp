@@ -6,8 +6,8 @@
 #include "hopfit/error.hpp"
 #include "io/dataset/data_writer.hpp"
 #include "io/file/whole_file.hpp"
-#include "io/machine_memory.hpp"
 #include "io/packed/writer.hpp"
+#include "machine/memory.hpp"
 
 namespace hopfit {
 
@@ -21,7 +21,7 @@ void require_room_for_rows(const TermSet& terms, std::uint64_t rows) {
                                format_bytes(bytes), format_bytes(memory_available())));
 }
 
-SampleSummary summarise_sample(const Model& model, const Sample& drawn) {
+SampleSummary summarise_sample(const Distribution& model, const Sample& drawn) {
   const Mixing mixing = drawn.mixing.value_or(Mixing());
   return {.variables = model.variables.size(),
           .exact = !drawn.mixing,
@@ -35,7 +35,7 @@ SampleSummary summarise_sample(const Model& model, const Sample& drawn) {
 SampleSummary sample(const SampleOptions& options) {
   WholeFile out("sample", options.out, options.force, {options.use.model, options.evidence.file});
   std::vector<std::string> notes;
-  const Model model = load_model(options.use.model, notes);
+  const Distribution model = load_model(options.use.model, notes);
   const std::vector<Level> evidence = load_evidence(options.evidence, model);
   if (!options.evidence.file.empty()) notes.push_back(describe_evidence(name_evidence(evidence, model)));
   require_room_for_rows(model.terms, options.rows);

@@ -29,7 +29,7 @@ ScoreSummary score(const ScoreOptions& options) {
     per_row.emplace("score", options.per_row, options.force,
                     std::vector{options.use.model, options.data.path});
   ScoreSummary summary;
-  const Model model = load_model(options.use.model, summary.notes);
+  const Distribution model = load_model(options.use.model, summary.notes);
   const LoadedData loaded = load_data_for(options.data, model.variables);
   const RowScores scores =
       score_rows(model, loaded.data.load_all(), cells_in(options.use.memory), options.use.seed);

@@ -19,7 +19,7 @@ std::vector<double> margin_counts(const Columns& columns, const Weighting& weigh
   return observed_margin({&columns[0], columns.size()}, weighting);
 }
 
-std::optional<MarginCheck> exact_margins(const Model& model, double max_cells) {
+std::optional<MarginCheck> exact_margins(const Distribution& model, double max_cells) {
   constexpr std::size_t kMostVariables = 5000;  // beyond, even looking for a tree takes long
   if (model.variables.size() > kMostVariables) return std::nullopt;
   const Factors factors = to_factors(model);
@@ -59,8 +59,8 @@ MarginCheck empty_margins(const TermSet& terms) {
 }
 
 // The free values start at the data's, or at the baseline where those are missing.
-std::vector<Columns> sampled_states(const Model& model, const Dataset& data, const Weighting& weighting,
-                                    std::uint64_t seed) {
+std::vector<Columns> sampled_states(const Distribution& model, const Dataset& data,
+                                    const Weighting& weighting, std::uint64_t seed) {
   constexpr double kAffordableCost = 5e5;  // of the chains' sweep
   const FullConditionals conditionals(model.terms, model.parameters);
   const double affordable = kAffordableCost / 8 / conditionals.sweep_cost();
@@ -81,7 +81,7 @@ std::vector<Columns> sampled_states(const Model& model, const Dataset& data, con
   return states;
 }
 
-MarginCheck simulated_margins(const Model& model, const Dataset& data, const Weighting& weighting,
+MarginCheck simulated_margins(const Distribution& model, const Dataset& data, const Weighting& weighting,
                               std::uint64_t seed) {
   const std::vector<Columns> states = sampled_states(model, data, weighting, seed);
   const Weighting equal(states[0].rows(), {});
@@ -106,7 +106,7 @@ double MarginCheck::deviation(const MarginPair& margin, std::size_t cell) const 
   return (angle(margin.observed[cell]) - angle(margin.fitted[cell])) / std::sqrt(variance);
 }
 
-MarginCheck check_margins(const Model& model, const Dataset& data, const Weighting& weighting,
+MarginCheck check_margins(const Distribution& model, const Dataset& data, const Weighting& weighting,
                           double max_cells, std::uint64_t seed) {
   std::optional<MarginCheck> check = exact_margins(model, max_cells);
   if (!check && !model.impossible.empty())

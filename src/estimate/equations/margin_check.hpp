@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "data/weighting.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -28,7 +28,7 @@ struct MarginCheck {
 /// The margins of the variables and of the generators, in the data and under the model.
 ///
 /// They are exact if a junction tree of `max_cells` holds the model. Otherwise they come from a Sampler.
-MarginCheck check_margins(const Model& model, const Dataset& data, const Weighting& weighting,
+MarginCheck check_margins(const Distribution& model, const Dataset& data, const Weighting& weighting,
                           double max_cells, std::uint64_t seed);
 
 }  // namespace hopfit

@@ -7,14 +7,14 @@
 namespace hopfit::testing {
 namespace {
 
-std::size_t cell_in(const Model& model, const MarginPair& margin, const std::vector<Level>& state) {
+std::size_t cell_in(const Distribution& model, const MarginPair& margin, const std::vector<Level>& state) {
   std::size_t cell = 0;
   for (const VariableId v : margin.variables) cell = cell * model.terms.levels(v) + state[v];
   return cell;
 }
 
 TEST(MarginCheck, GivesTheModelsMarginsAndTheDatasExactlyOrByChains) {
-  const Model model = random_ring_model(8, 2, 1, 1, 1);
+  const Distribution model = random_ring_model(8, 2, 1, 1, 1);
   const Enumeration all(model);
   std::mt19937 random(1);
   // Rows of another model.

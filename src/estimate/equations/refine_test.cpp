@@ -12,17 +12,17 @@
 namespace hopfit {
 namespace {
 
-Dataset dataset_of(const Model& model, const Columns& columns) {
+Dataset dataset_of(const Distribution& model, const Columns& columns) {
   return {model.variables, columns.rows(), {}, std::make_shared<ColumnsInMemory>(columns)};
 }
 
-Columns rows_from(const Model& model, std::size_t rows) {
+Columns rows_from(const Distribution& model, std::size_t rows) {
   return draw_sample(model, {.rows = rows, .evidence = {}, .max_cells = 1e4}).columns;
 }
 
 // Calls use(equations), without a prior unless there is a ridge.
 template <class Use>
-auto with_equations(const Model& model, const Dataset& data, double ridge, const Use& use) {
+auto with_equations(const Distribution& model, const Dataset& data, double ridge, const Use& use) {
   const Weighting weighting(data.rows, data.weights);
   const ColumnSummary summary = summarise_columns(data, weighting);
   const std::vector<RegionOutcome> regions(model.terms.variable_count(),
@@ -31,21 +31,21 @@ auto with_equations(const Model& model, const Dataset& data, double ridge, const
   return use(equations);
 }
 
-EquationCheck check_of(const Model& model, const Dataset& data, double work = HUGE_VAL,
+EquationCheck check_of(const Distribution& model, const Dataset& data, double work = HUGE_VAL,
                        std::uint64_t seed = 1) {
   return with_equations(model, data, 0, [&](Equations& equations) {
     return check_equations(equations, model.parameters, {}, work, seed);
   });
 }
 
-Model refined_from(Model model, const Dataset& data, double ridge = 0) {
+Distribution refined_from(Distribution model, const Dataset& data, double ridge = 0) {
   model.parameters = with_equations(model, data, ridge, [&](Equations& equations) {
     return refine(equations, model.parameters, 1).parameters;
   });
   return model;
 }
 
-double divergence(const Model& truth, const Model& model) {
+double divergence(const Distribution& truth, const Distribution& model) {
   const testing::Enumeration p(truth);
   const testing::Enumeration q(model);
   double sum = 0;
@@ -54,17 +54,17 @@ double divergence(const Model& truth, const Model& model) {
   return sum;
 }
 
-Model small_truth(unsigned seed) {
+Distribution small_truth(unsigned seed) {
   return testing::random_model({2, 3, 2, 2, 3}, {{0, 1, 2}, {2, 3}, {3, 4}, {0, 4}}, 1, seed);
 }
 
-Model lattice_truth(std::size_t side) {
+Distribution lattice_truth(std::size_t side) {
   return testing::random_model(std::vector<std::uint32_t>(side * side, 2),
                                lattice_edges(std::vector{side, side}, false), 1, 1);
 }
 
 TEST(EquationCheck, SeldomFailsTheTrueModel) {
-  const Model model = lattice_truth(24);
+  const Distribution model = lattice_truth(24);
   const Dataset data = dataset_of(model, rows_from(model, 20'000));
   int alarms = 0;
   for (std::uint64_t seed = 0; seed < 40; ++seed)
@@ -74,7 +74,7 @@ TEST(EquationCheck, SeldomFailsTheTrueModel) {
 }
 
 TEST(EquationCheck, FindsAFaultInASmallPartOfALargeModel) {
-  Model model = lattice_truth(60);
+  Distribution model = lattice_truth(60);
   const Dataset data = dataset_of(model, rows_from(model, 2000));
   ASSERT_TRUE(check_of(model, data, 0).holds());
   for (VariableId v = 3000; v < 3120; ++v) model.parameters[v] -= 1;
@@ -83,9 +83,10 @@ TEST(EquationCheck, FindsAFaultInASmallPartOfALargeModel) {
 }
 
 // A chain whose first `copies` variables nearly always agree.
-Model chain_of_copies(VariableId copies, double field) {
-  Model model = testing::random_model(std::vector<std::uint32_t>(copies + 2, 2),
-                                      lattice_edges(std::array{std::size_t{copies} + 2}, false), 0.5, 1);
+Distribution chain_of_copies(VariableId copies, double field) {
+  Distribution model =
+      testing::random_model(std::vector<std::uint32_t>(copies + 2, 2),
+                            lattice_edges(std::array{std::size_t{copies} + 2}, false), 0.5, 1);
   for (VariableId v = 0; v + 1 < copies; ++v) {
     model.parameters[model.terms.offset(model.terms.find(std::array{v, v + 1}))] = 30;
     model.parameters[v] = v == 0 ? field - 15 : -30;
@@ -96,13 +97,13 @@ Model chain_of_copies(VariableId copies, double field) {
 
 TEST(EquationCheck, SeesThroughVariablesThatCopyEachOther) {
   for (const VariableId copies : {2, 200}) {
-    const Model truth = chain_of_copies(copies, 0);
+    const Distribution truth = chain_of_copies(copies, 0);
     const Dataset data = dataset_of(truth, rows_from(truth, 4000));
     EXPECT_LT(check_of(truth, data).drift, 0.1);
-    const Model wrong = chain_of_copies(copies, 2);
+    const Distribution wrong = chain_of_copies(copies, 2);
     EXPECT_TRUE(check_of(wrong, data).collapsed);
-    const Model mended = refined_from(wrong, data);
-    const auto share = [](const Model& model) {
+    const Distribution mended = refined_from(wrong, data);
+    const auto share = [](const Distribution& model) {
       return answer(model, {.evidence = {}, .max_cells = 1e4}).marginals[0][1];
     };
     EXPECT_NEAR(share(mended), share(truth), 0.03);
@@ -110,7 +111,7 @@ TEST(EquationCheck, SeesThroughVariablesThatCopyEachOther) {
 }
 
 TEST(EquationCheck, WeighsRowsByTheirCounts) {
-  Model model = testing::random_model({2}, {}, 0, 0);
+  Distribution model = testing::random_model({2}, {}, 0, 0);
   model.parameters = {std::log(9)};
   Columns cells(2);
   cells.add(2, std::vector<Level>{0, 1});
@@ -122,14 +123,14 @@ TEST(EquationCheck, WeighsRowsByTheirCounts) {
 }
 
 TEST(Refine, ReachesTheTruthFromAnotherModel) {
-  const Model truth = small_truth(1);
+  const Distribution truth = small_truth(1);
   ASSERT_GT(divergence(truth, small_truth(2)), 0.3);
   EXPECT_LT(divergence(truth, refined_from(small_truth(2), dataset_of(truth, rows_from(truth, 20'000)))),
             0.002);
 }
 
 TEST(Refine, DrawsMissingValuesInsteadOfTakingThemForTheBaseline) {
-  const Model truth = small_truth(3);
+  const Distribution truth = small_truth(3);
   const Columns complete = rows_from(truth, 10'000);
   Columns holed(complete.rows());
   std::mt19937 random(1);
@@ -142,13 +143,13 @@ TEST(Refine, DrawsMissingValuesInsteadOfTakingThemForTheBaseline) {
 }
 
 TEST(Refine, AnOverwhelmingPriorLeavesTheUniformDistribution) {
-  const Model truth = small_truth(1);
-  const Model refined = refined_from(truth, dataset_of(truth, rows_from(truth, 100)), 1e6);
+  const Distribution truth = small_truth(1);
+  const Distribution refined = refined_from(truth, dataset_of(truth, rows_from(truth, 100)), 1e6);
   EXPECT_LT(divergence(testing::random_model(truth.terms.levels(), {}, 0, 0), refined), 1e-3);
 }
 
 TEST(FeatureMoments, VariancesMatchThoseOfTheRows) {
-  const Model model = small_truth(5);
+  const Distribution model = small_truth(5);
   const Columns rows = rows_from(model, 300);
   const Frequencies centres{{0.3, 0.7}, {0.5, 0.2, 0.3}, {0.9, 0.1}, {0.5, 0.5}, {0.1, 0.1, 0.8}};
   std::vector<double> means = feature_sums(model.terms, rows, nullptr);

@@ -11,7 +11,7 @@
 namespace hopfit {
 namespace {
 
-double log_z_of(const Model& model) {
+double log_z_of(const Distribution& model) {
   const Factors factors = to_factors(model);
   const ExactInference exact(factors, kMostTreeCells);  // the fit has already held one
   return exact.fits() ? exact.log_z() : NAN;
@@ -23,13 +23,14 @@ double count_all_cells(const TermSet& terms) {
 
 }  // namespace
 
-Model extended_model(const TermSet& terms, std::span<const ImpossibleCells> zeros, const Supremum& supremum) {
+Distribution extended_model(const TermSet& terms, std::span<const ImpossibleCells> zeros,
+                            const Supremum& supremum) {
   std::map<std::vector<VariableId>, std::vector<std::size_t>> merged;
   for (const auto sets : {zeros, std::span(supremum.empty)}) {
     for (const ImpossibleCells& set : sets)
       std::ranges::copy(set.cells, std::back_inserter(merged[set.variables]));
   }
-  Model model{{}, terms, supremum.parameters, {}, {}};
+  Distribution model{{}, terms, supremum.parameters, {}, {}};
   model.parameters.resize(terms.parameter_count());
   for (auto& [variables, cells] : merged) model.impossible.push_back({variables, std::move(cells)});
   return model;
@@ -44,7 +45,7 @@ double count_fitted_cells(const TermSet& terms, std::span<const ImpossibleCells>
                           const Supremum& supremum) {
   const double all = count_all_cells(terms);
   if (std::isinf(all) || (zeros.empty() && supremum.is_attained)) return all;
-  Model model = extended_model(terms, zeros, supremum);
+  Distribution model = extended_model(terms, zeros, supremum);
   const auto count = [&](double distance) {
     std::ranges::fill(model.parameters, 0);
     std::ranges::transform(supremum.recession, model.parameters.begin(),
@@ -55,7 +56,7 @@ double count_fitted_cells(const TermSet& terms, std::span<const ImpossibleCells>
   return supremum.recession.empty() || std::abs(count(2) / far - 1) < 1e-6 ? far : NAN;
 }
 
-double log_likelihood_of(const Model& model, const Columns& rows, const Weighting& weighting) {
+double log_likelihood_of(const Distribution& model, const Columns& rows, const Weighting& weighting) {
   const double* weights = weighting.weights_from(0);
   const std::vector<double> sums = feature_sums(model.terms, rows, weights);
   const double total =

@@ -15,7 +15,7 @@ namespace {
 // The model's factors, then one for each variable to clamp it with, and last a flat one over the margin.
 class ClampedMargin {
  public:
-  ClampedMargin(const Model& model, std::span<const VariableId> variables, double max_cells)
+  ClampedMargin(const Distribution& model, std::span<const VariableId> variables, double max_cells)
       : terms_(model.terms),
         factors_(with_probes(model, variables)),
         logs_(factors_.logs),
@@ -79,7 +79,7 @@ class ClampedMargin {
     return shown == term.size();
   }
 
-  static Factors with_probes(const Model& model, std::span<const VariableId> variables) {
+  static Factors with_probes(const Distribution& model, std::span<const VariableId> variables) {
     Factors factors = to_factors(model);
     const auto add_flat = [&](std::span<const VariableId> scope) {
       std::size_t cells = 1;
@@ -99,7 +99,7 @@ class ClampedMargin {
 };
 
 // One observation's information. The damping passes over the directions that impossible cells leave flat.
-bool factor_unit_information(const Model& model, Cholesky& information) {
+bool factor_unit_information(const Distribution& model, Cholesky& information) {
   constexpr double kDamping = 1e-13;
   PaddedMatrix& matrix = information.reset(model.parameters.size());
   std::vector<double> expected(matrix.size());
@@ -138,7 +138,7 @@ bool variances_are_affordable(double parameters, double margin_cells, double tre
 
 }  // namespace
 
-MarginFit fit_margin(const Model& model, std::span<const VariableId> variables, double max_cells,
+MarginFit fit_margin(const Distribution& model, std::span<const VariableId> variables, double max_cells,
                      bool wants_variances) {
   ClampedMargin margin(model, variables, max_cells);
   if (!margin.inference().fits()) {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -17,7 +17,7 @@ struct MarginFit {
 };
 
 /// The variables must be distinct and vary. Throws InputError if the junction tree needs over `max_cells`.
-MarginFit fit_margin(const Model& model, std::span<const VariableId> variables, double max_cells,
+MarginFit fit_margin(const Distribution& model, std::span<const VariableId> variables, double max_cells,
                      bool wants_variances);
 
 }  // namespace hopfit

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "inference/elimination.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 

@@ -13,7 +13,7 @@ namespace hopfit::testing {
 namespace {
 
 struct WholeCase : LocalProblem {
-  WholeCase(const Model& model, const Rows& rows, std::vector<double> counts = {}, double ridge = 0)
+  WholeCase(const Distribution& model, const Rows& rows, std::vector<double> counts = {}, double ridge = 0)
       : LocalProblem(model, rows, {std::move(counts), {}},
                      {.method = Method::kHops, .hops = 99, .ridge = ridge, .budget = 10}),
         whole{model.terms, graph, data, weighting, summary, options} {}
@@ -29,7 +29,7 @@ struct WholeCase : LocalProblem {
 };
 
 // Triples and pairs at random, which gives trees, cycles and cliques joined at separators.
-Model patchwork_model(unsigned seed) {
+Distribution patchwork_model(unsigned seed) {
   constexpr VariableId kSize = 7;
   std::mt19937 random(seed);
   const auto any = [&] { return static_cast<VariableId>(random() % kSize); };
@@ -42,7 +42,8 @@ Model patchwork_model(unsigned seed) {
 }
 
 // Of the observed values, state by state.
-double enumerated_log_likelihood(Model model, const std::vector<double>& parameters, const Rows& rows) {
+double enumerated_log_likelihood(Distribution model, const std::vector<double>& parameters,
+                                 const Rows& rows) {
   model.parameters = parameters;
   std::map<std::vector<Level>, double> counts;
   for (const auto& row : rows) ++counts[row];
@@ -57,7 +58,7 @@ double enumerated_log_likelihood(Model model, const std::vector<double>& paramet
 
 // A region that covers the model puts the default prior on every term where there is no maximum.
 TEST(ExactFit, CanPutTheWeakPriorOnEveryTerm) {
-  const Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}, {0, 2}}, 0.5, 1);
+  const Distribution model = random_model({2, 2, 2}, {{0, 1}, {1, 2}, {0, 2}}, 0.5, 1);
   const Rows full = Enumeration(model).states;
   const Rows corners_empty(full.begin() + 1, full.end() - 1);
   const std::vector<double> counts{5, 1, 2, 7, 3, 1, 4, 2};
@@ -83,15 +84,15 @@ TEST(ExactFit, CanPutTheWeakPriorOnEveryTerm) {
 }
 
 TEST(WholeMoments, MatchEnumeration) {
-  std::vector<Model> models{random_model({9, 3, 1, 10, 8}, {{0, 1}, {0, 3}, {3, 4}, {0, 4}}, 1, 1)};
+  std::vector<Distribution> models{random_model({9, 3, 1, 10, 8}, {{0, 1}, {0, 3}, {3, 4}, {0, 4}}, 1, 1)};
   for (unsigned seed = 0; seed < 8; ++seed) models.push_back(patchwork_model(seed));
   models.back().impossible = {{{0, 4}, {0, 3}}, {{2}, {1}}};
-  for (const Model& model : models) {
+  for (const Distribution& model : models) {
     const Enumeration truth(model);
     const std::size_t size = model.parameters.size();
     std::vector<std::vector<std::size_t>> holding(truth.states.size());
     for (std::size_t j = 0; j < size; ++j) {
-      Model unit{{}, model.terms, std::vector<double>(size), {}, {}};
+      Distribution unit{{}, model.terms, std::vector<double>(size), {}, {}};
       unit.parameters[j] = 1;
       for (std::size_t s = 0; s < holding.size(); ++s) {
         if (log_weight(unit, truth.states[s]) == 1) holding[s].push_back(j);
@@ -120,7 +121,7 @@ TEST(ExactFit, PiecesGiveWhatOneRegionGives) {
   std::size_t iterated_with_separator = 0;
   for (unsigned seed = 0; seed < 24; ++seed) {
     std::mt19937 random(seed);
-    const Model model = patchwork_model(seed);
+    const Distribution model = patchwork_model(seed);
     const Rows rows = draw_rows(Enumeration(model), 3000, random);
     const WholeCase problem(model, rows);
     const ExactFit fit = problem.fit_in_pieces();
@@ -139,7 +140,7 @@ TEST(ExactFit, PiecesGiveWhatOneRegionGives) {
   EXPECT_GT(iterated_with_separator, 5U);
 }
 
-void expect_the_programmes_verdict(const Model& model, const Rows& rows, const ExactFit& fit) {
+void expect_the_programmes_verdict(const Distribution& model, const Rows& rows, const ExactFit& fit) {
   const std::vector<VariableId> all = varying_variables(model.terms);
   const RegionDesign design(RegionPlan(Submodel(model.terms, all, all).shape), rows);
   const Eigen::MatrixXd null_space = null_space_of(design);
@@ -161,7 +162,7 @@ TEST(ExactFit, SparseTablesGetTheLinearProgrammesCellsAndRank) {
   for (unsigned seed = 0; seed < trials; ++seed) {
     SCOPED_TRACE(seed);
     std::mt19937 random(seed);
-    const Model model = seed % 2 == 0 ? patchwork_model(seed) : random_ring_model(5, 9, 0, 0.4, seed);
+    const Distribution model = seed % 2 == 0 ? patchwork_model(seed) : random_ring_model(5, 9, 0, 0.4, seed);
     const Rows rows = draw_rows(Enumeration(model), 10 + random() % 25, random);
     std::vector<double> counts;
     while (seed % 3 == 0 && counts.size() < rows.size()) counts.push_back(std::pow(10, random() % 3));
@@ -186,7 +187,7 @@ TEST(ExactFit, SparseTablesGetTheLinearProgrammesCellsAndRank) {
 TEST(ExactFit, EmGivesTheErrorsOfTheObservedInformation) {
   constexpr double kStep = 1e-3;
   std::mt19937 random(1);
-  const Model model = random_model({2, 2, 2}, {{0, 1}, {1, 2}, {0, 2}}, 1, 1);
+  const Distribution model = random_model({2, 2, 2}, {{0, 1}, {1, 2}, {0, 2}}, 1, 1);
   Rows rows = draw_rows(Enumeration(model), 400, random);
   for (auto& row : rows) {
     for (Level& level : row) level = random() % 4 == 0 ? kMissingLevel : level;
@@ -212,7 +213,7 @@ TEST(ExactFit, EmGivesTheErrorsOfTheObservedInformation) {
 TEST(BetheFit, UnderARidgeTheBeliefsBalanceThePrior) {
   constexpr double kRidge = 8;
   std::mt19937 random(2);
-  Model model = random_model({2, 2, 2, 2}, {{0, 1}, {1, 2}, {2, 3}, {0, 3}, {0, 2}}, 1, 2);
+  Distribution model = random_model({2, 2, 2, 2}, {{0, 1}, {1, 2}, {2, 3}, {0, 3}, {0, 2}}, 1, 2);
   const Rows rows = draw_rows(Enumeration(model), 60, random);
   const WholeCase problem(model, rows, {}, kRidge);
   model.parameters = fit_bethe(problem.whole).estimates.parameters;
@@ -229,7 +230,7 @@ TEST(BetheFit, UnderARidgeTheBeliefsBalanceThePrior) {
 
 TEST(JointPseudo, MaximisesTheSumOfConditionalsWithLevelsAndTriples) {
   std::mt19937 random(3);
-  Model model = random_ring_model(5, 2, 1, 0.7, 3);
+  Distribution model = random_ring_model(5, 2, 1, 0.7, 3);
   const Rows rows = draw_rows(Enumeration(model), 600, random);
   const Estimates fit = fit_joint_pseudo(WholeCase(model, rows).whole);
   const auto value = [&](std::size_t j, double step) {

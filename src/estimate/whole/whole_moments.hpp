@@ -25,7 +25,7 @@ class WholeMoments {
   CellFeatures cell_features() const;
   std::vector<double> means_in(const Beliefs& beliefs) const;
 
-  Model model_;
+  Distribution model_;
   Factors factors_;
   ExactInference inference_;
 };

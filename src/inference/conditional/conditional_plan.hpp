@@ -6,7 +6,7 @@
 
 #include "data/aligned.hpp"
 #include "inference/junction_tree.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 

@@ -41,7 +41,7 @@ void set_most_visited(const TermSet& terms, GibbsChains& chains, std::span<const
 
 class RowCompleter {
  public:
-  RowCompleter(const Model& model, const Columns& data, const CompletionRequest& request)
+  RowCompleter(const Distribution& model, const Columns& data, const CompletionRequest& request)
       : model_(model), factors_(model), data_(data), request_(request), outcomes_(data.rows()) {
     constexpr double kCellsPerSweep = 256;
     if (!has_impossible()) request_.max_cells = std::min(request.max_cells, kCellsPerSweep * request.sweeps);
@@ -107,7 +107,7 @@ class RowCompleter {
     }
   }
 
-  const Model& model_;
+  const Distribution& model_;
   LinkedFactors factors_;
   const Columns& data_;
   CompletionRequest request_;
@@ -116,7 +116,7 @@ class RowCompleter {
 
 }  // namespace
 
-Completion complete_rows(const Model& model, const Columns& data, const CompletionRequest& request) {
+Completion complete_rows(const Distribution& model, const Columns& data, const CompletionRequest& request) {
   return RowCompleter(model, data, request).complete();
 }
 

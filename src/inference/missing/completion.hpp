@@ -3,7 +3,7 @@
 #include <cstdint>
 
 #include "data/columns.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -22,6 +22,6 @@ struct Completion {
 /// Fills each row's missing values given its observed ones: exactly, unless a gap's junction tree costs far
 /// more than the sweeps. With impossible cells it is always exact, and the most probable levels are chosen
 /// jointly.
-Completion complete_rows(const Model& model, const Columns& data, const CompletionRequest& request);
+Completion complete_rows(const Distribution& model, const Columns& data, const CompletionRequest& request);
 
 }  // namespace hopfit

@@ -4,7 +4,7 @@
 
 namespace hopfit {
 
-LinkedFactors::LinkedFactors(const Model& model) : Factors(to_factors(model)) {
+LinkedFactors::LinkedFactors(const Distribution& model) : Factors(to_factors(model)) {
   holding = Ragged<std::uint32_t>::grouped(levels.size(), [&](const auto& add) {
     for (std::uint32_t f = 0; f < scopes.size(); ++f) {
       for (const VariableId v : scopes[f]) add(v, f);

@@ -12,7 +12,7 @@ namespace hopfit {
 
 /// A model's factors, with those of each variable at hand.
 struct LinkedFactors : Factors {
-  explicit LinkedFactors(const Model& model);
+  explicit LinkedFactors(const Distribution& model);
 
   /// Of each variable of the factor's scope, in its table.
   const std::uint32_t* strides_of(std::size_t factor) const { return &strides[scopes.start(factor)]; }

@@ -130,7 +130,7 @@ class PseudoScorer::Block {
   BlockConditionals found_{};
 };
 
-PseudoScorer::PseudoScorer(const Model& model, const FullConditionals& conditionals)
+PseudoScorer::PseudoScorer(const Distribution& model, const FullConditionals& conditionals)
     : model_(model),
       conditionals_(conditionals),
       factors_(model),

@@ -13,7 +13,7 @@ namespace hopfit {
 class PseudoScorer {
  public:
   /// The model has no impossible cells. Keeps references to both.
-  PseudoScorer(const Model& model, const FullConditionals& conditionals);
+  PseudoScorer(const Distribution& model, const FullConditionals& conditionals);
 
   /// Fills the rows' `missing` values on the way.
   BlockValues score(GibbsChains& rows, std::span<const BlockPlane> missing) const;
@@ -21,7 +21,7 @@ class PseudoScorer {
  private:
   class Block;
 
-  const Model& model_;
+  const Distribution& model_;
   const FullConditionals& conditionals_;
   LinkedFactors factors_;
   Graph ties_, strong_ties_;

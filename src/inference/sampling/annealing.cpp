@@ -88,7 +88,7 @@ std::optional<double> anneal_for_log_z(const ModelSampler& model, GibbsChains& c
 }
 
 // Whether some chain is caught in an impossible cell. Throws InputError if all are.
-bool has_impossible_chains(const Model& model, const GibbsChains& chains) {
+bool has_impossible_chains(const Distribution& model, const GibbsChains& chains) {
   if (model.impossible.empty()) return false;
   const std::uint32_t caught = impossible_rows(model, chains.columns(), 0).count();
   if (caught < kBlockRows) return caught > 0;
@@ -117,7 +117,7 @@ std::pair<double, std::vector<Level>> cool(ModelSampler& model, GibbsChains& cha
 
 }  // namespace
 
-SampledBeliefs sample_beliefs(const Model& model, const ModelSampler& prepared) {
+SampledBeliefs sample_beliefs(const Distribution& model, const ModelSampler& prepared) {
   const Sampler& sampler = prepared.sampler;
   const Mixing& mixing = prepared.mixing;
   GibbsChains chains = prepared.chains(1);

@@ -18,7 +18,7 @@ struct SampledBeliefs {
 
 /// The marginals of 512 chains, and log Z by annealed importance sampling (Neal 2001). `prepared` is of
 /// `model`.
-SampledBeliefs sample_beliefs(const Model& model, const ModelSampler& prepared);
+SampledBeliefs sample_beliefs(const Distribution& model, const ModelSampler& prepared);
 
 /// The most probable state that simulated annealing of 512 chains finds.
 std::vector<Level> anneal_to_a_mode(ModelSampler& prepared);

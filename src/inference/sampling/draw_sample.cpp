@@ -12,14 +12,15 @@ namespace {
 // Beyond this, looking for a junction tree takes longer than Gibbs sampling does.
 constexpr std::size_t kManyVariables = 20'000;
 
-std::optional<Sample> draw_exactly(const Model& model, const SampleRequest& request, double max_cells) {
+std::optional<Sample> draw_exactly(const Distribution& model, const SampleRequest& request,
+                                   double max_cells) {
   const Factors factors = condition(to_factors(model), request.evidence);
   const ExactInference exact(factors, max_cells);
   if (!exact.fits()) return std::nullopt;
   return Sample{exact.sample(request.rows, request.seed), std::nullopt, 0};
 }
 
-void require_possible(const Model& model, const Columns& columns) {
+void require_possible(const Distribution& model, const Columns& columns) {
   for (std::size_t block = 0; block < block_count(columns.rows()); ++block) {
     if (!impossible_rows(model, columns, block).any()) continue;
     throw RunError(
@@ -30,7 +31,7 @@ void require_possible(const Model& model, const Columns& columns) {
 
 }  // namespace
 
-Sample draw_sample(const Model& model, const SampleRequest& request) {
+Sample draw_sample(const Distribution& model, const SampleRequest& request) {
   const bool large = model.terms.variable_count() > kManyVariables;
   if (auto sample = large ? std::nullopt : draw_exactly(model, request, request.max_cells)) return *sample;
   const ModelSampler prepared(model, request.evidence, random_bits(~request.seed, 0));

@@ -6,7 +6,7 @@
 
 #include "data/columns.hpp"
 #include "inference/sampling/mixing.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -27,6 +27,6 @@ struct Sample {
 };
 
 /// Independent rows: exact draws where the junction tree fits, and otherwise one Gibbs chain a row.
-Sample draw_sample(const Model& model, const SampleRequest& request);
+Sample draw_sample(const Distribution& model, const SampleRequest& request);
 
 }  // namespace hopfit

@@ -16,39 +16,39 @@ namespace {
 using testing::Enumeration;
 using testing::random_model;
 
-Model mixed_level_model() {
+Distribution mixed_level_model() {
   return random_model({2, 3, 1, 2, 4, 2}, {{0, 1, 3}, {3, 4}, {1, 4, 5}, {0, 5}}, 0.8, 1);
 }
 
-Columns draw_by_gibbs(const Model& model, std::size_t rows, std::uint64_t seed = 1) {
+Columns draw_by_gibbs(const Distribution& model, std::size_t rows, std::uint64_t seed = 1) {
   return draw_sample(model, {.rows = rows, .seed = seed, .evidence = {}, .max_cells = 0}).columns;
 }
 
 // Every pair of `size` spins has the same coupling, and no spin a field.
-Model ferromagnet(VariableId size, double coupling) {
+Distribution ferromagnet(VariableId size, double coupling) {
   Generators pairs;
   for (VariableId v = 0; v < size; ++v) {
     for (VariableId w = 0; w < v; ++w) pairs.push_back({w, v});
   }
-  Model model = random_model(std::vector<std::uint32_t>(size, 2), pairs, 0, 0);
+  Distribution model = random_model(std::vector<std::uint32_t>(size, 2), pairs, 0, 0);
   std::fill(model.parameters.begin() + size, model.parameters.end(), 4 * coupling);
   uncentre(model.terms, uniform_frequencies(model.terms), model.parameters);
   return model;
 }
 
 TEST(Gibbs, FollowsTheModelOnEveryInstructionSet) {
-  const Model model = mixed_level_model();
+  const Distribution model = mixed_level_model();
   const Enumeration truth(model);
   testing::at_each_vector_width([&] { EXPECT_LT(truth.misfit(draw_by_gibbs(model, 20'001)), 4); });
 }
 
 TEST(Gibbs, FollowsAModelWithManyLevels) {
-  const Model model = random_model({40, 2, 18}, {{0, 1}, {0, 2}}, 0.7, 2);
+  const Distribution model = random_model({40, 2, 18}, {{0, 1}, {0, 2}}, 0.7, 2);
   EXPECT_LT(Enumeration(model).misfit(draw_by_gibbs(model, 20'000)), 4);
 }
 
 TEST(Gibbs, SurvivesOddsBeyondTheRangeOfAFloat) {
-  Model model = random_model({2, 3, 2}, {{0, 1}, {0, 2}}, 1, 3);
+  Distribution model = random_model({2, 3, 2}, {{0, 1}, {0, 2}}, 1, 3);
   // Variable 2 is always 1, and its coupling cancels variable 0's main effect.
   model.parameters[model.terms.offset(2)] = 500;
   model.parameters[model.terms.offset(0)] -= 200;
@@ -57,7 +57,7 @@ TEST(Gibbs, SurvivesOddsBeyondTheRangeOfAFloat) {
 }
 
 TEST(Gibbs, KeepsOutOfImpossibleCellsAndHoldsEvidence) {
-  Model model = mixed_level_model();
+  Distribution model = mixed_level_model();
   model.impossible = {{{0, 4}, {0, 5}}, {{3, 4}, {2}}};
   std::vector<Level> evidence(6, kMissingLevel);
   evidence[1] = 2;
@@ -83,7 +83,7 @@ TEST(Gibbs, RowsAreIndependentOfOneAnother) {
 }
 
 TEST(Gibbs, OneSeedGivesOneResultOnAnyThreadCount) {
-  const Model model = mixed_level_model();
+  const Distribution model = mixed_level_model();
   const int threads = omp_get_max_threads();
   omp_set_num_threads(1);
   const Bytes alone = to_bytes(draw_by_gibbs(model, 3000));
@@ -94,7 +94,7 @@ TEST(Gibbs, OneSeedGivesOneResultOnAnyThreadCount) {
 }
 
 TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {
-  const Model model = mixed_level_model();
+  const Distribution model = mixed_level_model();
   const std::vector<Level> row{1, kMissingLevel, 0, 0, kMissingLevel, kMissingLevel};
   Columns data(10'000);
   for (VariableId v = 0; v < row.size(); ++v)
@@ -107,7 +107,7 @@ TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {
 }
 
 TEST(Mixing, TakesLongerInACoolerMagnetWithoutJumps) {
-  const auto lag = [](const Model& model) {
+  const auto lag = [](const Distribution& model) {
     const ModelSampler prepared(model, {}, 1);
     EXPECT_TRUE(prepared.mixing.mixed && prepared.sampler.groups().empty());
     return prepared.mixing.lag;
@@ -116,7 +116,7 @@ TEST(Mixing, TakesLongerInACoolerMagnetWithoutJumps) {
 }
 
 // Of every other variable, so that no mode is at the baselines or at any other constant level.
-void swap_levels(Model& model) {
+void swap_levels(Distribution& model) {
   centre(model.terms, uniform_frequencies(model.terms), model.parameters);
   for (TermId t = 0; t < model.terms.size(); ++t) {
     for (const VariableId v : model.terms[t]) model.parameters[t] *= v % 2 == 0 ? 1 : -1;
@@ -125,7 +125,7 @@ void swap_levels(Model& model) {
 }
 
 TEST(Sampler, GivesAFrozenMagnetsModesTheirSharesOnEveryInstructionSet) {
-  Model model = ferromagnet(12, 0.3);
+  Distribution model = ferromagnet(12, 0.3);
   for (VariableId v = 0; v < 12; ++v) model.parameters[v] += 0.15;
   swap_levels(model);
   const Enumeration truth(model);
@@ -141,7 +141,7 @@ TEST(Sampler, LetsWeaklyJoinedMagnetsChooseTheirModesApart) {
   for (VariableId v = 0; v < 14; ++v) {
     for (VariableId w = v / 7 * 7; w < v; ++w) pairs.push_back({w, v});
   }
-  Model model = random_model(std::vector<std::uint32_t>(14, 2), pairs, 0, 0);
+  Distribution model = random_model(std::vector<std::uint32_t>(14, 2), pairs, 0, 0);
   for (TermId t = 0; t < model.terms.size(); ++t) {
     const auto term = model.terms[t];
     const double field = term[0] < 7 ? 0.3 : -0.2;
@@ -157,7 +157,7 @@ TEST(Sampler, FindsEachOfManyModes) {
   for (VariableId v = 0; v < 6; ++v) {
     for (VariableId w = 0; w < v; ++w) pairs.push_back({w, v});
   }
-  Model model = random_model(std::vector<std::uint32_t>(6, kLevels), pairs, 0, 0);
+  Distribution model = random_model(std::vector<std::uint32_t>(6, kLevels), pairs, 0, 0);
   // Each pair that agrees gains 4, in baseline coding.
   std::fill_n(model.parameters.begin(), 6 * (kLevels - 1), -4 * 5);
   for (TermId t = 6; t < model.terms.size(); ++t) {
@@ -170,7 +170,7 @@ TEST(Sampler, FindsEachOfManyModes) {
 }
 
 TEST(Jump, LeavesTheModelAsItIsWhateverTheCentres) {
-  const Model model = mixed_level_model();
+  const Distribution model = mixed_level_model();
   const FullConditionals conditionals(model.terms, model.parameters);
   GibbsChains few(conditionals, 5, 0);
   few.randomise();

@@ -4,7 +4,7 @@
 
 namespace hopfit {
 
-ModelSampler::ModelSampler(const Model& model, std::span<const Level> evidence, std::uint64_t seed)
+ModelSampler::ModelSampler(const Distribution& model, std::span<const Level> evidence, std::uint64_t seed)
     : evidence_(evidence.begin(), evidence.end()),
       seed_(seed),
       softened(without_impossible_cells(model)),

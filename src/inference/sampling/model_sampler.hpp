@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "inference/sampling/mixing.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 namespace hopfit {
 
@@ -13,7 +13,7 @@ namespace hopfit {
 class ModelSampler {
  public:
   /// `evidence` is empty, or has each variable's level, with kMissingLevel for the free ones.
-  ModelSampler(const Model& model, std::span<const Level> evidence, std::uint64_t seed);
+  ModelSampler(const Distribution& model, std::span<const Level> evidence, std::uint64_t seed);
   ModelSampler(const ModelSampler&) = delete;
   ModelSampler& operator=(const ModelSampler&) = delete;
 
@@ -25,7 +25,7 @@ class ModelSampler {
   std::uint64_t seed_;
 
  public:
-  const Model softened;  ///< without impossible cells
+  const Distribution softened;  ///< without impossible cells
   FullConditionals conditionals;
   const Sampler sampler;
   const Mixing mixing;

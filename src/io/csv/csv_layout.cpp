@@ -5,8 +5,8 @@
 #include <set>
 #include <span>
 
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {

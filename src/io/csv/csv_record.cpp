@@ -2,8 +2,8 @@
 
 #include "io/csv/csv_kernels.hpp"
 #include "io/file/text_input.hpp"
-#include "io/wording.hpp"
 #include "model/limits.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "io/csv/escape.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/escape.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 

@@ -9,8 +9,8 @@
 #include <exception>
 #include <mutex>
 
-#include "io/csv/escape.hpp"
 #include "io/file/output_file.hpp"
+#include "text/escape.hpp"
 
 namespace hopfit {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "io/dataset/header.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
-#include "io/csv/escape.hpp"
-#include "io/numbers.hpp"
 #include "io/table/levels.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/escape.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "hopfit/options.hpp"
-#include "io/string_pool.hpp"
 #include "model/variable.hpp"
+#include "text/string_pool.hpp"
 
 namespace hopfit {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "io/table/levels.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 

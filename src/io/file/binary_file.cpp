@@ -9,7 +9,9 @@
 #include <cerrno>
 #include <system_error>
 
+#include <algorithm>
 #include "io/file/text_input.hpp"
+#include "text/fingerprint.hpp"
 
 namespace hopfit {
 
@@ -76,6 +78,18 @@ bool BinaryFile::try_lock() { return flock(descriptor_, LOCK_EX | LOCK_NB) == 0 
 void BinaryFile::fail(const char* action) const {
   const std::string reason = std::generic_category().message(errno);
   throw RunError(fmt::format("cannot {} {}: {}", action, path_.string(), reason));
+}
+
+std::string file_fingerprint(const std::filesystem::path& path) {
+  constexpr std::uint64_t kChunk = 1 << 18;
+  const BinaryFile file(path, BinaryFile::Mode::kRead);
+  const std::uint64_t size = file.size();
+  std::uint64_t hash = 0;
+  for (std::uint64_t at = 0; at < size; at += kChunk) {
+    const auto bytes = file.read(at, std::min(kChunk, size - at));
+    hash = hash_bytes(bytes.data(), bytes.size(), hash);
+  }
+  return hex_digits(hash);
 }
 
 }  // namespace hopfit

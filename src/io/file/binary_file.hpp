@@ -40,4 +40,7 @@ class BinaryFile {
   int descriptor_;
 };
 
+/// Of the bytes.
+std::string file_fingerprint(const std::filesystem::path& path);
+
 }  // namespace hopfit

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 
+#include "io/file/binary_file.hpp"
 #include "io/file/output_file.hpp"
-#include "io/fingerprint.hpp"
-#include "io/json.hpp"
-#include "io/wording.hpp"
+#include "io/file/text_input.hpp"
+#include "text/fingerprint.hpp"
+#include "text/json.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -28,7 +30,7 @@ bool holds_model(const fs::path& folder) {
 }
 
 Json recorded_extras(const fs::path& folder) try {
-  return Json::read(folder / "run.json")["extra_files"];
+  return read_json(folder / "run.json")["extra_files"];
 } catch (const InputError&) {
   return {};  // a model written by hand has no record
 }
@@ -135,7 +137,7 @@ void OutputFolder::record_extras() const {
   if (hashes.is_null()) hashes = Json::object();
   for (const std::string& name : extras_) hashes.set(name, file_fingerprint(staging() / name));
   const fs::path record = staging() / "run.json";
-  write_file(record, Json::read(record).set("extra_files", std::move(hashes)).dump());
+  write_file(record, read_json(record).set("extra_files", std::move(hashes)).dump());
 }
 
 void OutputFolder::commit() try {

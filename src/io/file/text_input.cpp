@@ -11,8 +11,8 @@
 #include <utility>
 
 #include "io/packed/format.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

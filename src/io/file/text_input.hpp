@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "hopfit/options.hpp"
+#include "text/json.hpp"
 
 namespace hopfit {
 
@@ -59,5 +60,8 @@ std::function<void()> watch_file(const std::string& path);
 
 /// The whole of a UTF-8 text file, gzipped or not. Throws InputError.
 std::string read_text(const std::filesystem::path& path);
+inline Json read_json(const std::filesystem::path& path) {
+  return Json::parse(read_text(path), path.string());
+}
 
 }  // namespace hopfit

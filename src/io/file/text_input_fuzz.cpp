@@ -4,8 +4,8 @@
 
 #include "io/file/output_file.hpp"
 #include "io/file/text_input.hpp"
-#include "io/text.hpp"
 #include "testing/fuzz.hpp"
+#include "text/text.hpp"
 
 // Bytes that may be gzipped. The first chooses the encoding.
 namespace hopfit {

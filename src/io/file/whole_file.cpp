@@ -7,10 +7,11 @@
 #include <atomic>
 #include <cerrno>
 
+#include "io/file/binary_file.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/output_folder.hpp"
-#include "io/fingerprint.hpp"
-#include "io/wording.hpp"
+#include "text/fingerprint.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -2,8 +2,8 @@
 #include <map>
 
 #include "io/graph/formats.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "io/file/text_input.hpp"
 #include "io/graph/graph_file.hpp"
-#include "io/numbers.hpp"
 #include "model/limits.hpp"
+#include "text/numbers.hpp"
 
 namespace hopfit {
 namespace {

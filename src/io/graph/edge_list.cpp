@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "io/graph/formats.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {

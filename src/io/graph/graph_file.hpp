@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "io/dataset/header.hpp"
-#include "io/string_pool.hpp"
 #include "io/terms/structure.hpp"
-#include "io/wording.hpp"
+#include "text/string_pool.hpp"
+#include "text/wording.hpp"
 
 // Graph files: edge lists, adjacency matrices, GraphML, DOT, GML, Matrix Market and METIS. Throws InputError.
 namespace hopfit {

@@ -2,7 +2,7 @@
 
 #include "io/csv/csv_record.hpp"
 #include "io/graph/formats.hpp"
-#include "io/text.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "io/csv/csv_record.hpp"
 #include "io/graph/formats.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
 
 // Matrix Market and METIS. The sizes that their headers claim are only compared with what follows.
 namespace hopfit {

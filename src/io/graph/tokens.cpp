@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <pugixml.hpp>
 
-#include "io/text.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {

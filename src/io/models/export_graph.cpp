@@ -4,8 +4,8 @@
 #include "io/csv/csv_writer.hpp"
 #include "io/file/output_file.hpp"
 #include "io/models/exports.hpp"
-#include "io/wording.hpp"
 #include "model/edges.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -37,7 +37,7 @@ pugi::xml_text add_graphml_data(pugi::xml_node parent, const char* key) {
 
 }  // namespace
 
-void write_graphml(const Model& model, const std::filesystem::path& path) {
+void write_graphml(const Distribution& model, const std::filesystem::path& path) {
   pugi::xml_document document;
   pugi::xml_node root = document.append_child("graphml");
   root.append_attribute("xmlns") = "http://graphml.graphdrawing.org/xmlns";
@@ -64,7 +64,7 @@ void write_graphml(const Model& model, const std::filesystem::path& path) {
 }
 
 // Graphviz wants its `weight` whole and not negative, so the edges have none.
-void write_dot(const Model& model, const std::filesystem::path& path) {
+void write_dot(const Distribution& model, const std::filesystem::path& path) {
   std::string text = "graph model {\n";
   for (const Variable& variable : model.variables) text += fmt::format("  {};\n", dot_string(variable.name));
   for (const EdgeStrength& edge : edge_strengths(model)) {
@@ -77,7 +77,7 @@ void write_dot(const Model& model, const std::filesystem::path& path) {
   write_file(path, text + "}\n");
 }
 
-void write_weight_matrix(const Model& model, const std::filesystem::path& path) {
+void write_weight_matrix(const Distribution& model, const std::filesystem::path& path) {
   constexpr std::size_t kLargestMatrix = 20'000;
   const std::size_t size = model.variables.size();
   if (size > kLargestMatrix)

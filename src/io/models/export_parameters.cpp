@@ -1,14 +1,14 @@
 #include "io/csv/csv_writer.hpp"
-#include "io/csv/escape.hpp"
 #include "io/file/output_file.hpp"
 #include "io/models/exports.hpp"
-#include "io/wording.hpp"
 #include "model/coding.hpp"
+#include "text/escape.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
 
-std::string cell_label(const Model& model, TermId term, std::size_t cell) {
+std::string cell_label(const Distribution& model, TermId term, std::size_t cell) {
   std::string label;
   for_each_level_in_cell(model.variables, model.terms[term], cell,
                          [&](VariableId v, const std::string& level) {
@@ -19,7 +19,7 @@ std::string cell_label(const Model& model, TermId term, std::size_t cell) {
 }
 
 // Writes each term's sum-to-zero table, or only its last cell.
-void write_term_tables(const Model& model, const std::filesystem::path& path, bool last_cell_only) {
+void write_term_tables(const Distribution& model, const std::filesystem::path& path, bool last_cell_only) {
   if (!model.impossible.empty())
     reject("the model has impossible cells, which no finite parameters express; export it as .uai");
   std::vector<double> centred = model.parameters;
@@ -38,12 +38,12 @@ void write_term_tables(const Model& model, const std::filesystem::path& path, bo
 
 }  // namespace
 
-void write_sum_to_zero(const Model& model, const std::filesystem::path& path) {
+void write_sum_to_zero(const Distribution& model, const std::filesystem::path& path) {
   write_term_tables(model, path, false);
 }
 
 // The product of the spins is +1 in a table's last cell, so that cell is the coefficient.
-void write_spin_coding(const Model& model, const std::filesystem::path& path) {
+void write_spin_coding(const Distribution& model, const std::filesystem::path& path) {
   for (const Variable& variable : model.variables) {
     if (variable.levels.size() <= 2) continue;
     reject("spin coding needs two levels, and {} has {}; use --format sum-to-zero", quote(variable.name),
@@ -52,7 +52,7 @@ void write_spin_coding(const Model& model, const std::filesystem::path& path) {
   write_term_tables(model, path, true);
 }
 
-void write_generators(const Model& model, const std::filesystem::path& path) {
+void write_generators(const Distribution& model, const std::filesystem::path& path) {
   CsvText csv;
   for (TermId term = 0; term < model.terms.size(); ++term) {
     if (!model.terms.is_generator(term)) continue;

@@ -9,8 +9,8 @@
 #include "io/dataset/header.hpp"
 #include "io/dataset/named_levels.hpp"
 #include "io/file/output_file.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -76,7 +76,7 @@ std::vector<ImpossibleCells> read_impossible_cells(TextInput input, std::span<co
   return impossible;
 }
 
-void write_impossible_cells(const Model& model, const std::filesystem::path& path) {
+void write_impossible_cells(const Distribution& model, const std::filesystem::path& path) {
   std::map<VariableId, std::string_view> row;
   for (const ImpossibleCells& set : model.impossible) {
     for (const VariableId v : set.variables) row[v] = model.variables[v].name;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "io/file/text_input.hpp"
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 // Impossible cells as CSV: a column for each variable concerned, and a row for each combination of levels.
 // An empty cell, or a star, stands for every level.
@@ -18,6 +18,6 @@ inline constexpr const char* kImpossibleFile = "impossible.csv";
 std::vector<ImpossibleCells> read_impossible_cells(TextInput input, std::span<const Variable> variables);
 
 /// Throws RunError.
-void write_impossible_cells(const Model& model, const std::filesystem::path& path);
+void write_impossible_cells(const Distribution& model, const std::filesystem::path& path);
 
 }  // namespace hopfit

@@ -17,7 +17,7 @@ testing::FuzzSeeds folder_seeds() {
 
 void check_folder(std::string_view input) {
   const std::size_t cut = std::min(input.find('~'), input.size());
-  const Model model =
+  const Distribution model =
       read_model_tables(TextInput("variables.csv", input.substr(0, cut)),
                         TextInput("parameters.csv", input.substr(std::min(cut + 1, input.size()))));
   testing::ensure(model.parameters.size() == model.terms.parameter_count(), "every parameter has a value");

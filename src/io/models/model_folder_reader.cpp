@@ -2,15 +2,16 @@
 #include <limits>
 
 #include "io/csv/csv_table.hpp"
-#include "io/csv/escape.hpp"
-#include "io/json.hpp"
+#include "io/file/text_input.hpp"
 #include "io/models/impossible_file.hpp"
 #include "io/models/model_folder.hpp"
-#include "io/numbers.hpp"
-#include "io/string_pool.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
 #include "model/limits.hpp"
+#include "text/escape.hpp"
+#include "text/json.hpp"
+#include "text/numbers.hpp"
+#include "text/string_pool.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -73,7 +74,7 @@ class ParameterRows {
     return distinct;
   }
 
-  void fill(Model& model) const {
+  void fill(Distribution& model) const {
     const std::size_t count = model.terms.parameter_count();
     model.parameters.assign(count, 0);
     if (error_column_) model.std_errors.assign(count, kNoError);
@@ -182,11 +183,11 @@ class ParameterRows {
 
 }  // namespace
 
-Model read_model_tables(TextInput variables_file, TextInput parameters_file, std::size_t* listed) {
+Distribution read_model_tables(TextInput variables_file, TextInput parameters_file, std::size_t* listed) {
   NamedVariables variables = read_variables(CsvTable(std::move(variables_file)));
   CsvTable table(std::move(parameters_file));
   const ParameterRows rows(table, variables);
-  Model model;
+  Distribution model;
   model.terms = TermSet::generated_by(level_counts(variables.list), rows.terms());
   rows.fill(model);
   if (listed != nullptr) *listed = rows.size();
@@ -194,14 +195,14 @@ Model read_model_tables(TextInput variables_file, TextInput parameters_file, std
   return model;
 }
 
-Model read_model_folder(const std::filesystem::path& folder, std::size_t* listed) {
+Distribution read_model_folder(const std::filesystem::path& folder, std::size_t* listed) {
   if (!std::filesystem::exists(folder / "variables.csv"))
     reject("{} is not a model folder: it has no variables.csv", folder.string());
-  const Json run = exists(folder / "run.json") ? Json::read(folder / "run.json") : Json();
+  const Json run = exists(folder / "run.json") ? read_json(folder / "run.json") : Json();
   if (run["format"].is_number() && run["format"].number() > kModelFolderFormat)
     reject("{} has format {}, and this hopfit reads format {}; use a later hopfit", folder.string(),
            run["format"].number(), kModelFolderFormat);
-  Model model =
+  Distribution model =
       read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"), listed);
   if (std::filesystem::exists(folder / kImpossibleFile))
     model.impossible = read_impossible_cells(TextInput(folder / kImpossibleFile), model.variables);

@@ -6,9 +6,9 @@
 
 #include "io/csv/csv_writer.hpp"
 #include "io/file/output_file.hpp"
-#include "io/json.hpp"
 #include "testing/temp_folder.hpp"
 #include "testing/text_files.hpp"
+#include "text/json.hpp"
 
 namespace hopfit {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
-Model model_from(std::string_view parameters) {
+Distribution model_from(std::string_view parameters) {
   return read_model_tables(TextInput("variables.csv", "variable,level\na,0\na,1\nb,x\nb,y\nb,z\n"),
                            TextInput("parameters.csv", parameters));
 }
@@ -34,7 +34,7 @@ TEST(ModelFolder, AnyNamesAndNumbersRoundTrip) {
   for (unsigned seed = 0; seed < 200; ++seed) {
     const testing::TempFolder folder;
     std::mt19937 random(seed);
-    Model model;
+    Distribution model;
     for (std::size_t v = 0; v < 4; ++v) {
       model.variables.push_back({awkward_text(random, v), {}});
       for (auto l = random() % 4; l > 0; --l) model.variables[v].levels.push_back(awkward_text(random, l));
@@ -46,7 +46,7 @@ TEST(ModelFolder, AnyNamesAndNumbersRoundTrip) {
       model.statuses.push_back(p % 3 == 0 ? Status::kBoundary : Status::kOk);
     }
     write_model_folder(model, folder.path());
-    const Model back = read_model_folder(folder.path());
+    const Distribution back = read_model_folder(folder.path());
     ASSERT_EQ(back.variables, model.variables) << seed;
     ASSERT_EQ(back.parameters, model.parameters) << seed;
     ASSERT_EQ(back.std_errors, model.std_errors) << seed;
@@ -56,7 +56,7 @@ TEST(ModelFolder, AnyNamesAndNumbersRoundTrip) {
 
 TEST(ModelFolder, WritesTheDocumentedText) {
   const testing::TempFolder folder;
-  Model model;
+  Distribution model;
   model.variables = {{"=a", {"0", "-1"}}, {"b:c", {"x", "y,z"}}};
   model.terms = TermSet::generated_by({2, 2}, {{0, 1}});
   model.parameters = {0.1, 2, -3};
@@ -79,7 +79,7 @@ TEST(ModelFolder, EdgeStrengthIsTheNormOfTheSumToZeroTable) {
 }
 
 TEST(ModelFolder, ReadsAHandWrittenModel) {
-  const Model model = model_from("estimate;term;levels\n1,5;b:a;z:1\n-2;a;1\n");
+  const Distribution model = model_from("estimate;term;levels\n1,5;b:a;z:1\n-2;a;1\n");
   EXPECT_THAT(model.parameters, ElementsAre(-2, 0, 0, 0, 1.5));
   EXPECT_TRUE(model.std_errors.empty());
   EXPECT_THAT(model_from("term,levels,estimate,std_error\na,1,2,NaN\n").std_errors[0], ::testing::IsNan());

@@ -9,7 +9,7 @@
 namespace hopfit {
 namespace {
 
-void format_parameters(const Model& model, CsvText& csv, TermId first, TermId last) {
+void format_parameters(const Distribution& model, CsvText& csv, TermId first, TermId last) {
   std::array<std::string_view, kMaxTermSize> names;
   std::array<std::string_view, kMaxTermSize> levels;
   std::array<Level, kMaxTermSize> at{};
@@ -29,7 +29,7 @@ void format_parameters(const Model& model, CsvText& csv, TermId first, TermId la
   }
 }
 
-void write_variables(const Model& model, const std::filesystem::path& path) {
+void write_variables(const Distribution& model, const std::filesystem::path& path) {
   write_csv(path, "variable,level", model.variables.size(), [&](CsvText& csv, auto first, auto last) {
     for (const auto& [name, levels] : std::span(model.variables).subspan(first, last - first)) {
       if (levels.empty()) csv.name(name).name("").end_row();
@@ -38,7 +38,7 @@ void write_variables(const Model& model, const std::filesystem::path& path) {
   });
 }
 
-void write_parameters(const Model& model, const std::filesystem::path& path) {
+void write_parameters(const Distribution& model, const std::filesystem::path& path) {
   std::string header = "term,levels,estimate";
   if (!model.std_errors.empty()) header += ",std_error";
   if (!model.statuses.empty()) header += ",status";
@@ -49,7 +49,7 @@ void write_parameters(const Model& model, const std::filesystem::path& path) {
   write_csv(path, header, model.terms.size(), format, terms_per_chunk);
 }
 
-void write_edges(const Model& model, const std::filesystem::path& path) {
+void write_edges(const Distribution& model, const std::filesystem::path& path) {
   const std::vector<EdgeStrength> edges = edge_strengths(model);
   write_csv(path, "from,to,strength,sign", edges.size(), [&](CsvText& csv, auto first, auto last) {
     for (const EdgeStrength& edge : std::span(edges).subspan(first, last - first)) {
@@ -61,7 +61,7 @@ void write_edges(const Model& model, const std::filesystem::path& path) {
 
 }  // namespace
 
-void write_model_folder(const Model& model, const std::filesystem::path& folder) {
+void write_model_folder(const Distribution& model, const std::filesystem::path& folder) {
   write_variables(model, folder / "variables.csv");
   write_parameters(model, folder / "parameters.csv");
   write_edges(model, folder / "edges.csv");

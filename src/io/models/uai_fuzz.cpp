@@ -16,7 +16,7 @@ testing::FuzzSeeds uai_seeds() {
 
 void check_uai(std::string_view input) {
   const std::size_t cut = std::min(input.find('~'), input.size());
-  const Model model = parse_uai(input.substr(0, cut), "model.uai");
+  const Distribution model = parse_uai(input.substr(0, cut), "model.uai");
   testing::ensure(model.parameters.size() == model.terms.parameter_count(), "every parameter has a value");
   testing::ensure(std::ranges::all_of(model.parameters, [](double x) { return std::isfinite(x); }),
                   "values are finite");

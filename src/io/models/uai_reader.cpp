@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "io/models/uai.hpp"
-#include "io/numbers.hpp"
-#include "io/wording.hpp"
 #include "model/factors.hpp"
 #include "model/limits.hpp"
+#include "text/numbers.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -153,7 +153,7 @@ bool reads_as_several_samples(UaiTokens tokens, const TermSet& terms) try {
 
 }  // namespace
 
-Model parse_uai(std::string_view text, std::string_view source) {
+Distribution parse_uai(std::string_view text, std::string_view source) {
   UaiTokens tokens(text, source);
   const std::string_view kind = tokens.next();
   if (kind != "MARKOV" && kind != "BAYES")

@@ -21,7 +21,7 @@ auto refuses_uai(const std::string& text) {
 }
 
 TEST(Uai, ReadsTablesWithTheLastVariableOfTheScopeFastest) {
-  const Model model = parse_uai(kUaiNetwork, "m.uai");
+  const Distribution model = parse_uai(kUaiNetwork, "m.uai");
   const auto weight = [&](Level a, Level c) { return std::exp(testing::log_weight(model, {a, 0, c})); };
   EXPECT_NEAR(weight(0, 1), 3 * 0.5 * 10, 1e-12);
   EXPECT_NEAR(weight(1, 0), 2 * 2 * 10, 1e-12);
@@ -32,7 +32,7 @@ TEST(Uai, ReadsTablesWithTheLastVariableOfTheScopeFastest) {
 TEST(Uai, RoundTripsWithoutExponents) {
   const testing::TempFolder folder;
   for (unsigned seed = 0; seed < 4; ++seed) {
-    Model model = testing::random_model({2, 3, 1, 4, 2, 2}, {{0, 1, 3}, {3, 4}}, 1 + 10 * seed, seed);
+    Distribution model = testing::random_model({2, 3, 1, 4, 2, 2}, {{0, 1, 3}, {3, 4}}, 1 + 10 * seed, seed);
     if (seed > 1) model.impossible = {{{0, 4}, {1}}, {{3, 4}, {0, 7}}};
     write_uai(model, folder.path() / "m.uai");
     const std::string text = read_text(folder.path() / "m.uai");

@@ -6,9 +6,9 @@
 
 #include "io/file/output_file.hpp"
 #include "io/models/uai.hpp"
-#include "io/wording.hpp"
 #include "model/factors.hpp"
 #include "model/graph.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -41,7 +41,7 @@ void tie_isolated_variables(const TermSet& terms, Factors& factors) {
 
 }  // namespace
 
-void write_uai(const Model& model, const std::filesystem::path& path) {
+void write_uai(const Distribution& model, const std::filesystem::path& path) {
   Factors factors = to_factors(model);
   tie_isolated_variables(model.terms, factors);
   const std::size_t count = factors.scopes.size();

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/fingerprint.hpp"
-#include "io/numbers.hpp"
 #include "io/packed/reader.hpp"
 #include "io/table/csv_data.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/fingerprint.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

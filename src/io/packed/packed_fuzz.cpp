@@ -1,10 +1,10 @@
 #include <cstring>
 
-#include "io/fingerprint.hpp"
 #include "io/packed/reader.hpp"
 #include "io/packed/writer.hpp"
 #include "testing/fuzz.hpp"
 #include "testing/temp_folder.hpp"
+#include "text/fingerprint.hpp"
 
 namespace hopfit {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <random>
 
-#include "io/fingerprint.hpp"
 #include "io/packed/reader.hpp"
 #include "io/packed/writer.hpp"
 #include "testing/temp_folder.hpp"
+#include "text/fingerprint.hpp"
 
 namespace hopfit {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "io/file/binary_file.hpp"
-#include "io/fingerprint.hpp"
-#include "io/wording.hpp"
 #include "model/limits.hpp"
+#include "text/fingerprint.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "io/fingerprint.hpp"
+#include "text/fingerprint.hpp"
 
 namespace hopfit {
 namespace {

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "io/report/parts.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -19,7 +19,7 @@ const char* sign_class(const EdgeStrength& edge) {
   return !edge.sign ? "unsigned" : *edge.sign < 0 ? "negative" : "positive";
 }
 
-bool is_determined(const Model& model, const EdgeStrength& edge) {
+bool is_determined(const Distribution& model, const EdgeStrength& edge) {
   if (model.statuses.empty()) return true;
   const TermId term = model.terms.find(std::array{edge.from, edge.to});
   const auto statuses =
@@ -28,7 +28,7 @@ bool is_determined(const Model& model, const EdgeStrength& edge) {
 }
 
 // The strength that gets the full width. One that only a prior holds back does not set it.
-double full_strength(const Model& model, const Drawing& drawing) {
+double full_strength(const Distribution& model, const Drawing& drawing) {
   double full = 0;
   for (const Drawing::Line& line : drawing.lines) {
     if (is_determined(model, line.edge)) full = std::max(full, line.edge.strength);
@@ -36,7 +36,7 @@ double full_strength(const Model& model, const Drawing& drawing) {
   return full > 0 ? full : 1;
 }
 
-std::string edge_tip(const Model& model, const EdgeStrength& edge) {
+std::string edge_tip(const Distribution& model, const EdgeStrength& edge) {
   const Variable& from = model.variables[edge.from];
   const Variable& to = model.variables[edge.to];
   const std::string strength = fmt::format("strength {:.3g}", edge.strength);
@@ -45,7 +45,7 @@ std::string edge_tip(const Model& model, const EdgeStrength& edge) {
                      to.levels[*edge.sign > 0 ? 1 : 0], strength);
 }
 
-void add_lines(Html& html, const Model& model, const Drawing& drawing, double full) {
+void add_lines(Html& html, const Distribution& model, const Drawing& drawing, double full) {
   const double widest =
       std::clamp(std::min(drawing.spacing / 4, 3 + 50 / std::sqrt(drawing.lines.size() + 1)), 3.0, 8.0);
   std::vector<Drawing::Line> lines = drawing.lines;
@@ -102,7 +102,7 @@ class NameWriter {
   std::vector<Box> taken_;
 };
 
-void add_nodes(Html& html, const Model& model, const Drawing& drawing) {
+void add_nodes(Html& html, const Distribution& model, const Drawing& drawing) {
   const double radius =
       std::clamp(std::min(drawing.spacing / 10, 28 / std::sqrt(drawing.nodes.size())), 2.0, 7.0);
   NameWriter names(drawing.nodes.size());
@@ -116,7 +116,7 @@ void add_nodes(Html& html, const Model& model, const Drawing& drawing) {
 }
 
 // What the colours mean, in the user's own words if all the binary variables have the same levels.
-Html sign_key(const Model& model, const Drawing& drawing) {
+Html sign_key(const Distribution& model, const Drawing& drawing) {
   std::set<std::vector<std::string>> pairs;
   for (const Drawing::Node& node : drawing.nodes) {
     if (model.terms.levels(node.variable) == 2) pairs.insert(model.variables[node.variable].levels);
@@ -132,7 +132,7 @@ Html sign_key(const Model& model, const Drawing& drawing) {
       shortened(levels[0], 20), shortened(levels[1], 20));
 }
 
-Html network_key(const Model& model, const Drawing& drawing, double full) {
+Html network_key(const Distribution& model, const Drawing& drawing, double full) {
   const auto any = [&](const auto& test) {
     return std::ranges::any_of(drawing.lines, test, &Drawing::Line::edge);
   };
@@ -149,7 +149,7 @@ Html network_key(const Model& model, const Drawing& drawing, double full) {
 
 }  // namespace
 
-Html draw_network(const Model& model, const Drawing& drawing) {
+Html draw_network(const Distribution& model, const Drawing& drawing) {
   const double full = full_strength(model, drawing);
   Html html;
   html.add("<svg class='network' viewBox='0 0 {} {:.0f}' role='img' aria-label='the network'>\n",

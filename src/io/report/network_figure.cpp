@@ -4,8 +4,8 @@
 #include <queue>
 
 #include "io/report/parts.hpp"
-#include "io/wording.hpp"
 #include "model/layout.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -32,7 +32,7 @@ void place_nodes(Drawing& drawing, double stretch) {
 }
 
 // The last two dimensions, at the middle of any others. Edges that wrap around are left out.
-Html lattice_map(const Model& model, std::span<const EdgeStrength> edges,
+Html lattice_map(const Distribution& model, std::span<const EdgeStrength> edges,
                  std::span<const std::size_t> sides) {
   const std::size_t rows = sides[sides.size() - 2];
   const std::size_t columns = sides.back();
@@ -144,7 +144,7 @@ void lay_out(Drawing& drawing) {
   place_nodes(drawing, 1.5);
 }
 
-Html spring_map(const Model& model, std::span<const EdgeStrength> edges) {
+Html spring_map(const Distribution& model, std::span<const EdgeStrength> edges) {
   Drawing drawing = StrongPart(model.variables.size(), edges).drawing();
   lay_out(drawing);
   Html html = draw_network(model, drawing);
@@ -162,7 +162,7 @@ Html spring_map(const Model& model, std::span<const EdgeStrength> edges) {
 
 }  // namespace
 
-Html network_figure(const Model& model, std::span<const EdgeStrength> edges) {
+Html network_figure(const Distribution& model, std::span<const EdgeStrength> edges) {
   if (edges.empty()) return Html().add("<p>The model has no edges.</p>");
   const std::vector<std::size_t> sides = recognise_lattice(Graph(model.terms));
   const bool as_map = sides.size() == 2 || (sides.size() > 2 && model.variables.size() > kDrawnVariables);

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "io/report/parts.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -70,13 +70,13 @@ Html panel_section(const DataPanel& panel) {
 
 }  // namespace
 
-std::string term_title(const Model& model, std::span<const VariableId> variables) {
+std::string term_title(const Distribution& model, std::span<const VariableId> variables) {
   std::string title;
   for (const VariableId v : variables) title += (v == variables[0] ? "" : " × ") + model.variables[v].name;
   return title;
 }
 
-std::string levels_title(const Model& model, std::span<const VariableId> variables,
+std::string levels_title(const Distribution& model, std::span<const VariableId> variables,
                          std::span<const Level> levels) {
   std::string title;
   for (std::size_t i = 0; i < variables.size(); ++i)
@@ -84,7 +84,7 @@ std::string levels_title(const Model& model, std::span<const VariableId> variabl
   return title;
 }
 
-std::string report_page(const Model& model, const ReportContent& content) {
+std::string report_page(const Distribution& model, const ReportContent& content) {
   const std::vector<EdgeStrength> edges = edge_strengths(model);
   Html html;
   html.add("<!DOCTYPE html>\n<html lang='en'>{}<body>{}<main>", page_head(content), page_header(content));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/model.hpp"
+#include "model/distribution.hpp"
 
 // What a report says, as plain text and numbers, and the page that shows it.
 namespace hopfit {
@@ -48,12 +48,12 @@ struct ReportContent {
 };
 
 /// "a × b"
-std::string term_title(const Model& model, std::span<const VariableId> variables);
+std::string term_title(const Distribution& model, std::span<const VariableId> variables);
 /// "yes, low"
-std::string levels_title(const Model& model, std::span<const VariableId> variables,
+std::string levels_title(const Distribution& model, std::span<const VariableId> variables,
                          std::span<const Level> levels);
 
 /// One HTML page that needs no other file. Its size is bounded, whatever the model's.
-std::string report_page(const Model& model, const ReportContent& content);
+std::string report_page(const Distribution& model, const ReportContent& content);
 
 }  // namespace hopfit

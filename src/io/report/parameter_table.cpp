@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "io/report/parts.hpp"
-#include "io/wording.hpp"
 #include "model/limits.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -22,15 +22,15 @@ struct ListedParameter {
   }
 };
 
-Status status_of(const Model& model, std::size_t j) {
+Status status_of(const Distribution& model, std::size_t j) {
   return model.statuses.empty() ? Status::kOk : model.statuses[j];
 }
-double std_error_of(const Model& model, std::size_t j) {
+double std_error_of(const Distribution& model, std::size_t j) {
   return model.std_errors.empty() ? NAN : model.std_errors[j];
 }
 
 // Those that are not ok, up to a third of the list, and then those furthest from zero.
-std::vector<ListedParameter> choose_parameters(const Model& model) {
+std::vector<ListedParameter> choose_parameters(const Distribution& model) {
   const bool all = model.parameters.size() <= kListedParameters;
   std::vector<ListedParameter> heap;
   std::size_t flagged = 0;
@@ -52,7 +52,7 @@ std::vector<ListedParameter> choose_parameters(const Model& model) {
 }
 
 // The half-width of the scale that the intervals are drawn on. The few that pass it run off its end.
-double interval_scale(const Model& model, std::span<const ListedParameter> listed) {
+double interval_scale(const Distribution& model, std::span<const ListedParameter> listed) {
   std::vector<double> reaches{1e-3};
   for (const ListedParameter& parameter : listed) {
     const double error = std_error_of(model, parameter.index);
@@ -67,7 +67,8 @@ int decimals_for(double error) {
   return error > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(error))), 3, 9) : 3;
 }
 
-void add_parameter_row(Html& html, const Model& model, const ListedParameter& parameter, double scale) {
+void add_parameter_row(Html& html, const Distribution& model, const ListedParameter& parameter,
+                       double scale) {
   const auto term = model.terms[parameter.term];
   std::array<Level, kMaxTermSize> levels{};
   model.terms.parameter_levels(parameter.term, parameter.index - model.terms.offset(parameter.term), levels);
@@ -91,7 +92,7 @@ void add_parameter_row(Html& html, const Model& model, const ListedParameter& pa
 
 }  // namespace
 
-Html parameter_table(const Model& model) {
+Html parameter_table(const Distribution& model) {
   const std::vector<ListedParameter> listed = choose_parameters(model);
   const double scale = interval_scale(model, listed);
   Html html;

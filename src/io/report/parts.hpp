@@ -32,8 +32,8 @@ inline constexpr double kDrawingWidth = 600;
 inline constexpr std::size_t kNamedNodes = 40;
 
 /// A lattice as a map, or the heart of any other graph by springs, with a key and a caption.
-Html network_figure(const Model& model, std::span<const EdgeStrength> edges);
-Html draw_network(const Model& model, const Drawing& drawing);
+Html network_figure(const Distribution& model, std::span<const EdgeStrength> edges);
+Html draw_network(const Distribution& model, const Drawing& drawing);
 /// For a lattice too large to show its edges: tiles coloured by their edges' mean. `edges` join vertices
 /// numbered from 0, row by row.
 Html lattice_tiles(std::span<const EdgeStrength> edges, std::size_t rows, std::size_t columns);
@@ -43,7 +43,7 @@ Html margin_plot(std::span<const MarginPoint> points);
 Html correlation_plot(std::span<const double> by_lag, double band);
 
 /// All parameters, or those that need attention and the clearest of the rest.
-Html parameter_table(const Model& model);
+Html parameter_table(const Distribution& model);
 
 Html page_style();
 Html page_script();

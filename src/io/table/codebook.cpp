@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "io/file/text_input.hpp"
-#include "io/string_pool.hpp"
 #include "model/limits.hpp"
+#include "text/string_pool.hpp"
 
 namespace hopfit {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "io/fingerprint.hpp"
 #include "io/table/table_checks.hpp"
+#include "text/fingerprint.hpp"
 
 namespace hopfit {
 namespace {

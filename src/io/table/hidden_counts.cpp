@@ -3,9 +3,9 @@
 #include <map>
 #include <set>
 
-#include "io/numbers.hpp"
 #include "io/table/table_checks.hpp"
-#include "io/text.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {

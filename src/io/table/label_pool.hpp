@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/string_pool.hpp"
+#include "text/string_pool.hpp"
 
 namespace hopfit {
 

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <set>
 
-#include "io/numbers.hpp"
 #include "io/table/table_checks.hpp"
-#include "io/text.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {

@@ -7,11 +7,11 @@
 #include <set>
 
 #include "io/csv/csv_record.hpp"
-#include "io/csv/escape.hpp"
-#include "io/numbers.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
 #include "model/limits.hpp"
+#include "text/escape.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -2,8 +2,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/numbers.hpp"
 #include "io/table/table_checks.hpp"
+#include "text/numbers.hpp"
 
 namespace hopfit {
 namespace {

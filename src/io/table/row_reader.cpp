@@ -4,11 +4,11 @@
 #include <cmath>
 
 #include "io/csv/csv_kernels.hpp"
-#include "io/numbers.hpp"
 #include "io/table/levels.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
 #include "model/limits.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

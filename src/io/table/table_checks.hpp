@@ -3,7 +3,7 @@
 #include "io/dataset/data_file.hpp"
 #include "io/table/codebook.hpp"
 #include "io/table/row_reader.hpp"
-#include "io/wording.hpp"
+#include "text/wording.hpp"
 
 // Signs that a table is not what it is being taken for. A check throws InputError, or notes a lesser doubt.
 namespace hopfit {

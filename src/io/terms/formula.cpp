@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "io/numbers.hpp"
 #include "io/terms/structure.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
 #include "model/limits.hpp"
+#include "text/numbers.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -1,7 +1,7 @@
 #include "io/csv/csv_record.hpp"
 #include "io/terms/structure.hpp"
-#include "io/text.hpp"
-#include "io/wording.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

@@ -5,10 +5,10 @@
 
 #include "io/file/text_input.hpp"
 #include "io/graph/graph_file.hpp"
-#include "io/numbers.hpp"
-#include "io/wording.hpp"
 #include "model/graph.hpp"
 #include "model/limits.hpp"
+#include "text/numbers.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {

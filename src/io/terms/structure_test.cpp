@@ -1,9 +1,9 @@
 #include "io/terms/structure.hpp"
 
 #include "io/graph/graph_file.hpp"
-#include "io/text.hpp"
 #include "testing/shared_data.hpp"
 #include "testing/text_files.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {

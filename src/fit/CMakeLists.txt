@@ -1,0 +1,1 @@
+hopfit_module(fit USES estimate parallel api)

@@ -1,0 +1,60 @@
+#include "fit/stochastic_em.hpp"
+
+#include <algorithm>
+
+#include "inference/missing/draw_missing.hpp"
+
+namespace hopfit {
+
+Completions::Completions(const FitContext& context)
+    : context_(context),
+      completed_(split_incomplete_rows(context.data)),
+      weighting_(completed_.rows, completed_.weights),
+      observed_(completed_.load_all()) {}
+
+const Dataset& Completions::next(std::span<const double> parameters) {
+  const bool is_first = round_++ == 0;
+  const std::uint64_t seed = context_.options.seed * 1'000'003 + round_;
+  latest_ = draw_missing(context_.terms, parameters, observed_, is_first ? nullptr : &latest_,
+                         is_first ? 1 : EmSchedule(context_.columns).sweeps, seed);
+  completed_.source = std::make_shared<ColumnsInMemory>(latest_);
+  return completed_;
+}
+
+const Dataset& Completions::first() {
+  return next(independence_parameters(context_.terms, context_.columns.frequencies));
+}
+
+Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& session) {
+  Completions completions(context);
+  int rounds = 0;
+  Estimates latest;
+  const auto fit_round = [&](bool wants_statuses) -> const Estimates& {
+    job.use(rounds++ == 0 ? completions.first() : completions.next(latest.parameters),
+            completions.weighting(), completions.observed());
+    // A prior that came and went with the draws would be noise, and each search for a maximum is costly.
+    job.keep_priors(rounds > kSettlingEmRounds ? latest.regions : std::vector<RegionOutcome>());
+    return latest = job.fit(session, wants_statuses);
+  };
+  const bool has_errors = std::ranges::none_of(fit_round(false).statuses,
+                                               [](Status status) { return status == Status::kTooLarge; });
+  if (context.options.method == Method::kAuto)
+    job.set_apart(find_faint_variables(context.terms, context.data, context.weighting,
+                                       context.columns.has_missing, latest));
+  const EmSchedule schedule(context.columns);
+  const int settling = has_errors ? kSettlingEmRounds : schedule.settling;
+  const int fewest = has_errors ? kFewestEmRounds : settling + schedule.kept;
+  while (rounds < settling) fit_round(false);
+  RoundAverage average(context.terms);
+  while (rounds < fewest || (rounds < kMaxEmRounds && average.noise() > kEmNoiseTolerance))
+    average.add(fit_round(rounds == settling));
+  job.use(context.data, context.weighting);
+  job.set_apart({});
+  job.keep_priors({});
+  Estimates estimates = average.finish();
+  estimates.em_rounds = rounds;
+  mark_unobserved(context.terms, context.data, context.weighting, estimates.statuses);
+  return estimates;
+}
+
+}  // namespace hopfit

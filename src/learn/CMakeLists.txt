@@ -1,0 +1,1 @@
+hopfit_module(learn USES fit structure)

@@ -1,0 +1,112 @@
+#include "learn/learn_rules.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "hopfit/error.hpp"
+#include "io/terms/structure.hpp"
+#include "structure/selection.hpp"
+#include "text/fingerprint.hpp"
+#include "text/numbers.hpp"
+#include "text/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+// Each level's rank, if all are numbers. Ranks rather than values keep a code like 99 from being the trend.
+std::vector<double> level_ranks(const Variable& variable) {
+  std::vector<double> values;
+  for (const std::string& level : variable.levels) {
+    const std::optional<double> value = parse_local_number(level);
+    if (!value) return {};
+    values.push_back(*value);
+  }
+  std::vector<double> sorted = values;
+  std::ranges::sort(sorted);
+  for (double& value : values)
+    value = static_cast<double>(std::ranges::lower_bound(sorted, value) - sorted.begin());
+  return values;
+}
+
+Generators read_edges(const std::string& path, const std::string& data_path,
+                      const std::vector<Variable>& variables, std::vector<std::string>& notes) {
+  if (path.empty()) return {};
+  std::vector<std::string> names;
+  names.reserve(variables.size());
+  for (const Variable& variable : variables) names.push_back(variable.name);
+  ModelOptions file;
+  file.graph = path;
+  const Structure structure = read_structure(file, Header(data_path, std::move(names), {}));
+  notes.insert(notes.end(), structure.notes.begin(), structure.notes.end());
+  Generators edges;
+  for (std::size_t g = 0; g < structure.generators.size(); ++g) {
+    for (const VariableId position : structure.generators[g]) edges.add(structure.columns[position]);
+    edges.end_list();
+  }
+  return edges;
+}
+
+void check_required_edges(const SearchRules& rules, const std::vector<Variable>& variables) {
+  const Graph required(variables.size(), rules.required);
+  const Graph forbidden(variables.size(), rules.forbidden);
+  for (VariableId v = 0; v < variables.size(); ++v) {
+    if (required.degree(v) > rules.max_degree) {
+      throw InputError(fmt::format(
+          "--require gives {} {} neighbours, and --max-degree is {}; raise it, or require fewer edges",
+          quote(variables[v].name), required.degree(v), rules.max_degree));
+    }
+    const auto both = std::ranges::find_first_of(required.neighbours(v), forbidden.neighbours(v));
+    if (both == required.neighbours(v).end()) continue;
+    throw InputError(
+        fmt::format("--require and --forbid both have the edge between {} and {}; remove it from one",
+                    quote(variables[v].name), quote(variables[*both].name)));
+  }
+}
+
+std::string fingerprint_of(const Generators& edges) {
+  const Bytes bytes = to_bytes(edges);
+  return hex_digits(hash_bytes(bytes.data(), bytes.size()));
+}
+
+}  // namespace
+
+void check_selection(const SelectionOptions& options) {
+  constexpr unsigned kMaxResamples = 100'000;
+  if (!(options.lfdr > 0 && options.lfdr <= 1)) {
+    throw InputError(
+        fmt::format("--lfdr is {}; give a chance above 0 and at most 1, such as 0.05", options.lfdr));
+  }
+  if (!options.validation.empty() && options.lfdr != SelectionOptions().lfdr) {
+    throw InputError("--lfdr and --validation both set the sparsity; give one of them");
+  }
+  if (options.bootstrap > kMaxResamples) {
+    throw InputError(
+        fmt::format("--bootstrap is {}; give at most {} resamples", options.bootstrap, kMaxResamples));
+  }
+}
+
+SearchRules search_rules(const LearnOptions& options, LoadedData& loaded) {
+  const std::vector<Variable>& variables = loaded.data.variables;
+  const SelectionOptions& selection = options.selection;
+  SearchRules rules{search_evidence(variables.size(), selection.lfdr),
+                    selection.max_degree.value_or(kAnyDegree), selection.three_way};
+  rules.required = read_edges(selection.require, options.data.path, variables, loaded.notes);
+  rules.forbidden = read_edges(selection.forbid, options.data.path, variables, loaded.notes);
+  check_required_edges(rules, variables);
+  for (VariableId v = 0; v < variables.size(); ++v)
+    rules.scores.push_back(loaded.ranks.contains(v) ? loaded.ranks[v] : level_ranks(variables[v]));
+  return rules;
+}
+
+std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules) {
+  return {{"--lfdr", fmt::format("{}", options.lfdr)},
+          {"--combine", std::to_string(static_cast<int>(options.combine))},
+          {"--max-degree", options.max_degree ? std::to_string(*options.max_degree) : "none"},
+          {"--three-way", options.three_way ? "on" : "off"},
+          {"--bootstrap", std::to_string(options.bootstrap)},
+          {"the required edges", fingerprint_of(rules.required)},
+          {"the forbidden edges", fingerprint_of(rules.forbidden)}};
+}
+
+}  // namespace hopfit

@@ -1,0 +1,1 @@
+hopfit_module(machine LIBRARIES OpenMP::OpenMP_CXX)
