@@ -147,8 +147,29 @@ class EquationChecker {
     rows_ = 1 / (1 / equations_.rows_behind_means() + 4 * std::pow(std::min(sampler.share_error(), 0.05), 2));
   }
 
+  std::uint32_t commonest_level(VariableId v) const {
+    const auto shares = equations_.frequencies[v];
+    return static_cast<std::uint32_t>(std::ranges::max_element(shares) - shares.begin());
+  }
+
+  // Half of the rows for the centre with the fewest of the data's commonest levels, and half for the most.
+  Tags extreme_centres(const Centres& centres, std::size_t rows) const {
+    std::vector<double> totals(centres.count);
+    for (std::size_t i = 0; i < centres.variables.size(); ++i) {
+      const VariableId v = centres.variables[i];
+      const std::uint32_t commonest = commonest_level(v);
+      for (std::size_t c = 0; c < centres.count; ++c)
+        totals[c] += std::exp(centres.logs[i][(c + 1) * terms_.levels(v) + commonest]);
+    }
+    const auto [least, most] = std::ranges::minmax_element(totals);
+    Tags tags(centres.count);
+    for (std::size_t row = 0; row < rows; ++row)
+      tags[(row % 2 == 0 ? least : most) - totals.begin()].assign(row, true);
+    return tags;
+  }
+
   // A large group's modes cannot be weighed, and any may hold all the mass while chains at the data stay
-  // where they are. So chains from each must find their way to the data's shares of the commonest levels.
+  // where they are. So chains from the extremes must find their way to the data's shares.
   void judge_unweighed_modes(const ModalGroup& group, std::uint64_t seed) {
     constexpr std::size_t kLargeGroup = 2048;
     constexpr int kSweeps = 1000;
@@ -156,15 +177,16 @@ class EquationChecker {
     if (variables.size() < kLargeGroup || !group.weights || std::ranges::max(group.weights->shortfalls) == 0)
       return;
     GibbsChains chains(model_, seed, 0, GibbsChains::kNarrow);
-    const Tags tags = even_tags(group.centres.count, chains.rows());
+    const Tags tags = extreme_centres(group.centres, chains.rows());
     draw_from_centres(group.centres, tags, chains);
     chains.sweep(kSweeps);
     for (const BlockPlane& tag : tags) {
+      if (!tag.any()) continue;
       double sum = 0;
       for (const VariableId v : variables) {
-        const auto shares = equations_.frequencies[v];
-        const auto commonest = static_cast<std::uint32_t>(std::ranges::max_element(shares) - shares.begin());
-        sum += static_cast<double>((chains.at(v, commonest) & tag).count()) / tag.count() - shares[commonest];
+        const std::uint32_t level = commonest_level(v);
+        sum += static_cast<double>((chains.at(v, level) & tag).count()) / tag.count() -
+               equations_.frequencies[v][level];
       }
       const double gap = std::abs(sum) / static_cast<double>(variables.size());
       if (gap <= kCollapsedDrift) continue;
