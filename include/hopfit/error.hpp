@@ -28,4 +28,10 @@ class Interrupted : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Session::cancel() ended the call.
+class Cancelled : public std::runtime_error {
+ public:
+  Cancelled() : std::runtime_error("the call was cancelled") {}
+};
+
 }  // namespace hopfit

@@ -26,12 +26,15 @@ class Session {
   ~Session();
 
   int ranks() const;
-  /// The master's threads, which its OpenMP loops also use.
+  /// The master's threads.
   int threads() const;
   /// Sets every rank's threads; 0 gives each rank its share of its host.
   void set_threads(int threads);
-  /// Called when a stage starts and after each batch, from any thread but never from two at once.
+  /// Called when a stage starts and as it advances, from any thread but never from two at once.
   void on_progress(std::function<void(const Progress&)> callback);
+  /// Makes the call under way throw Cancelled, within a second. The session can then be used again. Any
+  /// thread or signal handler may call it. Between calls it does nothing.
+  void cancel() noexcept;
 
  private:
   friend struct Crew;
@@ -43,6 +46,14 @@ class Session {
 /// Every rank calls this. Rank 0 runs `driver`, which may pass the session to fit() and the like; the others
 /// do its batches until it ends. An error on any rank is thrown on rank 0 alone.
 void lead(Session& session, const std::function<void()>& driver);
+
+/// For interpreters, which must be polled on their own thread. Runs `work` on a new thread, and meanwhile
+/// calls `watch` on this one about every 50 ms with the latest progress, whose stage is empty before the
+/// first. If `watch` throws, the work is cancelled and awaited, and that exception is passed on; otherwise
+/// what `work` throws is. The work's threads end with it, so the process may fork afterwards. The session
+/// must have one rank.
+void run_watched(Session& session, const std::function<void()>& work,
+                 const std::function<void(const Progress&)>& watch);
 
 /// Asks a run that keeps a checkpoint to stop with Interrupted. Safe in a signal handler.
 void request_stop() noexcept;

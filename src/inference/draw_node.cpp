@@ -5,6 +5,7 @@
 
 #include "data/bit_kernels.hpp"
 #include "inference/random.hpp"
+#include "machine/parallel_for.hpp"
 
 namespace hopfit {
 namespace {
@@ -48,15 +49,15 @@ template <class Draw>
 void draw_variable(const JunctionTree::Node& node, std::span<const VariableId> separator, const Draw& draw,
                    std::uint64_t seed, BlockColumns& out) {
   const std::size_t blocks = block_count(out.columns().rows());
-#pragma omp parallel for schedule(static) if (blocks >= 64)
-  for (std::size_t block = 0; block < blocks; ++block) {
+  const auto draw_block = [&](std::size_t block) {
     const auto lines = cells_of_rows(out.columns(), separator, block);
     std::array<Level, kBlockRows> drawn{};
     for (std::size_t row = 0; row < kBlockRows; ++row) {
       drawn[row] = draw(lines[row], random_uniform(seed, block * kBlockRows + row));
     }
     out.set(node.variable, block, drawn.data());
-  }
+  };
+  parallel_for(blocks, draw_block, Sharing::only_if(blocks >= 64, 8));
 }
 
 }  // namespace

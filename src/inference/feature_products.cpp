@@ -1,13 +1,11 @@
 #include "inference/feature_products.hpp"
 
-#include <omp.h>
-
 #include <algorithm>
-#include <exception>
 #include <map>
 
 #include "data/aligned.hpp"
 #include "inference/transfer_kernels.hpp"
+#include "machine/parallel_for.hpp"
 
 namespace hopfit {
 namespace {
@@ -182,12 +180,11 @@ class ProductPass {
 };
 
 // A thread holds a few tables as large as the largest separator. Together they stay near the tree's own size.
-int threads_for(const JunctionTree& tree, std::size_t cells) {
+std::size_t threads_for(const JunctionTree& tree, std::size_t cells) {
   constexpr std::size_t kCellsWorthAThread = 20'000;
   const std::size_t largest =
       std::ranges::max(tree.nodes, {}, &JunctionTree::Node::separator_cells).separator_cells;
-  return static_cast<int>(
-      std::clamp<std::size_t>(cells / std::max(8 * largest, kCellsWorthAThread), 1, omp_get_max_threads()));
+  return cells / std::max(8 * largest, kCellsWorthAThread);
 }
 
 }  // namespace
@@ -196,21 +193,10 @@ void add_feature_products(const JunctionTree& tree, const CalibratedTree& calibr
                           const CellFeatures& features, double* matrix, std::size_t stride) {
   if (tree.nodes.empty()) return;
   const FeatureOrder order(tree, features);
-  std::exception_ptr failure;
-#pragma omp parallel num_threads(threads_for(tree, calibrated.conditionals.items().size()))
-  {
-    ProductPass pass(tree, calibrated, features, order, matrix, stride);
-#pragma omp for schedule(dynamic)
-    for (std::size_t first = 0; first < order.by_place.size(); first += kFeatureLanes) {
-      try {
-        pass.run(first);
-      } catch (const std::bad_alloc&) {
-#pragma omp critical
-        failure = std::current_exception();
-      }
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
+  parallel_for_with((order.by_place.size() + kFeatureLanes - 1) / kFeatureLanes,
+                    [&] { return ProductPass(tree, calibrated, features, order, matrix, stride); },
+                    [](ProductPass& pass, std::size_t group) { pass.run(group * kFeatureLanes); },
+                    {.most_threads = threads_for(tree, calibrated.conditionals.items().size())});
 }
 
 }  // namespace hopfit

@@ -1,10 +1,12 @@
 #include "inference/score.hpp"
 
+#include <atomic>
 #include <cmath>
 
 #include "inference/impossible.hpp"
 #include "inference/missing/gap_inference.hpp"
 #include "inference/missing/pseudo_score.hpp"
+#include "machine/parallel_for.hpp"
 
 namespace hopfit {
 namespace {
@@ -43,9 +45,10 @@ RowScores score_rows(const Distribution& model, const Columns& data, double max_
   const FullConditionals conditionals(softened.terms, softened.parameters);
   const PseudoScorer scorer(softened, conditionals);
   RowScores scores{std::vector<double>(data.rows()), std::vector<double>(exact ? data.rows() : 0)};
-  std::size_t incomplete_count = 0;
-#pragma omp parallel for schedule(dynamic) reduction(+ : incomplete_count) if (data.rows() > kBlockRows)
-  for (std::size_t block = 0; block < block_count(data.rows()); ++block) {
+  std::atomic<std::size_t> incomplete_count = 0;
+  const std::size_t blocks = block_count(data.rows());
+  Stage stage("score", static_cast<double>(blocks));
+  parallel_for(blocks, [&](std::size_t block) {
     GibbsChains rows(conditionals, seed, block);
     rows.load(data);
     const std::vector<BlockPlane> missing = missing_values(data, block);
@@ -61,7 +64,8 @@ RowScores score_rows(const Distribution& model, const Columns& data, double max_
       if (exact)
         scores.log_likelihood[row] = impossible.test(i) ? -HUGE_VAL : weights[i] + softened.log_scale - log_z;
     }
-  }
+    stage.advance();
+  });
   scores.incomplete_rows = incomplete_count;
   return scores;
 }

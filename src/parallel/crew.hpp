@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "hopfit/session.hpp"
+#include "machine/control.hpp"
 #include "parallel/batch_job.hpp"
 #include "parallel/transport.hpp"
 
@@ -22,10 +23,24 @@ struct Crew {
   std::unique_ptr<Transport> transport;  ///< null without other ranks
   std::vector<int> shares;               ///< each rank's default number of threads
   std::vector<int> threads;              ///< each rank's number of threads
-  std::function<void(const Progress&)> progress;
+  Control control;
   Checkpoint* checkpoint = nullptr;
   std::vector<std::size_t> batches_by_rank;  ///< done so far
   std::size_t batches_resumed = 0;           ///< supplied by a checkpoint
+};
+
+/// One call on a session. While it lives, this thread and those that it shares work with obey the session's
+/// number of threads and its cancel(), and report progress to it. Calls may nest.
+class ActiveSession {
+ public:
+  explicit ActiveSession(const Session& session);
+  ActiveSession(const ActiveSession&) = delete;
+  ActiveSession& operator=(const ActiveSession&) = delete;
+  ~ActiveSession() { control_.end_call(); }
+
+ private:
+  Control& control_;
+  RoleScope scope_;
 };
 
 Session make_session(std::unique_ptr<Transport> transport, std::vector<int> shares);

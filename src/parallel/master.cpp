@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 
+#include <optional>
 #include "parallel/checkpoint.hpp"
 #include "parallel/failure.hpp"
 #include "parallel/team.hpp"
@@ -28,7 +29,7 @@ class Master final : public Team {
 
   void run() {
     list_batches_to_do();
-    report_progress();
+    stage_.emplace(job_.kind(), total_cost_);
     const bool with_workers = crew_.transport != nullptr;
     if (with_workers) announce();
     const std::size_t useful_threads = job_.is_brief() ? 1 : count_;
@@ -47,11 +48,10 @@ class Master final : public Team {
 
   void list_batches_to_do() {
     if (crew_.checkpoint != nullptr) crew_.checkpoint->begin(job_);
-    progress_.stage = job_.kind();
     for (std::size_t batch = 0; batch < count_; ++batch) {
       if (is_saved(batch)) continue;
       to_do_.push_back(batch);
-      progress_.total += job_.cost(batch);
+      total_cost_ += job_.cost(batch);
     }
     unfinished_ = to_do_.size();
     crew_.batches_resumed += count_ - unfinished_;
@@ -172,16 +172,11 @@ class Master final : public Team {
     --unfinished_;
     waiting_bytes_ += result.size();
     waiting_.emplace(batch, std::move(result));
-    progress_.done = unfinished_ == 0 ? progress_.total : progress_.done + job_.cost(batch);
     try {
-      report_progress();
+      stage_->advance(unfinished_ == 0 ? total_cost_ : job_.cost(batch));
     } catch (...) {
       halt(std::current_exception());
     }
-  }
-
-  void report_progress() const {
-    if (crew_.progress) crew_.progress(progress_);
   }
 
   bool accept_next(Lock& lock) {
@@ -234,7 +229,8 @@ class Master final : public Team {
   bool accepting_ = false;
   bool halted_ = false;
   std::exception_ptr error_;
-  Progress progress_;
+  double total_cost_ = 0;
+  std::optional<Stage> stage_;
 };
 
 }  // namespace

@@ -1,7 +1,6 @@
 #include "hopfit/session.hpp"
 
 #include <fmt/core.h>
-#include <omp.h>
 
 #include <atomic>
 
@@ -31,6 +30,11 @@ void dismiss_workers(Crew& crew) {
   finish_sending(*crew.transport);
 }
 
+ThreadRole role_under(Control& control) {
+  const ThreadRole role = ThreadRole::current();
+  return role.control == &control ? role : ThreadRole{&control};
+}
+
 }  // namespace
 
 void request_stop() noexcept { stop_flag = true; }
@@ -50,8 +54,9 @@ Session make_session(std::unique_ptr<Transport> transport, std::vector<int> shar
 int Session::ranks() const { return static_cast<int>(crew_->shares.size()); }
 int Session::threads() const { return crew_->threads.front(); }
 void Session::on_progress(std::function<void(const Progress&)> callback) {
-  crew_->progress = std::move(callback);
+  crew_->control.listen(std::move(callback));
 }
+void Session::cancel() noexcept { crew_->control.cancel(); }
 
 void Session::set_threads(int threads) {
   if (threads < 0 || threads > kMaxThreads) {
@@ -60,13 +65,22 @@ void Session::set_threads(int threads) {
   }
   if (crew_->transport && !crew_->transport->allows_threads()) threads = 1;
   crew_->threads = threads == 0 ? crew_->shares : std::vector<int>(crew_->shares.size(), threads);
-  omp_set_num_threads(crew_->threads.front());
+  crew_->control.set_threads(crew_->threads.front());
 }
 
-void run_batches(BatchJob& job, const Session& session) { run_as_master(job, Crew::of(session)); }
+ActiveSession::ActiveSession(const Session& session)
+    : control_(Crew::of(session).control), scope_(role_under(control_)) {
+  control_.begin_call();
+}
+
+void run_batches(BatchJob& job, const Session& session) {
+  const ActiveSession active(session);
+  run_as_master(job, Crew::of(session));
+}
 
 void lead(Session& session, const std::function<void()>& driver, std::span<const NamedHandler> handlers) {
   Crew& crew = Crew::of(session);
+  const RoleScope scope(role_under(crew.control));
   if (crew.transport && crew.transport->rank() != 0) {
     serve(*crew.transport, handlers);
     return;

@@ -19,8 +19,12 @@ void Team::run_threads(int threads) {
   };
   if (transport_ != nullptr) threads = transport_->allows_threads() ? threads + 1 : 1;
   if (threads <= 1) return take_part(0, 1);
+  const ThreadRole role = ThreadRole::for_team();
 #pragma omp parallel num_threads(threads)
-  take_part(omp_get_thread_num(), omp_get_num_threads());
+  {
+    const RoleScope scope(role);
+    take_part(omp_get_thread_num(), omp_get_num_threads());
+  }
 }
 
 void Team::post(Message message) {

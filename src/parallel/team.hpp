@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "machine/control.hpp"
 #include "parallel/transport.hpp"
 
 namespace hopfit {
@@ -36,6 +37,7 @@ class Team {
     std::exception_ptr error;
     lock.unlock();
     try {
+      check_cancelled();
       action();
     } catch (...) {
       error = std::current_exception();

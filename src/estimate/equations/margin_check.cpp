@@ -11,6 +11,7 @@
 #include "inference/impossible.hpp"
 #include "inference/random.hpp"
 #include "inference/sampling/sampler.hpp"
+#include "machine/parallel_for.hpp"
 
 namespace hopfit {
 namespace {
@@ -72,12 +73,11 @@ std::vector<Columns> sampled_states(const Distribution& model, const Dataset& da
   }
   const Sampler sampler(model.terms, model.parameters, blocks[0], Effort::brisk(conditionals, 100), rows);
   std::vector<Columns> states(blocks.size());
-#pragma omp parallel for
-  for (std::size_t b = 0; b < blocks.size(); ++b) {
+  parallel_for(blocks.size(), [&](std::size_t b) {
     share_among_modes(sampler, blocks[b]);
     sampler.sweep(blocks[b], sampler.is_slow() ? 100 : sampler.pilot_sweeps());
     states[b] = blocks[b].columns();
-  }
+  });
   return states;
 }
 

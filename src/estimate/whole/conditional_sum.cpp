@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "machine/parallel_for.hpp"
+
 namespace hopfit {
 
 void ConditionalSum::add(const Submodel& region, std::span<const ImpossibleCells> impossible,
@@ -36,18 +38,19 @@ double ConditionalSum::expect(std::span<const double> parameters, std::vector<do
   constexpr std::size_t kBlocksWorthThreads = 1000;
   std::vector<double> logs(blocks_.size());
   std::vector<double> shares(parameters_.items().size());
-#pragma omp parallel if (blocks_.size() >= kBlocksWorthThreads)
-  {
+  struct Scratch {
     ConditionalMoments moments;
     std::vector<double> own;
-#pragma omp for schedule(dynamic, 64)
-    for (std::size_t b = 0; b < blocks_.size(); ++b) {
-      gather(b, parameters, own);
-      moments.assign(blocks_[b].plan->model, blocks_[b].table);
-      logs[b] =
-          moments.expect(blocks_[b].table.counts.patterns.data(), own.data(), &shares[parameters_.start(b)]);
-    }
-  }
+  };
+  const auto expect_block = [&](Scratch& scratch, std::size_t b) {
+    gather(b, parameters, scratch.own);
+    scratch.moments.assign(blocks_[b].plan->model, blocks_[b].table);
+    logs[b] = scratch.moments.expect(blocks_[b].table.counts.patterns.data(), scratch.own.data(),
+                                     &shares[parameters_.start(b)]);
+  };
+  parallel_for_with(
+      blocks_.size(), [] { return Scratch(); }, expect_block,
+      Sharing::only_if(blocks_.size() >= kBlocksWorthThreads, 64));
   expected.assign(parameters.size(), 0);
   for (std::size_t i = 0; i < shares.size(); ++i) expected[parameters_.items()[i]] += shares[i];
   return static_cast<double>(std::accumulate(logs.begin(), logs.end(), 0.0L));

@@ -2,6 +2,7 @@
 
 #include "data/indicators.hpp"
 #include "inference/random.hpp"
+#include "machine/parallel_for.hpp"
 
 namespace hopfit {
 
@@ -38,6 +39,7 @@ void GibbsChains::clamp(std::span<const Level> evidence) {
 std::uint64_t GibbsChains::next_seed() { return random_bits(seed_, seeds_used_++); }
 
 ChainBlock GibbsChains::next_pass() {
+  check_cancelled();
   return {conditionals_, planes_.data(), free_.empty() ? nullptr : free_.data(),
           rows_,         streams_,       next_seed()};
 }
@@ -88,12 +90,11 @@ Columns GibbsChains::columns() const {
 Columns run_chains(const FullConditionals& conditionals, std::size_t rows, std::uint64_t seed,
                    const std::function<void(GibbsChains&, std::size_t)>& run) {
   BlockColumns result(conditionals.all_levels(), rows);
-#pragma omp parallel for schedule(dynamic) if (rows > kBlockRows)
-  for (std::size_t block = 0; block < block_count(rows); ++block) {
+  parallel_for(block_count(rows), [&](std::size_t block) {
     GibbsChains chains(conditionals, seed, block);
     run(chains, block);
     chains.store(result);
-  }
+  });
   return result.columns();
 }
 

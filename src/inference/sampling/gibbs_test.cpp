@@ -1,10 +1,10 @@
 #include <gtest/gtest.h>
-#include <omp.h>
 
 #include "inference/missing/draw_missing.hpp"
 #include "inference/random_model.hpp"
 #include "inference/sampling/draw_sample.hpp"
 #include "inference/sampling/model_sampler.hpp"
+#include "machine/control.hpp"
 #include "model/coding.hpp"
 #include "model/graph.hpp"
 #include "testing/enumerated_model.hpp"
@@ -84,13 +84,12 @@ TEST(Gibbs, RowsAreIndependentOfOneAnother) {
 
 TEST(Gibbs, OneSeedGivesOneResultOnAnyThreadCount) {
   const Distribution model = mixed_level_model();
-  const int threads = omp_get_max_threads();
-  omp_set_num_threads(1);
+  Control control;
+  const RoleScope scope({&control});
   const Bytes alone = to_bytes(draw_by_gibbs(model, 3000));
-  omp_set_num_threads(3);
+  control.set_threads(3);
   EXPECT_EQ(to_bytes(draw_by_gibbs(model, 3000)), alone);
   EXPECT_NE(to_bytes(draw_by_gibbs(model, 3000, 2)), alone);
-  omp_set_num_threads(threads);
 }
 
 TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {

@@ -10,6 +10,7 @@
 #include <mutex>
 
 #include "io/file/output_file.hpp"
+#include "machine/parallel_for.hpp"
 #include "text/escape.hpp"
 
 namespace hopfit {
@@ -32,7 +33,7 @@ bool is_ordinary(char c) {
 constexpr std::size_t kLongestNumber = 32;
 
 // Lets threads write their chunks in order. OpenMP's own `ordered` spins, which is very slow when cores are
-// shared. An exception must not leave a parallel region, so the first is kept, and later steps are skipped.
+// shared. A chunk that fails must still pass the turn on, so its exception is kept and later steps skipped.
 class ChunkOrder {
  public:
   template <class Step>
@@ -139,17 +140,14 @@ void write_csv(const std::filesystem::path& path, std::string_view header, std::
   if (!header.ends_with('\n')) file.write("\n");
   const std::size_t chunks = (items + items_per_chunk - 1) / items_per_chunk;
   ChunkOrder order;
-  std::atomic<std::size_t> next = 0;
-#pragma omp parallel if (chunks > 4)
-  {
-    CsvText csv;
-    for (std::size_t chunk = next++; chunk < chunks; chunk = next++) {
-      const std::size_t first = chunk * items_per_chunk;
-      csv.clear();
-      order.attempt([&] { format(csv, first, std::min(items, first + items_per_chunk)); });
-      order.in_turn(chunk, [&] { file.write(csv.view()); });
-    }
-  }
+  const auto write_chunk = [&](CsvText& csv, std::size_t chunk) {
+    const std::size_t first = chunk * items_per_chunk;
+    csv.clear();
+    order.attempt([&] { format(csv, first, std::min(items, first + items_per_chunk)); });
+    order.in_turn(chunk, [&] { file.write(csv.view()); });
+  };
+  parallel_for_with(
+      chunks, [] { return CsvText(); }, write_chunk, Sharing::only_if(chunks > 4));
   order.rethrow();
   file.close();
 }
