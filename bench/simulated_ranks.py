@@ -42,7 +42,6 @@ def build() -> None:
             BUILD,
             "-DHOPFIT_TESTS=OFF",
             "-DCMAKE_UNITY_BUILD=ON",
-            "-DCMAKE_CXX_FLAGS=-fPIC -fno-semantic-interposition",
             "-DCMAKE_EXE_LINKER_FLAGS=-shared",
             f"-DMPI_CXX_HEADER_DIR={headers}",
             "-DMPI_CXX_LIB_NAMES=simgrid",

@@ -3,7 +3,7 @@ find_package(MPI REQUIRED COMPONENTS CXX)
 find_program(HOPFIT_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 add_executable(batch_probe batch_probe.cpp)
-target_link_libraries(batch_probe PRIVATE hopfit_parallel hopfit_settings MPI::MPI_CXX)
+target_link_libraries(batch_probe PRIVATE hopfit_io hopfit_mpi hopfit_settings MPI::MPI_CXX)
 
 set(environment
   HOPFIT_PROGRAM=$<TARGET_FILE:hopfit>

@@ -11,9 +11,9 @@
 #include <optional>
 #include <string>
 
-#include "parallel/checkpoint.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
 #include "parallel/crew.hpp"
-#include "parallel/mpi_transport.hpp"
+#include "parallel/mpi/mpi_transport.hpp"
 
 namespace hopfit {
 namespace {
@@ -92,7 +92,7 @@ void drive(const Arguments& given, Session& session) {
                   given.get("milliseconds", 0), given.get("bad_input_at", -1), given.get("failure_at", -1),
                   given.get("stop_at", -1)};
   session.set_threads(static_cast<int>(given.get("threads", 1)));
-  std::optional<Checkpoint> checkpoint;
+  std::optional<CheckpointFile> checkpoint;
   if (given.get("checkpoint", 0) != 0)
     Crew::of(session).checkpoint = &checkpoint.emplace("checkpoint", RunIdentity());
   usleep(given.get("idle_milliseconds", 0) * 1000);

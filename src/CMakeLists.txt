@@ -1,4 +1,10 @@
+# The libraries go into the Python and R packages' shared objects as they are, at no cost in speed.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+
 add_library(hopfit_settings INTERFACE)
+target_compile_options(hopfit_settings INTERFACE $<$<NOT:$<PLATFORM_ID:Darwin>>:-fno-semantic-interposition>)
 target_include_directories(hopfit_settings INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 # Eigen's threaded products depend on the thread count, and estimates must not.
@@ -27,20 +33,46 @@ if(HOPFIT_SANITIZE OR HOPFIT_FUZZ)
   target_link_options(hopfit_settings INTERFACE -fsanitize=address,undefined)
 endif()
 
+# Fails the build of hopfit_NAME if one of `files` includes a header of a folder that is not among `uses`, or
+# among those that they use in turn.
+function(hopfit_enforce_layers name uses files)
+  file(RELATIVE_PATH layers ${CMAKE_CURRENT_FUNCTION_LIST_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+  foreach(used ${uses})
+    get_property(below GLOBAL PROPERTY hopfit_layers_of_${used})
+    list(APPEND layers ${used} ${below})
+  endforeach()
+  list(REMOVE_DUPLICATES layers)
+  set_property(GLOBAL PROPERTY hopfit_layers_of_${name} ${layers})
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/package/check_layers.cmake)
+  add_custom_command(OUTPUT layers.checked DEPENDS ${script} ${files} VERBATIM
+    COMMAND ${CMAKE_COMMAND} "-Dlayers=${layers}" -P ${script} -- ${files}
+    COMMAND ${CMAKE_COMMAND} -E touch layers.checked
+    COMMENT "Checking what ${name} includes")
+  target_sources(hopfit_${name} PRIVATE layers.checked)
+endfunction()
+
 # Makes the current folder the library hopfit_NAME, and its *_test.cpp and *_fuzz.cpp files the program
 # NAME_test. With HOPFIT_FUZZ, each *_fuzz.cpp is a libFuzzer program instead.
 # USES names the folders that it may call; LIBRARIES and TEST_LIBRARIES are third-party targets.
+# WITHOUT matches the paths, within the folder, of files to leave out.
 function(hopfit_module name)
-  cmake_parse_arguments(ARG "" "" "USES;LIBRARIES;TEST_LIBRARIES" ${ARGN})
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  cmake_parse_arguments(ARG "" "WITHOUT" "USES;LIBRARIES;TEST_LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.hpp)
+  if(ARG_WITHOUT)
+    list(FILTER files EXCLUDE REGEX ${ARG_WITHOUT})
+  endif()
+  list(TRANSFORM files PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+  set(sources ${files})
+  list(FILTER sources INCLUDE REGEX "\\.cpp$")
   set(tests ${sources})
   list(FILTER tests INCLUDE REGEX "_(test|fuzz)\\.cpp$")
   list(FILTER sources EXCLUDE REGEX "(_test|_fuzz|/main)\\.cpp$")
   # Highway includes a kernel file once for each instruction set, so it cannot join a unity build.
   file(GLOB_RECURSE kernels *_kernels.cpp)
   set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-  list(TRANSFORM ARG_USES PREPEND hopfit_)
   add_library(hopfit_${name} STATIC ${sources})
+  hopfit_enforce_layers(${name} "${ARG_USES}" "${files}")
+  list(TRANSFORM ARG_USES PREPEND hopfit_)
   target_link_libraries(hopfit_${name} PUBLIC ${ARG_USES} PRIVATE hopfit_settings ${ARG_LIBRARIES})
   if(HOPFIT_FUZZ)
     list(FILTER tests INCLUDE REGEX "_fuzz\\.cpp$")
@@ -73,7 +105,13 @@ if(HOPFIT_TESTS)
   target_compile_options(hopfit_testing INTERFACE -O0)
 endif()
 
-# Each folder depends only on those before it.
-foreach(folder machine model data text inference region estimate structure io parallel fit learn api cli package)
+# The folders of each library. A folder uses only those before it.
+set(core_folders machine model data text inference region estimate structure parallel fit learn)
+set(io_folders io api)
+foreach(folder ${core_folders} ${io_folders} parallel/mpi)
   add_subdirectory(${folder})
 endforeach()
+if(HOPFIT_PROGRAM)
+  add_subdirectory(cli)
+endif()
+add_subdirectory(package)

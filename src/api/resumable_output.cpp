@@ -56,7 +56,7 @@ void ResumableOutput::refuse_finished_run() const {
                                  options_.path, fault));
   }
   // A checkpoint of some other run, started with --force, is refused here rather than removed.
-  std::filesystem::remove(Checkpoint(folder_.checkpoint(), identity_).path());
+  std::filesystem::remove(CheckpointFile(folder_.checkpoint(), identity_).path());
   throw AlreadyFinished(fmt::format("{} already holds this run's finished model.", options_.path));
 }
 

@@ -4,8 +4,8 @@
 
 #include "hopfit/options.hpp"
 #include "hopfit/session.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
 #include "io/file/output_folder.hpp"
-#include "parallel/checkpoint.hpp"
 #include "text/json.hpp"
 
 namespace hopfit {
@@ -38,7 +38,7 @@ class ResumableOutput {
   OutputFolder folder_;
   Session& session_;
   RunIdentity identity_;
-  std::optional<Checkpoint> checkpoint_;
+  std::optional<CheckpointFile> checkpoint_;
 };
 
 }  // namespace hopfit

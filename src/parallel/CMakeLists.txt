@@ -1,3 +1,1 @@
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
-hopfit_module(parallel USES io LIBRARIES MPI::MPI_CXX OpenMP::OpenMP_CXX)
+hopfit_module(parallel USES text LIBRARIES OpenMP::OpenMP_CXX WITHOUT "mpi/")

@@ -1,15 +1,8 @@
 #pragma once
 
-#include <chrono>
-#include <cstdint>
-#include <filesystem>
 #include <map>
-#include <mutex>
-#include <optional>
 #include <string>
-#include <vector>
 
-#include "io/file/binary_file.hpp"
 #include "parallel/batch_job.hpp"
 
 namespace hopfit {
@@ -18,53 +11,23 @@ namespace hopfit {
 using RunIdentity = std::map<std::string, std::string>;
 inline constexpr const char* kVersionKey = "the version of hopfit";
 
-/// Such as "--ridge and the data changed"; empty if nothing did.
-std::string list_changes(RunIdentity before, RunIdentity now);
-
-/// An append-only file of the batches that a run has finished, over all its jobs. A resumed run repeats the
-/// same jobs in the same order, and takes these results instead of computing them.
-///
-/// The file is a signature with the format's version, then checksummed records, of which the first holds the
-/// identity. A record that is torn or damaged is dropped, with all that follow it.
+/// Keeps the batches that a run has finished, over all its jobs. A resumed run repeats the same jobs in the
+/// same order, and takes these results instead of computing them.
 class Checkpoint {
  public:
-  /// Goes on from the file if there is one, and throws InputError, naming the change, if it is another run's.
-  /// Otherwise the file is made when there is something to save.
-  Checkpoint(std::filesystem::path path, RunIdentity identity);
+  virtual ~Checkpoint() = default;
 
-  const std::filesystem::path& path() const { return path_; }
-  /// Whether the file was this run's, but from another version, whose batches are all done again.
-  bool is_outdated() const { return is_outdated_; }
-
+  /// Where it is kept, for messages.
+  virtual std::string place() const = 0;
   /// Turns to the run's next job.
-  void begin(const BatchJob& job);
+  virtual void begin(const BatchJob& job) = 0;
   /// Whether an earlier run saved this batch of the current job.
-  bool has(std::size_t batch) const { return saved_.contains({job_, batch}); }
-  Bytes load(std::size_t batch) const;
+  virtual bool has(std::size_t batch) const = 0;
+  virtual Bytes load(std::size_t batch) const = 0;
   /// Safe to call from many threads. On return the result survives the death of this process.
-  void save(std::size_t batch, std::span<const std::byte> result);
-  /// Makes sure that the file exists and is on the disk.
-  void secure();
-
- private:
-  struct Extent {
-    std::uint64_t offset;
-    std::uint64_t size;
-  };
-
-  void read_records();
-  void create();
-  void append(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body);
-
-  std::filesystem::path path_;
-  RunIdentity identity_;
-  bool is_outdated_ = false;
-  std::optional<BinaryFile> file_;
-  std::map<std::pair<std::uint64_t, std::uint64_t>, Extent> saved_;  ///< by job and batch
-  std::uint64_t job_ = 0;  ///< a hash of the kinds and batches of this job and those before it
-  std::mutex mutex_;
-  std::uint64_t end_ = 0;
-  std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
+  virtual void save(std::size_t batch, std::span<const std::byte> result) = 0;
+  /// Makes sure that all that was saved survives the death of the host.
+  virtual void secure() = 0;
 };
 
 }  // namespace hopfit

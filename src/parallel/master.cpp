@@ -74,7 +74,7 @@ class Master final : public Team {
     crew_.checkpoint->secure();
     throw Interrupted(
         fmt::format("stopped with {} of {} batches saved in {}; repeat the command with --resume",
-                    count_ - unfinished_, count_, crew_.checkpoint->path().string()));
+                    count_ - unfinished_, count_, crew_.checkpoint->place()));
   }
 
   bool finished() override { return halted_ ? busy_ == 0 && loads_.total_held() == 0 : accepted_ == count_; }

@@ -9,7 +9,6 @@
 
 #include "parallel/checkpoint.hpp"
 #include "parallel/crew.hpp"
-#include "testing/temp_folder.hpp"
 
 namespace hopfit {
 namespace {
@@ -81,6 +80,30 @@ struct SquaresJob : BatchJob {
   std::function<void(std::size_t)> on_accept = [](std::size_t) {};
 };
 
+class CheckpointInMemory final : public Checkpoint {
+ public:
+  void start_again() {
+    earlier_ = saved_;
+    job_ = 0;
+  }
+
+  std::string place() const override { return "memory"; }
+  void begin(const BatchJob& /*job*/) override { ++job_; }
+  bool has(std::size_t batch) const override { return earlier_.contains({job_, batch}); }
+  Bytes load(std::size_t batch) const override { return earlier_.at({job_, batch}); }
+  void save(std::size_t batch, std::span<const std::byte> result) override {
+    const std::lock_guard lock(mutex_);
+    saved_[{job_, batch}].assign(result.begin(), result.end());
+  }
+  void secure() override {}
+
+ private:
+  std::mutex mutex_;
+  int job_ = 0;
+  std::map<std::pair<int, std::size_t>, Bytes> saved_;
+  std::map<std::pair<int, std::size_t>, Bytes> earlier_;
+};
+
 struct Layout {
   int ranks;
   int threads;  ///< 0 for one thread that also carries the messages
@@ -146,11 +169,11 @@ TEST_P(OnAnyLayout, TheSessionOutlivesAnError) {
 }
 
 TEST_P(OnAnyLayout, AStoppedRunGoesOnWithoutRepeatingABatch) {
-  const testing::TempFolder folder;
+  CheckpointInMemory checkpoint;
   std::size_t done = 0;
   for (const bool stop : {true, false}) {
     drive([&](Session& session) {
-      Checkpoint checkpoint(folder / "checkpoint", {});
+      checkpoint.start_again();
       Crew::of(session).checkpoint = &checkpoint;
       SquaresJob first(40);
       SquaresJob second(400);

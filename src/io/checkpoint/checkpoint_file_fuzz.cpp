@@ -1,4 +1,4 @@
-#include "parallel/checkpoint.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
 #include "testing/fuzz.hpp"
 #include "testing/temp_folder.hpp"
 
@@ -13,10 +13,10 @@ std::filesystem::path fuzzed_checkpoint_path() {
   return folder / "checkpoint";
 }
 
-Checkpoint open_fuzzed_checkpoint() { return {fuzzed_checkpoint_path(), {{"the data", "1234"}}}; }
+CheckpointFile open_fuzzed_checkpoint() { return {fuzzed_checkpoint_path(), {{"the data", "1234"}}}; }
 
 testing::FuzzSeeds checkpoint_seeds() {
-  Checkpoint checkpoint = open_fuzzed_checkpoint();
+  CheckpointFile checkpoint = open_fuzzed_checkpoint();
   for (std::size_t batch = 1; batch < kFuzzedBatches; ++batch) checkpoint.save(batch, to_bytes(batch));
   return {testing::bytes_of(fuzzed_checkpoint_path())};
 }
@@ -24,7 +24,7 @@ testing::FuzzSeeds checkpoint_seeds() {
 void check_checkpoint(std::string_view input) {
   testing::replace_file(fuzzed_checkpoint_path(), input);
   open_fuzzed_checkpoint().save(kFuzzedBatches, to_bytes(kFuzzedBatches));
-  const Checkpoint checkpoint = open_fuzzed_checkpoint();
+  const CheckpointFile checkpoint = open_fuzzed_checkpoint();
   testing::ensure(checkpoint.has(kFuzzedBatches), "a result saved after damage is kept");
   for (std::size_t batch = 1; batch <= kFuzzedBatches; ++batch) {
     testing::ensure(!checkpoint.has(batch) || checkpoint.load(batch) == to_bytes(batch),

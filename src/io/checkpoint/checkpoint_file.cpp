@@ -1,4 +1,4 @@
-#include "parallel/checkpoint.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
 
 #include <fmt/core.h>
 
@@ -14,7 +14,7 @@ constexpr std::string_view kCheckpointSignature = "hopfit checkpoint 2\n";
 /// What a crash of the whole host can lose. Syncing more often would slow short runs.
 constexpr std::chrono::seconds kSyncInterval{30};
 
-std::uint64_t checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0) {
+std::uint64_t record_checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0) {
   return hash_bytes(bytes.data(), bytes.size(), seed);
 }
 
@@ -25,18 +25,19 @@ struct RecordHead {
   std::uint64_t sum = 0;
 
   std::uint64_t expected_sum(std::span<const std::byte> body) const {
-    return checksum(body, checksum(to_bytes(job, batch, size)));
+    return record_checksum(body, record_checksum(to_bytes(job, batch, size)));
   }
 };
 
-struct Record {
+struct StoredRecord {
   RecordHead head;
   Bytes body;
 };
 
-std::optional<Record> read_record(const BinaryFile& file, std::uint64_t offset, std::uint64_t file_size) {
+std::optional<StoredRecord> read_stored_record(const BinaryFile& file, std::uint64_t offset,
+                                               std::uint64_t file_size) {
   if (file_size < offset + sizeof(RecordHead)) return {};
-  Record record{from_bytes<RecordHead>(file.read(offset, sizeof(RecordHead))), {}};
+  StoredRecord record{from_bytes<RecordHead>(file.read(offset, sizeof(RecordHead))), {}};
   offset += sizeof(RecordHead);
   if (record.head.size > file_size - offset) return {};
   record.body = file.read(offset, record.head.size);
@@ -76,12 +77,12 @@ std::string list_changes(RunIdentity before, RunIdentity now) {
   return changes.empty() ? "" : changes + " changed";
 }
 
-Checkpoint::Checkpoint(std::filesystem::path path, RunIdentity identity)
+CheckpointFile::CheckpointFile(std::filesystem::path path, RunIdentity identity)
     : path_(std::move(path)), identity_(std::move(identity)) {
   if (std::filesystem::exists(path_)) read_records();
 }
 
-void Checkpoint::read_records() {
+void CheckpointFile::read_records() {
   BinaryFile file(path_, BinaryFile::Mode::kUpdate);
   const std::uint64_t size = file.size();
   end_ = kCheckpointSignature.size();
@@ -93,7 +94,7 @@ void Checkpoint::read_records() {
       signature[digit] > expected[digit] || signature.back() != expected.back()) {
     refuse_resume(path_, "it is not a checkpoint of this version of hopfit");
   }
-  const auto first = read_record(file, end_, size);
+  const auto first = read_stored_record(file, end_, size);
   if (!first || first->head.job != 0 || first->head.batch != 0) return;
   RunIdentity before = decode_identity(first->body);
   RunIdentity now = identity_;
@@ -107,7 +108,7 @@ void Checkpoint::read_records() {
   if (is_outdated_) return;
 
   end_ += sizeof(RecordHead) + first->head.size;
-  while (const auto record = read_record(file, end_, size)) {
+  while (const auto record = read_stored_record(file, end_, size)) {
     saved_[{record->head.job, record->head.batch}] = {end_ + sizeof(RecordHead), record->head.size};
     end_ += sizeof(RecordHead) + record->head.size;
   }
@@ -115,18 +116,18 @@ void Checkpoint::read_records() {
   file_ = std::move(file);
 }
 
-void Checkpoint::begin(const BatchJob& job) {
+void CheckpointFile::begin(const BatchJob& job) {
   std::vector<double> costs(job.batch_count());
   for (std::size_t batch = 0; batch < costs.size(); ++batch) costs[batch] = job.cost(batch);
-  job_ = checksum(to_bytes(job_, std::string(job.kind()), costs));
+  job_ = record_checksum(to_bytes(job_, std::string(job.kind()), costs));
 }
 
-Bytes Checkpoint::load(std::size_t batch) const {
+Bytes CheckpointFile::load(std::size_t batch) const {
   const Extent extent = saved_.at({job_, batch});
   return file_.value().read(extent.offset, extent.size);
 }
 
-void Checkpoint::save(std::size_t batch, std::span<const std::byte> result) {
+void CheckpointFile::save(std::size_t batch, std::span<const std::byte> result) {
   const std::lock_guard lock(mutex_);
   if (!file_) create();
   append(job_, batch, result);
@@ -135,19 +136,19 @@ void Checkpoint::save(std::size_t batch, std::span<const std::byte> result) {
   synced_ = std::chrono::steady_clock::now();
 }
 
-void Checkpoint::secure() {
+void CheckpointFile::secure() {
   if (!file_) create();
   file_.value().sync();
 }
 
-void Checkpoint::create() {
+void CheckpointFile::create() {
   file_.emplace(path_, BinaryFile::Mode::kCreate);
   file_->write(0, std::as_bytes(std::span(kCheckpointSignature)));
   end_ = kCheckpointSignature.size();
   append(0, 0, encode_identity(identity_));
 }
 
-void Checkpoint::append(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body) {
+void CheckpointFile::append(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body) {
   RecordHead head{job, batch, body.size()};
   head.sum = head.expected_sum(body);
   file_.value().write(end_, to_bytes(head));

@@ -1,12 +1,10 @@
 #include <mpi.h>
 
 #include <array>
-#include <cstdlib>
 #include <string>
 
-#include "hopfit/error.hpp"
-#include "parallel/launcher.hpp"
-#include "parallel/mpi_transport.hpp"
+#include "parallel/mpi/launcher.hpp"
+#include "parallel/mpi/mpi_transport.hpp"
 
 namespace hopfit {
 namespace {
@@ -32,18 +30,12 @@ std::string mpi_library_name() {
   return version.substr(0, version.find_first_of(",\n"));
 }
 
-/// Only the launcher's first process speaks. The others leave with 0, or it could be killed before it does.
-[[noreturn]] void refuse_launcher(const Launcher& launcher) {
-  if (launcher.rank != 0) std::exit(0);
-  throw InputError(launcher.mismatch(mpi_library_name()));
-}
-
 }  // namespace
 
 Session Session::from_launcher() {
   const std::optional<Launcher> launcher = Launcher::detect();
   if (!launcher && !kSimulated) return Session();
-  if (launcher && launcher->is_foreign(kOpenMpi)) refuse_launcher(*launcher);
+  if (launcher && launcher->is_foreign(kOpenMpi)) launcher->refuse(launcher->mismatch(mpi_library_name()));
 
   int level = 0;
   int size = 0;
@@ -51,7 +43,7 @@ Session Session::from_launcher() {
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   if (launcher && size == 1 && launcher->size > 1) {
     MPI_Finalize();
-    refuse_launcher(*launcher);
+    launcher->refuse(launcher->mismatch(mpi_library_name()));
   }
   return make_session(MPI_COMM_WORLD, {.owns_mpi = true, .allow_threads = !kSimulated});
 }

@@ -1,9 +1,10 @@
-#include "parallel/launcher.hpp"
+#include "parallel/mpi/launcher.hpp"
 
 #include <fmt/core.h>
 
 #include <cstdlib>
 
+#include "hopfit/error.hpp"
 #include "machine/cores.hpp"
 
 namespace hopfit {
@@ -48,6 +49,11 @@ std::string Launcher::mismatch(const std::string& library) const {
       "copies",
       size.value_or(1), library,
       by_srun ? ", or srun with the right --mpi (pmix for Open MPI, pmi2 for MPICH)" : "");
+}
+
+void Launcher::refuse(const std::string& reason) const {
+  if (rank != 0) std::exit(0);
+  throw InputError(reason);
 }
 
 }  // namespace hopfit

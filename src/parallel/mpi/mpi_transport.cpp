@@ -1,4 +1,4 @@
-#include "parallel/mpi_transport.hpp"
+#include "parallel/mpi/mpi_transport.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>

@@ -20,6 +20,8 @@ struct Launcher {
   bool is_foreign(bool built_with_open_mpi) const;
   /// The error for processes that could not join one another.
   std::string mismatch(const std::string& library) const;
+  /// Only the first process throws. The others leave with 0, or it could be killed before it has spoken.
+  [[noreturn]] void refuse(const std::string& reason) const;
 };
 
 }  // namespace hopfit

@@ -1,4 +1,4 @@
-#include "parallel/checkpoint.hpp"
+#include "io/checkpoint/checkpoint_file.hpp"
 
 #include <gmock/gmock.h>
 
@@ -18,12 +18,12 @@ struct IdleJob final : BatchJob {
   std::size_t count;
 };
 
-class CheckpointFile : public ::testing::Test {
+class SavedBatches : public ::testing::Test {
  protected:
   static constexpr std::size_t kBatches = 4;
 
   void SetUp() override {
-    Checkpoint checkpoint(path, identity);
+    CheckpointFile checkpoint(path, identity);
     checkpoint.begin(IdleJob(kBatches));
     for (std::size_t batch = 0; batch < kBatches; ++batch) {
       checkpoint.save(batch, result_of(batch));
@@ -37,7 +37,7 @@ class CheckpointFile : public ::testing::Test {
   /// Resumes from these bytes, and saves what is missing. Returns how many batches were there.
   std::size_t resume_from(std::span<const std::byte> bytes) {
     BinaryFile(path, BinaryFile::Mode::kCreate).write(0, bytes);
-    Checkpoint checkpoint(path, identity);
+    CheckpointFile checkpoint(path, identity);
     checkpoint.begin(IdleJob(kBatches));
     std::size_t found = 0;
     for (std::size_t batch = 0; batch < kBatches; ++batch) {
@@ -63,13 +63,13 @@ class CheckpointFile : public ::testing::Test {
   Bytes whole;
 };
 
-TEST_F(CheckpointFile, ATornFileKeepsItsWholeRecords) {
+TEST_F(SavedBatches, ATornFileKeepsItsWholeRecords) {
   for (std::size_t size = 0; size <= whole.size(); ++size) {
     EXPECT_EQ(resume_from(std::span(whole).first(size)), records_within(size)) << size;
   }
 }
 
-TEST_F(CheckpointFile, ADamagedByteIsNeverBelieved) {
+TEST_F(SavedBatches, ADamagedByteIsNeverBelieved) {
   for (std::size_t at = 0; at < whole.size(); ++at) {
     Bytes damaged = whole;
     damaged[at] ^= std::byte(1 << at % 8);
@@ -81,34 +81,34 @@ TEST_F(CheckpointFile, ADamagedByteIsNeverBelieved) {
   }
 }
 
-TEST_F(CheckpointFile, AnotherRunIsRefusedByNamingTheChange) {
+TEST_F(SavedBatches, AnotherRunIsRefusedByNamingTheChange) {
   using ::testing::HasSubstr;
-  const auto resume = [&] { Checkpoint(path, {{"the data", "34cd"}, {"--ridge", "2"}}); };
+  const auto resume = [&] { CheckpointFile(path, {{"the data", "34cd"}, {"--ridge", "2"}}); };
   EXPECT_THAT(resume, ::testing::ThrowsMessage<InputError>(HasSubstr("--ridge and the data changed")));
   EXPECT_EQ(std::filesystem::file_size(path), whole.size());
 }
 
-TEST_F(CheckpointFile, AnotherVersionsBatchesAreDoneAgain) {
+TEST_F(SavedBatches, AnotherVersionsBatchesAreDoneAgain) {
   Bytes older = whole;
   older[std::string_view("hopfit checkpoint ").size()] = std::byte{'1'};
   EXPECT_EQ(resume_from(older), 0);
-  EXPECT_FALSE(Checkpoint(path, identity).is_outdated());
+  EXPECT_FALSE(CheckpointFile(path, identity).is_outdated());
 
   identity[kVersionKey] = "next";
   identity["--new-option"] = "0";
-  EXPECT_TRUE(Checkpoint(path, identity).is_outdated());
+  EXPECT_TRUE(CheckpointFile(path, identity).is_outdated());
   identity["--ridge"] = "2";
-  EXPECT_THROW(Checkpoint(path, identity), InputError);
+  EXPECT_THROW(CheckpointFile(path, identity), InputError);
 }
 
-TEST_F(CheckpointFile, ResultsBelongToOneJobOfTheRun) {
-  Checkpoint checkpoint(path, identity);
+TEST_F(SavedBatches, ResultsBelongToOneJobOfTheRun) {
+  CheckpointFile checkpoint(path, identity);
   checkpoint.begin(IdleJob(kBatches));
   EXPECT_TRUE(checkpoint.has(0));
   checkpoint.begin(IdleJob(kBatches));
   EXPECT_FALSE(checkpoint.has(0));
 
-  Checkpoint other_batches(path, identity);
+  CheckpointFile other_batches(path, identity);
   other_batches.begin(IdleJob(kBatches + 1));
   EXPECT_FALSE(other_batches.has(0));
 }

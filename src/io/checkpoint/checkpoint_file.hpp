@@ -1,0 +1,60 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/file/binary_file.hpp"
+#include "parallel/checkpoint.hpp"
+
+namespace hopfit {
+
+/// Such as "--ridge and the data changed"; empty if nothing did.
+std::string list_changes(RunIdentity before, RunIdentity now);
+
+/// An append-only file: a signature with the format's version, then checksummed records, of which the first
+/// holds the identity. A record that is torn or damaged is dropped, with all that follow it.
+class CheckpointFile final : public Checkpoint {
+ public:
+  /// Goes on from the file if there is one, and throws InputError, naming the change, if it is another run's.
+  /// Otherwise the file is made when there is something to save.
+  CheckpointFile(std::filesystem::path path, RunIdentity identity);
+
+  const std::filesystem::path& path() const { return path_; }
+  /// Whether the file was this run's, but from another version, whose batches are all done again.
+  bool is_outdated() const { return is_outdated_; }
+
+  std::string place() const override { return path_.string(); }
+  void begin(const BatchJob& job) override;
+  bool has(std::size_t batch) const override { return saved_.contains({job_, batch}); }
+  Bytes load(std::size_t batch) const override;
+  void save(std::size_t batch, std::span<const std::byte> result) override;
+  void secure() override;
+
+ private:
+  struct Extent {
+    std::uint64_t offset;
+    std::uint64_t size;
+  };
+
+  void read_records();
+  void create();
+  void append(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body);
+
+  std::filesystem::path path_;
+  RunIdentity identity_;
+  bool is_outdated_ = false;
+  std::optional<BinaryFile> file_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Extent> saved_;  ///< by job and batch
+  std::uint64_t job_ = 0;  ///< a hash of the kinds and batches of this job and those before it
+  std::mutex mutex_;
+  std::uint64_t end_ = 0;
+  std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace hopfit

@@ -1,0 +1,22 @@
+# cmake -Dlayers=FOLDER;... -P check_layers.cmake -- FILE...
+# Fails if a file includes a header from a folder of src that is not among `layers`.
+cmake_minimum_required(VERSION 3.22)
+
+math(EXPR last "${CMAKE_ARGC} - 1")
+foreach(argument RANGE 5 ${last})
+  set(source "${CMAKE_ARGV${argument}}")
+  set(allowed ${layers} hopfit hwy)
+  if(source MATCHES "_(test|fuzz)\\.cpp$")
+    list(APPEND allowed testing)
+  endif()
+  file(STRINGS "${source}" includes REGEX "^#include (\"[^\"]*/|<mpi\\.h>)")
+  foreach(line ${includes})
+    string(REGEX REPLACE "^#include \"([^/]*).*" "\\1" layer "${line}")
+    if(line MATCHES "[</]mpi(/|\\.h)")
+      set(layer parallel/mpi)
+    endif()
+    if(NOT layer IN_LIST allowed)
+      message(SEND_ERROR "${source}: ${line}, but its folder does not use ${layer}")
+    endif()
+  endforeach()
+endforeach()

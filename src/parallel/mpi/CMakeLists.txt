@@ -1,0 +1,7 @@
+if(HOPFIT_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI REQUIRED COMPONENTS CXX)
+  hopfit_module(mpi USES parallel LIBRARIES MPI::MPI_CXX WITHOUT "without_mpi")
+else()
+  hopfit_module(mpi USES parallel WITHOUT "mpi_[a-z]+\\.cpp")
+endif()
