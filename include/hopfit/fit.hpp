@@ -56,6 +56,8 @@ struct FitForecast {
   std::vector<std::string> notes;
 };
 
+FitForecast forecast_fit(const Data& data, const Terms& terms, const EstimatorOptions& estimator,
+                         Session& session);
 FitForecast forecast_fit(const FitOptions& options, Session& session);
 
 }  // namespace hopfit

@@ -82,6 +82,7 @@ struct ScoreSummary {
   std::size_t incomplete_rows = 0;            ///< scored on their observed values
   std::size_t impossible_rows = 0;
   std::vector<std::string> notes;
+  std::vector<std::string> warnings{};
 };
 
 struct Scores : ScoreSummary {
@@ -105,6 +106,7 @@ struct ImputeSummary {
   std::size_t rows = 0;
   std::size_t filled = 0;
   std::vector<std::string> notes;
+  std::vector<std::string> warnings{};
 };
 
 struct Imputation : ImputeSummary {
@@ -155,6 +157,7 @@ struct QuerySummary : QueryOutcome {
   std::vector<std::string> notes{};
   std::vector<std::string> warnings{};  ///< why the probabilities may be far off
   Frame joint{};  ///< if asked for: a column for each of its variables, the last fastest, and "probability"
+  std::size_t joint_draws = 0;  ///< from which that was estimated, unless it is exact
 };
 
 QuerySummary query(const Model& model, const Query& question, const Computing& computing, Session& session);

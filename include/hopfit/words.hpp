@@ -13,7 +13,8 @@
 namespace hopfit {
 
 /// Sets the option that the program calls --NAME, with - or _ between its words, from the text of its value.
-/// A flag's is "true" or "false". Returns false for any other name, and throws InputError for a bad value.
+/// A flag's is "true" or "false". A list grows at each call. Returns false for any other name, or one of a
+/// file, and throws InputError for a bad value.
 bool set_option(EstimatorOptions& options, std::string_view name, std::string_view value);
 bool set_option(SelectionOptions& options, std::string_view name, std::string_view value);
 bool set_option(Computing& options, std::string_view name, std::string_view value);

@@ -1,1 +1,1 @@
-hopfit_module(api USES learn LIBRARIES OpenMP::OpenMP_CXX)
+hopfit_module(api USES io learn options review)

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "api/relevel.hpp"
+#include "input/relevel.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/whole_file.hpp"
 #include "io/packed/reader.hpp"

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "api/problem.hpp"
+#include "input/problem.hpp"
 #include "io/dataset/data_file.hpp"
 #include "io/file/output_file.hpp"
 #include "testing/temp_folder.hpp"
@@ -28,8 +28,8 @@ TEST(Pack, ManyBlocksGiveWhatTheCsvGives) {
 
   DataOptions packed;
   packed.path = options.out;
-  const Dataset expected = load_data(options.data).data;
-  const LoadedData loaded = load_data(packed);
+  const Dataset expected = load_data(*open_data(options.data), options.data).data;
+  const LoadedData loaded = load_data(*open_data(packed), packed);
   EXPECT_EQ(loaded.data.variables, expected.variables);
   EXPECT_EQ(loaded.data.weights.counts, expected.weights.counts);
   for (const int v : {0, 1}) EXPECT_EQ(loaded.data.load_all().unpack(v), expected.load_all().unpack(v));

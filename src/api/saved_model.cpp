@@ -4,13 +4,14 @@
 
 #include <algorithm>
 
+#include "api/model_tables.hpp"
 #include "hopfit/error.hpp"
-#include "inference/exact_inference.hpp"
+#include "hopfit/files.hpp"
+#include "io/dataset/data_file.hpp"
 #include "io/file/binary_file.hpp"
 #include "io/file/text_input.hpp"
 #include "io/models/model_folder.hpp"
 #include "io/models/uai.hpp"
-#include "machine/memory.hpp"
 #include "text/json.hpp"
 #include "text/text.hpp"
 
@@ -38,45 +39,68 @@ void refuse_cut_parameters(const std::filesystem::path& path, double recorded) {
                   path.string(), lines, lines - 1, recorded));
 }
 
-Distribution load_model_folder(const std::filesystem::path& folder, std::vector<std::string>& notes) {
-  const Json run = exists(folder / "run.json") ? read_json(folder / "run.json") : Json();
-  const double recorded = run["parameters"].is_number() ? run["parameters"].number() : 0;
-  if (!run["equations"].is_null() && run["equations"].string() == "failed") {
-    notes.push_back(
-        fmt::format("Warning: the fit of {} failed: its margins are far from those of its data. The notes in "
-                    "its run.json say "
-                    "what to try.",
-                    folder.string()));
+void read_record(const std::filesystem::path& folder, ModelContent& content) {
+  try {
+    content.record = RunRecord::from(content.stored_run);
+  } catch (const InputError& error) {
+    reject("{}: {}; fit the model again, or remove the file", (folder / "run.json").string(), error.what());
   }
+  const RunRecord& record = content.record;
+  content.summary.method = record.method;
+  content.summary.observations = std::isnan(record.observations) ? 0 : record.observations;
+  content.summary.notes = record.notes;
+  if (record.has_likelihood()) content.summary.statistics = record.statistics;
+}
+
+ModelContent read_folder(const std::filesystem::path& folder, ModelParts parts) {
+  ModelContent content;
+  if (exists(folder / "run.json")) content.stored_run = read_json(folder / "run.json");
+  const Json& run = content.stored_run;
+  const double recorded = run["parameters"].is_number() ? run["parameters"].number() : 0;
+  if (run["equations"].is_string() && run["equations"].string() == "failed")
+    content.cautions.emplace_back(kFailedFit);
   const std::filesystem::path file = folder / "parameters.csv";
   refuse_cut_parameters(file, recorded);
   std::size_t listed = 0;
-  Distribution model = read_model_folder(folder, &listed);
+  content.model = read_model_folder(folder, &listed);
+  if (run["log_scale"].is_number()) content.model.log_scale = run["log_scale"].number();
   if (static_cast<double>(listed) < recorded) {
-    notes.push_back(fmt::format(
-        "Warning: {} lists {} parameters, and run.json counts {:.0f}. The others are taken as zero; "
-        "if you did not remove them, copy the folder again.",
-        file.string(), listed, recorded));
+    content.cautions.push_back(
+        fmt::format("{} lists {} parameters, and run.json counts {:.0f}. The others are taken as zero; "
+                    "if you did not remove them, copy the folder again.",
+                    file.string(), listed, recorded));
   }
-  return model;
+  if (parts >= ModelParts::kRecord) read_record(folder, content);
+  if (parts >= ModelParts::kRegions) read_regions(folder, content);
+  if (parts >= ModelParts::kAll) read_selection_tables(folder, content);
+  return content;
 }
 
 }  // namespace
 
-Distribution load_model(const std::string& path, std::vector<std::string>& notes) {
+ModelContent read_model(const std::string& path, ModelParts parts) {
   std::error_code absent;
-  if (std::filesystem::is_directory(path, absent)) return load_model_folder(path, notes);
+  if (std::filesystem::is_directory(path, absent)) return read_folder(path, parts);
   if (!std::filesystem::exists(path, absent))
-    throw InputError(fmt::format("there is no {}; name a model folder or a .uai file", path));
-  return parse_uai(read_text(path), path);
+    reject("there is no {}; name a model folder or a .uai file", path);
+  ModelContent content;
+  content.model = parse_uai(read_text(path), path);
+  return content;
 }
 
-double cells_in(double memory) {
-  constexpr double kShareForTree = 0.75;  // the rest is for the answer, threads' stacks and the allocator
-  if (!(memory >= 0))
-    throw InputError(fmt::format("--memory is {}; give a number of gigabytes, such as 4", memory));
-  const double bytes = std::clamp(kShareForTree * memory_available(), 0.0, memory * 1e9);
-  return std::min(bytes / ExactInference::kBytesPerCell, kMostTreeCells);
+Model load_model(const std::string& path) {
+  ModelContent content = read_model(path, ModelParts::kAll);
+  content.summary.warnings = content.cautions;
+  summarise_estimates(content.model, content.summary);
+  return std::move(content).into_value();
+}
+
+void note_cautions(const ModelContent& content, std::vector<std::string>& notes) {
+  for (const std::string& caution : content.cautions) notes.push_back("Warning: " + caution);
+}
+
+LoadedData read_data_for(const DataOptions& options, const Distribution& model, bool to_complete) {
+  return load_data_for(*open_data(options), options, model.variables, to_complete);
 }
 
 }  // namespace hopfit

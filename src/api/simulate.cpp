@@ -5,8 +5,6 @@
 #include <functional>
 #include <numeric>
 
-#include "api/saved_model.hpp"
-#include "api/use/draw_rows.hpp"
 #include "api/with_settings.hpp"
 #include "fit/run_record.hpp"
 #include "hopfit/error.hpp"
@@ -22,6 +20,7 @@
 #include "model/graph.hpp"
 #include "model/limits.hpp"
 #include "text/wording.hpp"
+#include "use/operations.hpp"
 
 namespace hopfit {
 namespace {

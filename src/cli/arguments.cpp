@@ -9,14 +9,6 @@
 namespace hopfit::cli {
 namespace {
 
-void set_option(const Option& option, const std::vector<std::string>& texts, const std::string& place) {
-  try {
-    option.set(texts);
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{} is {}; {}", place, quote(texts.back()), error.what()));
-  }
-}
-
 bool is_overruled(const Option& option, const Command& command, const Arguments& command_line) {
   return !option.rivals.empty() && std::ranges::any_of(command.options, [&](const Option& other) {
     return other.rivals == option.rivals && command_line.contains(other.name);

@@ -1,6 +1,6 @@
 #include "api/with_settings.hpp"
 #include "cli/fit_summary.hpp"
-#include "cli/shared_options.hpp"
+#include "options/shared_options.hpp"
 
 namespace hopfit::cli {
 

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
-#include "cli/shared_options.hpp"
 #include "cli/use_options.hpp"
 #include "hopfit/tables.hpp"
+#include "options/shared_options.hpp"
 
 namespace hopfit::cli {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "cli/shared_options.hpp"
 #include "cli/use_options.hpp"
+#include "options/shared_options.hpp"
 
 namespace hopfit::cli {
 
@@ -22,6 +22,7 @@ Command impute_command() {
   command.run = [&options](Invocation&) {
     const ImputeSummary summary = impute(options);
     print_notes_aside(summary.notes);
+    print_warnings(summary.warnings);
     fmt::print("Filled {} missing values in {} rows, and wrote {}.\n", summary.filled, summary.rows,
                options.out);
     return kExitDone;

@@ -2,31 +2,10 @@
 
 #include "api/with_settings.hpp"
 #include "cli/fit_summary.hpp"
-#include "cli/shared_options.hpp"
+#include "options/shared_options.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit::cli {
-namespace {
-
-void add_selection_options(Command& command, SelectionOptions& options) {
-  command.option("--lfdr Q", options.lfdr, "Sparsity: the chance that the weakest edge kept is false")
-      .rival_in("sparsity");
-  command
-      .option("--validation FILE", options.validation,
-              "Held-out data, whose score chooses the sparsity and the ridge")
-      .rival_in("sparsity");
-  command.choice("--combine RULE", options.combine,
-                 {{"mean", Combine::kMean}, {"and", Combine::kAnd}, {"or", Combine::kOr}},
-                 "How the evidence at an edge's two ends combines");
-  command.option("--max-degree D", options.max_degree, "The most neighbours that a variable may have");
-  command.option("--require FILE", options.require, "A graph of edges that must be in the model");
-  command.option("--forbid FILE", options.forbid, "A graph of edges that must not");
-  command.option("--three-way", options.three_way, "Look for three-way terms too");
-  command.option("--bootstrap B", options.bootstrap,
-                 "Resamples, for each edge's selection frequency and interval");
-}
-
-}  // namespace
 
 Command learn_command() {
   Command command("learn", "Find the graph from data, and fit it");

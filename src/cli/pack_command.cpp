@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "cli/shared_options.hpp"
 #include "hopfit/pack.hpp"
+#include "options/shared_options.hpp"
 
 namespace hopfit::cli {
 

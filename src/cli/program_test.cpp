@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "cli/arguments.hpp"
-#include "cli/shared_options.hpp"
 #include "hopfit/error.hpp"
 #include "io/file/output_file.hpp"
+#include "options/shared_options.hpp"
 #include "testing/temp_folder.hpp"
 
 namespace hopfit::cli {

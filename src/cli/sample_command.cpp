@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "cli/shared_options.hpp"
 #include "cli/use_options.hpp"
+#include "options/shared_options.hpp"
 
 namespace hopfit::cli {
 

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "cli/shared_options.hpp"
 #include "cli/use_options.hpp"
+#include "options/shared_options.hpp"
 #include "text/json.hpp"
 
 namespace hopfit::cli {
@@ -50,6 +50,7 @@ Command score_command() {
   command.run = [&](Invocation&) {
     const ScoreSummary summary = score(options);
     print_notes_aside(summary.notes);
+    print_warnings(summary.warnings);
     json ? fmt::print("{}", score_json(summary).dump()) : print_score(summary);
     return kExitDone;
   };

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "api/with_settings.hpp"
-#include "cli/shared_options.hpp"
 #include "cli/use_options.hpp"
+#include "options/shared_options.hpp"
 
 namespace hopfit::cli {
 

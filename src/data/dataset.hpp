@@ -15,6 +15,16 @@ struct RowWeights {
   std::vector<double> counts;  ///< whole-number frequencies, possibly zero
   std::vector<double> survey;  ///< the weight of each of the row's observations, on any scale
 
+  /// Those in this many rows, leaving out those of no weight.
+  double observations(std::size_t rows) const {
+    if (counts.empty() && survey.empty()) return static_cast<double>(rows);
+    double total = 0;
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (survey.empty() || survey[row] > 0) total += counts.empty() ? 1 : counts[row];
+    }
+    return total;
+  }
+
   template <class Archive>
   void transfer(Archive& archive) {
     archive(counts, survey);

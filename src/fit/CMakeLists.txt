@@ -1,1 +1,1 @@
-hopfit_module(fit USES structure parallel io api)
+hopfit_module(fit USES structure input parallel)

@@ -10,6 +10,7 @@
 #include "fit/mending.hpp"
 #include "fit/routed_fit.hpp"
 #include "text/escape.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -80,6 +81,27 @@ Parameter describe_parameter(const Distribution& model, TermId term, std::size_t
   return described;
 }
 
+void summarise_estimates(const Distribution& model, FitSummary& summary) {
+  summary.variables = model.variables.size();
+  summary.parameters = model.parameters.size();
+  if (model.statuses.empty() || model.std_errors.empty()) return;
+  summary.highlights = highlights_of(model);
+  const auto unconverged = std::ranges::count(model.statuses, Status::kUnconverged);
+  const auto unbounded = std::ranges::count(model.statuses, Status::kBoundary);
+  summary.converged = unconverged == 0;
+  if (unconverged > 0) {
+    summary.warnings.push_back(
+        fmt::format("The fit did not converge, for {}. Do not use the model; its notes say what to try.",
+                    counted(unconverged, "parameter")));
+  }
+  if (unbounded > 0) {
+    summary.warnings.push_back(
+        fmt::format("The data give no finite estimate of {} (status boundary), so a prior decides. Merge "
+                    "rare levels, or drop the terms.",
+                    counted(unbounded, "parameter")));
+  }
+}
+
 std::map<std::string, std::string> identity_of(const EstimatorOptions& options) {
   const auto code = [](auto choice) { return std::to_string(static_cast<int>(choice)); };
   return {{"--method", code(options.method) + "/" + code(options.hops)},
@@ -108,14 +130,11 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
   summary.method = fitted.record.method = method_of(
       context, estimates, exact_parts > 0 || (mending && mending->exact_variables > 0 && !mending->after));
   summary.observations = context.weighting.observations;
-  summary.variables = context.terms.variable_count();
-  summary.parameters = context.terms.parameter_count();
   summary.notes = std::move(problem.notes);
   if (exact_parts > 0 && summary.method != "exact")
     summary.notes.push_back(fmt::format("The components of {} variables were fitted exactly.", exact_parts));
   note_outcomes(context, estimates, summary.notes);
   if (mending) report_mending(context, *mending, estimates, fitted.record, summary.notes);
-  summary.converged = std::ranges::count(estimates.statuses, Status::kUnconverged) == 0;
   fill_record(problem, context, estimates, fitted.record);
   first.whole().report(estimates, fitted.record, summary);
 
@@ -126,7 +145,7 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
   fitted.model.parameters = std::move(estimates.parameters);
   fitted.model.std_errors = std::move(estimates.std_errors);
   fitted.model.statuses = std::move(estimates.statuses);
-  summary.highlights = highlights_of(fitted.model);
+  summarise_estimates(fitted.model, summary);
   return fitted;
 }
 

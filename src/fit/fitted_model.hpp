@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "api/problem.hpp"
-#include "api/resumable_output.hpp"
+#include <functional>
 #include "estimate/region_fit.hpp"
 #include "fit/run_record.hpp"
 #include "hopfit/fit.hpp"
+#include "input/problem.hpp"
 
 // The steps of fit(), for the drivers that get their data and terms in other ways.
 namespace hopfit {
@@ -27,10 +27,12 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
 /// Everything in the options that can change the estimates, for a checkpoint to compare.
 std::map<std::string, std::string> identity_of(const EstimatorOptions& options);
 
-/// Writes the model folder's files, and puts it in place. `seconds` is an object of timings, to which the
-/// writing's own is added.
-void save_fitted_model(const FittedModel& fitted, const Json& settings, const Session& session, Json seconds,
-                       ResumableOutput& output);
+/// `load` is called once, and its time counts.
+FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOptions& estimator, Ship ship,
+                         Session& session);
+
+/// Sets the summary's sizes, highlights and verdict from the model itself.
+void summarise_estimates(const Distribution& model, FitSummary& summary);
 
 Parameter describe_parameter(const Distribution& model, TermId term, std::size_t parameter);
 

@@ -2,15 +2,15 @@
 #include <cmath>
 #include <numeric>
 
-#include "api/problem.hpp"
 #include "fit/fit_memory.hpp"
 #include "fit/fit_notes.hpp"
+#include "fit/fitted_model.hpp"
 #include "fit/mending.hpp"
 #include "fit/routed_fit.hpp"
 #include "fit/stochastic_em.hpp"
-#include "hopfit/fit.hpp"
 #include "machine/memory.hpp"
 #include "machine/stopwatch.hpp"
+#include "parallel/crew.hpp"
 #include "region/region_survey.hpp"
 
 namespace hopfit {
@@ -83,11 +83,13 @@ FitForecast outline_of(const Problem& problem, const FitContext& context) {
 
 }  // namespace
 
-FitForecast forecast_fit(const FitOptions& options, Session& session) {
+FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOptions& estimator, Ship ship,
+                         Session& session) {
+  const ActiveSession scope(session);
   const double bare_process = memory_in_use();
   Stopwatch clock;
-  const Problem problem = load_problem(options.data, options.model);
-  const FitContext asked(problem.data, problem.terms, options.estimator, options.ship);
+  const Problem problem = load();
+  const FitContext asked(problem.data, problem.terms, estimator, ship);
   RoutedFit first(asked, problem.impossible);
   const FitContext& context = first.context();
   FitForecast forecast = outline_of(problem, context);

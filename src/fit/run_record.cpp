@@ -1,9 +1,5 @@
 #include "fit/run_record.hpp"
 
-#include "hopfit/error.hpp"
-#include "io/file/text_input.hpp"
-#include "io/models/model_folder.hpp"
-
 namespace hopfit {
 namespace {
 
@@ -12,7 +8,9 @@ Json whole_number(double value) {
   return std::abs(value) < kExactInDoubles ? Json(std::llround(value)) : Json(value);
 }
 
-RunRecord record_in(const Json& run) {
+}  // namespace
+
+RunRecord RunRecord::from(const Json& run) {
   RunRecord record;
   const auto text = [](const Json& value) { return value.is_null() ? "" : value.string(); };
   const auto figure = [&](std::string_view key) { return run[key].is_null() ? NAN : run[key].number(); };
@@ -36,19 +34,6 @@ RunRecord record_in(const Json& run) {
   if (run["notes"].is_null()) return record;
   for (const Json& note : run["notes"].items()) record.notes.push_back(note.string());
   return record;
-}
-
-}  // namespace
-
-RunRecord RunRecord::read(const std::filesystem::path& folder) {
-  const std::filesystem::path file = folder / "run.json";
-  std::error_code absent;
-  const Json run = exists(file, absent) ? read_json(file) : Json();
-  try {
-    return record_in(run);
-  } catch (const InputError& error) {
-    throw InputError(file.string() + ": " + error.what() + "; fit the model again, or remove the file");
-  }
 }
 
 void RunRecord::add_to(Json& run) const {

@@ -1,19 +1,18 @@
 #pragma once
 
 #include <cmath>
-#include <filesystem>
 #include <string>
 #include <vector>
 
-#include "hopfit/fit.hpp"
+#include "hopfit/model.hpp"
 #include "text/json.hpp"
 
 namespace hopfit {
 
 /// What run.json says of a fit's inputs and outcome. A fact that is not known is empty, null or NaN.
 struct RunRecord {
-  /// Of a model folder. All is unknown for a model that hopfit did not fit. Throws InputError.
-  static RunRecord read(const std::filesystem::path& folder);
+  /// All is unknown for a model that hopfit did not fit. Throws InputError.
+  static RunRecord from(const Json& run);
   void add_to(Json& run) const;
 
   /// Whether the full likelihood was maximised.

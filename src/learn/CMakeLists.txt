@@ -1,1 +1,1 @@
-hopfit_module(learn USES fit structure)
+hopfit_module(learn USES fit)

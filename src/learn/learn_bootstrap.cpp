@@ -5,9 +5,10 @@
 #include <map>
 
 #include "inference/random.hpp"
-#include "io/csv/csv_writer.hpp"
 #include "model/edges.hpp"
 #include "structure/resample.hpp"
+#include "text/escape.hpp"
+#include "text/frame_rows.hpp"
 
 namespace hopfit {
 namespace {
@@ -27,8 +28,8 @@ double quantile_of(std::span<const double> sorted, double share) {
 
 }  // namespace
 
-void write_bootstrap(const Learner& learner, const LearnedModel& learned, unsigned resamples,
-                     std::uint64_t seed, const std::filesystem::path& path) {
+Frame bootstrap_edges(const Learner& learner, const LearnedModel& learned, unsigned resamples,
+                      std::uint64_t seed) {
   const Dataset& data = learner.data();
   std::map<std::pair<VariableId, VariableId>, EdgeRecord> records;
   for (const auto& edge : edge_strengths(learned.fitted.model))
@@ -40,20 +41,17 @@ void write_bootstrap(const Learner& learner, const LearnedModel& learned, unsign
          edge_strengths(learner.refit(weights, selection.generators, learned.estimator).model))
       records[{edge.from, edge.to}].weights.push_back(edge.weight());
   }
-  const std::vector rows(records.begin(), records.end());
-  write_csv(path, "from,to,weight,frequency,lower,upper", rows.size(),
-            [&](CsvText& csv, std::size_t first, std::size_t last) {
-              for (const auto& [ends, record] : std::span(rows).subspan(first, last - first)) {
-                std::vector<double> weights = record.weights;
-                weights.resize(resamples);  // an edge that was not selected weighs nothing
-                std::ranges::sort(weights);
-                csv.name(data.variables[ends.first].name)
-                    .name(data.variables[ends.second].name)
-                    .number(record.weight);
-                csv.number(static_cast<double>(record.weights.size()) / resamples);
-                csv.number(quantile_of(weights, 0.025)).number(quantile_of(weights, 0.975)).end_row();
-              }
-            });
+  FrameRows<std::string, std::string, double, double, double, double> rows("from", "to", "weight",
+                                                                           "frequency", "lower", "upper");
+  for (auto& [ends, record] : records) {
+    const double frequency = static_cast<double>(record.weights.size()) / resamples;
+    record.weights.resize(resamples);  // an edge that was not selected weighs nothing
+    std::ranges::sort(record.weights);
+    rows.add(escaped_term(data.variables, {&ends.first, 1}), escaped_term(data.variables, {&ends.second, 1}),
+             record.weight, frequency, quantile_of(record.weights, 0.025),
+             quantile_of(record.weights, 0.975));
+  }
+  return rows.take();
 }
 
 }  // namespace hopfit

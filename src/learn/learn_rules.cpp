@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "hopfit/error.hpp"
-#include "io/terms/structure.hpp"
+#include "input/structure.hpp"
 #include "structure/selection.hpp"
 #include "text/fingerprint.hpp"
 #include "text/numbers.hpp"
@@ -29,16 +29,11 @@ std::vector<double> level_ranks(const Variable& variable) {
   return values;
 }
 
-Generators read_edges(const std::string& path, const std::string& data_path,
-                      const std::vector<Variable>& variables, std::vector<std::string>& notes) {
-  if (path.empty()) return {};
-  std::vector<std::string> names;
-  names.reserve(variables.size());
-  for (const Variable& variable : variables) names.push_back(variable.name);
-  ModelOptions file;
-  file.graph = path;
-  const Structure structure = read_structure(file, Header(data_path, std::move(names), {}));
-  notes.insert(notes.end(), structure.notes.begin(), structure.notes.end());
+Generators edges_of(const std::optional<Terms>& terms, LoadedData& loaded) {
+  if (!terms) return {};
+  const Structure structure =
+      TermsContent::of(*terms).bind(Header("the data", names_of(loaded.data.variables), {}));
+  loaded.notes.insert(loaded.notes.end(), structure.notes.begin(), structure.notes.end());
   Generators edges;
   for (std::size_t g = 0; g < structure.generators.size(); ++g) {
     for (const VariableId position : structure.generators[g]) edges.add(structure.columns[position]);
@@ -71,13 +66,13 @@ std::string fingerprint_of(const Generators& edges) {
 
 }  // namespace
 
-void check_selection(const SelectionOptions& options) {
+void check_selection(const SelectionOptions& options, bool validates) {
   constexpr unsigned kMaxResamples = 100'000;
   if (!(options.lfdr > 0 && options.lfdr <= 1)) {
     throw InputError(
         fmt::format("--lfdr is {}; give a chance above 0 and at most 1, such as 0.05", options.lfdr));
   }
-  if (!options.validation.empty() && options.lfdr != SelectionOptions().lfdr) {
+  if (validates && options.lfdr != SelectionOptions().lfdr) {
     throw InputError("--lfdr and --validation both set the sparsity; give one of them");
   }
   if (options.bootstrap > kMaxResamples) {
@@ -86,13 +81,13 @@ void check_selection(const SelectionOptions& options) {
   }
 }
 
-SearchRules search_rules(const LearnOptions& options, LoadedData& loaded) {
+SearchRules search_rules(const SelectionOptions& selection, const SelectionInputs& inputs,
+                         LoadedData& loaded) {
   const std::vector<Variable>& variables = loaded.data.variables;
-  const SelectionOptions& selection = options.selection;
   SearchRules rules{search_evidence(variables.size(), selection.lfdr),
                     selection.max_degree.value_or(kAnyDegree), selection.three_way};
-  rules.required = read_edges(selection.require, options.data.path, variables, loaded.notes);
-  rules.forbidden = read_edges(selection.forbid, options.data.path, variables, loaded.notes);
+  rules.required = edges_of(inputs.require, loaded);
+  rules.forbidden = edges_of(inputs.forbid, loaded);
   check_required_edges(rules, variables);
   for (VariableId v = 0; v < variables.size(); ++v)
     rules.scores.push_back(loaded.ranks.contains(v) ? loaded.ranks[v] : level_ranks(variables[v]));

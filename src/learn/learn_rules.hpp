@@ -5,17 +5,18 @@
 #include <vector>
 
 #include "hopfit/learn.hpp"
-#include "io/dataset/loaded_data.hpp"
+#include "input/loaded_data.hpp"
 #include "structure/search_data.hpp"
 
 // From the user's options to the rules of the search. Everything throws InputError.
 namespace hopfit {
 
 /// What can be checked before any file is read.
-void check_selection(const SelectionOptions& options);
+void check_selection(const SelectionOptions& options, bool validates);
 
-/// Reads the required and forbidden edges, and adds the readers' notes.
-SearchRules search_rules(const LearnOptions& options, LoadedData& loaded);
+/// Adds any notes on the required and forbidden edges.
+SearchRules search_rules(const SelectionOptions& selection, const SelectionInputs& inputs,
+                         LoadedData& loaded);
 
 /// Everything here that can change the result, for a checkpoint to compare.
 std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules);

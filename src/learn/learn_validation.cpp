@@ -7,8 +7,7 @@
 #include <numeric>
 
 #include "inference/score.hpp"
-#include "io/csv/csv_writer.hpp"
-#include "io/file/output_file.hpp"
+#include "text/frame_rows.hpp"
 
 namespace hopfit {
 namespace {
@@ -55,9 +54,9 @@ class HeldOutSearch {
     FittedModel fitted = learner_.refit(learner_.data().weights, selection.generators, estimator);
     const double score =
         weighting_.mean(score_rows(fitted.model, columns_, 0, estimator.seed).pseudo_log_likelihood);
-    trials.number(std::exp(-selection.sparsity.search));
-    trials.integer(static_cast<std::int64_t>(Graph(fitted.model.terms).edge_count()));
-    trials.text(fitted.summary.method).number(estimator.ridge).number(score).end_row();
+    trials.add(std::exp(-selection.sparsity.search),
+               static_cast<std::int64_t>(Graph(fitted.model.terms).edge_count()), fitted.summary.method,
+               estimator.ridge, score);
     if (trials_++ == 0 || score > best_score) {
       best = {selection, estimator, std::move(fitted)};
       best_score = score;
@@ -104,7 +103,8 @@ class HeldOutSearch {
 
   LearnedModel best;
   double best_score = -HUGE_VAL;
-  CsvText trials;
+  FrameRows<double, std::int64_t, std::string, double, double> trials{"p_value", "edges", "method", "ridge",
+                                                                      "mean_pseudo_log_likelihood"};
 
  private:
   const Learner& learner_;
@@ -127,15 +127,14 @@ void note_winner(LearnedModel& best, double score) {
 }  // namespace
 
 LearnedModel choose_by_validation(const Learner& learner, const Dataset& held_out,
-                                  const EstimatorOptions& options, const std::filesystem::path& trials) {
+                                  const EstimatorOptions& options, Frame& trials) {
   HeldOutSearch search(learner, held_out);
   search.walk_path(trial_estimator(learner, options));
   if (EstimatorOptions asked = search.best.estimator; asked.method != options.method) {
     asked.method = options.method;
     search.try_model(Selection(search.best.selection), asked);
   }
-  write_file(trials,
-             fmt::format("p_value,edges,method,ridge,mean_pseudo_log_likelihood\n{}", search.trials.view()));
+  trials = search.trials.take();
   LearnedModel& best = search.best;
   // A pseudo-likelihood cannot see a false mode, so the default's winner is tested like any of its fits.
   if (best.estimator.method != options.method)

@@ -33,6 +33,7 @@ class Learner {
 
   bool has_missing() const;
   const Dataset& data() const { return data_; }
+  const LearnOptions& options() const { return options_; }
   const SearchRules& rules() const { return rules_; }
 
  private:

@@ -9,6 +9,9 @@
 
 namespace hopfit {
 
+/// The version of the model folder that run.json records.
+inline constexpr int kModelFolderFormat = 1;
+
 /// What is known of one estimate, from best to worst.
 enum class Status : std::uint8_t {
   kOk,

@@ -31,10 +31,6 @@ target_compile_features(hopfit_core_library PUBLIC cxx_std_20)
 target_include_directories(hopfit_core_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(hopfit_core_library PRIVATE fmt::fmt hwy::hwy OpenMP::OpenMP_CXX ${UTF8PROC_LIBRARY})
-get_property(layers_of_fit GLOBAL PROPERTY hopfit_layers_of_fit)
-if(api IN_LIST layers_of_fit)
-  target_link_libraries(hopfit_core_library PRIVATE hopfit::io)
-endif()
 
 add_library(hopfit_library INTERFACE)
 add_library(hopfit::hopfit ALIAS hopfit_library)

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "io/csv/csv_record.hpp"
 #include "io/file/text_input.hpp"
+#include "text/csv_record.hpp"
 
 namespace hopfit {
 

@@ -1,9 +1,10 @@
-#include "io/csv/csv_record.hpp"
+#include "text/csv_record.hpp"
 
 #include <gtest/gtest.h>
 
 #include <random>
 
+#include "io/csv/regular_line.hpp"
 #include "io/file/text_input.hpp"
 
 namespace hopfit {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/csv/regular_line.hpp"
 #include "text/escape.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "io/csv/csv_layout.hpp"
-#include "io/csv/csv_record.hpp"
 #include "io/file/text_input.hpp"
+#include "text/csv_record.hpp"
 
 namespace hopfit {
 

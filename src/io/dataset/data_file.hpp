@@ -1,32 +1,23 @@
 #pragma once
 
 #include <memory>
-#include <span>
-#include <string>
 
 #include "hopfit/options.hpp"
-#include "io/dataset/header.hpp"
-#include "io/dataset/loaded_data.hpp"
+#include "input/data_source.hpp"
+#include "io/csv/csv_writer.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 
-/// What is known of the columns that are asked for, which decides how far their labels are questioned.
-struct ReadRules {
-  bool named = false;         ///< a model names them, so the header is a header
-  bool levels_known = false;  ///< they will be matched against a model's levels
-  bool keep_empty_rows = false;
-};
-
-/// A data file whose header has been read. Throws InputError.
-class DataFile {
+/// A data file whose header has been read.
+class DataFile : public DataSource {
  public:
-  virtual ~DataFile() = default;
-
-  virtual const Header& header() const = 0;
-  /// Reads these columns, which ascend, with each variable's levels in their default order. Call it once.
-  virtual LoadedData read(std::span<const ColumnId> columns, const ReadRules& rules) = 0;
-  /// Where a row of the data was, for messages.
-  virtual std::string place(std::size_t row) const = 0;
+  std::string way_to_declare(const Variable& variable) const final {
+    CsvText list;
+    for (const std::string& level : variable.levels) list.text(level);
+    return "give --levels " +
+           shell_word(variable.name + "=" + std::string(list.view().substr(0, list.view().size() - 1)));
+  }
 };
 
 /// Opens options.path in whichever format it has.

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "hopfit/options.hpp"
+#include "text/csv_record.hpp"
 #include "text/json.hpp"
 
 namespace hopfit {
@@ -17,7 +18,7 @@ namespace hopfit {
 class TextInput {
  public:
   /// This many bytes past the end of window() may be read, so that vector loads need no bounds check.
-  static constexpr std::size_t kSlack = 128;
+  static constexpr std::size_t kSlack = kTextSlack;
 
   explicit TextInput(const std::string& path) { open(path, "UTF-8"); }
   /// The file data.path, converted from data.encoding.

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/dataset/header.hpp"
+#include "input/header.hpp"
 #include "io/terms/structure.hpp"
 #include "text/string_pool.hpp"
 #include "text/wording.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
-#include "io/csv/csv_record.hpp"
 #include "io/graph/formats.hpp"
+#include "text/csv_record.hpp"
 #include "text/numbers.hpp"
 #include "text/text.hpp"
 

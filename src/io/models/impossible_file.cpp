@@ -1,15 +1,13 @@
 #include "io/models/impossible_file.hpp"
 
 #include <map>
-#include <set>
 #include <utility>
 
+#include "input/header.hpp"
+#include "input/impossible_cells.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/csv/csv_writer.hpp"
-#include "io/dataset/header.hpp"
-#include "io/dataset/named_levels.hpp"
 #include "io/file/output_file.hpp"
-#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -33,46 +31,20 @@ std::map<VariableId, std::size_t> impossible_columns(const CsvTable& table,
   return columns;
 }
 
-std::pair<std::vector<VariableId>, std::size_t> impossible_cell(
-    const CsvTable& table, const std::map<VariableId, std::size_t>& columns,
-    std::span<const Variable> variables) {
-  constexpr std::size_t kMostCells = 30'000'000;
-  std::vector<VariableId> set;
-  std::size_t cell = 0;
-  std::size_t cells = 1;
-  for (const auto& [v, column] : columns) {
-    const std::string_view text = table.cells()[column];
-    const std::vector<std::string>& levels = variables[v].levels;
-    const auto level = find_level(variables[v], text);
-    if (!level && (trim(text).empty() || trim(text) == "*")) continue;
-    if (!level) refuse_level(variables[v], text, table.place());
-    if (levels.size() < 2) continue;
-    set.push_back(v);
-    cell = cell * levels.size() + *level;
-    cells *= levels.size();
-    if (cells > kMostCells)
-      reject("{}: the table of this row's variables has over {} cells; name fewer of them", table.place(),
-             kMostCells);
-  }
-  if (set.empty())
-    reject("{}: this row rules out every cell; give the level of a variable that varies", table.place());
-  return {set, cell};
-}
-
 }  // namespace
 
 std::vector<ImpossibleCells> read_impossible_cells(TextInput input, std::span<const Variable> variables) {
   CsvTable table(std::move(input));
   const std::map<VariableId, std::size_t> columns = impossible_columns(table, variables);
-  std::map<std::vector<VariableId>, std::set<std::size_t>> found;
+  ImpossibleCellList list(variables);
+  std::map<VariableId, std::string_view> labels;
   while (table.next()) {
-    const auto [set, cell] = impossible_cell(table, columns, variables);
-    found[set].insert(cell);
+    for (const auto& [v, column] : columns) labels[v] = table.cells()[column];
+    list.add(labels, table.place());
   }
-  if (found.empty()) reject("{} lists no cell; give one a row, below a header of variables", table.file());
-  std::vector<ImpossibleCells> impossible;
-  impossible.reserve(found.size());
-  for (const auto& [set, cells] : found) impossible.push_back({set, {cells.begin(), cells.end()}});
+  std::vector<ImpossibleCells> impossible = list.sets();
+  if (impossible.empty())
+    reject("{} lists no cell; give one a row, below a header of variables", table.file());
   return impossible;
 }
 

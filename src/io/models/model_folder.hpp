@@ -7,9 +7,6 @@
 
 namespace hopfit {
 
-/// The version that run.json records.
-inline constexpr int kModelFolderFormat = 1;
-
 /// Writes variables.csv, parameters.csv and edges.csv into an existing folder. Throws RunError.
 void write_model_folder(const Distribution& model, const std::filesystem::path& folder);
 

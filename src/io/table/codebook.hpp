@@ -5,9 +5,9 @@
 
 #include "data/columns.hpp"
 #include "hopfit/options.hpp"
+#include "input/levels.hpp"
 #include "io/table/label_pool.hpp"
 #include "io/table/label_rows.hpp"
-#include "io/table/levels.hpp"
 #include "model/ragged.hpp"
 
 namespace hopfit {

@@ -3,25 +3,14 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "io/table/table_checks.hpp"
+#include "io/table/odd_rows.hpp"
 #include "text/fingerprint.hpp"
 
 namespace hopfit {
 namespace {
 
-// The observations in a block, leaving out those of no weight.
-double observations_in(const RowBlock& block) {
-  const auto& [counts, survey] = block.weights;
-  if (counts.empty() && survey.empty()) return static_cast<double>(block.labels.rows());
-  double total = 0;
-  for (std::size_t row = 0; row < block.labels.rows(); ++row) {
-    if (survey.empty() || survey[row] > 0) total += counts.empty() ? 1 : counts[row];
-  }
-  return total;
-}
-
-void note_layout(const Reading& reading, const RowReader& reader) {
-  const auto& [table, header, plan, rules, options, notes] = reading;
+void note_layout(const Reading& reading, const CsvTable& table, const RowReader& reader) {
+  const auto& [header, plan, rules, options, notes, peek] = reading;
   if (const std::size_t titles = table.layout().title_records; titles > 0)
     reading.note("Skipped {} above the table.", counted(titles, "title line"));
   if (const std::size_t rows = table.empty_rows(); rows > 0)
@@ -62,7 +51,8 @@ RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules
                      header_.count_column(columns),
                      header_.weights_column(),
                      header_.unnamed()};
-  const Reading reading{table_, header_, plan, rules, options_, notes_};
+  const Reading reading{header_,  plan,   rules,
+                        options_, notes_, [&](std::size_t most) { return table_.peek(most); }};
   check_counts(reading);
   if ((rules.keep_empty_rows || !options_.empty.empty()) && !plan.count && !plan.weights)
     table_.keep_empty_rows();
@@ -72,20 +62,21 @@ RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules
   rows_ = first.labels.rows();
   if (rows_ == 0) reject("{} has a header and no rows of data", table_.file());
   Ragged<LabelId> labels = first.labels.labels(reader.pool().size(), {});
-  check_rows(reading, reader, first, labels);
-  double observations = observations_in(first);
+  check_rows(reading, table_, reader, first, labels);
+  double observations = first.weights.observations(first.labels.rows());
   for (std::size_t got = rows_; got == block_rows; rows_ += got) {
     const RowBlock block = reader.read(block_rows);
     labels = block.labels.labels(reader.pool().size(), labels);
-    observations += observations_in(block);
+    observations += block.weights.observations(block.labels.rows());
     got = block.labels.rows();
   }
   if (observations == 0) reject("{}: every row's count or weight is 0", table_.file());
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), [&](ColumnId c) { return header_.names()[c]; });
   codebook_.emplace(labels, reader.pool(), std::move(names), table_.file(), options_);
-  check_levels(reading, *codebook_, observations);
-  note_layout(reading, reader);
+  check_levels(
+      reading, codebook_->variables(), [&](VariableId v) { return &codebook_->levels_of(v); }, observations);
+  note_layout(reading, table_, reader);
   return first;
 }
 

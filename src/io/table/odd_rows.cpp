@@ -2,7 +2,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "io/table/table_checks.hpp"
+#include "io/table/odd_rows.hpp"
 #include "text/numbers.hpp"
 
 namespace hopfit {
@@ -13,6 +13,7 @@ constexpr std::size_t kRowsSampled = 512, kColumnsSampled = 1024;
 
 struct RowChecker {
   const Reading& reading;
+  const CsvTable& table;
   const RowBlock& block;
   const Ragged<LabelId>& labels;
   const RowReader& reader;
@@ -24,7 +25,7 @@ struct RowChecker {
     return !parse_local_number(label) && !is_missing_label(label, reading.options) && !is_missing_code(label);
   }
   [[noreturn]] void refuse(std::size_t row, const std::string& fault, std::string_view remedy) const {
-    reject("{}, line {}: this row {}; {}", reading.table.file(), reader.line_of(row), fault, remedy);
+    reject("{}, line {}: this row {}; {}", table.file(), reader.line_of(row), fault, remedy);
   }
 
   // Columns hold their own names: the header is data, or files were joined with their headers.
@@ -47,7 +48,7 @@ struct RowChecker {
     reject(
         "{}, line {}: the names here are also values in their columns, so this looks like data; if the file "
         "has no header, give --no-header, and otherwise rename the columns",
-        reading.table.file(), reading.table.header_line());
+        table.file(), table.header_line());
   }
 
   // The first rows in which a column has a word that it has nowhere else, and whether the rest are numbers.
@@ -134,12 +135,12 @@ struct RowChecker {
 
 }  // namespace
 
-void check_rows(const Reading& reading, const RowReader& reader, const RowBlock& block,
+void check_rows(const Reading& reading, const CsvTable& table, const RowReader& reader, const RowBlock& block,
                 const Ragged<LabelId>& labels) {
-  const RowChecker checker{reading, block, labels, reader};
+  const RowChecker checker{reading, table, block, labels, reader};
   for (const auto& [c, marked] : block.marked_total) checker.check_totals(marked, reading.header.names()[c]);
   if (reading.rules.levels_known) return;  // any other such row has labels that the model does not know
-  if (reading.table.header_line() != 0) checker.check_header();
+  if (table.header_line() != 0) checker.check_header();
   for (std::size_t v = 0; v < checker.columns; ++v) {
     for (const LabelId label : labels[v]) {
       if (says_total(reader.pool()[label], reading.plan.count.has_value()))

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "input/levels.hpp"
 #include "io/csv/csv_kernels.hpp"
-#include "io/table/levels.hpp"
 #include "model/limits.hpp"
 #include "text/numbers.hpp"
 #include "text/text.hpp"

@@ -7,20 +7,13 @@
 #include <vector>
 
 #include "data/dataset.hpp"
+#include "input/data_source.hpp"
+#include "input/header.hpp"
 #include "io/csv/csv_table.hpp"
-#include "io/dataset/header.hpp"
 #include "io/table/label_pool.hpp"
 #include "io/table/label_rows.hpp"
 
 namespace hopfit {
-
-/// The columns to read from each row.
-struct RowPlan {
-  std::vector<ColumnId> variables;  ///< ascending
-  std::optional<ColumnId> count;
-  std::optional<ColumnId> weights;
-  std::vector<ColumnId> unnamed{};  ///< only watched, for whether they hold anything
-};
 
 /// Consecutive rows of a table.
 struct RowBlock {

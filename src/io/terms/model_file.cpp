@@ -1,5 +1,5 @@
-#include "io/csv/csv_record.hpp"
 #include "io/terms/structure.hpp"
+#include "text/csv_record.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 

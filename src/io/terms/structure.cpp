@@ -1,10 +1,8 @@
 #include "io/terms/structure.hpp"
 
-#include <functional>
-#include <numeric>
-
 #include "io/file/text_input.hpp"
 #include "io/graph/graph_file.hpp"
+#include "io/models/impossible_file.hpp"
 #include "model/graph.hpp"
 #include "model/limits.hpp"
 #include "text/numbers.hpp"
@@ -27,18 +25,6 @@ void check_model_options(const ModelOptions& options) {
     reject("--order applies only to --graph and --lattice");
 }
 
-Structure lattice_structure(const ModelOptions& options, const Header& header) {
-  const std::vector<std::size_t> sides = parse_lattice(options.lattice);
-  const std::size_t vertices = std::accumulate(sides.begin(), sides.end(), std::size_t{1}, std::multiplies());
-  const std::vector<ColumnId> columns = header.offered();
-  if (columns.size() != vertices)
-    reject(
-        "--lattice {} has {} vertices, and {} has {} variables; correct the lattice, or choose "
-        "its columns with --columns, --drop or --count",
-        options.lattice, vertices, header.file(), columns.size());
-  return {columns, lattice_edges(sides, options.periodic), false, {}};
-}
-
 }  // namespace
 
 std::size_t parse_order(std::string_view order) {
@@ -49,34 +35,31 @@ std::size_t parse_order(std::string_view order) {
   return *size;
 }
 
-Structure structure_of(const Ragged<ColumnId>& generators, const Header& header) {
-  std::vector<bool> is_used(header.names().size());
-  for (const ColumnId c : generators.items()) is_used[c] = true;
-  Structure structure;
-  structure.named = true;
-  std::vector<VariableId> position(is_used.size());
-  for (ColumnId c = 0; c < is_used.size(); ++c) {
-    position[c] = static_cast<VariableId>(structure.columns.size());
-    if (is_used[c]) structure.columns.push_back(c);
-  }
-  for (std::size_t g = 0; g < generators.size(); ++g) {
-    for (const ColumnId c : generators[g]) structure.generators.add(position[c]);
-    structure.generators.end_list();
-  }
-  return structure;
-}
-
-Structure read_structure(const ModelOptions& options, const Header& header) {
+Terms read_terms(const ModelOptions& options) {
   check_model_options(options);
-  if (!options.model.empty()) return parse_model_file(read_text(options.model), options.model, header);
-  if (!options.formula.empty()) return parse_formula(options.formula, header);
   const std::size_t order = parse_order(options.order);
-  Structure structure = options.graph.empty()
-                            ? lattice_structure(options, header)
-                            : bind_graph(parse_graph(read_text(options.graph), options.graph, &header),
-                                         header, options.graph_base);
-  if (order != 2) structure.generators = Graph(structure.columns.size(), structure.generators).cliques(order);
-  return structure;
+  TermsContent content;
+  if (!options.model.empty()) {
+    content.bind = [text = read_text(options.model), file = options.model](const Header& header) {
+      return parse_model_file(text, file, header);
+    };
+  } else if (!options.graph.empty()) {
+    content.bind = [text = read_text(options.graph), options, order](const Header& header) {
+      return with_cliques(bind_graph(parse_graph(text, options.graph, &header), header, options.graph_base),
+                          order);
+    };
+  } else {
+    content = TermsContent::of(options.formula.empty()
+                                   ? Terms::lattice(parse_lattice(options.lattice), options.periodic, order)
+                                   : Terms::formula(options.formula));
+  }
+  if (!options.structural_zeros.empty()) {
+    content.impossible = [text = read_text(options.structural_zeros),
+                          file = options.structural_zeros](std::span<const Variable> variables) {
+      return read_impossible_cells(TextInput(file, text), variables);
+    };
+  }
+  return std::move(content).into_value();
 }
 
 }  // namespace hopfit

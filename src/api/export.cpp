@@ -1,0 +1,70 @@
+#include <fmt/core.h>
+
+#include "api/saved_model.hpp"
+#include "hopfit/error.hpp"
+#include "hopfit/files.hpp"
+#include "io/file/whole_file.hpp"
+#include "io/models/exports.hpp"
+#include "io/models/uai.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+ExportFormat format_by_extension(const std::filesystem::path& path) {
+  const std::string extension = fold_case(path.extension().string());
+  if (extension == ".uai") return ExportFormat::kUai;
+  if (extension == ".graphml") return ExportFormat::kGraphMl;
+  if (extension == ".dot" || extension == ".gv") return ExportFormat::kDot;
+  if (extension == ".csv") return ExportFormat::kQgraph;
+  throw InputError(fmt::format(
+      "the name {} does not tell the format; end it in .uai, .graphml, .dot or .csv, or give --format",
+      quote(path.string())));
+}
+
+void write_as(ExportFormat format, const Distribution& model, const std::filesystem::path& path) {
+  switch (format) {
+    case ExportFormat::kByExtension:
+    case ExportFormat::kUai:
+      return write_uai(model, path);
+    case ExportFormat::kGraphMl:
+      return write_graphml(model, path);
+    case ExportFormat::kDot:
+      return write_dot(model, path);
+    case ExportFormat::kQgraph:
+      return write_weight_matrix(model, path);
+    case ExportFormat::kSumToZero:
+      return write_sum_to_zero(model, path);
+    case ExportFormat::kSpin:
+      return write_spin_coding(model, path);
+  }
+}
+
+}  // namespace
+
+ExportFormat export_model(const Model& model, const std::string& path, ExportFormat format, bool force) {
+  if (format == ExportFormat::kByExtension) format = format_by_extension(path);
+  WholeFile out("export", path, force, {});
+  write_as(format, ModelContent::of(model).model, out.staging());
+  out.commit();
+  return format;
+}
+
+ExportFormat export_model(const ExportOptions& options) {
+  std::vector<std::string> notes;
+  return export_model(options, notes);
+}
+
+ExportFormat export_model(const ExportOptions& options, std::vector<std::string>& notes) {
+  const ExportFormat format =
+      options.format == ExportFormat::kByExtension ? format_by_extension(options.out) : options.format;
+  WholeFile out("export", options.out, options.force, {options.model});
+  const ModelContent content = read_model(options.model);
+  note_cautions(content, notes);
+  write_as(format, content.model, out.staging());
+  out.commit();
+  return format;
+}
+
+}  // namespace hopfit

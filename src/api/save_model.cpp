@@ -1,0 +1,92 @@
+#include "api/save_model.hpp"
+
+#include <cstdlib>
+
+#include "api/model_tables.hpp"
+#include "hopfit/files.hpp"
+#include "io/file/output_file.hpp"
+#include "io/file/text_input.hpp"
+#include "io/models/model_folder.hpp"
+#include "machine/stopwatch.hpp"
+#include "parallel/crew.hpp"
+#include "text/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+void write_model_files(const ModelContent& content, const std::filesystem::path& folder) {
+  write_model_folder(content.model, folder);
+  write_regions(content, folder);
+  write_selection_tables(content, folder);
+}
+
+// Only its owner can read it, and it goes with all that it holds.
+class ScratchFolder {
+ public:
+  ScratchFolder() {
+    std::string name = (std::filesystem::temp_directory_path() / "hopfit-XXXXXX").string();
+    if (mkdtemp(name.data()) == nullptr) throw RunError("cannot make a folder like " + name + "; set TMPDIR");
+    path = name;
+  }
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder() {
+    std::error_code ignored;
+    remove_all(path, ignored);
+  }
+
+  std::filesystem::path path;
+};
+
+}  // namespace
+
+void save_run(const ModelContent& content, const Json& settings, const Session& session, Json seconds,
+              ResumableOutput& output) {
+  Stopwatch clock;
+  write_model_files(content, output.staging());
+  seconds.add("write", clock.lap());
+  Json run = content.run_json(settings);
+  const Crew& crew = Crew::of(session);
+  run.add("ranks", session.ranks()).add("threads", session.threads());
+  run.add("batches_by_rank", crew.batches_by_rank).add("batches_resumed", crew.batches_resumed);
+  run.add("seconds", std::move(seconds));
+  output.commit(std::move(run));
+}
+
+void save_model(const Model& model, const std::string& folder, bool force) {
+  const ModelContent& content = ModelContent::of(model);
+  std::vector<std::string> extras;
+  for (const auto& [name, frame] : content.tables) extras.push_back(name + ".csv");
+  if (content.lists_generators) extras.emplace_back("model.txt");
+  OutputFolder out({folder, force}, extras);
+  write_model_files(content, out.staging());
+  // The folder lists its own extra files.
+  const Json stored = content.run_json();
+  Json run = Json::object();
+  for (const auto& [key, value] : stored.members()) {
+    if (key != "extra_files") run.add(key, value);
+  }
+  write_file(out.staging() / "run.json", run.dump());
+  out.commit();
+}
+
+ModelFiles to_files(const Model& model) {
+  const ScratchFolder scratch;
+  save_model(model, (scratch.path / "model").string());
+  ModelFiles files;
+  for (const auto& entry : std::filesystem::directory_iterator(scratch.path / "model"))
+    files[entry.path().filename().string()] = read_text(entry.path());
+  return files;
+}
+
+Model from_files(const ModelFiles& files) {
+  const ScratchFolder scratch;
+  for (const auto& [name, text] : files) {
+    if (name.empty() || name.starts_with('.') || std::filesystem::path(name).filename() != name)
+      reject("{} is not the name of a model's file", quote(name));
+    write_file(scratch.path / name, text);
+  }
+  return load_model(scratch.path.string());
+}
+
+}  // namespace hopfit

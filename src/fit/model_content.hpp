@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "fit/fitted_model.hpp"
+#include "hopfit/model.hpp"
+
+namespace hopfit {
+
+/// The words of regions.csv's `prior` column, in the order of PriorUse.
+inline constexpr std::string_view kPriorNames[] = {"none", "thin", "precaution", "boundary", "ridge"};
+
+inline constexpr std::string_view kFailedFit =
+    "the model's fit failed: its margins are far from those of its data. The notes in run.json say what to "
+    "try.";
+
+inline std::string_view outcome_name(const RegionOutcome& region) {
+  return region.interior == 0 ? "constant" : kStatusNames[static_cast<int>(region.status)];
+}
+
+/// What a Model holds.
+struct ModelContent : FittedModel {
+  static const ModelContent& of(const Model& model) { return *model.content_; }
+  Model into_value() && { return Model(std::make_shared<const ModelContent>(std::move(*this))); }
+
+  /// What run.json holds, or would.
+  Json run_json(const Json& settings = Json::object()) const;
+
+  /// Those of learn. Their text is escaped as in the folder's files, so that a term's names can be told
+  /// apart.
+  std::map<std::string, Frame, std::less<>> tables{};
+  bool lists_generators = false;        ///< its folder has model.txt
+  Json stored_run{};                    ///< of a model that was loaded
+  std::vector<std::string> cautions{};  ///< for whoever computes with it
+};
+
+/// With the cautions that its record calls for.
+ModelContent content_of(FittedModel fitted);
+
+}  // namespace hopfit

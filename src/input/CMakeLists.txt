@@ -1,0 +1,1 @@
+hopfit_module(input USES text)

@@ -1,0 +1,228 @@
+#include "input/coded_column.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <map>
+
+#include <array>
+#include <bit>
+#include <utility>
+#include "model/limits.hpp"
+#include "text/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+// Calls visit with a value of the type.
+template <class Visit>
+auto with_type(Numbers::Type type, const Visit& visit) {
+  using enum Numbers::Type;
+  switch (type) {
+    case kInt8:
+      return visit(std::int8_t{});
+    case kUint8:
+      return visit(std::uint8_t{});
+    case kInt16:
+      return visit(std::int16_t{});
+    case kUint16:
+      return visit(std::uint16_t{});
+    case kInt32:
+      return visit(std::int32_t{});
+    case kUint32:
+      return visit(std::uint32_t{});
+    case kInt64:
+      return visit(std::int64_t{});
+    case kUint64:
+      return visit(std::uint64_t{});
+    case kFloat32:
+      return visit(float{});
+    case kFloat64:
+      break;
+  }
+  return visit(double{});
+}
+
+std::size_t size_of(Numbers::Type type) {
+  return with_type(type, [](auto value) { return sizeof value; });
+}
+
+// Contiguous values, which need not be aligned.
+template <class T>
+class Values {
+ public:
+  explicit Values(const Numbers& numbers) : bytes_(static_cast<const std::byte*>(numbers.first)) {
+    if (!numbers.missing) return;
+    if constexpr (std::is_integral_v<T>) {
+      if (!std::in_range<T>(*numbers.missing)) return;
+    }
+    has_mark_ = true;
+    mark_ = static_cast<T>(*numbers.missing);
+  }
+
+  T operator[](std::size_t row) const { return at(static_cast<std::ptrdiff_t>(row * sizeof(T))); }
+  T at(std::ptrdiff_t offset) const {
+    T value;
+    std::memcpy(&value, bytes_ + offset, sizeof value);
+    return value;
+  }
+  bool is_missing(T value) const { return (value != value) | (has_mark_ & (value == mark_)); }
+
+ private:
+  const std::byte* bytes_;
+  bool has_mark_ = false;
+  T mark_{};
+};
+
+// Writes each value less `first`. Returns the bitwise or of those codes, unless some value is not one of the
+// `count` whole numbers from `first`. The loops have no branches, so that they are vectorised.
+template <class T>
+std::optional<Level> offset_codes(Values<T> values, std::int32_t first, std::uint32_t count,
+                                  std::span<Level> codes) {
+  constexpr std::size_t kChunk = 1024;
+  Level any_bits = 0;
+  for (std::size_t start = 0; start < codes.size(); start += kChunk) {
+    std::uint32_t faults = 0;
+    const std::size_t end = std::min(start + kChunk, codes.size());
+    for (std::size_t row = start; row < end; ++row) {
+      const T value = values[row];
+      const bool is_missing = values.is_missing(value);
+      T bounded = value;
+      if constexpr (!std::is_integral_v<T>) bounded = std::abs(value) < T{1e9} ? value : T{0};
+      const auto whole = static_cast<std::int32_t>(bounded);
+      const std::uint32_t code = static_cast<std::uint32_t>(whole) - static_cast<std::uint32_t>(first);
+      const bool has_wrapped = std::is_unsigned_v<T> && whole < 0;
+      const bool is_wrong = (static_cast<T>(whole) != value) | has_wrapped | (code >= count);
+      faults |= is_missing ? 0 : is_wrong;
+      any_bits |= is_missing ? 0 : static_cast<Level>(code);
+      codes[row] = is_missing ? kMissingLevel : static_cast<Level>(code);
+    }
+    if (faults != 0) return std::nullopt;
+  }
+  return any_bits;
+}
+
+template <class T>
+void read_labelled(Values<T> values, const ColumnView& column, std::span<Level> codes) {
+  if (offset_codes(values, column.first_code, column.labels.size(), codes)) return;
+  for (std::size_t row = 0;; ++row) {
+    const double code = static_cast<double>(values[row]) - column.first_code;
+    if (values.is_missing(values[row]) ||
+        (code >= 0 && code < column.labels.size() && code == std::floor(code)))
+      continue;
+    reject("the data, row {} (from 0), column {}: the code {} is not one of its {} levels, nor missing", row,
+           quote(column.name), values[row], column.labels.size());
+  }
+}
+
+template <class T>
+std::string label_of(T value) {
+  if constexpr (!std::is_integral_v<T>) {
+    if (value == std::floor(value) && std::abs(value) < T{1e15}) return fmt::format("{:.0f}", value + T{0});
+  }
+  return fmt::format("{}", value);
+}
+
+// The usual case: whole numbers near zero. Those that no row has get an empty label.
+template <class T>
+bool read_small_numbers(Values<T> values, CodedColumn& column) {
+  constexpr std::uint32_t kRange = 256;
+  const std::optional<Level> any_bits = offset_codes(values, 0, kRange, column.codes);
+  if (!any_bits) return false;
+  std::array<bool, 2 * kRange> is_seen{};  // the last is for missing values
+  const std::size_t possible = std::size_t{1} << std::popcount(*any_bits);
+  for (std::size_t start = 0; start < column.codes.size(); start += kRange) {
+    for (const Level code :
+         std::span(column.codes).subspan(start, std::min<std::size_t>(kRange, column.codes.size() - start)))
+      is_seen[code % is_seen.size()] = true;
+    if (std::cmp_equal(std::count(is_seen.begin(), is_seen.begin() + *any_bits + 1, true), possible)) break;
+  }
+  column.labels.assign(*any_bits + 1, {});
+  for (std::size_t code = 0; code <= *any_bits; ++code) {
+    if (is_seen[code]) column.labels[code] = std::to_string(code);
+  }
+  return true;
+}
+
+template <class T>
+bool read_numbers(Values<T> values, const std::string& name, CodedColumn& column) {
+  if (read_small_numbers(values, column)) return true;
+  std::map<T, Level> code_of;
+  column.labels.clear();
+  for (std::size_t row = 0; row < column.codes.size(); ++row) {
+    const T value = values[row];
+    column.codes[row] = kMissingLevel;
+    if (values.is_missing(value)) continue;
+    const auto [entry, is_new] = code_of.try_emplace(value, static_cast<Level>(code_of.size()));
+    column.codes[row] = entry->second;
+    if (!is_new) continue;
+    if (code_of.size() > 2 * kMaxLevels) return false;
+    if (std::isinf(static_cast<double>(value)))
+      reject("the data, row {}, column {}: the value is infinite; make it a level or missing", row + 1,
+             quote(name));
+    column.labels.push_back(label_of(value));
+  }
+  return true;
+}
+
+}  // namespace
+
+bool CodedColumn::read(const ColumnView& column, const Numbers& values) {
+  return with_type(values.type, [&]<class T>(T) {
+    if (column.kind == ColumnView::Kind::kNumbers) return read_numbers(Values<T>(values), column.name, *this);
+    if (column.labels.size() >= kMissingLevel) return false;
+    read_labelled(Values<T>(values), column, codes);
+    return true;
+  });
+}
+
+std::vector<double> read_doubles(const Numbers& values, std::size_t rows) {
+  std::vector<double> doubles(rows);
+  with_type(values.type, [&]<class T>(T) {
+    const Values<T> typed(values);
+    for (std::size_t row = 0; row < rows; ++row) {
+      const T value = typed.at(static_cast<std::ptrdiff_t>(row) * values.stride);
+      doubles[row] = typed.is_missing(value) ? NAN : static_cast<double>(value);
+    }
+  });
+  return doubles;
+}
+
+Numbers ColumnGatherer::contiguous(std::size_t column) {
+  Numbers values = columns_[column].values;
+  const std::size_t size = size_of(values.type);
+  if (std::cmp_equal(values.stride, size)) return values;
+  if (column >= first_ + count_) gather_from(column);
+  values.first = gathered_.data() + (column - first_) * rows_ * size;
+  values.stride = static_cast<std::ptrdiff_t>(size);
+  return values;
+}
+
+void ColumnGatherer::gather_from(std::size_t column) {
+  constexpr std::size_t kBytesOfARow = 128;
+  constexpr std::size_t kRowsAtOnce = 64;
+  constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+  const Numbers& head = columns_[column].values;
+  const std::size_t size = size_of(head.type);
+  const std::size_t most =
+      std::min({kBytesOfARow / size, kMostBytes / (rows_ * size + 1), columns_.size() - column});
+  first_ = column;
+  for (count_ = 1; count_ < most && columns_[column + count_].values.type == head.type &&
+                   columns_[column + count_].values.stride == head.stride;)
+    ++count_;
+  gathered_.resize(count_ * rows_ * size);
+  with_type(head.type, [&, rows = rows_, stride = head.stride]<class T>(T) {
+    for (std::size_t start = 0; start < rows; start += kRowsAtOnce) {
+      const std::size_t end = std::min(start + kRowsAtOnce, rows);
+      for (std::size_t c = 0; c < count_; ++c) {
+        const auto* from = static_cast<const std::byte*>(columns_[first_ + c].values.first);
+        std::byte* to = gathered_.data() + c * rows * sizeof(T);
+        for (std::size_t row = start; row < end; ++row)
+          std::memcpy(to + row * sizeof(T), from + static_cast<std::ptrdiff_t>(row) * stride, sizeof(T));
+      }
+    }
+  });
+}
+
+}  // namespace hopfit

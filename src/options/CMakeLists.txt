@@ -1,0 +1,1 @@
+hopfit_module(options USES text)

@@ -1,0 +1,46 @@
+#include "review/review.hpp"
+
+#include "review/sections.hpp"
+#include "text/wording.hpp"
+#include "use/operations.hpp"
+
+namespace hopfit {
+namespace {
+
+std::vector<std::string> model_facts(const Distribution& model, const RunRecord& run) {
+  std::size_t edges = 0;
+  for (TermId t = 0; t < model.terms.size(); ++t) edges += model.terms[t].size() == 2 ? 1 : 0;
+  std::vector<std::string> facts{counted(model.variables.size(), "variable"), counted(edges, "edge"),
+                                 counted(model.parameters.size(), "parameter")};
+  if (!model.impossible.empty()) facts.emplace_back("impossible cells, which are not shown");
+  if (run.method.empty()) return facts;
+  facts.push_back(
+      fmt::format("fitted to {} by the method {}", counted(run.observations, "observation"), run.method));
+  if (const FitStatistics& fit = run.statistics; std::isfinite(fit.deviance) && std::isfinite(fit.df))
+    facts.push_back(fmt::format("deviance {:.1f} on {:g} degrees of freedom", fit.deviance, fit.df));
+  return facts;
+}
+
+}  // namespace
+
+ReportContent review(const ModelContent& fitted, const Dataset* data, std::string_view data_name,
+                     const Computing& computing) {
+  ReportContent content;
+  content.facts = model_facts(fitted.model, fitted.record);
+  review_fit(fitted, content);
+  if (data == nullptr) {
+    content.checks.push_back(
+        {ReportCheck::Verdict::kUnchecked, "Fit to the data",
+         "Add --data to check the margins, the missing edges and the order of the rows."});
+    return content;
+  }
+  const Weighting weighting(data->rows, data->weights);
+  content.facts.push_back(
+      fmt::format("checked against {} in {}", grouped_digits(weighting.observations), data_name));
+  review_margins(fitted.model, *data, weighting, cells_in(computing.memory), computing.seed, content);
+  review_absent_edges(fitted.model, *data, content);
+  review_row_order(*data, computing.seed, content);
+  return content;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "estimate/equations/margin_check.hpp"
+#include "inference/sampling/mixing.hpp"
+#include "review/sections.hpp"
+#include "text/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+// A gap below this is of no practical weight, however many rows prove it.
+constexpr double kNotableGap = 0.02;
+
+struct WorstCell {
+  const MarginPair* margin;
+  std::size_t cell;
+  double deviation;
+
+  double observed() const { return margin->observed[cell]; }
+  double fitted() const { return margin->fitted[cell]; }
+  double gap() const { return std::abs(observed() - fitted()); }
+};
+
+// Each margin's cell with the largest deviation, the largest first.
+std::vector<WorstCell> worst_cells(const MarginCheck& check) {
+  std::vector<WorstCell> cells;
+  for (const MarginPair& margin : check.margins) {
+    WorstCell& worst = cells.emplace_back(WorstCell{&margin, 0, 0});
+    for (std::size_t cell = 0; cell < margin.fitted.size(); ++cell) {
+      const double deviation = check.deviation(margin, cell);
+      if (std::abs(deviation) > std::abs(worst.deviation)) worst = {&margin, cell, deviation};
+    }
+  }
+  std::ranges::stable_sort(cells, std::greater(),
+                           [](const WorstCell& cell) { return std::abs(cell.deviation); });
+  return cells;
+}
+
+std::string cell_title(const Distribution& model, const WorstCell& worst) {
+  std::string title;
+  const auto add = [&](VariableId v, const std::string& level) {
+    title += fmt::format("{}{}={}", title.empty() ? "" : ", ", model.variables[v].name, level);
+  };
+  for_each_level_in_cell(model.variables, worst.margin->variables, worst.cell, add);
+  return title;
+}
+
+ReportCheck margins_check(const Distribution& model, std::span<const WorstCell> worst, std::size_t cells) {
+  const auto is_off = [chance = largest_chance_deviation(cells)](const WorstCell& cell) {
+    return std::abs(cell.deviation) > chance && cell.gap() > kNotableGap;
+  };
+  const auto first = std::ranges::find_if(worst, is_off);
+  if (first == worst.end()) {
+    return {ReportCheck::Verdict::kFine, "Margins",
+            fmt::format("Those plotted are within {} of the data's, or within chance.", kNotableGap)};
+  }
+  return {
+      ReportCheck::Verdict::kAttention, "Margins",
+      fmt::format(
+          "The model misses {} of {}, by over {} and beyond chance. The data have {} in {:.3f} of the rows, "
+          "and the model in {:.3f}. If it was fitted to these data, try --refine or --method exact.",
+          grouped_digits(std::ranges::count_if(worst, is_off)), grouped_digits(worst.size()), kNotableGap,
+          cell_title(model, *first), first->observed(), first->fitted())};
+}
+
+std::string margins_caption(const MarginCheck& check) {
+  return fmt::format(
+      "Each point is a cell of one of {}{}. {} The table has the largest gaps in standard errors, z.",
+      counted(check.margins.size(), "margin"), check.partial ? ", a sample of the model's" : "",
+      check.chains == 0
+          ? "The fitted shares are exact."
+          : fmt::format("The fitted shares come from {}.", counted(check.chains, "Gibbs chain")));
+}
+
+}  // namespace
+
+void review_margins(const Distribution& model, const Dataset& data, const Weighting& weighting,
+                    double max_cells, std::uint64_t seed, ReportContent& content) {
+  const MarginCheck check = check_margins(model, data, weighting, max_cells, seed);
+  if (check.margins.empty()) return;
+  DataPanel panel{"margins", "Observed and fitted margins", margins_caption(check)};
+  for (const MarginPair& margin : check.margins) {
+    for (std::size_t cell = 0; cell < margin.fitted.size(); ++cell)
+      panel.margins.push_back({margin.observed[cell], margin.fitted[cell], margin.variables.size() > 1});
+  }
+  const std::vector<WorstCell> worst = worst_cells(check);
+  panel.table.columns = {"Cell", "Observed", "Fitted", "z"};
+  for (const WorstCell& cell : std::span(worst).first(std::min<std::size_t>(worst.size(), 4))) {
+    panel.table.rows.push_back({cell_title(model, cell), fmt::format("{:.3f}", cell.observed()),
+                                fmt::format("{:.3f}", cell.fitted()),
+                                fmt::format("{:.1f}", std::abs(cell.deviation))});
+  }
+
+  content.checks.push_back(margins_check(model, worst, panel.margins.size()));
+  content.panels.push_back(std::move(panel));
+}
+
+}  // namespace hopfit

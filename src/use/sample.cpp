@@ -1,0 +1,65 @@
+#include <fmt/core.h>
+
+#include "hopfit/error.hpp"
+#include "input/data_content.hpp"
+#include "machine/memory.hpp"
+#include "parallel/crew.hpp"
+#include "text/wording.hpp"
+#include "use/operations.hpp"
+
+namespace hopfit {
+
+void require_room_for_rows(const TermSet& terms, std::uint64_t rows) {
+  if (rows == 0) throw InputError("--rows is 0; ask for at least one row");
+  double bytes = 0;
+  for (const std::uint32_t levels : terms.levels())
+    bytes += static_cast<double>(rows) / 8 * std::max(plane_count(levels), 1U);
+  if (bytes < memory_available()) return;
+  throw InputError(fmt::format("{} rows need {} even when packed, and {} is available; ask for fewer", rows,
+                               format_bytes(bytes), format_bytes(memory_available())));
+}
+
+SampleSummary summarise_sample(const Distribution& model, const Sample& drawn) {
+  const Mixing mixing = drawn.mixing.value_or(Mixing());
+  SampleSummary summary{.variables = model.variables.size(),
+                        .exact = !drawn.mixing,
+                        .sweeps = drawn.sweeps,
+                        .mixed = mixing.mixed,
+                        .lag = mixing.lag,
+                        .correlation = mixing.correlation,
+                        .slowest = model.variables[mixing.slowest].name};
+  if (!summary.exact && !summary.mixed) {
+    summary.warnings.push_back(
+        fmt::format("the chains had not mixed after {} sweeps, least of all at {}, so the rows may not "
+                    "follow the model; raise --sweeps",
+                    2 * summary.lag, quote(summary.slowest)));
+  } else if (!summary.exact && summary.sweeps < 2 * summary.lag) {
+    summary.warnings.emplace_back("so few sweeps leave the rows biased; leave --sweeps out");
+  }
+  return summary;
+}
+
+Draws sample(const ModelContent& content, std::uint64_t rows, const std::vector<Level>& evidence,
+             const Computing& computing) {
+  const Distribution& model = content.model;
+  require_room_for_rows(model.terms, rows);
+  Sample drawn = draw_sample(model, {.rows = rows,
+                                     .seed = computing.seed,
+                                     .evidence = evidence,
+                                     .max_cells = cells_in(computing.memory),
+                                     .sweeps = computing.sweeps});
+  SampleSummary summary = summarise_sample(model, drawn);
+  summary.warnings.insert(summary.warnings.begin(), content.cautions.begin(), content.cautions.end());
+  LoadedData loaded;
+  loaded.data = {model.variables, rows, {}, std::make_shared<ColumnsInMemory>(std::move(drawn.columns))};
+  return {std::move(summary), DataContent::trusted(std::move(loaded))};
+}
+
+Draws sample(const Model& model, std::uint64_t rows, const Cell& given, const Computing& computing,
+             Session& session) {
+  const ActiveSession scope(session);
+  const ModelContent& content = ModelContent::of(model);
+  return sample(content, rows, evidence_of(content.model, given), computing);
+}
+
+}  // namespace hopfit
