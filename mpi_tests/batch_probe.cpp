@@ -31,7 +31,7 @@ struct Plan {
 std::byte pattern_at(std::size_t batch, std::size_t index) { return std::byte((batch + index) % 251); }
 
 /// The request is the plan, the batch and a pattern; the result is the pattern's complement.
-Bytes complement(std::span<const std::byte> request) {
+Bytes complement(ReceivedContext /*context*/, std::span<const std::byte> request) {
   Plan plan;
   long batch = 0;
   Bytes payload;
@@ -45,6 +45,8 @@ Bytes complement(std::span<const std::byte> request) {
   return payload;
 }
 
+const bool kIsRegistered = register_handler("complement", complement);
+
 class ComplementJob final : public BatchJob {
  public:
   explicit ComplementJob(const Plan& plan) : plan_(plan) {}
@@ -52,7 +54,7 @@ class ComplementJob final : public BatchJob {
   std::string_view kind() const override { return "complement"; }
   std::size_t batch_count() const override { return plan_.batches; }
   double cost(std::size_t /*batch*/) const override { return 1; }
-  Bytes run(std::size_t batch) const override { return complement(request(batch)); }
+  Bytes run(std::size_t batch) const override { return complement({}, request(batch)); }
 
   Bytes request(std::size_t batch) const override {
     Bytes payload(plan_.bytes);
@@ -109,12 +111,10 @@ int probe(const Arguments& given) {
   MpiSettings settings;
   settings.part_bytes = given.get("part_bytes", static_cast<long>(settings.part_bytes));
   Session session = make_session(MPI_COMM_WORLD, settings);
-  const std::vector<NamedHandler> handlers = {{"complement", complement}};
   const double cpu_before = cpu_seconds();
   int code = 0;
   try {
-    lead(
-        session, [&] { drive(given, session); }, handlers);
+    lead(session, [&] { drive(given, session); });
   } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", error.what());
     code = dynamic_cast<const Interrupted*>(&error) ? 75 : dynamic_cast<const InputError*>(&error) ? 2 : 1;

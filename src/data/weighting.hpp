@@ -11,6 +11,7 @@ namespace hopfit {
 /// Survey weights w are scaled so that their sum equals the sum of their squares (Kish's effective sample
 /// size). Equal survey weights are the same as none.
 struct Weighting {
+  Weighting() = default;
   Weighting(std::size_t rows, const RowWeights& given);
 
   std::vector<Word> used;       ///< the rows with a positive weight
@@ -28,6 +29,11 @@ struct Weighting {
   const double* weights_from(std::size_t word) const { return from(weights, word); }
   /// The observations in each row; null if that is always 1.
   const double* counts_from(std::size_t word) const { return from(squares.empty() ? weights : counts, word); }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(used, weights, counts, squares, observations);
+  }
 
  private:
   static const double* from(const std::vector<double>& values, std::size_t word) {

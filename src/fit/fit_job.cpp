@@ -4,8 +4,9 @@
 #include "parallel/crew.hpp"
 
 namespace hopfit {
+namespace {
 
-Bytes fit_requested_batch(std::span<const std::byte> request) {
+Bytes fit_requested_batch(ReceivedContext /*context*/, std::span<const std::byte> request) {
   ByteReader read(request);
   RegionOptions options;
   RegionBatch batch;
@@ -22,6 +23,10 @@ Bytes fit_requested_batch(std::span<const std::byte> request) {
   read(columns, observed, weights);
   return to_bytes(fit_batch(batch, columns, Weighting(columns.rows(), weights), options, observed));
 }
+
+const bool kFitIsRegistered = register_handler(kFitJobKind, fit_requested_batch);
+
+}  // namespace
 
 FitJob::FitJob(const FitContext& context)
     : context_(context),

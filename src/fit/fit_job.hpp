@@ -8,15 +8,12 @@
 #include "estimate/merge.hpp"
 #include "fit/fit_context.hpp"
 #include "hopfit/session.hpp"
-#include "parallel/batch_job.hpp"
+#include "model/batch_job.hpp"
 #include "region/partition.hpp"
 
 namespace hopfit {
 
 inline constexpr std::string_view kFitJobKind = "fit";
-
-/// A worker's side of a FitJob.
-Bytes fit_requested_batch(std::span<const std::byte> request);
 
 /// The master's side of the local fits: it partitions the vertices, describes each batch's regions, and
 /// merges.

@@ -1,7 +1,10 @@
 #include "learn/learn_job.hpp"
-#include "parallel/crew.hpp"
 
 #include <algorithm>
+#include <memory>
+
+#include "model/shards.hpp"
+#include "parallel/crew.hpp"
 
 namespace hopfit {
 namespace {
@@ -10,65 +13,65 @@ struct VertexRange {
   VariableId first, last;
 };
 
-Bytes search_batch(const SearchData& data, VertexRange vertices) {
-  NeighbourhoodSearch search(data);
-  std::vector<Neighbourhood> found;
-  for (VariableId v = vertices.first; v < vertices.last; ++v) found.push_back(search.select(v));
-  return to_bytes(found);
-}
-
-// Every request holds all the columns, so the batches are few, however many the vertices.
-class LearnJob final : public BatchJob {
+class SearchTask {
  public:
-  LearnJob(const Columns& columns, const RowWeights& weights, const SearchRules& rules)
-      : data_(columns, weights, rules), weights_(weights) {}
+  static constexpr std::string_view kKind = "learn";
+  using Round = NoRound;
+  using Request = VertexRange;
+  using Result = std::vector<Neighbourhood>;
 
-  std::string_view kind() const override { return kLearnJobKind; }
-  std::size_t batch_count() const override {
-    constexpr std::size_t kMaxBatches = 128;
-    constexpr std::size_t kLeastVertices = 4;
-    return std::clamp<std::size_t>(data_.size() / kLeastVertices, 1, kMaxBatches);
-  }
-  double cost(std::size_t batch) const override { return vertices(batch).last - vertices(batch).first; }
-  Bytes run(std::size_t batch) const override { return search_batch(data_, vertices(batch)); }
-  Bytes request(std::size_t batch) const override {
-    return to_bytes(data_.columns, weights_, data_.rules, vertices(batch));
-  }
-  void accept(std::size_t /*batch*/, std::span<const std::byte> result) override {
-    std::ranges::move(from_bytes<std::vector<Neighbourhood>>(result), std::back_inserter(found));
+  SearchTask() = default;
+  SearchTask(const Columns& columns, const RowWeights& weights, const SearchRules& rules)
+      : weights_(weights), data_(std::make_unique<SearchData>(columns, weights, rules)) {}
+
+  Result run(NoRound /*round*/, VertexRange vertices) const {
+    NeighbourhoodSearch search(*data_);
+    Result found;
+    for (VariableId v = vertices.first; v < vertices.last; ++v) found.push_back(search.select(v));
+    return found;
   }
 
-  std::vector<Neighbourhood> found;
+  void transfer(ByteWriter& writer) const { writer(data_->columns, weights_, data_->rules); }
+  void transfer(ByteReader& reader) {
+    Columns columns;
+    SearchRules rules;
+    reader(columns, weights_, rules);
+    data_ = std::make_unique<SearchData>(std::move(columns), *weights_, std::move(rules));
+  }
 
  private:
-  VertexRange vertices(std::size_t batch) const {
-    const auto start = [&](std::size_t b) {
-      return static_cast<VariableId>(b * data_.size() / batch_count());
-    };
-    return {start(batch), start(batch + 1)};
-  }
-
-  SearchData data_;
-  const RowWeights& weights_;
+  Lent<RowWeights> weights_;
+  std::unique_ptr<SearchData> data_;
 };
+
+// A vertex's search takes many passes over all the columns.
+std::size_t search_batch_count(const Columns& columns) {
+  constexpr std::size_t kMaxBatches = 4096;
+  constexpr std::size_t kManyValues = 1'000'000;
+  const std::size_t least_vertices = columns.size() * columns.rows() >= kManyValues ? 1 : 4;
+  return std::clamp<std::size_t>(columns.size() / least_vertices, 1, kMaxBatches);
+}
 
 }  // namespace
 
-Bytes search_requested_batch(std::span<const std::byte> request) {
-  VertexRange vertices{};
-  Columns columns;
-  RowWeights weights;
-  SearchRules rules;
-  ByteReader read(request);
-  read(columns, weights, rules, vertices);
-  return search_batch(SearchData(std::move(columns), weights, std::move(rules)), vertices);
-}
-
 std::vector<Neighbourhood> search_neighbourhoods(const Columns& columns, const RowWeights& weights,
                                                  const SearchRules& rules, Session& session) {
-  LearnJob job(columns, weights, rules);
-  run_batches(job, session);
-  return std::move(job.found);
+  const ActiveSession active(session);
+  const SearchTask task(columns, weights, rules);
+  const std::size_t count = search_batch_count(columns);
+  const auto start = [&](std::size_t batch) {
+    return static_cast<VariableId>(batch * columns.size() / count);
+  };
+  std::vector<Neighbourhood> found;
+  Sharded(task).map_reduce(
+      {.count = count, .is_logged = true}, {},
+      [&](std::size_t batch) {
+        return VertexRange{start(batch), start(batch + 1)};
+      },
+      [&](std::size_t /*batch*/, SearchTask::Result&& some) {
+        std::ranges::move(some, std::back_inserter(found));
+      });
+  return found;
 }
 
 }  // namespace hopfit

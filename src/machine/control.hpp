@@ -11,6 +11,8 @@
 // How a long computation learns its session's wishes without being handed the session.
 namespace hopfit {
 
+class Runner;
+
 /// What the threads of one session share: their number, the request to cancel, and the latest progress.
 class Control {
  public:
@@ -29,6 +31,8 @@ class Control {
   void report(const Progress& progress);
   /// The stage is a view of `name`.
   Progress latest(std::string& name);
+
+  Runner* runner = nullptr;  ///< the session's ranks and checkpoint
 
  private:
   std::atomic<int> threads_ = 1, calls_ = 0;

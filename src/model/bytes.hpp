@@ -8,10 +8,13 @@
 #include <type_traits>
 #include <vector>
 
+#include <optional>
+#include <utility>
 #include "hopfit/error.hpp"
 
-// Values as bytes, for messages between ranks. A type takes part by being trivially copyable, a string or
-// vector of such types, or by listing its members: template <class A> void transfer(A& a) { a(x, y); }
+// Values as bytes, for messages between ranks. A type takes part by being trivially copyable, a string,
+// vector, pair or optional of such types, or by listing its members:
+//   template <class A> void transfer(A& a) { a(x, y); }
 namespace hopfit {
 
 using Bytes = std::vector<std::byte>;
@@ -34,6 +37,16 @@ class ByteWriter {
   Bytes take() { return std::move(bytes_); }
 
  private:
+  void put(const std::vector<bool>& flags) { put(std::vector<std::uint8_t>(flags.begin(), flags.end())); }
+  template <class A, class B>
+  void put(const std::pair<A, B>& pair) {
+    (*this)(pair.first, pair.second);
+  }
+  template <class T>
+  void put(const std::optional<T>& value) {
+    put(value.has_value());
+    if (value) put(*value);
+  }
   template <class T>
   void put(const T& value) {
     if constexpr (Resizable<T>) {
@@ -73,6 +86,22 @@ class ByteReader {
     if (count > rest_.size() / item_size) throw RunError("a stored or received record is cut short");
   }
 
+  void get(std::vector<bool>& flags) {
+    std::vector<std::uint8_t> bytes;
+    get(bytes);
+    flags.assign(bytes.begin(), bytes.end());
+  }
+  template <class A, class B>
+  void get(std::pair<A, B>& pair) {
+    (*this)(pair.first, pair.second);
+  }
+  template <class T>
+  void get(std::optional<T>& value) {
+    bool present = false;
+    get(present);
+    value.reset();
+    if (present) get(value.emplace());
+  }
   template <class T>
   void get(T& value) {
     if constexpr (Resizable<T>) {

@@ -29,6 +29,11 @@ class Graph {
   /// Generators whose subsets are the cliques of at most `max_size` vertices.
   Generators cliques(std::size_t max_size) const;
 
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(neighbours_);
+  }
+
  private:
   Ragged<VariableId> neighbours_;
 };

@@ -58,6 +58,11 @@ class TermSet {
   /// The index among all parameters of the term's parameter at these non-baseline levels.
   std::size_t parameter_at(TermId term, std::span<const Level> at) const;
 
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(levels_, terms_, containing_, facets_, is_generator_, offsets_);
+  }
+
  private:
   void link_facets();
 

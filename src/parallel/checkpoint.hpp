@@ -3,7 +3,8 @@
 #include <map>
 #include <string>
 
-#include "parallel/batch_job.hpp"
+#include <optional>
+#include "model/batch_job.hpp"
 
 namespace hopfit {
 
@@ -26,6 +27,9 @@ class Checkpoint {
   virtual Bytes load(std::size_t batch) const = 0;
   /// Safe to call from many threads. On return the result survives the death of this process.
   virtual void save(std::size_t batch, std::span<const std::byte> result) = 0;
+  /// The state of a Resumable step, as an earlier run last saved it. Any thread may call these two.
+  virtual std::optional<Bytes> load_snapshot(std::uint64_t id) const = 0;
+  virtual void save_snapshot(std::uint64_t id, std::span<const std::byte> state) = 0;
   /// Makes sure that all that was saved survives the death of the host.
   virtual void secure() = 0;
 };

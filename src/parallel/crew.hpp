@@ -8,7 +8,8 @@
 
 #include "hopfit/session.hpp"
 #include "machine/control.hpp"
-#include "parallel/batch_job.hpp"
+#include "model/runner.hpp"
+#include "parallel/parcel_ledger.hpp"
 #include "parallel/transport.hpp"
 
 namespace hopfit {
@@ -16,17 +17,30 @@ namespace hopfit {
 class Checkpoint;
 
 /// What a Session holds.
-struct Crew {
+struct Crew final : Runner {
   static Crew& of(const Session& session) { return *session.crew_; }
   static Session into_session(std::unique_ptr<Crew> crew) { return Session(std::move(crew)); }
+
+  bool is_free() const override { return !ThreadRole::current().in_team && !in_job; }
+  bool has_workers() const override { return shares.size() > 1; }
+  void run(BatchJob& job) override;
+  bool has_checkpoint() const override { return checkpoint != nullptr; }
+  std::uint64_t snapshot_id(std::span<const std::byte> key) const override;
+  std::optional<Bytes> load_snapshot(std::uint64_t id) const override;
+  void save_snapshot(std::uint64_t id, std::span<const std::byte> state) override;
+  bool is_asked_to_stop() const override;
+  [[noreturn]] void stop(std::string_view saved) override;
 
   std::unique_ptr<Transport> transport;  ///< null without other ranks
   std::vector<int> shares;               ///< each rank's default number of threads
   std::vector<int> threads;              ///< each rank's number of threads
   Control control;
   Checkpoint* checkpoint = nullptr;
-  std::vector<std::size_t> batches_by_rank;  ///< done so far
+  std::vector<std::size_t> batches_by_rank;  ///< of logged jobs, so far
   std::size_t batches_resumed = 0;           ///< supplied by a checkpoint
+  ParcelLedger parcels;
+  bool in_job = false;
+  std::atomic<int> stops = 0;  ///< calls of stop()
 };
 
 /// One call on a session. While it lives, this thread and those that it shares work with obey the session's
@@ -47,9 +61,6 @@ Session make_session(std::unique_ptr<Transport> transport, std::vector<int> shar
 
 /// Does every batch, or throws the first error of any rank.
 void run_batches(BatchJob& job, const Session& session);
-
-/// hopfit::lead(), with the handlers that workers know.
-void lead(Session& session, const std::function<void()>& driver, std::span<const NamedHandler> handlers);
 
 /// Whether request_stop() was called since the last clear_stop_request().
 bool stop_requested();

@@ -21,33 +21,40 @@ constexpr std::size_t kMaxWaitingBytes = std::size_t{256} << 20;
 constexpr std::size_t kMaxPreparedBytes = std::size_t{128} << 20;
 /// The master does no batch of its own while it has kept workers waiting for more batches than this.
 constexpr double kMaxDebt = 2;
+/// A master of one thread answers nobody during a batch of its own, which costs this many workers more than
+/// it gains.
+constexpr std::size_t kTooManyToLeave = 12;
 
 class Master final : public Team {
  public:
   Master(BatchJob& job, Crew& crew)
-      : Team(crew.transport.get()), job_(job), crew_(crew), count_(job.batch_count()), loads_(crew.threads) {}
+      : Team(crew.transport.get()),
+        job_(job),
+        crew_(crew),
+        checkpoint_(job.is_logged() ? crew.checkpoint : nullptr),
+        count_(job.batch_count()),
+        loads_(crew.threads),
+        has_begun_(crew.threads.size()) {}
 
   void run() {
     list_batches_to_do();
     stage_.emplace(job_.kind(), total_cost_);
     const bool with_workers = crew_.transport != nullptr;
-    if (with_workers) announce();
+    if (with_workers) write_notice();
     const std::size_t useful_threads = job_.is_brief() ? 1 : count_;
     run_threads(with_workers ? own_threads()
                              : static_cast<int>(std::min<std::size_t>(own_threads(), useful_threads)));
     if (with_workers) conclude();
     if (error_) std::rethrow_exception(error_);
-    if (accepted_ < count_) interrupt();
+    if (accepted_ < count_) crew_.stop(fmt::format("{} of {} batches", count_ - unfinished_, count_));
   }
 
  private:
   int own_threads() const { return crew_.threads.front(); }
-  bool is_saved(std::size_t batch) const {
-    return crew_.checkpoint != nullptr && crew_.checkpoint->has(batch);
-  }
+  bool is_saved(std::size_t batch) const { return checkpoint_ != nullptr && checkpoint_->has(batch); }
 
   void list_batches_to_do() {
-    if (crew_.checkpoint != nullptr) crew_.checkpoint->begin(job_);
+    if (checkpoint_ != nullptr) checkpoint_->begin(job_);
     for (std::size_t batch = 0; batch < count_; ++batch) {
       if (is_saved(batch)) continue;
       to_do_.push_back(batch);
@@ -57,31 +64,35 @@ class Master final : public Team {
     crew_.batches_resumed += count_ - unfinished_;
   }
 
-  void announce() {
-    for (int rank = 1; rank < std::ssize(crew_.threads); ++rank) {
-      const JobNotice notice{std::string(job_.kind()), crew_.threads[rank], crew_.checkpoint != nullptr};
-      crew_.transport->send({rank, Tag::kBegin, 0, to_bytes(notice)});
+  void write_notice() {
+    notice_ = {.kind = std::string(job_.kind()), .stoppable = checkpoint_ != nullptr, .stops = crew_.stops};
+    const std::vector<const Parcel*> context = job_.context();
+    for (const Parcel* parcel : context) notice_.context.push_back(parcel->id());
+    notice_.living = crew_.parcels.update(context, crew_.threads.size());
+  }
+
+  /// A worker hears of a job only when there is a batch for it.
+  void enlist(int rank) {
+    has_begun_[rank] = true;
+    notice_.threads = crew_.threads[rank];
+    post({rank, Tag::kBegin, 0, to_bytes(notice_)});
+    for (const std::uint64_t id : notice_.context) {
+      if (auto bytes = crew_.parcels.take_for(id, rank)) post({rank, Tag::kParcel, id, {}, std::move(bytes)});
     }
   }
 
   void conclude() {
-    for (int rank = 1; rank < std::ssize(crew_.threads); ++rank) crew_.transport->send({rank, Tag::kEnd});
+    for (int rank = 1; rank < std::ssize(has_begun_); ++rank) {
+      if (has_begun_[rank]) crew_.transport->send({rank, Tag::kEnd});
+    }
     finish_sending(*crew_.transport);
-  }
-
-  [[noreturn]] void interrupt() {
-    clear_stop_request();
-    crew_.checkpoint->secure();
-    throw Interrupted(
-        fmt::format("stopped with {} of {} batches saved in {}; repeat the command with --resume",
-                    count_ - unfinished_, count_, crew_.checkpoint->place()));
   }
 
   bool finished() override { return halted_ ? busy_ == 0 && loads_.total_held() == 0 : accepted_ == count_; }
 
   bool work(Lock& lock) override {
     if (halted_) return false;
-    if (crew_.checkpoint != nullptr && unfinished_ > 0 && stop_requested()) {
+    if (checkpoint_ != nullptr && unfinished_ > 0 && stop_requested()) {
       halt(nullptr);
       return true;
     }
@@ -91,7 +102,9 @@ class Master final : public Team {
     return worked;
   }
 
-  bool may_start_batch() const { return !to_do_.empty() && waiting_bytes_ <= kMaxWaitingBytes; }
+  bool may_start_batch() const {
+    return !to_do_.empty() && (waiting_bytes_ <= kMaxWaitingBytes || to_do_.front() == accepted_);
+  }
   std::size_t unassigned() const { return to_do_.size() + preparing_ + prepared_.size(); }
 
   /// Each worker thread is to have a batch under way, one queued, and one prepared here, which keeps it
@@ -130,13 +143,15 @@ class Master final : public Team {
       const auto rank = loads_.least_below(unassigned() > static_cast<std::size_t>(own_threads()) ? 2 : 1);
       if (!rank) return;
       auto [batch, request] = take_prepared();
+      if (!has_begun_[*rank]) enlist(*rank);
       loads_.add(*rank, 1);
       post({*rank, Tag::kRequest, batch, std::move(request)});
     }
   }
 
   bool do_own_batch(Lock& lock) {
-    if (debt_ > kMaxDebt && loads_.total_held() > 0) return false;
+    const bool is_needed = loads_.total_threads() >= kTooManyToLeave && !crew_.transport->allows_threads();
+    if ((debt_ > kMaxDebt || is_needed) && loads_.total_held() > 0) return false;
     std::size_t batch = 0;
     if (may_start_batch()) {
       batch = to_do_.front();
@@ -160,6 +175,9 @@ class Master final : public Team {
       debt_ = std::max(0.0, debt_ + (waits ? 1 : -1 / static_cast<double>(loads_.total_threads())));
       send_prepared();
       keep(reply.peer, reply.batch, std::move(reply.body), lock);
+    } else if (reply.tag == Tag::kOutOfReach) {
+      job_.ship_everything();
+      to_do_.insert(std::ranges::lower_bound(to_do_, reply.batch), reply.batch);
     } else {
       halt(reply.tag == Tag::kFailure ? from_bytes<Failure>(reply.body).to_exception(reply.peer) : nullptr);
     }
@@ -167,8 +185,8 @@ class Master final : public Team {
   }
 
   void keep(int rank, std::size_t batch, Bytes result, Lock& lock) {
-    if (crew_.checkpoint != nullptr && !attempt(lock, [&] { crew_.checkpoint->save(batch, result); })) return;
-    ++crew_.batches_by_rank[rank];
+    if (checkpoint_ != nullptr && !attempt(lock, [&] { checkpoint_->save(batch, result); })) return;
+    if (job_.is_logged()) ++crew_.batches_by_rank[rank];
     --unfinished_;
     waiting_bytes_ += result.size();
     waiting_.emplace(batch, std::move(result));
@@ -186,7 +204,7 @@ class Master final : public Team {
     accepting_ = true;
     const bool taken = attempt(lock, [&] {
       if (fresh) return job_.accept(batch, fresh.mapped());
-      job_.accept(batch, crew_.checkpoint->load(batch));
+      job_.accept(batch, checkpoint_->load(batch));
     });
     accepting_ = false;
     if (fresh) waiting_bytes_ -= fresh.mapped().size();
@@ -206,11 +224,14 @@ class Master final : public Team {
   void halt(const std::exception_ptr& error) {
     if (!error_) error_ = error;
     if (std::exchange(halted_, true)) return;
-    for (int rank = 1; rank < std::ssize(crew_.threads); ++rank) post({rank, Tag::kCancel});
+    for (int rank = 1; rank < std::ssize(has_begun_); ++rank) {
+      if (has_begun_[rank]) post({rank, Tag::kCancel});
+    }
   }
 
   BatchJob& job_;
   Crew& crew_;
+  Checkpoint* const checkpoint_;  ///< null unless the results are saved
   const std::size_t count_;
 
   // A batch moves down this list.
@@ -221,6 +242,8 @@ class Master final : public Team {
   std::map<std::size_t, Bytes> waiting_;
   std::size_t accepted_ = 0;
 
+  JobNotice notice_;
+  std::vector<bool> has_begun_;  ///< by rank
   std::size_t prepared_bytes_ = 0;
   std::size_t waiting_bytes_ = 0;
   std::size_t unfinished_ = 0;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parallel/batch_job.hpp"
+#include "model/batch_job.hpp"
 #include "parallel/crew.hpp"
 
 namespace hopfit {

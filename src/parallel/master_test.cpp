@@ -7,6 +7,8 @@
 #include <numeric>
 #include <thread>
 
+#include "model/resumable.hpp"
+#include "model/shards.hpp"
 #include "parallel/checkpoint.hpp"
 #include "parallel/crew.hpp"
 
@@ -33,6 +35,7 @@ class LocalTransport final : public Transport {
   void send(Message message) override {
     const std::lock_guard lock(boxes_.mutex);
     const int to = std::exchange(message.peer, rank_);
+    if (message.shared_body) message.body = *message.shared_body;
     boxes_.by_rank[to].push_back(std::move(message));
   }
 
@@ -51,11 +54,13 @@ class LocalTransport final : public Transport {
   bool threaded_;
 };
 
-Bytes square(std::span<const std::byte> request) {
+Bytes square(ReceivedContext /*context*/, std::span<const std::byte> request) {
   const auto number = from_bytes<std::size_t>(request);
   usleep(number * 7919 % 300);  // so that results come out of order
   return to_bytes(number * number);
 }
+
+const bool kSquareIsRegistered = register_handler("square", square);
 
 struct SquaresJob : BatchJob {
   explicit SquaresJob(std::size_t batches) : count(batches) {}
@@ -63,7 +68,7 @@ struct SquaresJob : BatchJob {
   std::string_view kind() const override { return "square"; }
   std::size_t batch_count() const override { return count; }
   double cost(std::size_t batch) const override { return 0.1 * static_cast<double>(batch + 1); }
-  Bytes run(std::size_t batch) const override { return square(request(batch)); }
+  Bytes run(std::size_t batch) const override { return square({}, request(batch)); }
   Bytes request(std::size_t batch) const override {
     on_start(batch);
     return to_bytes(batch);
@@ -95,6 +100,13 @@ class CheckpointInMemory final : public Checkpoint {
     const std::lock_guard lock(mutex_);
     saved_[{job_, batch}].assign(result.begin(), result.end());
   }
+  std::optional<Bytes> load_snapshot(std::uint64_t id) const override {
+    return earlier_.contains({-1, id}) ? std::optional(earlier_.at({-1, id})) : std::nullopt;
+  }
+  void save_snapshot(std::uint64_t id, std::span<const std::byte> state) override {
+    const std::lock_guard lock(mutex_);
+    saved_[{-1, id}].assign(state.begin(), state.end());
+  }
   void secure() override {}
 
  private:
@@ -120,8 +132,7 @@ class OnAnyLayout : public ::testing::TestWithParam<Layout> {
           shares.size() == 1
               ? Session(threads)
               : make_session(std::make_unique<LocalTransport>(boxes, rank, threads > 0), shares);
-      lead(
-          session, [&] { driver(session); }, std::vector<NamedHandler>{{"square", square}});
+      lead(session, [&] { driver(session); });
     };
     std::vector<std::jthread> workers;
     for (int rank = 1; rank < ranks; ++rank) workers.emplace_back(be_rank, rank);
@@ -190,6 +201,110 @@ TEST_P(OnAnyLayout, AStoppedRunGoesOnWithoutRepeatingABatch) {
     });
   }
   EXPECT_EQ(done, 440);
+}
+
+/// Terms of a series, whose sum depends on their order. It counts the copies that workers hold.
+struct SeriesTask {
+  static constexpr std::string_view kKind = "series";
+  using Round = double;
+  using Request = std::size_t;
+  using Result = double;
+
+  double run(double scale, std::size_t term) const {
+    usleep(term * 7919 % 100);
+    return scale / (*denominators)[term];
+  }
+  void transfer(ByteWriter& writer) const { writer(denominators); }
+  void transfer(ByteReader& reader) {
+    reader(denominators);
+    ++unpacked;
+    held = token;
+  }
+
+  Lent<std::vector<double>> denominators;
+  std::shared_ptr<int> held{};
+  inline static std::atomic<int> unpacked = 0;
+  inline static const std::shared_ptr<int> token = std::make_shared<int>();
+};
+
+std::vector<double> one_to(std::size_t count) {
+  std::vector<double> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), 1);
+  return numbers;
+}
+
+double harmonic_sum(double scale, std::size_t count) {
+  double sum = 0;
+  for (const double denominator : one_to(count)) sum += scale / denominator;
+  return sum;
+}
+
+TEST_P(OnAnyLayout, AContextIsSentOnceAndDroppedWithItsOwner) {
+  drive([](Session& /*session*/) {
+    const std::vector<double> denominators = one_to(100);
+    const SeriesTask task{denominators};
+    for (int owners = 0; owners < 2; ++owners) {
+      SeriesTask::unpacked = 0;
+      const Sharded sharded(task);
+      for (const double scale : {1.0, 0.3, 7.0}) {
+        double sum = 0;
+        sharded.map_reduce({.count = 100}, scale, [&](std::size_t, double term) { sum += term; });
+        EXPECT_EQ(sum, harmonic_sum(scale, 100));
+      }
+      EXPECT_EQ(SeriesTask::unpacked, GetParam().ranks - 1);
+      EXPECT_EQ(SeriesTask::token.use_count(), GetParam().ranks);
+    }
+  });
+}
+
+TEST_P(OnAnyLayout, AStoppedStepGoesOnFromItsSnapshot) {
+  CheckpointInMemory checkpoint;
+  const std::vector<double> denominators = one_to(100);
+  const SeriesTask task{denominators};
+  std::size_t reduced = 0;
+  const auto sum_series = [&] {
+    Resumable step("series", denominators);
+    std::size_t next = 0;
+    double sum = 0;
+    step.restore(next, sum);
+    Sharded(task).map_reduce({.count = 100, .first = next}, 1, [&](std::size_t shard, double term) {
+      if (++reduced == 40) request_stop();
+      step.offer(shard + 1, sum += term);
+    });
+    return sum;
+  };
+  drive([&](Session& session) {
+    Crew::of(session).checkpoint = &checkpoint;
+    EXPECT_THROW(sum_series(), Interrupted);
+    checkpoint.start_again();
+    double state = 0;
+    EXPECT_FALSE(Resumable("series", one_to(99)).restore(state));
+    EXPECT_EQ(sum_series(), harmonic_sum(1, 100));
+    EXPECT_EQ(reduced, 100);
+  });
+}
+
+Bytes square_if_shipped(ReceivedContext context, std::span<const std::byte> request) {
+  if (request.empty()) throw OutOfReach();
+  return square(context, request);
+}
+const bool kShippedIsRegistered = register_handler("shipped", square_if_shipped);
+
+TEST_P(OnAnyLayout, WhatAWorkerCannotReachIsShipped) {
+  struct LeanJob final : SquaresJob {
+    using SquaresJob::SquaresJob;
+    std::string_view kind() const override { return "shipped"; }
+    void ship_everything() override { ships = true; }
+    Bytes run(std::size_t batch) const override { return square({}, to_bytes(batch)); }
+    Bytes request(std::size_t batch) const override { return ships ? to_bytes(batch) : Bytes(); }
+    std::atomic<bool> ships = false;
+  };
+  drive([](Session& session) {
+    LeanJob job(100);
+    run_batches(job, session);
+    EXPECT_EQ(job.accepted, 100);
+    EXPECT_EQ(job.ships, session.ranks() > 1);
+  });
 }
 
 TEST(Master, ASlowBatchDoesNotLetLaterResultsPileUp) {

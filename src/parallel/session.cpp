@@ -6,7 +6,6 @@
 
 #include "machine/cores.hpp"
 #include "parallel/crew.hpp"
-#include "parallel/master.hpp"
 #include "parallel/worker.hpp"
 
 namespace hopfit {
@@ -18,6 +17,7 @@ std::atomic<bool> stop_flag{false};
 
 std::unique_ptr<Crew> make_crew(std::unique_ptr<Transport> transport, std::vector<int> shares) {
   auto crew = std::make_unique<Crew>();
+  crew->control.runner = crew.get();
   crew->transport = std::move(transport);
   crew->batches_by_rank.resize(shares.size());
   crew->shares = std::move(shares);
@@ -75,14 +75,15 @@ ActiveSession::ActiveSession(const Session& session)
 
 void run_batches(BatchJob& job, const Session& session) {
   const ActiveSession active(session);
-  run_as_master(job, Crew::of(session));
+  Crew::of(session).run(job);
 }
 
-void lead(Session& session, const std::function<void()>& driver, std::span<const NamedHandler> handlers) {
+void lead(Session& session, const std::function<void()>& driver) {
   Crew& crew = Crew::of(session);
   const RoleScope scope(role_under(crew.control));
   if (crew.transport && crew.transport->rank() != 0) {
-    serve(*crew.transport, handlers);
+    crew.in_job = true;  // so that no batch starts a job of its own
+    serve(*crew.transport);
     return;
   }
   try {

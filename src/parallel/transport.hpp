@@ -5,30 +5,48 @@
 #include <optional>
 #include <string>
 
+#include <algorithm>
+#include <memory>
 #include "model/bytes.hpp"
 
 namespace hopfit {
 
-/// For each job the master sends kBegin, requests, perhaps kCancel, and kEnd. A worker answers each request
-/// with exactly one of kResult, kFailure and kDropped, so the master knows when nothing is left in flight.
-enum class Tag : std::uint8_t { kBegin, kRequest, kCancel, kEnd, kDismiss, kResult, kFailure, kDropped };
+/// A worker that takes part in a job gets kBegin, the parcels that it lacks, requests, perhaps kCancel, and
+/// kEnd. It answers each request with exactly one of the tags from kResult on, so the master knows when
+/// nothing is left in flight.
+enum class Tag : std::uint8_t {
+  kBegin,
+  kParcel,
+  kRequest,
+  kCancel,
+  kEnd,
+  kDismiss,
+  kResult,
+  kFailure,
+  kDropped,
+  kOutOfReach
+};
 
 struct Message {
   int peer = 0;  ///< the rank that it goes to, or came from
   Tag tag = Tag::kBegin;
-  std::uint64_t batch = 0;
+  std::uint64_t batch = 0;  ///< or the parcel's id
   Bytes body{};
+  std::shared_ptr<const Bytes> shared_body{};  ///< instead, for one that goes to many; arrives as `body`
 };
 
 /// The body of kBegin.
 struct JobNotice {
   std::string kind;
   int threads = 1;
-  bool stoppable = false;  ///< whether request_stop() applies
+  bool stoppable = false;                ///< whether request_stop() applies
+  int stops = 0;                         ///< requests to stop that the master has acted on
+  std::vector<std::uint64_t> context{};  ///< the job's parcels
+  std::vector<std::uint64_t> living{};   ///< all the parcels to keep, ascending
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(kind, threads, stoppable);
+    archive(kind, threads, stoppable, stops, context, living);
   }
 };
 
@@ -52,13 +70,14 @@ class Transport {
   [[noreturn]] virtual void abort(const std::string& cause) = 0;
 };
 
-/// Sleeps between polls, which grow while nothing happens: a blocking MPI call would burn a core.
+/// Sleeps between polls, since a blocking MPI call would burn a core. Each adds a tenth to the wait so far.
 class Backoff {
  public:
-  void reset() { time_ = kShortest; }
+  void reset() { waited_ = {}; }
   std::chrono::microseconds next(bool transferring) {
-    time_ = std::min(time_ * 2, transferring ? kLongestInTransfer : kLongest);
-    return time_;
+    const auto time = std::clamp(waited_ / 10, kShortest, transferring ? kLongestInTransfer : kLongest);
+    waited_ += time;
+    return time;
   }
   /// While every thread has work, a poll only interrupts one of them.
   static std::chrono::microseconds while_busy(bool transferring) {
@@ -70,7 +89,7 @@ class Backoff {
   static constexpr std::chrono::microseconds kLongestInTransfer{200};
   static constexpr std::chrono::microseconds kLongest{2000};
 
-  std::chrono::microseconds time_ = kShortest;
+  std::chrono::microseconds waited_{};
 };
 
 /// Waits until all that was sent has left.

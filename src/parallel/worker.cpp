@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include <map>
 #include "parallel/crew.hpp"
 #include "parallel/failure.hpp"
 #include "parallel/team.hpp"
@@ -10,10 +11,15 @@
 namespace hopfit {
 namespace {
 
+using ReceivedParcels = std::map<std::uint64_t, ReceivedParcel>;
+
 class Worker final : public Team {
  public:
-  Worker(Transport& transport, JobNotice job, std::span<const NamedHandler> handlers)
-      : Team(&transport), job_(std::move(job)), handlers_(handlers) {}
+  Worker(Transport& transport, JobNotice job, ReceivedParcels& parcels)
+      : Team(&transport), job_(std::move(job)), parcels_(parcels) {
+    std::erase_if(parcels_,
+                  [&](const auto& entry) { return !std::ranges::binary_search(job_.living, entry.first); });
+  }
 
   void run() { run_threads(job_.threads); }
 
@@ -21,8 +27,9 @@ class Worker final : public Team {
   bool finished() override { return ended_; }
 
   void handle(Message message, Lock& /*lock*/) override {
-    if (message.tag == Tag::kCancel) cancel();
+    if (message.tag == Tag::kCancel) cancelled_ = true;
     if (message.tag == Tag::kEnd) ended_ = true;
+    if (message.tag == Tag::kParcel) parcels_.try_emplace(message.batch, std::move(message.body));
     if (message.tag == Tag::kRequest) requests_.push_back(std::move(message));
   }
 
@@ -30,31 +37,29 @@ class Worker final : public Team {
     if (requests_.empty()) return false;
     const Message request = std::move(requests_.front());
     requests_.pop_front();
-    if (job_.stoppable && stop_requested()) cancel();
+    if (job_.stoppable && stop_requested()) cancelled_ = true;
     post(cancelled_ ? Message{0, Tag::kDropped, request.batch} : answer(request, lock));
     return true;
   }
 
-  void cancel() {
-    cancelled_ = true;
-    clear_stop_request();
-  }
-
   Message answer(const Message& request, Lock& lock) {
-    Bytes result;
-    const auto error = unlocked(lock, [&] { result = handler()(request.body); });
+    std::vector<ReceivedParcel*> context;
+    context.reserve(job_.context.size());
+    for (const std::uint64_t id : job_.context) context.push_back(&parcels_.at(id));
+    Message reply{0, Tag::kResult, request.batch};
+    const auto error = unlocked(lock, [&] {
+      try {
+        reply.body = find_handler(job_.kind)(context, request.body);
+      } catch (const OutOfReach&) {
+        reply.tag = Tag::kOutOfReach;
+      }
+    });
     if (error) return {0, Tag::kFailure, request.batch, to_bytes(Failure::from(error))};
-    return {0, Tag::kResult, request.batch, std::move(result)};
-  }
-
-  BatchHandler handler() const {
-    const auto found = std::ranges::find(handlers_, job_.kind, &NamedHandler::kind);
-    if (found != handlers_.end()) return found->handler;
-    throw RunError("this program has no job called '" + job_.kind + "'; run the same build on every rank");
+    return reply;
   }
 
   const JobNotice job_;
-  const std::span<const NamedHandler> handlers_;
+  ReceivedParcels& parcels_;
   std::deque<Message> requests_;
   bool cancelled_ = false;
   bool ended_ = false;
@@ -62,9 +67,13 @@ class Worker final : public Team {
 
 }  // namespace
 
-void serve(Transport& transport, std::span<const NamedHandler> handlers) {
+void serve(Transport& transport) {
+  ReceivedParcels parcels;
+  int stops = 0;
   for (Message order = await_message(transport); order.tag == Tag::kBegin; order = await_message(transport)) {
-    Worker(transport, from_bytes<JobNotice>(order.body), handlers).run();
+    JobNotice job = from_bytes<JobNotice>(order.body);
+    if (std::exchange(stops, job.stops) != job.stops) clear_stop_request();
+    Worker(transport, std::move(job), parcels).run();
   }
 }
 

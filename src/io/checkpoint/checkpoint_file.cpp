@@ -13,6 +13,8 @@ namespace {
 constexpr std::string_view kCheckpointSignature = "hopfit checkpoint 2\n";
 /// What a crash of the whole host can lose. Syncing more often would slow short runs.
 constexpr std::chrono::seconds kSyncInterval{30};
+/// A snapshot is stored as this batch of a job of its own, and the last one counts.
+constexpr std::uint64_t kSnapshotBatch = ~std::uint64_t{0};
 
 std::uint64_t record_checksum(std::span<const std::byte> bytes, std::uint64_t seed = 0) {
   return hash_bytes(bytes.data(), bytes.size(), seed);
@@ -128,15 +130,30 @@ Bytes CheckpointFile::load(std::size_t batch) const {
 }
 
 void CheckpointFile::save(std::size_t batch, std::span<const std::byte> result) {
+  store(job_, batch, result);
+}
+
+std::optional<Bytes> CheckpointFile::load_snapshot(std::uint64_t id) const {
+  const auto found = saved_.find({id, kSnapshotBatch});
+  if (found == saved_.end()) return {};
+  return file_.value().read(found->second.offset, found->second.size);
+}
+
+void CheckpointFile::save_snapshot(std::uint64_t id, std::span<const std::byte> state) {
+  store(id, kSnapshotBatch, state);
+}
+
+void CheckpointFile::store(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body) {
   const std::lock_guard lock(mutex_);
   if (!file_) create();
-  append(job_, batch, result);
+  append(job, batch, body);
   if (std::chrono::steady_clock::now() - synced_ < kSyncInterval) return;
   file_.value().sync();
   synced_ = std::chrono::steady_clock::now();
 }
 
 void CheckpointFile::secure() {
+  const std::lock_guard lock(mutex_);
   if (!file_) create();
   file_.value().sync();
 }

@@ -34,6 +34,8 @@ class CheckpointFile final : public Checkpoint {
   bool has(std::size_t batch) const override { return saved_.contains({job_, batch}); }
   Bytes load(std::size_t batch) const override;
   void save(std::size_t batch, std::span<const std::byte> result) override;
+  std::optional<Bytes> load_snapshot(std::uint64_t id) const override;
+  void save_snapshot(std::uint64_t id, std::span<const std::byte> state) override;
   void secure() override;
 
  private:
@@ -44,6 +46,7 @@ class CheckpointFile final : public Checkpoint {
 
   void read_records();
   void create();
+  void store(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body);
   void append(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body);
 
   std::filesystem::path path_;

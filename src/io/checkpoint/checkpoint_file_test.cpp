@@ -101,6 +101,15 @@ TEST_F(SavedBatches, AnotherVersionsBatchesAreDoneAgain) {
   EXPECT_THROW(CheckpointFile(path, identity), InputError);
 }
 
+TEST_F(SavedBatches, AStepsLastSnapshotIsKeptBesideThem) {
+  for (const int state : {1, 2}) CheckpointFile(path, identity).save_snapshot(7, to_bytes(state));
+  CheckpointFile checkpoint(path, identity);
+  EXPECT_EQ(checkpoint.load_snapshot(7), to_bytes(2));
+  EXPECT_FALSE(checkpoint.load_snapshot(8));
+  checkpoint.begin(IdleJob(kBatches));
+  EXPECT_EQ(checkpoint.load(3), result_of(3));
+}
+
 TEST_F(SavedBatches, ResultsBelongToOneJobOfTheRun) {
   CheckpointFile checkpoint(path, identity);
   checkpoint.begin(IdleJob(kBatches));

@@ -60,11 +60,12 @@ class MpiTransport final : public Transport {
   void sleep(std::chrono::microseconds time) override { usleep(static_cast<useconds_t>(time.count())); }
 
   void send(Message message) override {
-    const Envelope envelope{static_cast<std::uint64_t>(message.tag), message.batch, message.body.size()};
+    const std::span<const std::byte> body = message.shared_body ? *message.shared_body : message.body;
+    const Envelope envelope{static_cast<std::uint64_t>(message.tag), message.batch, body.size()};
     Transfer& transfer = outgoing_.emplace_back(Transfer{std::move(message), envelope});
     MPI_Isend(&transfer.envelope, sizeof envelope, MPI_BYTE, transfer.message.peer, kEnvelopeTag, world_,
               &transfer.requests.emplace_back());
-    start_parts(transfer, MPI_Isend);
+    start_parts(transfer, body, MPI_Isend);
   }
 
   std::optional<Message> receive() override {
@@ -112,9 +113,8 @@ class MpiTransport final : public Transport {
   }
 
   /// `start` is MPI_Isend or MPI_Irecv.
-  template <class Start>
-  void start_parts(Transfer& transfer, const Start& start) {
-    Bytes& body = transfer.message.body;
+  template <class Byte, class Start>
+  void start_parts(Transfer& transfer, std::span<Byte> body, const Start& start) {
     for (std::size_t offset = 0; offset < body.size(); offset += settings_.part_bytes) {
       const auto size = static_cast<int>(std::min(settings_.part_bytes, body.size() - offset));
       start(body.data() + offset, size, MPI_BYTE, transfer.message.peer, kPartTag, world_,
@@ -131,7 +131,8 @@ class MpiTransport final : public Transport {
     MPI_Recv(&envelope, sizeof envelope, MPI_BYTE, status.MPI_SOURCE, kEnvelopeTag, world_,
              MPI_STATUS_IGNORE);
     Message message{status.MPI_SOURCE, static_cast<Tag>(envelope.tag), envelope.batch, Bytes(envelope.size)};
-    start_parts(incoming_.emplace_back(Transfer{std::move(message), envelope}), MPI_Irecv);
+    Transfer& transfer = incoming_.emplace_back(Transfer{std::move(message), envelope});
+    start_parts(transfer, std::span(transfer.message.body), MPI_Irecv);
     return true;
   }
 

@@ -1,0 +1,42 @@
+#include "parallel/crew.hpp"
+
+#include <fmt/core.h>
+
+#include "parallel/checkpoint.hpp"
+#include "parallel/master.hpp"
+#include "text/fingerprint.hpp"
+
+namespace hopfit {
+
+void Crew::run(BatchJob& job) {
+  in_job = true;
+  try {
+    run_as_master(job, *this);
+  } catch (...) {
+    in_job = false;
+    throw;
+  }
+  in_job = false;
+}
+
+std::uint64_t Crew::snapshot_id(std::span<const std::byte> key) const {
+  return hash_bytes(key.data(), key.size(), 0);
+}
+
+std::optional<Bytes> Crew::load_snapshot(std::uint64_t id) const { return checkpoint->load_snapshot(id); }
+
+void Crew::save_snapshot(std::uint64_t id, std::span<const std::byte> state) {
+  checkpoint->save_snapshot(id, state);
+}
+
+bool Crew::is_asked_to_stop() const { return stop_requested(); }
+
+void Crew::stop(std::string_view saved) {
+  clear_stop_request();
+  ++stops;
+  checkpoint->secure();
+  throw Interrupted(fmt::format("stopped with {} saved in {}; repeat the command with --resume", saved,
+                                checkpoint->place()));
+}
+
+}  // namespace hopfit
