@@ -12,6 +12,8 @@
 set -euo pipefail
 
 # Since SLURM 22.05, srun does not inherit --cpus-per-task. hopfit never takes more threads than that.
-export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} OMPI_MCA_hwloc_base_binding_policy=none
+export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
+# So that a rank's threads have all its cores, in Open MPI 4 and 5.
+export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
 read -ra launcher <<<"${HOPFIT_LAUNCHER:-srun --mpi=pmix --kill-on-bad-exit}"
 exec "${launcher[@]}" "${HOPFIT:-$(command -v hopfit || echo build/hopfit)}" "$@"

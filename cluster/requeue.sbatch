@@ -25,7 +25,9 @@ checkpoint=$(realpath -m -- "${out:?give --out DIR among the arguments}").unfini
 checkpoint_size() { stat -c %s -- "$checkpoint" 2>/dev/null || echo 0; }
 size_at_start=$(checkpoint_size)
 
-export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1} OMPI_MCA_hwloc_base_binding_policy=none
+export SRUN_CPUS_PER_TASK=${SLURM_CPUS_PER_TASK:-1}
+# So that a rank's threads have all its cores, in Open MPI 4 and 5.
+export OMPI_MCA_hwloc_base_binding_policy=none PRTE_MCA_hwloc_default_binding_policy=none
 read -ra launcher <<<"${HOPFIT_LAUNCHER:-srun --mpi=pmix --kill-on-bad-exit}"
 "${launcher[@]}" "${HOPFIT:-$(command -v hopfit || echo build/hopfit)}" "$@" --resume &
 child=$!

@@ -66,6 +66,17 @@ class LauncherTest(support.ProgramTest):
         self.assertEqual(result.stderr.count("does not belong to the MPI"), 1, result.stderr)
         self.assertEqual(os.listdir(self.tmp), [])
 
+    def test_ranks_with_different_commands_are_refused(self):
+        fit = ("fit", *ROCHDALE, "--out")
+        self.assert_refused(*fit, "a", ":", "-n", 1, support.PROGRAM, *fit, "b", ranks=2, naming="rank 2 has 'b'")
+        (self.tmp / "other").mkdir()
+        self.write("data.csv", "x\n0\n1\n")
+        self.write("other/data.csv", "x\n0\n1\n1\n")
+        fit = ("fit", "data.csv", "--formula", "x", "--out", "a")
+        self.assert_refused(*fit, ":", "-n", 1, "-wdir", self.tmp / "other", support.PROGRAM, *fit, ranks=1,
+                            naming="other/data.csv")
+        self.assertEqual(sorted(os.listdir(self.tmp)), ["data.csv", "other"])
+
     def test_separate_copies_on_request(self):
         self.assertEqual(self.hopfit("--version", ranks=2, env={"HOPFIT_MPI": "0"}).stdout.count("hopfit"), 2)
 

@@ -1,6 +1,8 @@
 """The job scripts of cluster/, under real SLURM on three hosts. This file restarts itself inside them."""
 
 import os
+import pty
+import shlex
 import subprocess
 import sys
 import time
@@ -79,6 +81,36 @@ class SlurmTest(support.ProgramTest):
                 slurm("scancel", "--batch", "--signal=USR1", job)
                 self.wait_for(job, lambda: "Restarts=1" in slurm("scontrol", "show", "job", job))
                 self.assertGreater(self.assert_completes(job, out, 3)["batches_resumed"], 0)
+
+    def type_in_shell(self, mpi, lines):
+        """Types the lines in the shell of a three-task srun --pty."""
+        keyboard, terminal = pty.openpty()
+        shell = ["srun", "--nodes=3", "--ntasks=3", f"--mpi={mpi}", "--pty", "bash", "--norc"]
+        env = os.environ | {"HOPFIT": str(support.PROGRAM)}
+        with subprocess.Popen(shell, stdin=terminal, stdout=terminal, stderr=terminal, cwd=self.tmp, env=env) as srun:
+            os.read(keyboard, 1)  # the prompt
+            os.write(keyboard, "\n".join([*lines, "exit\n"]).encode())
+            try:
+                srun.wait(timeout=90)
+            finally:
+                srun.terminate()
+                os.close(keyboard)
+                os.close(terminal)
+
+    def test_commands_typed_in_an_interactive_step(self):
+        fit = shlex.join(map(str, ["fit", *support.ROCHDALE, "--method", "pseudo", "--out"]))
+        own_mpi = "pmi2" if uses_mpich() else "pmix"
+        for mpi in (own_mpi, "none"):
+            with self.subTest(mpi):
+                self.type_in_shell(mpi, [
+                    f'"$HOPFIT" {fit} {mpi}-typed',
+                    f'echo "$("$HOPFIT" --version)" >{mpi}-version',
+                    f"sbatch --wait --cpus-per-task=1 {shlex.quote(str(CLUSTER))}/one-node.sbatch {fit} {mpi}-job",
+                    f'srun --overlap --mpi={own_mpi} timeout 60 "$HOPFIT" {fit} {mpi}-step </dev/null',
+                ])
+                self.assertIn("hopfit", (self.tmp / f"{mpi}-version").read_text())
+                ranks = [support.read_run(self.tmp / f"{mpi}-{how}")["ranks"] for how in ("typed", "job", "step")]
+                self.assertEqual(ranks, [1, 1, 3])
 
     def test_srun_without_mpi_is_refused(self):
         result = subprocess.run(

@@ -3,9 +3,11 @@
 #include "cli/commands.hpp"
 #include "cli/program.hpp"
 #include "data/vector_width.hpp"
+#include "hopfit/error.hpp"
 #include "hopfit/session.hpp"
 #include "io/file/whole_file.hpp"
 #include "machine/memory.hpp"
+#include "parallel/mpi/one_command.hpp"
 
 namespace {
 
@@ -28,11 +30,14 @@ int main(int argc, char** argv) {
   return cli::report_errors([&] {
     cap_vector_width_from_environment();
     Session session = Session::from_launcher();
+    const std::vector<std::string> words(argv + 1, argv + argc);
+    const std::optional<std::string> difference = compare_commands(session, words);
     int code = cli::kExitDone;
     // The master reports before MPI ends, after which the launcher may drop its output.
     lead(session, [&] {
       code = cli::report_errors([&] {
-        return cli::run_program(cli::all_commands(), {argv + 1, argv + argc}, session);
+        if (difference) throw InputError(*difference);
+        return cli::run_program(cli::all_commands(), words, session);
       });
     });
     return code;

@@ -36,6 +36,8 @@ class ColumnSource {
  public:
   virtual ~ColumnSource() = default;
   virtual Columns load(std::span<const VariableId> variables) const = 0;
+  /// Where another process may read them for itself; empty if nowhere. See ShippedColumns.
+  virtual Bytes locate(std::span<const VariableId> /*variables*/) const { return {}; }
 };
 
 class ColumnsInMemory final : public ColumnSource {
@@ -45,6 +47,28 @@ class ColumnsInMemory final : public ColumnSource {
 
  private:
   Columns columns_;
+};
+
+/// Column v is column chosen[v] of another source.
+class SelectedColumns final : public ColumnSource {
+ public:
+  SelectedColumns(std::shared_ptr<const ColumnSource> all, std::span<const VariableId> chosen)
+      : all_(std::move(all)), chosen_(chosen.begin(), chosen.end()) {}
+
+  Columns load(std::span<const VariableId> variables) const override { return all_->load(in_all(variables)); }
+  Bytes locate(std::span<const VariableId> variables) const override {
+    return all_->locate(in_all(variables));
+  }
+
+ private:
+  std::vector<VariableId> in_all(std::span<const VariableId> variables) const {
+    std::vector<VariableId> columns(variables.size());
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i] = chosen_[variables[i]];
+    return columns;
+  }
+
+  std::shared_ptr<const ColumnSource> all_;
+  std::vector<VariableId> chosen_;
 };
 
 /// Observations of some variables; column v belongs to variables[v].

@@ -4,6 +4,8 @@
 #include <numeric>
 
 #include "data/indicators.hpp"
+#include "data/shipped_columns.hpp"
+#include "model/shards.hpp"
 
 namespace hopfit {
 namespace {
@@ -54,6 +56,67 @@ void count_levels(const Column& column, const Weighting& weighting, double total
   }
 }
 
+struct ColumnCounts {
+  Ragged<double> counts;  // by level
+  std::vector<bool> has_missing;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(counts, has_missing);
+  }
+};
+
+struct CountingTask {
+  static constexpr std::string_view kKind = "count";
+  using Round = NoRound;
+  using Request = ShippedColumns;
+  using Result = ColumnCounts;
+
+  ColumnCounts run(NoRound /*round*/, const ShippedColumns& shipped) const {
+    constexpr std::uint32_t kFewLevels = 8;  // each takes a plane
+    const Columns columns = shipped.load();
+    const std::vector<Word>& used = weighting->used;
+    Indicators indicators;
+    std::vector<double> counts;
+    ColumnCounts found;
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      const Column& column = columns[c];
+      if (weighting->weights.empty() && !column.has_missing && column.levels <= kFewLevels) {
+        count_levels(column, *weighting, total, indicators, counts);
+      } else {
+        counts = observed_margin({&column, 1}, *weighting);
+      }
+      found.counts.push_back(counts);
+      found.has_missing.push_back(
+          column.has_missing && column.levels > 1 &&
+          sum_common_rows(std::array{used.data(), column.missing()}, used.size(), nullptr) > 0);
+    }
+    return found;
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(weighting, total);
+  }
+
+  Lent<Weighting> weighting;
+  double total = 0;
+};
+
+void add_to_summary(const ColumnCounts& found, double total, std::size_t variables, ColumnSummary& summary) {
+  for (std::size_t c = 0; c < found.counts.size(); ++c) {
+    const std::span<const double> counts = found.counts[c];
+    const double seen = std::accumulate(counts.begin(), counts.end(), 0.0);
+    for (const double count : counts)
+      summary.frequencies.add(seen > 0 ? count / seen : 1 / static_cast<double>(counts.size()));
+    summary.frequencies.end_list();
+    summary.has_missing.push_back(found.has_missing[c]);
+    if (!found.has_missing[c]) continue;
+    summary.mean_missing += (1 - seen / total) / static_cast<double>(variables);
+    summary.most_missing = std::max(summary.most_missing, 1 - seen / total);
+  }
+}
+
 }  // namespace
 
 std::vector<double> observed_margin(std::span<const Column> columns, const Weighting& weighting) {
@@ -72,38 +135,24 @@ std::vector<double> observed_margin(std::span<const Column> columns, const Weigh
 }
 
 ColumnSummary summarise_columns(const Dataset& data, const Weighting& weighting) {
-  constexpr std::size_t kWordsAtOnce = 1 << 15;
-  constexpr std::uint32_t kFewLevels = 8;  // each takes a plane
-  const std::size_t words = weighting.used.size();
-  const std::size_t step = std::max<std::size_t>(kWordsAtOnce / std::max<std::size_t>(words, 1), 1);
-  const double total = weighting.total();
+  constexpr std::size_t kWordsAtOnce = 1 << 16;
+  constexpr double kSecondsPerWord = 2e-9;
+  const std::size_t words = std::max<std::size_t>(weighting.used.size(), 1);
+  const std::size_t step = std::max<std::size_t>(kWordsAtOnce / words, 1);
+  const std::size_t size = data.variables.size();
+  const auto chunk = [&](std::size_t shard) {
+    std::vector<VariableId> variables(std::min(step, size - shard * step));
+    std::iota(variables.begin(), variables.end(), static_cast<VariableId>(shard * step));
+    return ShippedColumns(*data.source, std::move(variables));
+  };
+  const CountingTask task{weighting, weighting.total()};
   ColumnSummary summary;
-  std::vector<VariableId> chunk;
-  Indicators indicators;
-  std::vector<double> counts;
-  for (std::size_t first = 0; first < data.variables.size(); first += step) {
-    chunk.resize(std::min(step, data.variables.size() - first));
-    std::iota(chunk.begin(), chunk.end(), static_cast<VariableId>(first));
-    const Columns columns = data.source->load(chunk);
-    for (std::size_t c = 0; c < columns.size(); ++c) {
-      if (weighting.weights.empty() && !columns[c].has_missing && columns[c].levels <= kFewLevels) {
-        count_levels(columns[c], weighting, total, indicators, counts);
-      } else {
-        counts = observed_margin({&columns[c], 1}, weighting);
-      }
-      const double seen = std::accumulate(counts.begin(), counts.end(), 0.0);
-      for (const double count : counts)
-        summary.frequencies.add(seen > 0 ? count / seen : 1.0 / columns[c].levels);
-      summary.frequencies.end_list();
-      const bool has_missing =
-          columns[c].has_missing && columns[c].levels > 1 &&
-          sum_common_rows(std::array{weighting.used.data(), columns[c].missing()}, words, nullptr) > 0;
-      summary.has_missing.push_back(has_missing);
-      if (!has_missing) continue;
-      summary.mean_missing += (1 - seen / total) / static_cast<double>(data.variables.size());
-      summary.most_missing = std::max(summary.most_missing, 1 - seen / total);
-    }
-  }
+  Sharded(task).map_reduce({.count = (size + step - 1) / step,
+                            .seconds = size > step ? kSecondsPerWord * static_cast<double>(words * size) : 0,
+                            .may_travel = size > step && ShippedColumns::are_within_reach(*data.source)},
+                           {}, chunk, [&](std::size_t, ColumnCounts&& found) {
+                             add_to_summary(found, task.total, size, summary);
+                           });
   return summary;
 }
 

@@ -5,24 +5,8 @@
 namespace hopfit {
 namespace {
 
-class SomeColumns final : public ColumnSource {
- public:
-  SomeColumns(std::shared_ptr<const ColumnSource> all, std::span<const VariableId> chosen)
-      : all_(std::move(all)), chosen_(chosen) {}
-
-  Columns load(std::span<const VariableId> variables) const override {
-    std::vector<VariableId> in_all(variables.size());
-    std::ranges::transform(variables, in_all.begin(), [&](VariableId v) { return chosen_[v]; });
-    return all_->load(in_all);
-  }
-
- private:
-  std::shared_ptr<const ColumnSource> all_;
-  std::span<const VariableId> chosen_;
-};
-
 Dataset some_variables(const Dataset& data, std::span<const VariableId> chosen) {
-  Dataset part{{}, data.rows, data.weights, std::make_shared<SomeColumns>(data.source, chosen)};
+  Dataset part{{}, data.rows, data.weights, std::make_shared<SelectedColumns>(data.source, chosen)};
   for (const VariableId v : chosen) part.variables.push_back(data.variables[v]);
   return part;
 }

@@ -27,8 +27,6 @@ class BatchJob {
   virtual bool is_logged() const { return true; }
   /// What every batch needs, besides its request.
   virtual std::vector<const Parcel*> context() const { return {}; }
-  /// A worker threw OutOfReach, so the requests from now on must hold all that a batch needs.
-  virtual void ship_everything() {}
 
   /// Does the batch on the master. Called from many threads at once.
   virtual Bytes run(std::size_t batch) const = 0;
@@ -38,7 +36,8 @@ class BatchJob {
   virtual void accept(std::size_t batch, std::span<const std::byte> result) = 0;
 };
 
-/// Thrown on a worker that cannot read for itself what a request left out. The batch is then asked for again.
+/// Thrown on a worker that cannot read for itself what a request left out. The batch is then asked for
+/// again, with Runner::workers_read false.
 struct OutOfReach : RunError {
   OutOfReach() : RunError("a worker cannot read the data") {}
 };

@@ -33,6 +33,9 @@ class Runner {
   virtual bool is_asked_to_stop() const = 0;
   /// Throws Interrupted. `saved` says what the checkpoint holds.
   [[noreturn]] virtual void stop(std::string_view saved) = 0;
+
+  /// Whether workers read the data's file for themselves. It ends when one cannot.
+  std::atomic<bool> workers_read = true;
 };
 
 }  // namespace hopfit

@@ -10,8 +10,8 @@ Runner* runner_for(const Shards& shards) {
   constexpr double kWorthMessages = 5e-3;  // seconds
   Runner* const runner = Runner::current();
   if (runner == nullptr || !runner->is_free()) return nullptr;
-  const bool pays =
-      runner->has_workers() && shards.count > shards.first + 1 && shards.seconds >= kWorthMessages;
+  const bool pays = runner->has_workers() && shards.may_travel && shards.count > shards.first + 1 &&
+                    shards.seconds >= kWorthMessages;
   return pays || shards.is_logged ? runner : nullptr;
 }
 

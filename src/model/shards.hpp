@@ -14,6 +14,7 @@ struct Shards {
   double seconds = 1;      ///< roughly, for all on one core; decides only where they run
   std::size_t first = 0;   ///< those before it are skipped
   bool is_logged = false;  ///< see BatchJob
+  bool may_travel = true;  ///< false if sending a shard takes longer than doing it
 };
 
 struct NoRound {};

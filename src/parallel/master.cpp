@@ -176,7 +176,7 @@ class Master final : public Team {
       send_prepared();
       keep(reply.peer, reply.batch, std::move(reply.body), lock);
     } else if (reply.tag == Tag::kOutOfReach) {
-      job_.ship_everything();
+      crew_.workers_read = false;
       to_do_.insert(std::ranges::lower_bound(to_do_, reply.batch), reply.batch);
     } else {
       halt(reply.tag == Tag::kFailure ? from_bytes<Failure>(reply.body).to_exception(reply.peer) : nullptr);

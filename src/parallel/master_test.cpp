@@ -294,16 +294,16 @@ TEST_P(OnAnyLayout, WhatAWorkerCannotReachIsShipped) {
   struct LeanJob final : SquaresJob {
     using SquaresJob::SquaresJob;
     std::string_view kind() const override { return "shipped"; }
-    void ship_everything() override { ships = true; }
     Bytes run(std::size_t batch) const override { return square({}, to_bytes(batch)); }
-    Bytes request(std::size_t batch) const override { return ships ? to_bytes(batch) : Bytes(); }
-    std::atomic<bool> ships = false;
+    Bytes request(std::size_t batch) const override {
+      return Runner::current()->workers_read ? Bytes() : to_bytes(batch);
+    }
   };
   drive([](Session& session) {
     LeanJob job(100);
     run_batches(job, session);
     EXPECT_EQ(job.accepted, 100);
-    EXPECT_EQ(job.ships, session.ranks() > 1);
+    EXPECT_EQ(Crew::of(session).workers_read, session.ranks() == 1);
   });
 }
 

@@ -11,22 +11,6 @@
 namespace hopfit {
 namespace {
 
-class SelectedColumns final : public ColumnSource {
- public:
-  SelectedColumns(std::shared_ptr<const ColumnSource> all, std::span<const ColumnId> chosen)
-      : all_(std::move(all)), chosen_(chosen.begin(), chosen.end()) {}
-
-  Columns load(std::span<const VariableId> variables) const override {
-    std::vector<ColumnId> columns(variables.size());
-    std::ranges::transform(variables, columns.begin(), [&](VariableId v) { return chosen_[v]; });
-    return all_->load(columns);
-  }
-
- private:
-  std::shared_ptr<const ColumnSource> all_;
-  std::vector<ColumnId> chosen_;
-};
-
 [[noreturn]] void refuse_option(const DataOptions& options, std::string_view option) {
   reject("{} cannot change how {} was packed; give it to 'hopfit pack' instead", option, options.path);
 }

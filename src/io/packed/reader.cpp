@@ -3,7 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include <numeric>
+#include <optional>
+#include "data/shipped_columns.hpp"
 #include "io/file/binary_file.hpp"
+#include "model/batch_job.hpp"
 #include "model/limits.hpp"
 #include "text/fingerprint.hpp"
 #include "text/wording.hpp"
@@ -79,66 +83,97 @@ bool holds_only_levels(const Column& column, std::size_t rows) {
   return wrong == 0;
 }
 
+/// All that it takes to read and check one column.
+struct ColumnPlace {
+  std::uint64_t offset, checksum;
+  std::uint32_t levels, has_missing;
+
+  Column shape(std::size_t rows) const { return column_shape(rows, levels, has_missing != 0); }
+  std::uint64_t end(std::size_t rows) const { return offset + shape(rows).word_count() * sizeof(Word); }
+};
+
+/// Calls refuse(i) if the column at places[i] fails its check.
+Columns read_places(const BinaryFile& file, std::size_t rows, std::span<const ColumnPlace> places,
+                    const std::function<void(std::size_t)>& refuse) {
+  std::vector<VariableId> order(places.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto offset_of = [&](VariableId i) { return places[i].offset; };
+  if (!std::ranges::is_sorted(order, {}, offset_of)) std::ranges::sort(order, {}, offset_of);
+  Columns columns(rows);
+  std::vector<VariableId> loaded_as(places.size());
+  std::vector<Column> run;
+  for (std::size_t next = 0; next < order.size(); run.clear()) {
+    const std::uint64_t start = offset_of(order[next]);
+    for (std::uint64_t end = start;
+         next < order.size() && offset_of(order[next]) == end && end - start < kLongestRead; ++next) {
+      run.push_back(places[order[next]].shape(rows));
+      end = places[order[next]].end(rows);
+    }
+    file.read(start, std::as_writable_bytes(columns.add_unfilled(run)));
+    for (std::size_t c = next - run.size(); c < next; ++c) {
+      loaded_as[order[c]] = static_cast<VariableId>(c);
+      if (column_checksum(columns[c]) != places[order[c]].checksum || !holds_only_levels(columns[c], rows))
+        refuse(order[c]);
+    }
+  }
+  return columns.select(loaded_as);
+}
+
+/// On a worker. Whatever file it finds there, the master's checksums prove each column.
+Columns read_located_columns(std::span<const std::byte> address) try {
+  std::string path;
+  std::size_t rows = 0;
+  std::vector<ColumnPlace> places;
+  ByteReader{address}(path, rows, places);
+  thread_local std::optional<BinaryFile> file;  // a parallel file system is slow to open one
+  if (!file || file->path() != path) {
+    if (!std::filesystem::is_regular_file(path)) throw OutOfReach();
+    file.emplace(path, BinaryFile::Mode::kRead);
+  }
+  return read_places(*file, rows, places, [](std::size_t) { throw OutOfReach(); });
+} catch (const std::runtime_error&) {
+  throw OutOfReach();
+}
+
+const bool kReaderIsRegistered = ShippedColumns::register_reader(read_located_columns);
+
 class PackedColumns final : public ColumnSource {
  public:
   PackedColumns(BinaryFile file, const PackedHead& head, const PackedIndex& index)
-      : file_(std::move(file)), rows_(index.rows), offsets_{sizeof head} {
+      : file_(std::move(file)), rows_(index.rows) {
+    std::error_code no_folder;
+    full_path_ = std::filesystem::absolute(file_.path(), no_folder);
+    std::uint64_t end = sizeof head;
+    places_.reserve(index.columns.size());
     for (const PackedColumn& column : index.columns) {
-      const Column shape =
-          column_shape(rows_, index.level_lists[column.level_list].size(), column.has_missing != 0);
-      shapes_.push_back(shape);
-      checksums_.push_back(column.checksum);
-      offsets_.push_back(offsets_.back() + shape.word_count() * sizeof(Word));
-      if (offsets_.back() > head.index_offset) break;
+      const auto levels = static_cast<std::uint32_t>(index.level_lists[column.level_list].size());
+      end = places_.emplace_back(ColumnPlace{end, column.checksum, levels, column.has_missing}).end(rows_);
+      if (end > head.index_offset) break;
     }
-    if (offsets_.back() != head.index_offset) refuse_packed(file_, "its columns do not fill it");
+    if (end != head.index_offset) refuse_packed(file_, "its columns do not fill it");
   }
 
   Columns load(std::span<const VariableId> variables) const override {
-    if (std::ranges::is_sorted(variables)) return load_ascending(variables);
-    std::vector<VariableId> ascending(variables.begin(), variables.end());
-    std::ranges::sort(ascending);
-    std::vector<VariableId> places(variables.size());
-    std::ranges::transform(variables, places.begin(), [&](VariableId v) {
-      return static_cast<VariableId>(std::ranges::lower_bound(ascending, v) - ascending.begin());
+    return read_places(file_, rows_, places_of(variables), [&](std::size_t i) {
+      refuse_packed(file_, fmt::format("column {} fails its check", variables[i] + 1));
     });
-    return load_ascending(ascending).select(places);
+  }
+
+  Bytes locate(std::span<const VariableId> variables) const override {
+    return to_bytes(full_path_, rows_, places_of(variables));
   }
 
  private:
-  Columns load_ascending(std::span<const VariableId> variables) const {
-    Columns columns(rows_);
-
-    while (!variables.empty()) {
-      const auto run = variables.first(run_length(variables));
-      variables = variables.subspan(run.size());
-      const auto words = columns.add_unfilled(std::span(shapes_).subspan(run.front(), run.size()));
-      file_.read(offsets_[run.front()], std::as_writable_bytes(words));
-      for (std::size_t i = 0; i < run.size(); ++i) verify(run[i], columns[columns.size() - run.size() + i]);
-    }
-    return columns;
-  }
-
-  std::size_t run_length(std::span<const VariableId> variables) const {
-    std::size_t length = 1;
-    while (length < variables.size() && variables[length] == variables[length - 1] + 1 &&
-           offsets_[variables[length] + 1] - offsets_[variables.front()] <= kLongestRead) {
-      ++length;
-    }
-    return length;
-  }
-
-  void verify(VariableId v, const Column& column) const {
-    const bool intact = column_checksum(column) == checksums_[v];
-    if (!intact || !holds_only_levels(column, rows_))
-      refuse_packed(file_, fmt::format("column {} fails its check", v + 1));
+  std::vector<ColumnPlace> places_of(std::span<const VariableId> variables) const {
+    std::vector<ColumnPlace> chosen(variables.size());
+    std::ranges::transform(variables, chosen.begin(), [&](VariableId v) { return places_[v]; });
+    return chosen;
   }
 
   BinaryFile file_;
+  std::string full_path_;
   std::size_t rows_;
-  std::vector<std::uint64_t> offsets_;
-  std::vector<Column> shapes_;
-  std::vector<std::uint64_t> checksums_;
+  std::vector<ColumnPlace> places_;
 };
 
 }  // namespace

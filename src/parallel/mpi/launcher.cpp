@@ -6,9 +6,23 @@
 
 #include "hopfit/error.hpp"
 #include "machine/cores.hpp"
+#include "parallel/mpi/slurm_task.hpp"
 
 namespace hopfit {
 namespace {
+
+std::string environment_text(const char* name) {
+  const char* const value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+// A step without pmix leaves alone the variables that it inherits from one that had it.
+bool is_another_steps_pmix() {
+  const std::string space = environment_text("PMIX_NAMESPACE");
+  return space.starts_with("slurm.pmix.") &&
+         space != fmt::format("slurm.pmix.{}.{}", environment_text("SLURM_JOB_ID"),
+                              environment_text("SLURM_STEP_ID"));
+}
 
 // mpirun's variables come first: inside a SLURM job its ranks also inherit those of the srun that it used.
 std::optional<Launcher> read_launcher_variables() {
@@ -17,11 +31,12 @@ std::optional<Launcher> read_launcher_variables() {
   if (const auto rank = environment_number("OMPI_COMM_WORLD_RANK")) {
     return Launcher{kOpenMpi, *rank, environment_number("OMPI_COMM_WORLD_SIZE")};
   }
-  if (const auto rank = environment_number("PMI_RANK")) {
-    const bool by_srun = step_size && std::getenv("MPI_LOCALNRANKS") == nullptr;
+  const bool by_srun = step_size && std::getenv("MPI_LOCALNRANKS") == nullptr;
+  if (by_srun && only_inherits_step_variables()) return {};
+  if (const auto rank = environment_number("PMI_RANK"))
     return Launcher{by_srun ? kSlurmPmi : kPmi, *rank, environment_number("PMI_SIZE")};
-  }
-  if (const auto rank = environment_number("PMIX_RANK")) return Launcher{kPmix, *rank, step_size};
+  if (const auto rank = environment_number("PMIX_RANK"); rank && !is_another_steps_pmix())
+    return Launcher{kPmix, *rank, step_size};
   if (step_size) return Launcher{kSlurmPlain, environment_number("SLURM_PROCID").value_or(0), step_size};
   return {};
 }
