@@ -8,8 +8,8 @@ namespace hopfit {
 /// it finds the same bits there. Otherwise the master reads and sends them.
 class ShippedColumns {
  public:
-  /// Reads what ColumnSource::locate() described. Throws OutOfReach.
-  using Reader = Columns (*)(std::span<const std::byte> address);
+  /// Reads some of those that ColumnSource::locate() described. Throws OutOfReach.
+  using Reader = Columns (*)(std::span<const std::byte> address, std::span<const VariableId> some);
   /// Initialise a constant with this, beside the source.
   static bool register_reader(Reader reader) noexcept;
   /// Whether this session's workers are expected to read the source's columns for themselves.
@@ -18,16 +18,19 @@ class ShippedColumns {
   ShippedColumns() = default;
   /// Keeps a reference to `source`, and reads nothing yet.
   ShippedColumns(const ColumnSource& source, std::vector<VariableId> variables)
-      : source_(&source), variables_(std::move(variables)) {}
+      : size_(variables.size()), source_(&source), variables_(std::move(variables)) {}
   /// These are always sent.
-  explicit ShippedColumns(Columns columns) : columns_(std::move(columns)) {}
+  explicit ShippedColumns(Columns columns) : size_(columns.size()), columns_(std::move(columns)) {}
 
   Columns load() const;
+  /// Only those at these places.
+  Columns load(std::span<const VariableId> some) const;
 
   void transfer(ByteWriter& writer) const;
-  void transfer(ByteReader& reader) { reader(address_, columns_); }
+  void transfer(ByteReader& reader) { reader(size_, address_, columns_); }
 
  private:
+  std::size_t size_ = 0;
   const ColumnSource* source_ = nullptr;
   std::vector<VariableId> variables_;
   Bytes address_;

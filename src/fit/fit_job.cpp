@@ -4,29 +4,6 @@
 #include "parallel/crew.hpp"
 
 namespace hopfit {
-namespace {
-
-Bytes fit_requested_batch(ReceivedContext /*context*/, std::span<const std::byte> request) {
-  ByteReader read(request);
-  RegionOptions options;
-  RegionBatch batch;
-  bool has_tables = false;
-  read(options, batch, has_tables);
-  if (has_tables) {
-    std::vector<RegionTables> tables;
-    read(tables);
-    return to_bytes(fit_batch(batch, tables, options));
-  }
-  Columns columns;
-  Columns observed;
-  RowWeights weights;
-  read(columns, observed, weights);
-  return to_bytes(fit_batch(batch, columns, Weighting(columns.rows(), weights), options, observed));
-}
-
-const bool kFitIsRegistered = register_handler(kFitJobKind, fit_requested_batch);
-
-}  // namespace
 
 FitJob::FitJob(const FitContext& context)
     : context_(context),
@@ -37,9 +14,10 @@ FitJob::FitJob(const FitContext& context)
 }
 
 void FitJob::use(const Dataset& data, const Weighting& weighting, Columns observed) {
-  observed_ = std::move(observed);
   data_ = &data;
-  weighting_ = &weighting;
+  if (rows_parcel_ && &*rows_.weighting == &weighting) return;
+  rows_ = {weighting, std::move(observed)};
+  rows_parcel_.emplace(rows_);
 }
 
 void FitJob::keep_priors(std::span<const RegionOutcome> regions) {
@@ -55,20 +33,24 @@ Estimates FitJob::fit(Session& session, bool wants_statuses) {
 }
 
 RegionBatch FitJob::plan(std::size_t batch) const {
-  std::unique_ptr<BatchPlanner> planner;
-  if (const std::lock_guard lock(planners_mutex_); !idle_planners_.empty()) {
-    planner = std::move(idle_planners_.back());
-    idle_planners_.pop_back();
-  }
-  if (!planner) planner = std::make_unique<BatchPlanner>(rules_, context_.columns.frequencies);
-  RegionBatch regions = planner->plan(vertices(batch));
-  const std::lock_guard lock(planners_mutex_);
-  idle_planners_.push_back(std::move(planner));
-  return regions;
+  return planners_.with_one([&](BatchPlanner& planner) { return planner.plan(vertices(batch)); }, rules_,
+                            context_.columns.frequencies);
 }
 
-Columns FitJob::observed_columns(const RegionBatch& regions) const {
-  return observed_.size() > 0 ? observed_.select(regions.variables) : Columns();
+// A patch can hold far more variables than its regions use, which matters if their columns must be sent.
+std::optional<ModelPatch> FitJob::cut_patch(std::size_t batch) const {
+  const std::size_t most = workers_read() ? rules_.graph.size() : 2 * vertices(batch).size();
+  return cutters_.with_one([&](PatchCutter& cutter) { return cutter.cut(vertices(batch), most); }, rules_,
+                           context_.columns.frequencies);
+}
+
+bool FitJob::workers_read() const {
+  return context_.ship == Ship::kAuto && ShippedColumns::are_within_reach(*data_->source);
+}
+
+std::vector<const Parcel*> FitJob::context() const {
+  if (ships_tables()) return {};
+  return {&rows_parcel_.value()};
 }
 
 bool FitJob::is_brief() const {
@@ -78,8 +60,8 @@ bool FitJob::is_brief() const {
 
 Bytes FitJob::run(std::size_t batch) const {
   const RegionBatch regions = plan(batch);
-  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *weighting_, options_,
-                            observed_columns(regions)));
+  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *rows_.weighting, options_,
+                            rows_.observed_in(regions)));
 }
 
 // A master that counts every table caps the speed-up, so by default it counts only small data.
@@ -90,12 +72,20 @@ bool FitJob::ships_tables() const {
 }
 
 Bytes FitJob::request(std::size_t batch) const {
-  const RegionBatch regions = plan(batch);
-  const Columns columns = data_->source->load(regions.variables);
-  const Columns observed = observed_columns(regions);
-  if (ships_tables())
-    return to_bytes(options_, regions, true, tabulate_batch(regions, columns, *weighting_, observed));
-  return to_bytes(options_, regions, false, columns, observed, data_->weights);
+  FitRequest request{options_};
+  if (!ships_tables()) request.patch = cut_patch(batch);
+  if (!request.patch) request.regions = plan(batch);
+  const std::vector<VariableId>& variables =
+      request.patch ? request.patch->variables : request.regions.variables;
+  const ColumnSource& source = *data_->source;
+  if (ships_tables()) {
+    request.tables = tabulate_batch(request.regions, source.load(variables), *rows_.weighting,
+                                    rows_.observed_in(request.regions));
+  } else {
+    request.columns =
+        workers_read() ? ShippedColumns(source, variables) : ShippedColumns(source.load(variables));
+  }
+  return to_bytes(request);
 }
 
 void FitJob::accept(std::size_t /*batch*/, std::span<const std::byte> result) {

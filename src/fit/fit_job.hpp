@@ -1,29 +1,26 @@
 #pragma once
 
-#include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 #include "estimate/merge.hpp"
 #include "fit/fit_context.hpp"
+#include "fit/fit_request.hpp"
+#include "fit/scratch_pool.hpp"
 #include "hopfit/session.hpp"
 #include "model/batch_job.hpp"
 #include "region/partition.hpp"
 
 namespace hopfit {
 
-inline constexpr std::string_view kFitJobKind = "fit";
-
-/// The master's side of the local fits: it partitions the vertices, describes each batch's regions, and
-/// merges.
+/// The master's side of the local fits: it partitions the vertices, hands the batches out, and merges.
 class FitJob final : public BatchJob {
  public:
   /// Keeps a reference to `context`.
   explicit FitJob(const FitContext& context);
 
   /// Chooses the rows to fit: the context's, or a completion of `observed`. Keeps references to the first
-  /// two.
+  /// two. The last two are sent again only if `weighting` is another object.
   void use(const Dataset& data, const Weighting& weighting, Columns observed = {});
   /// Sets RegionRules::stands_alone, for the later fits.
   void set_apart(std::vector<bool> variables) { rules_.stands_alone = std::move(variables); }
@@ -35,17 +32,19 @@ class FitJob final : public BatchJob {
   const RegionRules& rules() const { return rules_; }
   std::span<const VariableId> vertices(std::size_t batch) const { return partition_.batches[batch]; }
 
-  std::string_view kind() const override { return kFitJobKind; }
+  std::string_view kind() const override { return fit_job_kind(); }
   std::size_t batch_count() const override { return partition_.costs.size(); }
   double cost(std::size_t batch) const override { return partition_.costs[batch]; }
   bool is_brief() const override;
+  std::vector<const Parcel*> context() const override;
   Bytes run(std::size_t batch) const override;
   Bytes request(std::size_t batch) const override;
   void accept(std::size_t batch, std::span<const std::byte> result) override;
 
  private:
   RegionBatch plan(std::size_t batch) const;
-  Columns observed_columns(const RegionBatch& regions) const;
+  std::optional<ModelPatch> cut_patch(std::size_t batch) const;
+  bool workers_read() const;
   bool ships_tables() const;
 
   const FitContext& context_;
@@ -53,11 +52,11 @@ class FitJob final : public BatchJob {
   RegionRules rules_;
   Partition partition_;
   const Dataset* data_ = nullptr;
-  const Weighting* weighting_ = nullptr;
-  Columns observed_;
+  FitRows rows_;
+  std::optional<Parcel> rows_parcel_;
   std::optional<Merger> merger_;
-  mutable std::mutex planners_mutex_;
-  mutable std::vector<std::unique_ptr<BatchPlanner>> idle_planners_;
+  mutable ScratchPool<BatchPlanner> planners_;
+  mutable ScratchPool<PatchCutter> cutters_;
 };
 
 }  // namespace hopfit

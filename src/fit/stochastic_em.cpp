@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "inference/missing/draw_missing.hpp"
+#include "machine/control.hpp"
 
 namespace hopfit {
 
@@ -26,6 +27,8 @@ const Dataset& Completions::first() {
 }
 
 Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& session) {
+  const EmSchedule schedule(context.columns);
+  Stage stage("EM", 1);
   Completions completions(context);
   int rounds = 0;
   Estimates latest;
@@ -34,14 +37,15 @@ Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& 
             completions.weighting(), completions.observed());
     // A prior that came and went with the draws would be noise, and each search for a maximum is costly.
     job.keep_priors(rounds > kSettlingEmRounds ? latest.regions : std::vector<RegionOutcome>());
-    return latest = job.fit(session, wants_statuses);
+    latest = job.fit(session, wants_statuses);
+    stage.reach(static_cast<double>(rounds) / (rounds + kFewestEmRounds / 2.0));  // how many is not known
+    return latest;
   };
   const bool has_errors = std::ranges::none_of(fit_round(false).statuses,
                                                [](Status status) { return status == Status::kTooLarge; });
   if (context.options.method == Method::kAuto)
     job.set_apart(find_faint_variables(context.terms, context.data, context.weighting,
                                        context.columns.has_missing, latest));
-  const EmSchedule schedule(context.columns);
   const int settling = has_errors ? kSettlingEmRounds : schedule.settling;
   const int fewest = has_errors ? kFewestEmRounds : settling + schedule.kept;
   while (rounds < settling) fit_round(false);

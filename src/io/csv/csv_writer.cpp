@@ -3,14 +3,10 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
-#include <condition_variable>
-#include <exception>
-#include <mutex>
 
 #include "io/file/output_file.hpp"
-#include "machine/parallel_for.hpp"
+#include "model/shards.hpp"
 #include "text/escape.hpp"
 
 namespace hopfit {
@@ -32,37 +28,16 @@ bool is_ordinary(char c) {
 
 constexpr std::size_t kLongestNumber = 32;
 
-// Lets threads write their chunks in order. OpenMP's own `ordered` spins, which is very slow when cores are
-// shared. A chunk that fails must still pass the turn on, so its exception is kept and later steps skipped.
-class ChunkOrder {
- public:
-  template <class Step>
-  void attempt(const Step& step) {
-    try {
-      if (!failed_) step();
-    } catch (...) {
-      if (!failed_.exchange(true)) failure_ = std::current_exception();
-    }
-  }
-  template <class Step>
-  void in_turn(std::size_t chunk, const Step& step) {
-    std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return turn_ == chunk; });
-    attempt(step);
-    ++turn_;
-    changed_.notify_all();
-  }
-  void rethrow() const {
-    if (failure_) std::rethrow_exception(failure_);
-  }
+struct DigitsTask {
+  static constexpr std::string_view kKind = "write";
+  using Round = NoRound;
+  using Request = CsvText;
+  using Result = std::string;
 
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::size_t turn_ = 0;
-  std::atomic<bool> failed_ = false;
-  std::exception_ptr failure_;
+  static std::string run(NoRound /*round*/, const CsvText& csv) { return csv.with_numbers(); }
 };
+
+char* write_digits(char* out, double value) { return fmt::format_to(out, FMT_COMPILE("{}"), value); }
 
 }  // namespace
 
@@ -119,8 +94,23 @@ CsvText& CsvText::names(std::span<const std::string_view> parts) {
 }
 
 CsvText& CsvText::number(double value) {
-  return std::isnan(value) ? text("NA")
-                           : end_cell(fmt::format_to(room(kLongestNumber), FMT_COMPILE("{}"), value));
+  if (std::isnan(value)) return text("NA");
+  if (!defers_numbers_) return end_cell(write_digits(room(kLongestNumber), value));
+  deferred_.push_back({size_, value});
+  return end_cell(room(1));
+}
+
+std::string CsvText::with_numbers() const {
+  if (!lacks_numbers()) return std::string(view());
+  std::string whole(size_ + kLongestNumber * deferred_.size(), 0);
+  char* out = whole.data();
+  std::size_t copied = 0;
+  for (const auto& [place, value] : deferred_) {
+    out = write_digits(std::copy(&buffer_[copied], &buffer_[place], out), value);
+    copied = place;
+  }
+  whole.resize(std::copy(&buffer_[copied], &buffer_[size_], out) - whole.data());
+  return whole;
 }
 
 CsvText& CsvText::integer(std::int64_t value) {
@@ -138,17 +128,19 @@ void write_csv(const std::filesystem::path& path, std::string_view header, std::
   OutputFile file(path);
   file.write(header);
   if (!header.ends_with('\n')) file.write("\n");
-  const std::size_t chunks = (items + items_per_chunk - 1) / items_per_chunk;
-  ChunkOrder order;
-  const auto write_chunk = [&](CsvText& csv, std::size_t chunk) {
-    const std::size_t first = chunk * items_per_chunk;
-    csv.clear();
-    order.attempt([&] { format(csv, first, std::min(items, first + items_per_chunk)); });
-    order.in_turn(chunk, [&] { file.write(csv.view()); });
+  constexpr double kSecondsPerChunk = 1e-3;
+  const auto format_chunk = [&](std::size_t chunk, bool defers_numbers) {
+    CsvText csv(defers_numbers);
+    format(csv, chunk * items_per_chunk, std::min(items, (chunk + 1) * items_per_chunk));
+    return csv;
   };
-  parallel_for_with(
-      chunks, [] { return CsvText(); }, write_chunk, Sharing::only_if(chunks > 4));
-  order.rethrow();
+  Shards chunks{.count = (items + items_per_chunk - 1) / items_per_chunk};
+  chunks.seconds = chunks.count > 4 ? kSecondsPerChunk * static_cast<double>(chunks.count) : 0;
+  chunks.may_travel = runner_for(chunks) != nullptr && format_chunk(0, true).lacks_numbers();
+  const DigitsTask task;
+  Sharded(task).map_reduce(
+      chunks, {}, [&](std::size_t chunk) { return format_chunk(chunk, chunks.may_travel); },
+      [&](std::size_t /*chunk*/, std::string&& text) { file.write(text); });
   file.close();
 }
 

@@ -6,12 +6,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace hopfit {
 
 /// CSV rows in memory, built cell by cell.
 class CsvText {
  public:
+  CsvText() = default;
+  /// The digits of numbers, which take most of the time, can be left for with_numbers() on another rank.
+  explicit CsvText(bool defers_numbers) : defers_numbers_(defers_numbers) {}
+
   /// Any text, quoted where needed, with a backslash in front if a spreadsheet would run it as a formula.
   /// This is the form for data files: the data reader takes that backslash off again.
   CsvText& text(std::string_view cell);
@@ -29,7 +34,20 @@ class CsvText {
   std::string_view view() const { return {buffer_.data(), size_}; }
   void clear() { size_ = 0; }
 
+  bool lacks_numbers() const { return !deferred_.empty(); }
+  std::string with_numbers() const;
+  template <class Archive>
+  void transfer(Archive& archive) {
+    buffer_.resize(size_);
+    archive(buffer_, size_, deferred_);
+  }
+
  private:
+  struct DeferredNumber {
+    std::size_t place;
+    double value;
+  };
+
   /// Where at least this many more bytes may be written.
   char* room(std::size_t bytes);
   CsvText& end_cell(char* end);
@@ -37,6 +55,8 @@ class CsvText {
   std::string buffer_;
   std::size_t size_ = 0;
   std::string escaped_;
+  bool defers_numbers_ = false;
+  std::vector<DeferredNumber> deferred_;
 };
 
 /// Adds the rows of the items first, ..., last - 1. It is called from several threads at once.

@@ -92,6 +92,12 @@ struct ColumnPlace {
   std::uint64_t end(std::size_t rows) const { return offset + shape(rows).word_count() * sizeof(Word); }
 };
 
+std::vector<ColumnPlace> places_of(std::span<const ColumnPlace> all, std::span<const VariableId> variables) {
+  std::vector<ColumnPlace> chosen(variables.size());
+  std::ranges::transform(variables, chosen.begin(), [&](VariableId v) { return all[v]; });
+  return chosen;
+}
+
 /// Calls refuse(i) if the column at places[i] fails its check.
 Columns read_places(const BinaryFile& file, std::size_t rows, std::span<const ColumnPlace> places,
                     const std::function<void(std::size_t)>& refuse) {
@@ -120,7 +126,7 @@ Columns read_places(const BinaryFile& file, std::size_t rows, std::span<const Co
 }
 
 /// On a worker. Whatever file it finds there, the master's checksums prove each column.
-Columns read_located_columns(std::span<const std::byte> address) try {
+Columns read_located_columns(std::span<const std::byte> address, std::span<const VariableId> some) try {
   std::string path;
   std::size_t rows = 0;
   std::vector<ColumnPlace> places;
@@ -130,7 +136,7 @@ Columns read_located_columns(std::span<const std::byte> address) try {
     if (!std::filesystem::is_regular_file(path)) throw OutOfReach();
     file.emplace(path, BinaryFile::Mode::kRead);
   }
-  return read_places(*file, rows, places, [](std::size_t) { throw OutOfReach(); });
+  return read_places(*file, rows, places_of(places, some), [](std::size_t) { throw OutOfReach(); });
 } catch (const std::runtime_error&) {
   throw OutOfReach();
 }
@@ -154,22 +160,16 @@ class PackedColumns final : public ColumnSource {
   }
 
   Columns load(std::span<const VariableId> variables) const override {
-    return read_places(file_, rows_, places_of(variables), [&](std::size_t i) {
+    return read_places(file_, rows_, places_of(places_, variables), [&](std::size_t i) {
       refuse_packed(file_, fmt::format("column {} fails its check", variables[i] + 1));
     });
   }
 
   Bytes locate(std::span<const VariableId> variables) const override {
-    return to_bytes(full_path_, rows_, places_of(variables));
+    return to_bytes(full_path_, rows_, places_of(places_, variables));
   }
 
  private:
-  std::vector<ColumnPlace> places_of(std::span<const VariableId> variables) const {
-    std::vector<ColumnPlace> chosen(variables.size());
-    std::ranges::transform(variables, chosen.begin(), [&](VariableId v) { return places_[v]; });
-    return chosen;
-  }
-
   BinaryFile file_;
   std::string full_path_;
   std::size_t rows_;
