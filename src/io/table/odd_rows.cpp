@@ -98,6 +98,7 @@ struct RowChecker {
     expected = std::max(expected, static_cast<double>(most) - 1);
     for (std::size_t row = 0; row < tested; ++row) {
       const std::size_t count = giveaways[row].count();
+      if (row == 2 && giveaways[0].count() + giveaways[1].count() == 0) return;  // the data have begun
       const bool is_unlikely = log_chances[row] + count * std::log(expected) < std::log(kUnlikely);
       const std::string fault = "shares no label with the other rows in " + giveaways[row].text();
       if (is_unlikely && (count > 1 || (row == 0 && log_chances[row] < 0)))
