@@ -49,6 +49,9 @@ class Install(support.ProgramTest):
         said = dict(line.split() for line in self.hopfit(program=consumer / "from_files").stdout.splitlines())
         asked = json.loads(self.hopfit("query", "learned", "--given", "Child=yes", "--json").stdout)
         self.assertAlmostEqual(float(said["EconActive"]), asked["marginals"]["EconActive"]["no"], places=5)
+        said = dict(line.split() for line in self.hopfit(program=consumer / "from_values").stdout.splitlines())
+        scored = json.loads(self.hopfit("score", "saved", data, "--json").stdout)
+        self.assertAlmostEqual(float(said["score"]), scored["mean_log_likelihood"], places=4)
 
     def test_libraries_are_not_loaded_from_the_current_folder(self):
         (self.tmp / "libm.so.6").write_text("not a library")
@@ -57,7 +60,7 @@ class Install(support.ProgramTest):
     def test_the_manual_shows_the_programs_that_are_tested(self):
         shown = re.findall(r"```cpp\n(.*?)```", (support.ROOT / "docs/library.md").read_text(), re.S)
         source = support.ROOT / "mpi_tests/consumer"
-        self.assertEqual(shown, [(source / name).read_text() for name in ("from_memory.cpp", "from_files.cpp")])
+        self.assertEqual(shown, [(source / f"from_{name}.cpp").read_text() for name in ("values", "memory", "files")])
 
 
 if __name__ == "__main__":

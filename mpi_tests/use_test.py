@@ -26,6 +26,34 @@ class UseTest(support.ProgramTest):
         return json.loads(self.hopfit(*args, "--json").stdout)
 
 
+class Joint(UseTest):
+    def joint(self, *args, model="model"):
+        return {tuple(cell["levels"]): cell["probability"] for cell in self.json("query", model, *args)["joint"]}
+
+    def test_cells_come_in_the_order_asked_for(self):
+        weights = {("no", "lo"): 1, ("no", "mid"): 2, ("no", "hi"): 3,
+                   ("yes", "lo"): 4, ("yes", "mid"): 8, ("yes", "hi"): 60}
+        joint = self.joint("--joint", "cured,dose")
+        self.assertEqual(list(joint), list(weights))
+        given = self.joint("--joint", "cured", "--joint", "dose", "--given", "dose=hi")
+        for cell, weight in weights.items():
+            self.assertAlmostEqual(joint[cell], weight / 78)
+            self.assertAlmostEqual(given[cell], weight / 63 * (cell[1] == "hi"))
+        self.assert_refused("query", "model", "--joint", "cure", naming="did you mean 'cured'")
+
+    def test_the_ends_of_a_chain_exactly_and_by_sampling(self):
+        """Equal neighbours weigh 4 to 1, so the ends of three links agree with chance (1 + 0.6^3) / 2."""
+        coupling = math.log(4)
+        self.write("chain/variables.csv", "variable,level\n" + "".join(f"{v},0\n{v},1\n" for v in "abcd"))
+        rows = [f"{v},1,{-coupling * links}" for v, links in zip("abcd", (1, 2, 2, 1))]
+        rows += [f"{edge},1:1,{2 * coupling}" for edge in ("a:b", "b:c", "c:d")]
+        self.write("chain/parameters.csv", "\n".join(["term,levels,estimate", *rows, ""]))
+        for memory, delta in ((4, 1e-12), (0, 0.01)):
+            joint = self.joint("--joint", "a,d", "--memory", memory, model="chain")
+            self.assertAlmostEqual(joint["1", "1"], (1 + 0.6**3) / 4, delta=delta)
+        self.assertIn("joint_draws", self.json("query", "chain", "--joint", "a,d", "--memory", 0))
+
+
 class Query(UseTest):
     def test_marginals_log_z_and_mode(self):
         answer = self.json("query", "model", "--most-probable")

@@ -19,6 +19,15 @@ struct SimulateOptions {
   OutputOptions output;
 };
 
+struct Simulation : Draws {
+  Model truth;
+};
+
+/// A random model with these terms of the variables `names`, and independent rows drawn from it. The options'
+/// `model`, `packed` and `output` are not read.
+Simulation simulate(const std::vector<std::string>& names, const Terms& terms, const SimulateOptions& options,
+                    Session& session);
+
 /// Writes a random model's folder, with model.txt and independent rows drawn from it. Throws RunError
 /// rather than write rows from chains that did not mix, unless `sweeps` is given.
 SampleSummary simulate(const SimulateOptions& options);

@@ -13,3 +13,6 @@ foreach(program from_memory from_files own_communicator)
   add_executable(${program} ${program}.cpp)
   target_link_libraries(${program} PRIVATE hopfit::hopfit)
 endforeach()
+
+add_executable(from_values from_values.cpp)
+target_link_libraries(from_values PRIVATE hopfit::io)

@@ -8,8 +8,6 @@
 #include "api/with_settings.hpp"
 #include "fit/run_record.hpp"
 #include "hopfit/error.hpp"
-#include "inference/random.hpp"
-#include "inference/random_model.hpp"
 #include "io/dataset/data_writer.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/output_folder.hpp"
@@ -18,26 +16,18 @@
 #include "io/models/model_folder.hpp"
 #include "io/packed/writer.hpp"
 #include "model/graph.hpp"
-#include "model/limits.hpp"
-#include "text/wording.hpp"
 #include "use/operations.hpp"
+#include "use/simulate.hpp"
 
 namespace hopfit {
 namespace {
 
 void check_simulation(const SimulateOptions& options) {
-  constexpr double kLargestStrength = 100;
   if (options.model.lattice.empty() == options.model.graph.empty())
     throw InputError("give exactly one of --lattice and --graph");
   if (options.model.periodic && options.model.lattice.empty())
     throw InputError("--periodic applies only to --lattice");
-  if (options.levels < 2 || options.levels > kMaxLevels) {
-    throw InputError(fmt::format("--levels is {}; give a number from 2 to {}", options.levels, kMaxLevels));
-  }
-  if (options.strength < 0 || options.strength > kLargestStrength) {
-    throw InputError(
-        fmt::format("--strength is {}; give a number from 0 to {}", options.strength, kLargestStrength));
-  }
+  check_design(options);
 }
 
 NamedGraph named_lattice(const ModelOptions& options) {
@@ -48,7 +38,7 @@ NamedGraph named_lattice(const ModelOptions& options) {
   return lattice;
 }
 
-Distribution random_truth(const SimulateOptions& options) {
+NamedGraph graph_of(const SimulateOptions& options) {
   NamedGraph graph =
       options.model.graph.empty() ? named_lattice(options.model) : read_graph(options.model.graph);
   if (graph.names.empty())
@@ -56,29 +46,7 @@ Distribution random_truth(const SimulateOptions& options) {
   if (const std::size_t order = parse_order(options.model.order); order != 2) {
     graph.edges = Graph(graph.names.size(), graph.edges).cliques(order);
   }
-  Distribution model;
-  model.terms =
-      TermSet::generated_by(std::vector<std::uint32_t>(graph.names.size(), options.levels), graph.edges);
-  model.parameters =
-      random_parameters(model.terms, options.strength, options.sum_to_zero, random_bits(~options.seed, 1));
-  std::vector<std::string> levels(options.levels);
-  for (std::size_t level = 0; level < levels.size(); ++level) levels[level] = std::to_string(level);
-  for (std::string& name : graph.names) model.variables.push_back({std::move(name), levels});
-  return model;
-}
-
-// A small junction tree is quicker than Gibbs sampling. A large one is for when the chains do not mix.
-Sample draw_true_rows(const Distribution& truth, const SimulateOptions& options) {
-  constexpr double kSmallTree = 1e6;
-  SampleRequest request{options.rows, options.seed, {}, kSmallTree, options.sweeps};
-  request.max_cells_unmixed = cells_in(UseOptions().memory);
-  request.only_if_mixed = options.sweeps == 0;
-  Sample drawn = draw_sample(truth, request);
-  if (drawn.columns.rows() > 0) return drawn;
-  throw RunError(
-      fmt::format("Gibbs chains on this model had not mixed after {} sweeps, least of all at {}, so the rows "
-                  "would not follow it; lower --strength, or give --sweeps to take the risk",
-                  2 * drawn.mixing->lag, quote(truth.variables[drawn.mixing->slowest].name)));
+  return graph;
 }
 
 // Replacing a folder keeps the files that are no part of a model, and these rows would be another model's.
@@ -96,8 +64,8 @@ SampleSummary simulate(const SimulateOptions& options, const Json& settings) {
   check_simulation(options);
   OutputFolder out(options.output, {"model.txt", options.packed ? "data.hpk" : "data.csv"});
   refuse_stale_rows(std::filesystem::path(options.output.path) / (options.packed ? "data.csv" : "data.hpk"));
-  const Distribution truth = random_truth(options);
-  require_room_for_rows(truth.terms, options.rows);
+  NamedGraph graph = graph_of(options);
+  const Distribution truth = random_truth(std::move(graph.names), graph.edges, options);
   const Sample drawn = draw_true_rows(truth, options);
 
   write_model_folder(truth, out.staging());

@@ -20,6 +20,7 @@ using ::testing::ThrowsMessage;
 class CommandTable : public ::testing::Test {
  protected:
   void run(std::vector<std::string> words) {
+    estimator = {};
     Command command("try", "A command for the tests");
     command.option("DATA", data.path, "The data").required();
     command.option("OTHERS", others, "More files");

@@ -186,7 +186,7 @@ void order_levels(DataContent& content, const DataOptions& options) {
 }
 
 DataContent pack_frame(std::size_t rows, std::span<const ColumnView> columns, DataOptions options) {
-  if (columns.empty()) reject("the data have no column; the table needs columns, each with a name");
+  if (columns.empty()) reject("a table of data needs columns, each with a name");
   DataContent content;
   std::ranges::transform(columns, std::back_inserter(content.names), &ColumnView::name);
   content.is_selection = !std::exchange(options.columns, {}).empty();
@@ -219,9 +219,9 @@ DataContent pack_table(const Table& table) {
     views.push_back(
         {name, Kind::kFactor, {values.data(), Numbers::Type::kInt32, sizeof(int), Table::kMissing}, levels});
   }
+  DataContent content = pack_frame(rows, views, {});
   check_row_values(table.counts, rows, "count", true);
   check_row_values(table.weights, rows, "weight", false);
-  DataContent content = pack_frame(rows, views, {});
   content.loaded.data.weights = {table.counts, table.weights};
   content.is_trusted = true;
   return content;

@@ -31,9 +31,10 @@ void add_method_options(OptionTable& command, EstimatorOptions& options) {
               "The estimator")
       .rival_in("method");
   command.option("--hops K", hops, "Regions of any radius, in place of --method").rival_in("method");
-  command.after_parsing.emplace_back([&] {
+  command.after_parsing.emplace_back([&, earlier = named] {
     if (hops == 0) throw InputError("--hops is 0; give at least 1, or --method pseudo");
-    if (hops && named.method != Method::kAuto && named.hops != *hops) {
+    if ((hops && named.method != Method::kAuto && named.hops != *hops) ||
+        (earlier.method != Method::kAuto && named != earlier)) {
       throw InputError("--method and --hops name different estimators; give one of them");
     }
     if (hops) named = {Method::kHops, *hops};

@@ -22,6 +22,7 @@ QuerySummary query(const ModelContent& content, const std::vector<Level>& eviden
 /// Refuses no rows, and more than the machine's memory holds.
 void require_room_for_rows(const TermSet& terms, std::uint64_t rows);
 SampleSummary summarise_sample(const Distribution& model, const Sample& drawn);
+Draws as_draws(const Distribution& model, const Sample& drawn);
 
 /// The cells of junction tree that `memory` gigabytes hold, or fewer if this process may not take so much.
 double cells_in(double memory);

@@ -39,20 +39,24 @@ SampleSummary summarise_sample(const Distribution& model, const Sample& drawn) {
   return summary;
 }
 
+Draws as_draws(const Distribution& model, const Sample& drawn) {
+  LoadedData loaded;
+  loaded.data = {model.variables, drawn.columns.rows(), {}, std::make_shared<ColumnsInMemory>(drawn.columns)};
+  return {summarise_sample(model, drawn), DataContent::trusted(std::move(loaded))};
+}
+
 Draws sample(const ModelContent& content, std::uint64_t rows, const std::vector<Level>& evidence,
              const Computing& computing) {
   const Distribution& model = content.model;
   require_room_for_rows(model.terms, rows);
-  Sample drawn = draw_sample(model, {.rows = rows,
-                                     .seed = computing.seed,
-                                     .evidence = evidence,
-                                     .max_cells = cells_in(computing.memory),
-                                     .sweeps = computing.sweeps});
-  SampleSummary summary = summarise_sample(model, drawn);
-  summary.warnings.insert(summary.warnings.begin(), content.cautions.begin(), content.cautions.end());
-  LoadedData loaded;
-  loaded.data = {model.variables, rows, {}, std::make_shared<ColumnsInMemory>(std::move(drawn.columns))};
-  return {std::move(summary), DataContent::trusted(std::move(loaded))};
+  const Sample drawn = draw_sample(model, {.rows = rows,
+                                           .seed = computing.seed,
+                                           .evidence = evidence,
+                                           .max_cells = cells_in(computing.memory),
+                                           .sweeps = computing.sweeps});
+  Draws draws = as_draws(model, drawn);
+  draws.warnings.insert(draws.warnings.begin(), content.cautions.begin(), content.cautions.end());
+  return draws;
 }
 
 Draws sample(const Model& model, std::uint64_t rows, const Cell& given, const Computing& computing,

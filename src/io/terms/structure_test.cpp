@@ -129,7 +129,7 @@ TEST(GraphFile, ReadsWhatOtherToolsWrite) {
     if (file.path().filename() == "vertices.txt") continue;
     ModelOptions options;
     options.graph = file.path();
-    EXPECT_EQ(interactions(read_structure(options, header), header),
+    EXPECT_EQ(interactions(TermsContent::of(read_terms(options)).bind(header), header),
               "age:blood pressure age:diet blood pressure:café café:diet café:smoke diet:smoke")
         << options.graph;
   }
