@@ -30,4 +30,10 @@ Report report(const Model& model, const std::optional<Data>& data, const std::st
 /// Writes that page about a saved model.
 ReportSummary report(const ReportOptions& options);
 
+/// The network with its key, as a figure that stands alone. Of a large one, the strongest part is drawn.
+std::string network_svg(const Model& model);
+/// Where that figure puts the variables that it draws: the columns "variable", "x" and "y". Neighbours are
+/// about one unit apart, and y points up.
+Frame network_layout(const Model& model);
+
 }  // namespace hopfit

@@ -3,6 +3,7 @@
 #include "api/saved_model.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/whole_file.hpp"
+#include "io/report/network_svg.hpp"
 #include "io/report/page.hpp"
 #include "parallel/crew.hpp"
 #include "review/review.hpp"
@@ -57,5 +58,9 @@ ReportSummary report(const ReportOptions& options) {
   note_cautions(fitted, made.notes);
   return {std::move(made.attention), std::move(made.notes)};
 }
+
+std::string network_svg(const Model& model) { return network_svg(ModelContent::of(model).model); }
+
+Frame network_layout(const Model& model) { return network_layout(ModelContent::of(model).model); }
 
 }  // namespace hopfit

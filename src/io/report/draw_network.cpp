@@ -116,47 +116,60 @@ void add_nodes(Html& html, const Distribution& model, const Drawing& drawing) {
 }
 
 // What the colours mean, in the user's own words if all the binary variables have the same levels.
-Html sign_key(const Distribution& model, const Drawing& drawing) {
+std::vector<KeyEntry> sign_key(const Distribution& model, const Drawing& drawing) {
   std::set<std::vector<std::string>> pairs;
   for (const Drawing::Node& node : drawing.nodes) {
     if (model.terms.levels(node.variable) == 2) pairs.insert(model.variables[node.variable].levels);
   }
-  if (pairs.size() > 1)
-    return Html().add(
-        "<span class='line positive'>second levels go together</span> <span class='line negative'>avoid each "
-        "other</span> ");
-  const std::vector<std::string>& levels = *pairs.begin();
-  return Html().add(
-      "<span class='line positive'>{1} goes with {1}</span> <span class='line negative'>{1} goes with "
-      "{0}</span> ",
-      shortened(levels[0], 20), shortened(levels[1], 20));
+  if (pairs.size() != 1) return {{"positive", "second levels go together"}, {"negative", "avoid each other"}};
+  const std::string first = shortened((*pairs.begin())[0], 20), second = shortened((*pairs.begin())[1], 20);
+  return {{"positive", fmt::format("{0} goes with {0}", second)},
+          {"negative", fmt::format("{} goes with {}", second, first)}};
 }
 
-Html network_key(const Distribution& model, const Drawing& drawing, double full) {
-  const auto any = [&](const auto& test) {
-    return std::ranges::any_of(drawing.lines, test, &Drawing::Line::edge);
-  };
+Html key_paragraph(std::span<const KeyEntry> key) {
+  if (key.empty()) return {};
   Html html;
   html.add("<p class='key'>");
-  if (any([](const EdgeStrength& edge) { return edge.sign.has_value(); }))
-    html.add("{}", sign_key(model, drawing));
-  if (any([](const EdgeStrength& edge) { return !edge.sign; }))
-    html.add("<span class='line unsigned'>over two levels, so no sign</span> ");
-  if (any([&](const EdgeStrength& edge) { return !is_determined(model, edge); }))
-    html.add("<span class='line unsigned doubtful'>not determined</span> ");
-  return html.add("<span>widest: strength {:.2g}</span></p>", full);
+  for (const KeyEntry& entry : key) {
+    if (*entry.classes == 0) {
+      html.add("<span>{}</span>", entry.text);
+    } else {
+      html.add("<span class='line {}'>{}</span> ", entry.classes, entry.text);
+    }
+  }
+  return html.add("</p>");
 }
 
 }  // namespace
 
-Html draw_network(const Distribution& model, const Drawing& drawing) {
-  const double full = full_strength(model, drawing);
+std::vector<KeyEntry> network_key(const Distribution& model, const Drawing& drawing) {
+  const auto any = [&](const auto& test) {
+    return std::ranges::any_of(drawing.lines, test, &Drawing::Line::edge);
+  };
+  std::vector<KeyEntry> key;
+  if (drawing.lines.empty()) return key;
+  if (any([](const EdgeStrength& edge) { return edge.sign.has_value(); })) key = sign_key(model, drawing);
+  if (any([](const EdgeStrength& edge) { return !edge.sign; }))
+    key.push_back({"unsigned", "over two levels, so no sign"});
+  if (any([&](const EdgeStrength& edge) { return !is_determined(model, edge); }))
+    key.push_back({"unsigned doubtful", "not determined"});
+  key.push_back({"", fmt::format("widest: strength {:.2g}", full_strength(model, drawing))});
+  return key;
+}
+
+Html network_shapes(const Distribution& model, const Drawing& drawing) {
   Html html;
-  html.add("<svg class='network' viewBox='0 0 {} {:.0f}' role='img' aria-label='the network'>\n",
-           kDrawingWidth, drawing.height);
-  add_lines(html, model, drawing, full);
+  add_lines(html, model, drawing, full_strength(model, drawing));
   add_nodes(html, model, drawing);
-  return html.add("</svg>{}", drawing.lines.empty() ? Html() : network_key(model, drawing, full));
+  return html;
+}
+
+Html draw_network(const Distribution& model, const Drawing& drawing) {
+  return Html().add(
+      "<svg class='network' viewBox='0 0 {} {:.0f}' role='img' aria-label='the network'>\n{}</svg>{}",
+      kDrawingWidth, drawing.height, network_shapes(model, drawing),
+      key_paragraph(network_key(model, drawing)));
 }
 
 }  // namespace hopfit

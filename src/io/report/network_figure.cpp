@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <map>
 #include <queue>
 
@@ -31,35 +32,62 @@ void place_nodes(Drawing& drawing, double stretch) {
   }
 }
 
-// The last two dimensions, at the middle of any others. Edges that wrap around are left out.
+// A lattice's last two dimensions, at the middle of any others. Edges that wrap around are left out.
+struct LatticeSlice {
+  LatticeSlice(std::span<const EdgeStrength> edges, std::span<const std::size_t> sides)
+      : rows(sides[sides.size() - 2]), columns(sides.back()) {
+    for (const std::size_t side : sides.first(sides.size() - 2)) first = first * side + side / 2;
+    first *= rows * columns;
+    std::ranges::copy_if(edges, std::back_inserter(inside), [&](const EdgeStrength& edge) {
+      const std::size_t span = edge.to - edge.from;
+      return edge.from >= first && edge.to < first + rows * columns && (span == 1 || span == columns);
+    });
+  }
+
+  bool is_tiled() const { return std::max(rows, columns) > kDrawnLatticeSide; }
+
+  Drawing drawing() const {
+    Drawing drawing;
+    for (const EdgeStrength& edge : inside)
+      drawing.lines.push_back({edge.from - first, edge.to - first, edge});
+    for (std::size_t v = 0; v < rows * columns; ++v) {
+      const std::size_t row = v / columns;
+      drawing.nodes.push_back(
+          {static_cast<VariableId>(first + v), static_cast<double>(v % columns), static_cast<double>(row)});
+    }
+    place_nodes(drawing, 1);
+    return drawing;
+  }
+
+  Html tiles() const {
+    std::vector<EdgeStrength> from_zero = inside;
+    for (EdgeStrength& edge : from_zero) {
+      edge.from -= first;
+      edge.to -= first;
+    }
+    return lattice_tiles(from_zero, rows, columns);
+  }
+
+  std::size_t rows, columns, first = 0;
+  std::vector<EdgeStrength> inside;
+};
+
+// Empty unless the graph is best shown as a map.
+std::vector<std::size_t> map_sides(const Distribution& model) {
+  std::vector<std::size_t> sides = recognise_lattice(Graph(model.terms));
+  if (sides.size() > 2 && model.variables.size() <= kDrawnVariables) sides.clear();
+  return sides;
+}
+
 Html lattice_map(const Distribution& model, std::span<const EdgeStrength> edges,
                  std::span<const std::size_t> sides) {
-  const std::size_t rows = sides[sides.size() - 2];
-  const std::size_t columns = sides.back();
-  std::size_t first = 0;
-  for (const std::size_t side : sides.first(sides.size() - 2)) first = first * side + side / 2;
-  first *= rows * columns;
-  std::vector<EdgeStrength> inside;
-  Drawing drawing;
-  const bool tiled = std::max(rows, columns) > kDrawnLatticeSide;
-  for (EdgeStrength edge : edges) {
-    const std::size_t span = edge.to - edge.from;
-    if (edge.from < first || edge.to >= first + rows * columns || (span != 1 && span != columns)) continue;
-    if (!tiled) drawing.lines.push_back({edge.from - first, edge.to - first, edge});
-    edge.from -= first;
-    edge.to -= first;
-    inside.push_back(edge);
-  }
-  for (std::size_t v = 0; !tiled && v < rows * columns; ++v) {
-    const std::size_t row = v / columns;
-    drawing.nodes.push_back(
-        {static_cast<VariableId>(first + v), static_cast<double>(v % columns), static_cast<double>(row)});
-  }
-  if (!tiled) place_nodes(drawing, 1);
-  Html html = tiled ? lattice_tiles(inside, rows, columns) : draw_network(model, drawing);
-  return html.add("<p class='caption'>{} {} × {} lattice, with {} at the top left{}. ",
-                  sides.size() > 2 ? "The middle slice, a" : "A", rows, columns, model.variables[first].name,
-                  inside.size() < edges.size() ? "; edges that leave it or wrap around are not drawn" : "");
+  const LatticeSlice slice(edges, sides);
+  Html html = slice.is_tiled() ? slice.tiles() : draw_network(model, slice.drawing());
+  return html.add(
+      "<p class='caption'>{} {} × {} lattice, with {} at the top left{}. ",
+      sides.size() > 2 ? "The middle slice, a" : "A", slice.rows, slice.columns,
+      model.variables[slice.first].name,
+      slice.inside.size() < edges.size() ? "; edges that leave it or wrap around are not drawn" : "");
 }
 
 // Grows from the strongest edge along the strongest edges, as Prim's algorithm does, and starts again when a
@@ -144,9 +172,14 @@ void lay_out(Drawing& drawing) {
   place_nodes(drawing, 1.5);
 }
 
-Html spring_map(const Distribution& model, std::span<const EdgeStrength> edges) {
+Drawing spring_drawing(const Distribution& model, std::span<const EdgeStrength> edges) {
   Drawing drawing = StrongPart(model.variables.size(), edges).drawing();
-  lay_out(drawing);
+  if (!drawing.nodes.empty()) lay_out(drawing);
+  return drawing;
+}
+
+Html spring_map(const Distribution& model, std::span<const EdgeStrength> edges) {
+  const Drawing drawing = spring_drawing(model, edges);
   Html html = draw_network(model, drawing);
   html.add("<p class='caption'>");
   if (drawing.lines.size() < edges.size()) {
@@ -162,11 +195,17 @@ Html spring_map(const Distribution& model, std::span<const EdgeStrength> edges) 
 
 }  // namespace
 
+Drawing network_drawing(const Distribution& model, std::span<const EdgeStrength> edges) {
+  if (const std::vector<std::size_t> sides = map_sides(model); !sides.empty()) {
+    if (const LatticeSlice slice(edges, sides); !slice.is_tiled()) return slice.drawing();
+  }
+  return spring_drawing(model, edges);
+}
+
 Html network_figure(const Distribution& model, std::span<const EdgeStrength> edges) {
   if (edges.empty()) return Html().add("<p>The model has no edges.</p>");
-  const std::vector<std::size_t> sides = recognise_lattice(Graph(model.terms));
-  const bool as_map = sides.size() == 2 || (sides.size() > 2 && model.variables.size() > kDrawnVariables);
-  Html html = as_map ? lattice_map(model, edges, sides) : spring_map(model, edges);
+  const std::vector<std::size_t> sides = map_sides(model);
+  Html html = sides.empty() ? spring_map(model, edges) : lattice_map(model, edges, sides);
   html.add(
       "Strength is the norm of a pair's sum-to-zero table: for two binary variables, half the log odds "
       "ratio.");

@@ -34,6 +34,18 @@ inline constexpr std::size_t kNamedNodes = 40;
 /// A lattice as a map, or the heart of any other graph by springs, with a key and a caption.
 Html network_figure(const Distribution& model, std::span<const EdgeStrength> edges);
 Html draw_network(const Distribution& model, const Drawing& drawing);
+
+/// An entry of a drawing's key. `classes` are those of its sample of a line, if it has one.
+struct KeyEntry {
+  const char* classes;
+  std::string text;
+};
+
+/// The SVG elements of the edges and nodes, and what their colours and widths mean.
+Html network_shapes(const Distribution& model, const Drawing& drawing);
+std::vector<KeyEntry> network_key(const Distribution& model, const Drawing& drawing);
+/// A small lattice as a map, or the heart of any other graph by springs.
+Drawing network_drawing(const Distribution& model, std::span<const EdgeStrength> edges);
 /// For a lattice too large to show its edges: tiles coloured by their edges' mean. `edges` join vertices
 /// numbered from 0, row by row.
 Html lattice_tiles(std::span<const EdgeStrength> edges, std::size_t rows, std::size_t columns);
