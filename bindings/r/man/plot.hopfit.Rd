@@ -1,0 +1,27 @@
+\name{plot.hopfit}
+\alias{plot.hopfit}
+\alias{as.matrix.hopfit}
+\title{A Model's Network}
+\description{Draws the graph of a model, or gives the matrix of its edges' weights, as \pkg{qgraph} takes it.}
+\usage{
+\method{plot}{hopfit}(x, layout = NULL, labels = NULL, cex = 0.8, ...)
+\method{as.matrix}{hopfit}(x, ...)
+}
+\arguments{
+\item{x}{a model.}
+\item{layout}{a matrix with each variable's coordinates. The default is the layout of \code{\link{report}}, which
+  shows only part of a very large graph.}
+\item{labels}{the variables' labels. By default their names, if at most 40 are drawn.}
+\item{cex}{the size of the vertices and labels.}
+\item{...}{passed to \code{\link{plot.default}}, such as \code{main}.}
+}
+\details{
+An edge's weight is the norm of its table in sum-to-zero coding, negated where its ends repel. For two binary
+variables that is half the log odds ratio. Positive edges are blue, negative ones red, and those without a sign grey.
+}
+\value{\code{plot} gives the layout, invisibly. \code{as.matrix} gives a symmetric matrix.}
+\examples{
+m <- hopfit_learn(Titanic)
+plot(m)
+round(as.matrix(m), 2)
+}

@@ -1,0 +1,5 @@
+# configure has built the library, with CMake.
+all: hopfit.so
+
+clean:
+	rm -f hopfit.so

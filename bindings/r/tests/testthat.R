@@ -1,0 +1,4 @@
+library(testthat)
+library(hopfit)
+
+test_check("hopfit")

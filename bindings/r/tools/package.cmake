@@ -1,0 +1,51 @@
+# configure adds this to hopfit's CMake project: a check of the system's libraries, and R's shared object.
+
+# Each has its own scope, so that the project still finds the libraries in its own way.
+function(hopfit_r_need name debian conda)
+  cmake_parse_arguments(ARG "" "HEADER" "PACKAGE" ${ARGN})
+  if(ARG_HEADER)
+    find_path(found ${ARG_HEADER} NO_CACHE)
+  else()
+    if(POLICY CMP0167)
+      cmake_policy(SET CMP0167 OLD)
+    endif()
+    find_package(${ARG_PACKAGE} QUIET)
+    list(GET ARG_PACKAGE 0 package)
+    set(found ${${package}_FOUND})
+  endif()
+  if(NOT found)
+    set(missing "${missing}\n  ${name}: ${debian} on Debian and Ubuntu, or ${conda} from conda-forge" PARENT_SCOPE)
+  endif()
+endfunction()
+
+if("${CMAKE_COMMAND}" STREQUAL "$ENV{CONDA_PREFIX}/bin/cmake")
+  list(APPEND CMAKE_PREFIX_PATH "$ENV{CONDA_PREFIX}")
+endif()
+set(missing "")
+hopfit_r_need(Boost libboost-graph-dev libboost-headers PACKAGE Boost 1.74)
+hopfit_r_need(Eigen libeigen3-dev eigen PACKAGE Eigen3 NO_MODULE)
+hopfit_r_need(fmt libfmt-dev fmt PACKAGE fmt)
+hopfit_r_need(Highway libhwy-dev libhwy PACKAGE hwy)
+hopfit_r_need(nlohmann-json nlohmann-json3-dev nlohmann_json PACKAGE nlohmann_json 3.10)
+hopfit_r_need(OpenMP "g++ or libomp-dev" llvm-openmp PACKAGE OpenMP COMPONENTS CXX)
+hopfit_r_need(pugixml libpugixml-dev pugixml PACKAGE pugixml)
+hopfit_r_need(utf8proc libutf8proc-dev libutf8proc HEADER utf8proc.h)
+hopfit_r_need(xxHash libxxhash-dev xxhash HEADER xxhash.h)
+hopfit_r_need(zlib zlib1g-dev zlib PACKAGE ZLIB)
+if(missing)
+  message(FATAL_ERROR "hopfit needs these libraries. Install them, or add their folder to CMAKE_PREFIX_PATH:${missing}")
+endif()
+
+cmake_path(SET glue NORMALIZE ${CMAKE_CURRENT_LIST_DIR}/../src)
+file(GLOB glue_sources ${glue}/*.cpp)
+add_library(hopfit_r MODULE ${glue_sources})
+target_include_directories(hopfit_r SYSTEM PRIVATE ${R_INCLUDE_DIR} ${CPP11_INCLUDE_DIR})
+target_compile_features(hopfit_r PRIVATE cxx_std_20)
+# Nothing here is hot enough to be worth a slower build.
+target_compile_options(hopfit_r PRIVATE -O1 -Wall -Wextra -Wshadow $<$<BOOL:${HOPFIT_WERROR}>:-Werror>)
+target_link_libraries(hopfit_r PRIVATE hopfit::io)
+# R's own symbols are there when it loads the object.
+target_link_options(hopfit_r PRIVATE $<$<PLATFORM_ID:Darwin>:LINKER:-undefined,dynamic_lookup>)
+set_target_properties(hopfit_r PROPERTIES
+  OUTPUT_NAME hopfit PREFIX "" SUFFIX .so LIBRARY_OUTPUT_DIRECTORY ${glue} CXX_VISIBILITY_PRESET hidden
+  UNITY_BUILD_BATCH_SIZE 0 INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
