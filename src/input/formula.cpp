@@ -27,6 +27,7 @@ class FormulaParser {
     for (const FormulaTerm& term : terms) generators.push_back(term);
     Structure structure = structure_of(generators, header_);
     structure.named = !has_dot_;
+    structure.mentioned = std::move(mentioned_);
     check_response(response, structure);
     return structure;
   }
@@ -151,7 +152,9 @@ class FormulaParser {
     return terms;
   }
 
-  FormulaTerms variable(std::string_view name) const { return {{header_.variable(name, "--formula")}}; }
+  FormulaTerms variable(std::string_view name) {
+    return {{mentioned_.emplace_back(header_.variable(name, "--formula"))}};
+  }
 
   FormulaTerms every_variable() {
     has_dot_ = true;
@@ -221,6 +224,7 @@ class FormulaParser {
   std::string_view formula_;
   std::string_view rest_;
   const Header& header_;
+  std::vector<ColumnId> mentioned_;
   int nesting_ = 0;
   bool has_dot_ = false;
 };

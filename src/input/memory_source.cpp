@@ -165,7 +165,13 @@ std::vector<std::size_t> columns_needed(std::vector<std::string> names, DataOpti
 std::vector<std::size_t> columns_needed(std::vector<std::string> names, DataOptions& options,
                                         const Terms& terms) {
   const Header header("the data", std::move(names), options);
-  return columns_with_roles(header, TermsContent::of(terms).bind(header).columns, options);
+  const Structure structure = TermsContent::of(terms).bind(header);
+  std::vector<std::size_t> needed = columns_with_roles(header, structure.columns, options);
+  // The formula ". - id" must find that column again when it meets the data.
+  needed.insert(needed.end(), structure.mentioned.begin(), structure.mentioned.end());
+  std::ranges::sort(needed);
+  needed.erase(std::unique(needed.begin(), needed.end()), needed.end());
+  return needed;
 }
 
 }  // namespace hopfit

@@ -17,6 +17,7 @@ struct Structure {
   Generators generators;          ///< of positions in `columns`
   bool named = false;             ///< whether the columns were found by name
   std::vector<std::string> notes;
+  std::vector<ColumnId> mentioned{};  ///< all that a formula names, even if only to remove them
 };
 
 /// What a Terms holds.
