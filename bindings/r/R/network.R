@@ -40,7 +40,7 @@ places_of <- function(model, names, layout) {
 
 draw_edges <- function(edges, places, widest) {
   if (nrow(edges) == 0L) return(invisible())
-  colour <- ifelse(edges$signed, ifelse(edges$weight > 0, "#2166ac", "#b2182b"), "grey50")
+  colour <- ifelse(edges$signed, ifelse(edges$weight > 0, "#1f6fc0", "#d1492e"), "grey45")
   width <- 0.5 + widest * abs(edges$weight) / max(abs(edges$weight), .Machine$double.xmin)
   graphics::segments(places[edges$from, 1L], places[edges$from, 2L], places[edges$to, 1L], places[edges$to, 2L],
                      col = colour, lwd = width)

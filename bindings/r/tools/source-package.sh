@@ -1,12 +1,21 @@
 #!/usr/bin/env bash
-# source-package.sh FOLDER: leaves R's source package there. It installs the package once, to run the vignette.
-# Needs the library's build packages, and Debian's: make r-base-core r-cran-cpp11 r-cran-knitr r-cran-rmarkdown
+# source-package.sh FOLDER      leaves R's source package there. It installs it once, to run the vignette
+# source-package.sh --packages  lists the Debian packages that this needs, beyond the library's own
+#
+# It builds with the settings of build/, so a compiler cache that holds that build serves this one.
 set -euo pipefail
 
-package=$(cd "$(dirname "$0")/.." && pwd)
-mkdir -p "${1:?usage: source-package.sh FOLDER}"
-cd "$1"
+if [[ ${1:?give a folder for the package} == --packages ]]; then
+  echo make r-base-core r-cran-cpp11 r-cran-knitr r-cran-rmarkdown pandoc
+  exit
+fi
+destination=$(realpath -m "$1")
+cd "$(dirname "$0")/../../.."
+package=$PWD/bindings/r
+# shellcheck source=bindings/python/main-build.sh
+source bindings/python/main-build.sh
+
+mkdir -p "$destination"
+cd "$destination"
 rm -f hopfit_*.tar.gz
-# The compiler as CMake names it in the main build, so that a compiler cache serves both.
-export HOPFIT_CMAKE_ARGS="-DCMAKE_CXX_COMPILER=${CXX:-c++} ${HOPFIT_CMAKE_ARGS:-}"
 R CMD build "$package"
