@@ -107,8 +107,11 @@ class Coding(NamedTuple):
         return [self.known[label] if label in self.known else self._unseen(label) for label in labels]
 
     def _unseen(self, label: str) -> Any:
-        is_text = any(isinstance(value, str) for value in self.known.values())
-        return (label if is_text else _value_of(label)) if label else None
+        """The library may have tidied the label, as from " 1.0" to "1"."""
+        texts = [value for value in self.known.values() if isinstance(value, str)]
+        if not label or not texts:
+            return _value_of(label) if label else None
+        return next((text for text in texts if _value_of(text.strip()) == _value_of(label)), label)
 
     def array(self, values: list[Any]) -> Any:
         """Of the column's dtype, or of a wider one if the values need it."""

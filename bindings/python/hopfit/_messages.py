@@ -16,6 +16,8 @@ _METHODS = {"fitted": "fitted_counts"}
 
 def _phrase(kind: str, text: str, value: str, is_number: bool) -> str:
     name = text.replace("-", "_")
+    if kind == "option" and name == "out":
+        return f"the path {value}".strip()
     if kind == "option":
         return f"{name}={value if is_number else repr(value)}" if value else f"`{name}`"
     if kind == "flag":
@@ -28,7 +30,14 @@ def _phrase(kind: str, text: str, value: str, is_number: bool) -> str:
 
 
 def worded(message: str) -> str:
-    return "".join(_phrase(*phrase) for phrase in _core.phrases(message))
+    phrases = _core.phrases(message)
+    words = [_phrase(*phrase) for phrase in phrases]
+    for at, (kind, text, _, _) in enumerate(phrases[:-1]):
+        if kind == "flag" and words[at + 1].startswith(" is '"):  # its value was wrong
+            words[at] = _phrase("option", text, "", False)
+        elif kind == "command" and words[at + 1] == " " and "=" in "".join(words[at + 2:at + 3]):
+            words[at:at + 3] = words[at][:-1], "", words[at + 2] + ")"
+    return "".join(words)
 
 
 def all_worded(messages: Iterable[str]) -> list[str]:

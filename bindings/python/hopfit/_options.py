@@ -18,6 +18,8 @@ Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 # Their values are columns' keys, which need not be text. The first kind may be a column itself.
 ONE_COLUMN = {"count", "weights", "cluster", "strata"}
 _COLUMNS = ONE_COLUMN | {"columns", "drop", "ordinal", "numeric"}
+# Their values are the data's own, and lists of them or statements about them.
+_VALUES = {"na", "empty", "levels", "baseline"}
 
 
 class Target(Protocol):
@@ -74,8 +76,10 @@ def _texts(name: str, value: Any, source: Optional[Source]) -> list[str]:
     """What follows --name on a command line, once for each time that it is given."""
     if value is None:
         return []
-    if isinstance(value, (bool, np.bool_)):
-        return ["true" if value else "false"]
+    if name not in _COLUMNS | _VALUES:
+        if is_list(value) or isinstance(value, (tuple, Mapping)):
+            raise TypeError(f"`{name}` takes one value, and not a {type(value).__name__}")
+        return [str(value).lower() if isinstance(value, (bool, np.bool_)) else label_of(value)]
     if source is None or not (name in _COLUMNS or isinstance(value, Mapping)):
         name_of: Callable[[Any], str] = label_of
     elif name in ONE_COLUMN and is_list(value):
@@ -99,7 +103,7 @@ def knows(kind: Callable[[], Target], name: str) -> bool:
 
 def configure(function: str, options: Mapping[str, Any], *targets: Target, source: Optional[Source] = None) -> None:
     """Gives each option to the first of the targets that has it."""
-    for name, value in options.items():
+    for name, value in sorted(options.items(), key=lambda option: option[0] != "method"):  # `hops` is held against it
         texts = _texts(name, value, source)
         for target in targets:
             if all(target.set(name, text) for text in texts) if texts else knows(type(target), name):

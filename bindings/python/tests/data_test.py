@@ -24,6 +24,7 @@ KINDS = {
     "object booleans": lambda x: x.map({0: False, 1: True}),
     "words": lambda x: x.map(WORDS),
     "object words": lambda x: x.map(WORDS).astype(object),
+    "numbers as text": lambda x: x.map({0: " 0.0", 1: "1.0"}),
     "string": lambda x: x.map(WORDS).astype("string"),
     "category": lambda x: x.map({0: "z", 1: "y"}).astype(pd.CategoricalDtype(["z", "y"], ordered=True)),
     "category of numbers": lambda x: x.astype("Int64").astype("category"),
@@ -78,6 +79,10 @@ class Columns(Case):
         model = hopfit.fit(coded, FORMULA, na=[-9])
         self.assert_same_estimates(model, hopfit.fit(gappy, FORMULA))
         pd.testing.assert_frame_equal(model.impute(coded, na=-9), model.impute(gappy).astype("int8"))
+
+    def test_an_empty_cell_may_be_a_level(self):
+        ticks = chain().assign(a=lambda x: x.a.map({1: True}))
+        self.assertEqual(hopfit.fit(ticks, FORMULA, empty=False).variables["a"], [False, True])
 
     def test_text_stays_text(self):
         names, levels = ["=a:b", 'x, "y" --seed 3', "<é>"], {0: "-1,5 </svg>", 1: '=\\ "b"'}

@@ -30,6 +30,9 @@ class Errors(Case):
         model = hopfit.fit(frame, ".")
         self.assert_refused(lambda: hopfit.fit(frame, ".", method="best"), "method.*two-hop")
         self.assert_refused(lambda: hopfit.fit(frame, ".", hops=0), "method='pseudo'")
+        self.assert_refused(lambda: hopfit.fit(frame, ".", hops=3, method="pseudo"), "different estimators")
+        self.assert_refused(lambda: hopfit.fit(frame, ".", refine="yes"), "`refine` is 'yes'")
+        self.assert_refused(lambda: hopfit.fit(frame, ".", ridge=[1, 2]), "one value", TypeError)
         self.assert_refused(lambda: hopfit.fit(frame, ".", main_ridge=1), "main_ridge")
         self.assert_refused(lambda: hopfit.fit(frame, "a*x"), "no column 'x'")
         self.assert_refused(lambda: hopfit.learn(frame, drop=[1]), "no column 1")
@@ -47,6 +50,9 @@ class Errors(Case):
             model = hopfit.fit(smokers().assign(n=[40, 0, 0, 30]), "smoke*cough", count="n", method="exact")
         self.assertEqual((caught.filename, [str(caught.warning)]), (__file__, model.warnings[:1]))
         self.assertNotRegex(" ".join(model.notes + model.warnings), r"--\w|\.csv|\.json")
+
+    def test_advice_is_python(self):
+        self.assertIn("hopfit.learn(bootstrap=200)", " ".join(hopfit.learn(chain()).report().attention))
 
     def test_nonsense_raises_and_leaves_the_package_working(self):
         frame = chain(60)
