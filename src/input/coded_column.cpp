@@ -72,7 +72,7 @@ class Values {
  private:
   const std::byte* bytes_;
   bool has_mark_ = false;
-  T mark_{};
+  T mark_ = std::numeric_limits<T>::max();  // not a usual value, or a branch on it would be mispredicted
 };
 
 // Writes each value less `first`. Returns the bitwise or of those codes, unless some value is not one of the
