@@ -12,6 +12,9 @@ namespace hopfit {
 /// versions.
 enum class LetterCase : std::uint8_t { kAuto, kFold, kKeep };
 
+/// Whether neighbouring rows depend on each other, as in a time series. kAuto measures it.
+enum class Dependence : std::uint8_t { kAuto, kNone, kSerial };
+
 /// How to read a data file.
 struct DataOptions {
   std::string path;                    ///< CSV (gzipped or not), a packed file, or "-" for standard input
@@ -26,6 +29,10 @@ struct DataOptions {
   std::vector<std::string> levels{};  ///< LIST=A,B,C: the levels of these columns, in order
   std::string empty{};                ///< the level of an empty cell, which is otherwise missing
   std::string encoding = "UTF-8";     ///< or any name that iconv knows
+  std::string cluster{};              ///< column whose labels join the rows that may depend on each other
+  std::string strata{};               ///< column of a survey's strata, in which the clusters are nested
+  Dependence dependence = Dependence::kAuto;
+  std::string by{};  ///< column of the groups, for compare_groups()
 };
 
 /// Which terms the model has. Give exactly one of model, formula, graph and lattice.

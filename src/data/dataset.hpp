@@ -10,10 +10,26 @@
 
 namespace hopfit {
 
-/// What each row stands for. Both lists are empty when every row is one observation.
+/// What was decided about the order of the rows.
+enum class RowOrder : std::uint8_t { kIndependent, kSorted, kSerial };
+
+/// What each row stands for. All lists are empty when every row is one independent observation.
 struct RowWeights {
   std::vector<double> counts;  ///< whole-number frequencies, possibly zero
   std::vector<double> survey;  ///< the weight of each of the row's observations, on any scale
+  /// Rows with one number may depend on each other. The numbers run from 0 without gaps. Under
+  /// RowOrder::kSerial they are blocks of consecutive rows, long enough to be nearly independent.
+  std::vector<std::uint32_t> clusters{};
+  std::vector<std::uint32_t> strata{};  ///< numbered likewise; a cluster lies within one
+  RowOrder order = RowOrder::kIndependent;
+
+  /// Appends a row that is as one of `from`, in all but its count.
+  void add_like(const RowWeights& from, std::size_t row) {
+    if (!from.survey.empty()) survey.push_back(from.survey[row]);
+    if (!from.clusters.empty()) clusters.push_back(from.clusters[row]);
+    if (!from.strata.empty()) strata.push_back(from.strata[row]);
+    order = from.order;
+  }
 
   /// Those in this many rows, leaving out those of no weight.
   double observations(std::size_t rows) const {
@@ -27,7 +43,7 @@ struct RowWeights {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(counts, survey);
+    archive(counts, survey, clusters, strata, order);
   }
 };
 

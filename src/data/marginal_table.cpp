@@ -34,7 +34,7 @@ std::vector<Column> MarginalTable::row_columns(const TermSet& terms) const {
   std::vector<Column> columns;
   const Word* next = row_planes.data();
   for (const std::uint32_t levels : terms.levels())
-    next += columns.emplace_back(Column{next, row_squares.size() / 64, levels, false}).word_count();
+    next += columns.emplace_back(Column{next, row_weights.size() / 64, levels, false}).word_count();
   return columns;
 }
 
@@ -144,9 +144,6 @@ void Tabulator::weigh_keys(const Job& job, std::size_t first, std::size_t words)
   constexpr std::size_t kTurns = 4;
   const double* const weights = job.weighting.weights_from(first);
   std::vector<double>& counts = job.table.counts.patterns;
-  keys_.resize(64 * words);
-  key_planes_.push_back(active_.data());
-  planes_to_keys(key_planes_, words, keys_.data());
   sums_.assign(2 * kTurns * counts.size(), 0);
   for (std::size_t row = 0; row < 64 * words; row += kTurns) {
     for (std::size_t turn = 0; turn < kTurns; ++turn)
@@ -155,20 +152,27 @@ void Tabulator::weigh_keys(const Job& job, std::size_t first, std::size_t words)
   const double* const sums = &sums_[kTurns * counts.size()];
   for (std::size_t key = 0; key < counts.size(); ++key)
     counts[key] += std::accumulate(sums + kTurns * key, sums + kTurns * (key + 1), 0.0);
-  if (job.weighting.squares.empty()) return;  // only survey rows are kept
-  std::ranges::transform(keys_, patterns_.begin(),
-                         [mask = counts.size() - 1](std::size_t key) { return key & mask; });
 }
 
-void Tabulator::keep_survey_rows(const Job& job, std::size_t first, std::size_t words) const {
+// Above a row's pattern, its key has a bit for whether it is active.
+void Tabulator::find_keys(std::size_t words) {
+  keys_.resize(64 * words);
+  key_planes_.push_back(active_.data());
+  planes_to_keys(key_planes_, words, keys_.data());
+}
+
+void Tabulator::keep_rows(const Job& job, std::size_t first, std::size_t words) const {
   MarginalTable& table = job.table;
   std::copy_n(patterns_.begin(), 64 * words, &table.row_patterns[64 * first]);
-  std::copy_n(&job.weighting.squares[64 * first], 64 * words, &table.row_squares[64 * first]);
+  const double* const weights =
+      table.design.empty() ? &job.weighting.squares[64 * first] : job.weighting.weights_from(first);
+  double* const kept = &table.row_weights[64 * first];
+  weights == nullptr ? std::fill_n(kept, 64 * words, 1) : std::copy_n(weights, 64 * words, kept);
   for (std::size_t w = 0; w < words; ++w) {
     const Word unused = ~active_.data()[w];
     for_each_row(&unused, 1, [&, row = 64 * (first + w)](std::size_t bit) {
       table.row_patterns[row + bit] = 0;
-      table.row_squares[row + bit] = 0;
+      table.row_weights[row + bit] = 0;
     });
   }
 }
@@ -241,10 +245,12 @@ void Tabulator::run(const Job& job, KnownMargins* known) {
   table.unweighted.patterns.assign(weighted ? table.counts.patterns.size() : 0, 0);
   table.unweighted.margins.assign(weighted ? terms.parameter_count() + 1 : 0, 0);
   table.observations = 0;
-  table.row_patterns.resize(weighting.squares.size());
-  table.row_squares.resize(weighting.squares.size());
+  const bool keeps_rows = weighting.needs_sandwich();
+  table.row_patterns.resize(keeps_rows ? 64 * weighting.used.size() : 0);
+  table.row_weights.resize(table.row_patterns.size());
+  table.design = weighting.design;
   table.row_planes.clear();
-  for (std::size_t v = 0; v < columns.size() && !weighting.squares.empty(); ++v)
+  for (std::size_t v = 0; v < columns.size() && keeps_rows; ++v)
     table.row_planes.insert(table.row_planes.end(), columns[v].plane(0),
                             columns[v].plane(columns[v].planes()));
 
@@ -256,11 +262,15 @@ void Tabulator::run(const Job& job, KnownMargins* known) {
     if (by_key) {
       TableCounts& rows = weighted ? table.unweighted : table.counts;
       count_patterns(key_planes_, active_.data(), words, scratch_.data(), rows.patterns.data());
+      if (weighted || keeps_rows) find_keys(words);
       if (weighted) weigh_keys(job, first, words);
+      const std::size_t mask = rows.patterns.size() - 1;
+      if (keeps_rows)
+        std::ranges::transform(keys_, patterns_.begin(), [&](std::size_t key) { return key & mask; });
     } else {
       count_rows(job, first, words);
     }
-    if (!weighting.squares.empty()) keep_survey_rows(job, first, words);
+    if (keeps_rows) keep_rows(job, first, words);
   }
 
   exchange_margins(job);

@@ -40,10 +40,11 @@ struct MarginalTable {
   TableCounts unweighted;  ///< with every used row counted once; empty if that is `counts`
   double observations = 0;
 
-  // With survey weights only, for the standard errors. Each is padded like a plane.
+  // Only if Weighting::needs_sandwich(), for the standard errors. Each is padded like a plane.
   std::vector<std::uint32_t> row_patterns;
-  std::vector<double> row_squares;  ///< zero for a row that is not used
+  std::vector<double> row_weights;  ///< squared unless there is a design; zero for a row that is not used
   std::vector<Word> row_planes;     ///< those of every variable's levels
+  ClusterDesign design;
 
   const TableCounts& support() const { return unweighted.margins.empty() ? counts : unweighted; }
   /// Views of `planes`, one for each variable. An interior variable without clamps has one level.
@@ -54,8 +55,8 @@ struct MarginalTable {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(pattern_count, has_clamps, planes, counts, unweighted, observations, row_patterns, row_squares,
-            row_planes);
+    archive(pattern_count, has_clamps, planes, counts, unweighted, observations, row_patterns, row_weights,
+            row_planes, design);
   }
 };
 
@@ -109,7 +110,8 @@ class Tabulator {
   void count_margins(const Job& job, std::size_t first, std::size_t words);
   void count_rows(const Job& job, std::size_t first, std::size_t words);
   void weigh_keys(const Job& job, std::size_t first, std::size_t words);
-  void keep_survey_rows(const Job& job, std::size_t first, std::size_t words) const;
+  void find_keys(std::size_t words);
+  void keep_rows(const Job& job, std::size_t first, std::size_t words) const;
   void keep_occurring_patterns(MarginalTable& table);
 
   Indicators indicators_;

@@ -7,7 +7,8 @@
 
 namespace hopfit {
 
-Weighting::Weighting(std::size_t rows, const RowWeights& given) : used(plane_words(rows)) {
+Weighting::Weighting(std::size_t rows, const RowWeights& given)
+    : used(plane_words(rows)), design(rows, given) {
   if (given.counts.empty() && given.survey.empty()) {
     std::fill_n(used.begin(), rows / 64, ~Word{0});
     if (rows % 64 != 0) used[rows / 64] = rows_in_word(rows, rows / 64);

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "data/dataset.hpp"
+#include "data/cluster_design.hpp"
 
 namespace hopfit {
 
@@ -19,7 +19,10 @@ struct Weighting {
   std::vector<double> counts;   ///< empty unless there are both counts and survey weights
   std::vector<double> squares;  ///< count * w^2; empty without survey weights
   double observations = 0;      ///< in the used rows
+  ClusterDesign design;         ///< empty unless there are clusters or strata
 
+  /// Whether the inverse information is not the estimates' covariance.
+  bool needs_sandwich() const { return !squares.empty() || !design.empty(); }
   /// The sum of the weights.
   double total() const;
   /// The weighted mean of one value a row. Unused rows may hold anything.
@@ -32,7 +35,7 @@ struct Weighting {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(used, weights, counts, squares, observations);
+    archive(used, weights, counts, squares, observations, design);
   }
 
  private:

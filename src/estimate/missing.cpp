@@ -40,7 +40,7 @@ Dataset split_incomplete_rows(const Dataset& data) {
       origins.push_back(row);
       split.weights.counts.push_back(std::floor(left / static_cast<double>(parts)));
       left -= split.weights.counts.back();
-      if (!data.weights.survey.empty()) split.weights.survey.push_back(data.weights.survey[row]);
+      split.weights.add_like(data.weights, row);
     }
   }
   split.rows = origins.size();

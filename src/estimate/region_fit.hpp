@@ -26,7 +26,7 @@ struct RegionOutcome {
   Status status = Status::kOk;  ///< the worst among all its parameters
   PriorUse prior = PriorUse::kNone;
   bool shrunk = false;
-  std::uint8_t padding = 0;  ///< so that a checkpoint holds no stray byte
+  std::uint8_t growth = 0;  ///< of its errors by clusters, as encode_growth() gives it; 0 without them
 };
 
 /// Fits one region after another. Each result depends only on its arguments; only memory is reused.

@@ -32,7 +32,7 @@ class EffectSums {
       }
     }
     Octet sum = Octet::all(0);
-    for (std::size_t first = 0; first < pass_.table->row_squares.size(); first += kBlockRows)
+    for (std::size_t first = 0; first < pass_.table->row_weights.size(); first += kBlockRows)
       sum = sum + sum_block(first, means, entries);
     return sum;
   }
@@ -69,7 +69,7 @@ class EffectSums {
   Octet sum_block(std::size_t first, const double* means, const double* entries) const {
     const RowChunks& chunks = *pass_.chunks;
     const std::uint32_t* const patterns = &pass_.table->row_patterns[first];
-    const double* const squares = &pass_.table->row_squares[first];
+    const double* const squares = &pass_.table->row_weights[first];
     HWY_ALIGN double effects[kBlockRows * kOctet];
     std::uint16_t keys[kTogether][kBlockRows];
     Octet sum = Octet::all(0);

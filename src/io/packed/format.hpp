@@ -39,7 +39,7 @@ struct PackedIndex {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(rows, names, columns, level_lists, weights, count_column, weights_column);
+    archive(rows, names, columns, level_lists, weights.counts, weights.survey, count_column, weights_column);
   }
 };
 
