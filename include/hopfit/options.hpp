@@ -70,8 +70,10 @@ struct EstimatorOptions {
   double ridge = 0;   ///< strength of a Gaussian prior on every term
   double budget = 1;  ///< cost allowed for one region, as a multiple of the default
   std::uint64_t seed = 1;
-  bool refine = false;    ///< on the full likelihood, whatever its test says
-  double main_ridge = 0;  ///< if positive, the strength on the main effects in place of `ridge`
+  bool refine = false;     ///< on the full likelihood, whatever its test says
+  double main_ridge = 0;   ///< if positive, the strength on the main effects in place of `ridge`
+  double tolerance = 0;    ///< a climb ends when a step changes no parameter by more; 0 means 1e-7
+  int max_iterations = 0;  ///< if positive, a climb that needs more steps is left unconverged
 };
 
 }  // namespace hopfit

@@ -2,6 +2,14 @@
 
 #include <cstdint>
 
+// Other processors get the one version that the compiler's own target allows. Left to choose at run time on
+// Arm, Highway 1.0 marks the kernels as needing the AES instructions, and g++ then fails to inline into their
+// lambdas.
+#ifndef __x86_64__
+#define HWY_COMPILE_ONLY_STATIC
+#define TOOLCHAIN_MISS_SYS_AUXV_H
+#endif
+
 // Chooses among the versions of a kernel that Highway compiles. Highway's own choice would need its shared
 // library, which in version 1.0 spends 3 ms on a timer whenever a program starts.
 namespace hopfit {

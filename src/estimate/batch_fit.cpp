@@ -2,15 +2,21 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
 
 namespace hopfit {
 namespace {
 
 class BatchWorker {
  public:
-  static BatchWorker& of_this_thread() {
-    thread_local BatchWorker worker;
-    return worker;
+  // Returns work(this thread's worker). One that an exception stops in the middle of a step is not used
+  // again.
+  template <class Work>
+  static auto lend(const Work& work) {
+    std::unique_ptr<BatchWorker> worker = idle ? std::move(idle) : std::make_unique<BatchWorker>();
+    auto result = work(*worker);
+    idle = std::move(worker);
+    return result;
   }
 
   const RegionPlan& plan(const RegionBatch& batch, std::size_t region) {
@@ -20,6 +26,7 @@ class BatchWorker {
   const RegionTables& tabulate(const RegionPlan& plan, std::span<const std::uint32_t> members,
                                const Columns& columns, const Columns& observed, const Weighting& weighting,
                                KnownMargins& known) {
+    check_cancelled();
     columns_.clear();
     observed_.clear();
     for (const std::uint32_t member : members) {
@@ -120,6 +127,7 @@ class BatchWorker {
     }
   }
 
+  static inline thread_local std::unique_ptr<BatchWorker> idle;
   PlanCache plans_;
   Tabulator tabulator_;
   RegionTables table_;
@@ -135,37 +143,40 @@ class BatchWorker {
 
 std::vector<RegionTables> tabulate_batch(const RegionBatch& batch, const Columns& columns,
                                          const Weighting& weighting, const Columns& observed) {
-  BatchWorker& worker = BatchWorker::of_this_thread();
-  KnownMargins known;
-  std::vector<RegionTables> tables;
-  tables.reserve(batch.size());
-  for (std::size_t r = 0; r < batch.size(); ++r) {
-    tables.push_back(
-        worker.tabulate(worker.plan(batch, r), batch.members[r], columns, observed, weighting, known));
-  }
-  return tables;
+  return BatchWorker::lend([&](BatchWorker& worker) {
+    KnownMargins known;
+    std::vector<RegionTables> tables;
+    tables.reserve(batch.size());
+    for (std::size_t r = 0; r < batch.size(); ++r) {
+      tables.push_back(
+          worker.tabulate(worker.plan(batch, r), batch.members[r], columns, observed, weighting, known));
+    }
+    return tables;
+  });
 }
 
 BatchEstimates fit_batch(const RegionBatch& batch, std::span<const RegionTables> tables,
                          const RegionOptions& options) {
-  BatchWorker& worker = BatchWorker::of_this_thread();
-  BatchEstimates estimates;
-  for (std::size_t r = 0; r < batch.size(); ++r)
-    worker.fit(batch, r, worker.plan(batch, r), tables[r], options, estimates);
-  return estimates;
+  return BatchWorker::lend([&](BatchWorker& worker) {
+    BatchEstimates estimates;
+    for (std::size_t r = 0; r < batch.size(); ++r)
+      worker.fit(batch, r, worker.plan(batch, r), tables[r], options, estimates);
+    return estimates;
+  });
 }
 
 BatchEstimates fit_batch(const RegionBatch& batch, const Columns& columns, const Weighting& weighting,
                          const RegionOptions& options, const Columns& observed) {
-  BatchWorker& worker = BatchWorker::of_this_thread();
-  KnownMargins known;
-  BatchEstimates estimates;
-  for (std::size_t r = 0; r < batch.size(); ++r) {
-    const RegionPlan& plan = worker.plan(batch, r);
-    worker.fit(batch, r, plan, worker.tabulate(plan, batch.members[r], columns, observed, weighting, known),
-               options, estimates);
-  }
-  return estimates;
+  return BatchWorker::lend([&](BatchWorker& worker) {
+    KnownMargins known;
+    BatchEstimates estimates;
+    for (std::size_t r = 0; r < batch.size(); ++r) {
+      const RegionPlan& plan = worker.plan(batch, r);
+      worker.fit(batch, r, plan, worker.tabulate(plan, batch.members[r], columns, observed, weighting, known),
+                 options, estimates);
+    }
+    return estimates;
+  });
 }
 
 }  // namespace hopfit

@@ -5,6 +5,7 @@
 #include "estimate/cholesky.hpp"
 
 #include "data/vector_width.hpp"
+#include "machine/control.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "estimate/cholesky_kernels.cpp"
@@ -73,6 +74,7 @@ template <class Columns, class Finish>
 HWY_INLINE bool substitute(View target, View upper, std::size_t size, const Columns& columns_of,
                            const Finish& finish) {
   for (std::size_t panel = 0; panel < size; panel += kRowPanel) {
+    check_cancelled();
     const Range panel_rows{panel, std::min(size, panel + kRowPanel)};
     update(target, upper, target, panel_rows, columns_of(panel_rows), {0, panel}, -1);
     for (std::size_t group = panel; group < panel_rows.end; group += kRowGroup) {

@@ -60,15 +60,16 @@ bool ProportionalFitter::first_cycle(const RegionLikelihood& likelihood, Objecti
   return true;
 }
 
-int ProportionalFitter::fit(RegionLikelihood& likelihood, Point& point) {
+int ProportionalFitter::fit(RegionLikelihood& likelihood, Point& point, const StopRule& stop) {
   constexpr int kMaxCycles = 200'000;
-  constexpr double kTolerance = 1e-10;
+  const int most_cycles = stop.max_steps > 0 ? stop.max_steps : kMaxCycles;
+  const double tolerance = stop.linear_tolerance();
   const RegionPlan& plan = likelihood.plan();
   const std::vector<double>& observed = likelihood.counts().margins;
   point.x.assign(plan.terms().parameter_count(), 0);
   expected_ = observed;
   double last_change = 0;
-  for (int cycle = 1; cycle <= kMaxCycles; ++cycle) {
+  for (int cycle = 1; cycle <= most_cycles; ++cycle) {
     trial_.x = point.x;
     for (TermId t = plan.first_term(); t < plan.terms().size(); ++t) {
       if (!plan.terms().is_generator(t)) continue;
@@ -86,7 +87,7 @@ int ProportionalFitter::fit(RegionLikelihood& likelihood, Point& point) {
       change = std::max(change, std::abs(point.x[j] - trial_.x[j]));
     // At a linear rate r, what remains is change * r / (1 - r). A change that stops falling is rounding.
     const double rate = change / last_change;
-    if (rate < 1 ? change < kTolerance * (1 - rate) : change < kTolerance) return cycle;
+    if (rate < 1 ? change < tolerance * (1 - rate) : change < tolerance) return cycle;
     last_change = change;
   }
   return 0;

@@ -24,9 +24,9 @@ class ProportionalFitter {
   /// The fit of the main effects alone. Does not evaluate `point`.
   void fit_independence(const RegionLikelihood& likelihood, double smoothing, Point& point);
 
-  /// Scales one generator after another, from zero, until the parameters are within 1e-10 of their limit.
-  /// The maximum must exist. Returns the number of cycles, or 0 if they ran out.
-  int fit(RegionLikelihood& likelihood, Point& point);
+  /// Scales one generator after another, from zero, until the parameters are within the linear tolerance of
+  /// their limit. The maximum must exist. Returns the number of cycles, or 0 if they ran out.
+  int fit(RegionLikelihood& likelihood, Point& point, const StopRule& stop = {});
 
  private:
   void add_log_margin(const RegionPlan& plan, const TableCounts& counts, TermId term, double smoothing,

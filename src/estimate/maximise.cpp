@@ -7,9 +7,8 @@
 namespace hopfit {
 namespace {
 
-constexpr double kStepTolerance = 1e-7;
-constexpr double kFirstOrderTolerance = 1e-10;
-constexpr double kLongestStep = 8;  // in any one parameter
+constexpr double kLongestStep = 8;        // in any one parameter
+constexpr double kStepThatProves = 0.25;  // summed over the parameters: the maximum then exists
 constexpr std::size_t kMaxSecants = 20;
 constexpr int kMaxSteps = 5000;
 
@@ -21,6 +20,21 @@ double inner(const std::vector<double>& a, const std::vector<double>& b) {
   return as_vector(a).dot(as_vector(b));
 }
 
+// A climb's progress, as the share of the digits that its measure has gained between the first and `goal`.
+class ClimbStage {
+ public:
+  explicit ClimbStage(double goal) : goal_(goal) {}
+  void record(double measure) {
+    if (!stage_.is_shown()) return;
+    first_ = std::max(first_, measure);
+    if (measure > goal_) stage_.reach(std::log(first_ / measure) / std::log(first_ / goal_));
+  }
+
+ private:
+  Stage stage_{"fit", 1};
+  double goal_, first_ = 0;
+};
+
 }  // namespace
 
 void Maximiser::RefreshRule::record(double size) {
@@ -29,16 +43,17 @@ void Maximiser::RefreshRule::record(double size) {
   last = size;
 }
 
-bool Maximiser::RefreshRule::nearly_done() const { return std::isfinite(cost) && next < kStepTolerance / 3; }
+bool Maximiser::RefreshRule::nearly_done() const { return std::isfinite(cost) && next < tolerance / 3; }
 
 bool Maximiser::RefreshRule::too_slow() const {
   if (steps < std::max(3.0, cost / 2)) return false;
   const double gained = std::log(first / last);
-  const double needed = std::log(last / kStepTolerance);
+  const double needed = std::log(last / tolerance);
   return needed * (steps - 1) > gained * (cost + 3);
 }
 
 bool Maximiser::factor(Objective& objective, Point& point) {
+  check_cancelled();
   objective.measure(point, &information.reset(point.x.size() - objective.first_parameter()));
   return point.factored = std::isfinite(point.value) && information.factor(pivot_floor);
 }
@@ -109,8 +124,10 @@ void Maximiser::remember_step(const Point& point) {
   secant.inverse_curvature = 1 / curvature;
 }
 
-void Maximiser::begin(const Objective& objective, int max_informations, bool newton_first) {
-  rule_ = {.cost = objective.information_cost()};
+void Maximiser::begin(const Objective& objective, int max_informations, bool newton_first,
+                      const StopRule& stop) {
+  stop_ = stop;
+  rule_ = {.cost = objective.information_cost(), .tolerance = stop.tolerance};
   wants_refresh_ = rule_.cost <= (newton_first ? 10 : 1) * kCheapInformation;
   factored_ = false;
   informations_left_ = max_informations;
@@ -129,7 +146,8 @@ bool Maximiser::refresh(Objective& objective, Point& point) {
 }
 
 Maximiser::Progress Maximiser::step(Objective& objective, Point& point) {
-  if ((wants_refresh_ && !refresh(objective, point)) || steps_taken_++ == kMaxSteps) return Progress::kFailed;
+  if (wants_refresh_ && !refresh(objective, point)) return Progress::kFailed;
+  if (steps_taken_++ == (stop_.max_steps > 0 ? stop_.max_steps : kMaxSteps)) return Progress::kFailed;
   const bool is_newton = wants_refresh_;
   const bool first_order = !std::isfinite(rule_.cost);
   quasi_newton_direction(objective, point);
@@ -137,8 +155,9 @@ Maximiser::Progress Maximiser::step(Objective& objective, Point& point) {
   if (!std::isfinite(size)) return Progress::kFailed;
   const bool only_rounding = size > last_newton_size_ / 2 && as_vector(direction_).lpNorm<1>() < 0.01 &&
                              inner(point.gradient, direction_) < point.noise;
+  const bool is_small = size < stop_.tolerance && as_vector(direction_).lpNorm<1>() < kStepThatProves;
   const bool converged =
-      is_newton ? size < kStepTolerance || only_rounding : first_order && size < kFirstOrderTolerance;
+      is_newton ? is_small || only_rounding : first_order && size < stop_.linear_tolerance();
   if (is_newton) last_newton_size_ = size;
   rule_.record(size);
   wants_refresh_ = true;
@@ -154,10 +173,15 @@ Maximiser::Progress Maximiser::step(Objective& objective, Point& point) {
   return converged ? Progress::kConverged : Progress::kClimbing;
 }
 
-bool Maximiser::maximise(Objective& objective, Point& point, int max_informations, bool newton_first) {
-  begin(objective, max_informations, newton_first);
+bool Maximiser::maximise(Objective& objective, Point& point, int max_informations, bool newton_first,
+                         const StopRule& stop) {
+  begin(objective, max_informations, newton_first, stop);
+  ClimbStage stage(std::isfinite(rule_.cost) ? stop.tolerance : stop.linear_tolerance());
   Progress progress = Progress::kClimbing;
-  while (progress == Progress::kClimbing) progress = step(objective, point);
+  while (progress == Progress::kClimbing) {
+    progress = step(objective, point);
+    stage.record(rule_.last);
+  }
   return progress == Progress::kConverged;
 }
 
@@ -165,11 +189,14 @@ bool Maximiser::approach_supremum(Objective& objective, Point& point, double tol
   constexpr int kMaxNewtonSteps = 200;
   secant_count_ = 0;
   factored_ = true;
+  ClimbStage stage(tolerance);
   for (int step = 0; step < kMaxNewtonSteps; ++step) {
     if (point.value > enough) return true;
     if (!factor(objective, point)) return false;
     quasi_newton_direction(objective, point);
-    const bool last = inner(point.gradient, direction_) < tolerance;
+    const double promised = inner(point.gradient, direction_);
+    stage.record(promised);
+    const bool last = promised < tolerance;
     double length = line_search(objective, point);
     if (length == 0) return last;
     // Along a direction of recession a Newton step gains only a factor of e.

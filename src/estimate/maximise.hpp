@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "estimate/objective.hpp"
+#include "estimate/stop_rule.hpp"
 
 namespace hopfit {
 
@@ -19,15 +20,20 @@ class Maximiser {
 
   /// Prepares a climb that may form `max_informations`. `newton_first` says that the objective's
   /// preconditioner is known to be poor.
-  void begin(const Objective& objective, int max_informations, bool newton_first = false);
+  void begin(const Objective& objective, int max_informations, bool newton_first = false,
+             const StopRule& stop = {});
   /// Takes one step. The first is from an evaluated point.
   ///
   /// Where the information can be formed, convergence means that a full Newton step changed no parameter by
-  /// more than 1e-7, or than rounding allows. That proves that the maximum exists, since the step's ranges
-  /// then sum to under 1/2. It leaves the information factored, and only point.x is current.
+  /// more than the tolerance, or than rounding allows. That proves that the maximum exists, since the step's
+  /// ranges then sum to under 1/2. It leaves the information factored, and only point.x is current.
   Progress step(Objective& objective, Point& point);
   /// The whole climb. Returns whether it converged.
-  bool maximise(Objective& objective, Point& point, int max_informations, bool newton_first = false);
+  bool maximise(Objective& objective, Point& point, int max_informations, bool newton_first = false,
+                const StopRule& stop = {});
+
+  /// Whether the last climb failed by reaching a limit that its StopRule set.
+  bool was_stopped() const { return stop_.max_steps > 0 && steps_taken_ > stop_.max_steps; }
 
   /// Takes Newton steps, lengthened while that helps, until one promises a gain under `tolerance` or the
   /// value passes `enough`. The maximum need not exist, but the information must be damped.
@@ -50,7 +56,7 @@ class Maximiser {
     bool nearly_done() const;
     bool too_slow() const;
 
-    double cost = 0;
+    double cost = 0, tolerance = 0;
     int steps = 0;
     double first = 0, last = 0, next = 0;
   };
@@ -65,6 +71,7 @@ class Maximiser {
   void try_step(Objective& objective, const Point& from, double length);
   void remember_step(const Point& point);
 
+  StopRule stop_;
   RefreshRule rule_;
   int informations_left_ = 0, steps_taken_ = 0;
   bool wants_refresh_ = false, factored_ = false;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "estimate/prior.hpp"
+#include "machine/control.hpp"
 
 namespace hopfit {
 
@@ -33,6 +34,7 @@ class Objective {
   virtual bool is_concave() const { return true; }
 
   void evaluate(Point& point) {
+    check_cancelled();
     measure(point, nullptr);
     point.factored = false;
   }

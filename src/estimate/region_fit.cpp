@@ -95,9 +95,9 @@ class RegionFitter::TableLikelihood final : public Likelihood {
   bool has_empty_ = false;
 };
 
-void RegionFitter::refit_by_ipf() {
+void RegionFitter::refit_by_ipf(const StopRule& stop) {
   Maximiser& maximiser = solution_.maximiser;
-  maximiser.steps = ipf_.fit(likelihood_, solution_.point);
+  maximiser.steps = ipf_.fit(likelihood_, solution_.point, stop);
   solution_.converged =
       maximiser.steps > 0 && (!solution_.has_information || maximiser.factor(likelihood_, solution_.point));
   solution_.measure_variances(likelihood_.plan().own_parameter_count());
@@ -132,10 +132,11 @@ RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& tabl
          .examines_in_full =
              !plan.has_buffer() || Budget(options.budget, table.observations).allows_examining(plan.size),
          .is_hopeless = table.observations < kHopelessObservations * plan.size.parameters,
-         .variances = plan.own_parameter_count()},
+         .variances = plan.own_parameter_count(),
+         .stop = StopRule::of(options)},
         solution_);
   if (solution_.prior == PriorUse::kNone && options.solver == Solver::kIpf && !has_gaps(table))
-    refit_by_ipf();
+    refit_by_ipf(StopRule::of(options));
   if (!table.row_patterns.empty() && !solution_.variances.empty()) allow_for_survey_weights(table);
   drawn_terms_.assign(plan, table);
   drawn_terms_.widen(solution_.prior == PriorUse::kNone ? nullptr : &prior_, solution_.root,

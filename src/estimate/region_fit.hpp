@@ -49,7 +49,7 @@ class RegionFitter {
 
  private:
   class TableLikelihood;
-  void refit_by_ipf();
+  void refit_by_ipf(const StopRule& stop);
   void allow_for_survey_weights(const RegionTables& table);
 
   RegionLikelihood likelihood_, drawn_;

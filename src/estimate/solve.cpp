@@ -59,13 +59,14 @@ class Solving {
     if (solution_.kept_limits) {
       place_undetermined_parameters();
     } else if (solution_.prior != PriorUse::kNone) {
-      climb(&policy_.prior, kMaxInformations, 0);
+      climb(&policy_.prior, most_informations(), 0);
     }
   }
 
  private:
   using View = Likelihood::View;
   double rounding() const { return rounding_curvature(likelihood_.total()); }
+  int most_informations() const { return std::max(kMaxInformations, policy_.stop.max_steps); }
 
   // From the start. Returns whether it reached a maximum whose curvature is above `floor`.
   bool climb(GaussianPrior* prior, int informations, double floor) {
@@ -74,12 +75,15 @@ class Solving {
     likelihood_.choose(View::kPlain);
     maximiser_.pivot_floor = floor;
     const bool newton_first = likelihood_.start(climbed, prior, maximiser_, point_);
-    solution_.converged = maximiser_.maximise(climbed, point_, informations, newton_first);
+    solution_.converged = maximiser_.maximise(climbed, point_, informations, newton_first, policy_.stop);
     maximiser_.pivot_floor = 0;
     solution_.measure_variances(policy_.variances);
     return solution_.converged &&
            std::ranges::all_of(solution_.variances, [&](double variance) { return variance * floor < 1; });
   }
+
+  // A climb that the user's limit stopped says nothing of the maximum, so the prior must not step in for it.
+  bool is_left_unconverged() const { return maximiser_.was_stopped() && policy_.imposed == PriorUse::kNone; }
 
   // Sets the verdict, and returns whether the plain climb has given the estimate.
   bool find_maximum() {
@@ -88,18 +92,20 @@ class Solving {
     if (has_empty && likelihood_.is_concave()) solution_.verdict = Verdict::kBoundary;
     if (!solution_.has_information) {
       const bool is_wanted = policy_.wants_supremum || policy_.imposed == PriorUse::kNone;
-      if (!has_empty && is_wanted && !policy_.is_hopeless && climb(nullptr, 0, 0) &&
-          looks_finite(likelihood_.terms(), point_.x))
-        return true;
+      if (!has_empty && is_wanted && !policy_.is_hopeless) {
+        if (climb(nullptr, 0, 0) && looks_finite(likelihood_.terms(), point_.x)) return true;
+        if (is_left_unconverged()) return true;
+      }
       if (policy_.wants_supremum) keep_supremum(reach_supremum(View::kFace));
       return false;
     }
     const int informations = kInformationsBeforeDoubt * (likelihood_.is_concave() ? 1 : 3);
     if (has_empty || !climb(nullptr, informations, kClearOfRounding * rounding())) {
       if (has_empty && !policy_.wants_statuses) return false;
+      if (!has_empty && is_left_unconverged()) return true;
       solution_.is_unchecked = (has_empty && !policy_.examines_in_full) || !examine_supremum();
       if (solution_.is_unchecked || has_empty || solution_.verdict == Verdict::kBoundary) return false;
-      climb(nullptr, kMaxInformations, 0);
+      climb(nullptr, most_informations(), 0);
     }
     solution_.verdict = Verdict::kFinite;
     return true;

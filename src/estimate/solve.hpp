@@ -64,6 +64,7 @@ struct SolvePolicy {
   bool keeps_limits = false;
   std::size_t variances = 0;  ///< wanted for this many of the last parameters
   std::span<const std::size_t> held{};
+  StopRule stop{};
 };
 
 /// Reuses its memory.

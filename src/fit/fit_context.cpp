@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "estimate/stop_rule.hpp"
 #include "hopfit/error.hpp"
 #include "text/wording.hpp"
 
@@ -23,6 +24,14 @@ EstimatorOptions checked(EstimatorOptions options) {
   if (!(options.budget >= 0)) {
     throw InputError(
         fmt::format("--budget is {}; give a multiple of the default, such as 10", options.budget));
+  }
+  if (!(options.tolerance >= 0 && options.tolerance <= kLoosestTolerance)) {
+    throw InputError(fmt::format("--tolerance is {}; give a positive number up to {}, such as 1e-4",
+                                 options.tolerance, kLoosestTolerance));
+  }
+  if (options.max_iterations < 0) {
+    throw InputError(fmt::format("--max-iterations is {}; give at least 1, or 0 for no limit of your own",
+                                 options.max_iterations));
   }
   if (options.method == Method::kHops && options.hops < 1) {
     throw InputError(fmt::format("--hops is {}; give at least 1, or --method pseudo", options.hops));

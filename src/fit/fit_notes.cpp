@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "estimate/missing.hpp"
+#include "estimate/stop_rule.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -103,7 +104,9 @@ void note_failures(const FitContext& context, const Estimates& estimates, std::v
   if (const auto terms = terms_with(context.terms, estimates, Status::kUnconverged); !terms.empty()) {
     notes.push_back(fmt::format("{}: do not use them. Try {}.",
                                 list_parameters(context, estimates, Status::kUnconverged, terms),
-                                context.options.solver == Solver::kIpf ? "--solver auto" : "--ridge 0.1"));
+                                context.options.max_iterations > 0       ? "a larger --max-iterations"
+                                : context.options.solver == Solver::kIpf ? "--solver auto"
+                                                                         : "--ridge 0.1"));
   }
 }
 
@@ -170,6 +173,10 @@ void note_outcomes(const FitContext& context, const Estimates& estimates, std::v
   if (!context.fits_whole_model()) note_regions(context, estimates, notes);
   note_boundary(context, estimates, notes);
   note_failures(context, estimates, notes);
+  if (context.options.tolerance > kDefaultTolerance) {
+    notes.push_back(fmt::format("With --tolerance {}, each estimate may be off by about that much.",
+                                context.options.tolerance));
+  }
 }
 
 }  // namespace hopfit

@@ -104,15 +104,18 @@ void summarise_estimates(const Distribution& model, FitSummary& summary) {
 
 std::map<std::string, std::string> identity_of(const EstimatorOptions& options) {
   const auto code = [](auto choice) { return std::to_string(static_cast<int>(choice)); };
-  return {{"--method", code(options.method) + "/" + code(options.hops)},
-          {"--solver", code(options.solver)},
-          {"--merge", code(options.merge)},
-          {"--missing", code(options.missing)},
-          {"--ridge", fmt::format("{}", options.ridge)},
-          {"--main-ridge", fmt::format("{}", options.main_ridge)},
-          {"--budget", fmt::format("{}", options.budget)},
-          {"--refine", code(options.refine)},
-          {"--seed", std::to_string(options.seed)}};
+  std::map<std::string, std::string> identity{{"--method", code(options.method) + "/" + code(options.hops)},
+                                              {"--solver", code(options.solver)},
+                                              {"--merge", code(options.merge)},
+                                              {"--missing", code(options.missing)},
+                                              {"--ridge", fmt::format("{}", options.ridge)},
+                                              {"--main-ridge", fmt::format("{}", options.main_ridge)},
+                                              {"--budget", fmt::format("{}", options.budget)},
+                                              {"--refine", code(options.refine)},
+                                              {"--seed", std::to_string(options.seed)}};
+  if (options.tolerance > 0) identity["--tolerance"] = fmt::format("{}", options.tolerance);
+  if (options.max_iterations > 0) identity["--max-iterations"] = std::to_string(options.max_iterations);
+  return identity;
 }
 
 FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session,

@@ -5,6 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "machine/control.hpp"
+
 namespace hopfit {
 namespace {
 
@@ -141,10 +143,12 @@ LoopyBeliefs propagate_beliefs(const Factors& factors, double tolerance, int max
   const std::size_t count = factors.scopes.size();
   MessagePassing passing(factors);
   LoopyBeliefs result;
+  Stage stage("propagate", max_iterations);
   for (; !result.converged && result.iterations < max_iterations; ++result.iterations) {
     const double damping = result.iterations < kUndampedIterations ? 0 : 0.5;
     double change = 0;
     for (std::size_t i = 0; i < count; ++i) {  // to and fro, so that news crosses a chain in one pass
+      if (i % 1024 == 0) stage.reach(result.iterations + static_cast<double>(i) / static_cast<double>(count));
       change = std::max(change, passing.update(result.iterations % 2 == 0 ? i : count - 1 - i, damping));
     }
     result.converged = change < tolerance;

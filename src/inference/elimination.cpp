@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "inference/random.hpp"
+#include "machine/control.hpp"
 #include "model/graph.hpp"
 
 namespace hopfit {
@@ -47,6 +48,7 @@ class FilledGraph {
   // Returns false once the tables pass the limit. Calls joined(a, b) for each new edge.
   template <class Joined>
   bool remove(VariableId v, const Joined& joined) {
+    check_cancelled();
     result_.order.push_back(v);
     result_.separators.push_back(neighbours(v));
     result_.cells += table_cells(v);

@@ -1,7 +1,5 @@
 #include "inference/exact_inference.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cfenv>
 #include <cmath>
@@ -10,6 +8,8 @@
 #include "hopfit/error.hpp"
 #include "inference/draw_node.hpp"
 #include "inference/random.hpp"
+#include "machine/control.hpp"
+#include "machine/memory.hpp"
 
 namespace hopfit {
 namespace {
@@ -33,7 +33,7 @@ class ExactInference::Memory {
         tree_(tree),
         size_(tree.slot_count),
         data_(std::make_unique_for_overwrite<double[]>(size_)) {
-    ask_for_huge_pages();
+    ask_for_huge_pages(data_.get(), size_ * sizeof(double));
   }
 
   std::span<double> slots() const { return {data_.get(), size_}; }
@@ -65,14 +65,6 @@ class ExactInference::Memory {
   }
 
  private:
-  // With small pages, faulting a large tree in takes longer than the arithmetic.
-  void ask_for_huge_pages() {
-    constexpr std::size_t kHugePage = 2 << 20;
-    void* start = data_.get();
-    std::size_t bytes = size_ * sizeof(double);
-    if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
-  }
-
   const Factors& factors_;
   const JunctionTree& tree_;
   std::size_t size_;
@@ -180,7 +172,8 @@ Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
     const std::vector<Level> level(kBlockRows, factors_->fixed[v]);
     for (std::size_t block = 0; block < block_count(rows); ++block) result.set(v, block, level.data());
   }
-  for (std::size_t n = tree_.nodes.size(); n-- > 0;) {
+  Stage stage("sample", static_cast<double>(tree_.nodes.size()));
+  for (std::size_t n = tree_.nodes.size(); n-- > 0; stage.advance()) {
     const VariableId v = tree_.nodes[n].variable;
     if (v != JunctionTree::kNoVariable)
       draw_node(tree_, n, memory.slots(), memory.scale(), random_bits(seed, v), result);

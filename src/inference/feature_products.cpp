@@ -94,6 +94,7 @@ class ProductPass {
     while (line_of.size() < node.block_cells)
       line_of.push_back(static_cast<std::uint32_t>(line_of.size() / node.levels));
     for (std::size_t block = 0; block < node.blocks; ++block) {
+      if (block % 16 == 0) check_cancelled();
       const auto view = [&](const Lanes& lanes) {
         double* const cells = lanes.numbers.data();
         if (lanes.input == nullptr) return MappedLanes{cells + kFeatureLanes * block * lines, line_of.data()};

@@ -10,6 +10,7 @@
 
 #include "inference/junction_tree.hpp"
 #include "inference/score_kernels.hpp"
+#include "machine/control.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {
@@ -83,6 +84,7 @@ template <class Combine>
 void combine_inputs(const JunctionTree& tree, const JunctionTree::Node& node, double* slots,
                     std::size_t block, double* out, Combine combine) {
   thread_local std::vector<AlignedInput> aligned;
+  if (block % 64 == 0) check_cancelled();
   if (block == 0) align_inputs(tree, node, aligned);
   const auto inputs = tree.inputs_of(node);
   const double* so_far = aligned[0].read(slots + inputs[0].values, block);

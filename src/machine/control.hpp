@@ -82,6 +82,7 @@ class Stage {
   Stage& operator=(const Stage&) = delete;
   ~Stage();
 
+  bool is_shown() const { return control_ != nullptr; }
   // Any thread may call these. They also check_cancelled().
   void advance(double amount = 1);
   /// Never goes back.

@@ -1,67 +1,70 @@
 #include "machine/memory.hpp"
 
 #include <fmt/core.h>
-#include <malloc.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
-#include <filesystem>
 #include <fstream>
+#include <memory>
+
+#include "machine/control_group.hpp"
+
+#if __has_include(<sys/resource.h>) && __has_include(<sys/mman.h>)
+#define HOPFIT_POSIX_MEMORY
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+#endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace hopfit {
 namespace {
 
-double page_bytes() { return static_cast<double>(sysconf(_SC_PAGESIZE)); }
-
-struct ProcessMemory {
-  double mapped = 0, resident = 0;
-  ProcessMemory() {
-    std::ifstream("/proc/self/statm") >> mapped >> resident;
-    mapped *= page_bytes();
-    resident *= page_bytes();
-  }
-};
-
-// Lines are "ID:CONTROLLERS:PATH", with no controllers in version 2. A limit on any ancestor binds too.
-double control_group_limit() {
-  double least = HUGE_VAL;
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    const bool version_1 = line.find(":memory:") != std::string::npos;
-    if (!version_1 && !line.starts_with("0::")) continue;
-    for (std::filesystem::path group = line.substr(line.find('/'));; group = group.parent_path()) {
-      std::ifstream file(version_1 ? "/sys/fs/cgroup/memory" + group.string() + "/memory.limit_in_bytes"
-                                   : "/sys/fs/cgroup" + group.string() + "/memory.max");
-      if (double limit = 0; file >> limit) least = std::min(least, limit);
-      if (!group.has_relative_path()) break;
-    }
-  }
-  return least;
-}
-
-}  // namespace
-
-double memory_in_use() { return ProcessMemory().resident; }
-
-// Not getrusage(), whose figure a process inherits from the one that started it.
-double peak_memory() {
+// A figure of /proc/self/status; 0 on a system without that file.
+double process_bytes(std::string_view field) {
   std::ifstream status("/proc/self/status");
-  for (std::string word; status >> word && word != "VmHWM:";) {
+  for (std::string word; status >> word && word != field;) {
   }
   double kilobytes = 0;
   status >> kilobytes;
   return 1024 * kilobytes;
 }
 
+double machine_bytes() {
+#ifdef _SC_PHYS_PAGES
+  const auto pages = static_cast<double>(sysconf(_SC_PHYS_PAGES));
+  if (pages > 0) return pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+#endif
+  return HUGE_VAL;
+}
+
+double address_space_left() {
+#if defined(HOPFIT_POSIX_MEMORY) && defined(RLIMIT_AS)
+  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+    return static_cast<double>(limit.rlim_cur) - process_bytes("VmSize:");
+#endif
+  return HUGE_VAL;
+}
+
+}  // namespace
+
+double memory_in_use() { return process_bytes("VmRSS:"); }
+
+// Not getrusage(), whose figure a process inherits from the one that started it.
+double peak_memory() { return process_bytes("VmHWM:"); }
+
 double memory_available() {
-  const ProcessMemory process;
-  rlimit address_space{};
-  getrlimit(RLIMIT_AS, &address_space);
-  const double machine = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * page_bytes();
-  return std::min(std::min(machine, control_group_limit()) - process.resident,
-                  static_cast<double>(address_space.rlim_cur) - process.mapped);
+  static const double limit = std::min(machine_bytes(), memory_limit());
+  return std::min(limit - memory_in_use(), address_space_left());
+}
+
+void ask_for_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr std::size_t kHugePage = 2 << 20;
+  if (std::align(kHugePage, kHugePage, start, bytes) != nullptr) madvise(start, bytes, MADV_HUGEPAGE);
+#endif
 }
 
 void keep_freed_memory() {

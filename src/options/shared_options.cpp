@@ -94,6 +94,10 @@ void add_estimator_options(OptionTable& command, EstimatorOptions& options) {
   command.option("--main-ridge L", options.main_ridge, "Its strength on the main effects, if that differs");
   command.option("--budget B", options.budget,
                  "The cost allowed for one region, as a multiple of the default");
+  command.option("--tolerance T", options.tolerance,
+                 "Stop when a step changes no parameter by more; 0 means 1e-7");
+  command.option("--max-iterations N", options.max_iterations,
+                 "The most steps of one fit; 0 leaves it to the solver");
   command.option("--refine", options.refine, "Refine the merged model on the full likelihood");
   command.option("--seed S", options.seed, "The seed of any random step");
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "machine/control.hpp"
 #include "structure/evidence.hpp"
 
 namespace hopfit {
@@ -109,6 +110,7 @@ std::vector<VariableId> Screen::shortlist(const VertexModel& model, const Residu
                                           std::size_t count,
                                           const std::function<bool(VariableId)>& is_eligible) {
   constexpr double kLeeway = 0.25;
+  check_cancelled();
   model_ = &model;
   residuals_ = &residuals;
   residuals.sum(model.data().planes.items(), sums_);

@@ -10,6 +10,7 @@
 #include "inference/random.hpp"
 #include "inference/sampling/gibbs_chains.hpp"
 #include "inference/score_kernels.hpp"
+#include "machine/control.hpp"
 
 namespace hopfit {
 namespace {
@@ -43,6 +44,7 @@ void add_feature_sums(const TermSet& terms, TermId first, TermId last, std::span
   constexpr std::size_t kWordsAtOnce = 256;
   Indicators indicators;
   for (std::size_t word = 0; word < plane_words(rows); word += kWordsAtOnce) {
+    check_cancelled();
     const std::size_t words = std::min(kWordsAtOnce, plane_words(rows) - word);
     indicators.assign(columns, word, words);
     for (TermId term = first; term < last; ++term) {

@@ -151,7 +151,8 @@ BetheFit fit_bethe(const WholeProblem& problem) {
     BetheDual dual(margins, prior);
     Point point{smoothing_parameters(problem, margins, prior), {}};
     dual.evaluate(point);
-    if (!maximiser.maximise(dual, point, 0)) std::ranges::fill(estimates.statuses, Status::kUnconverged);
+    if (!maximiser.maximise(dual, point, 0, false, StopRule::of(problem.options)))
+      std::ranges::fill(estimates.statuses, Status::kUnconverged);
     pull = dual.pull_at(point.x);
   } else if (problem.weighting.squares.empty() && is_forest(problem)) {
     estimates.std_errors = forest_errors(margins, pull);

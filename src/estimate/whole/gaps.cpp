@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "estimate/whole/pieces.hpp"
+#include "machine/control.hpp"
 #include "region/vertex_set.hpp"
 
 namespace hopfit {
@@ -67,6 +68,7 @@ class GapFinder {
         seen_(columns.size()) {}
 
   void add_row(std::size_t row, std::span<const VariableId> missing) {
+    check_cancelled();
     seen_.clear();
     for (const VariableId v : missing) {
       if (seen_.insert(v)) rows_of[gap_around(v, row)].push_back(row);

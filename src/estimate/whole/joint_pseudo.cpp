@@ -150,7 +150,11 @@ Estimates fit_joint_pseudo(const WholeProblem& problem) {
   const Frequencies uniform = uniform_frequencies(problem.terms);
   GaussianPrior prior = problem.prior(uniform);
   Solution solution;
-  solve(likelihood, {.prior = prior, .imposed = imposed_prior(problem.options.ridge, false)}, solution);
+  solve(likelihood,
+        {.prior = prior,
+         .imposed = imposed_prior(problem.options.ridge, false),
+         .stop = StopRule::of(problem.options)},
+        solution);
   for (std::size_t j = 0; j < estimates.statuses.size(); ++j) estimates.statuses[j] = solution.status(j);
   estimates.parameters = std::move(solution.point.x);
   problem.record_outcome(solution.prior, solution.maximiser.steps, estimates);

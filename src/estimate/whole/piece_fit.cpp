@@ -66,11 +66,12 @@ PieceFit fit_piece(const PieceProblem& problem) {
          .wants_supremum = true,
          .keeps_limits = problem.weak_prior == WeakPrior::kWhereUndetermined,
          .variances = terms.parameter_count(),
-         .held = likelihood.aliased},
+         .held = likelihood.aliased,
+         .stop = StopRule::of(options)},
         solution);
   if (solution.prior == PriorUse::kNone && options.solver == Solver::kIpf && problem.zeros.empty() &&
       likelihood.is_concave()) {
-    solution.maximiser.steps = ProportionalFitter().fit(complete, solution.point);
+    solution.maximiser.steps = ProportionalFitter().fit(complete, solution.point, StopRule::of(options));
     solution.converged &= solution.maximiser.steps > 0;
   }
   if (!problem.weighting.squares.empty()) {

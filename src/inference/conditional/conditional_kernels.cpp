@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "data/vector_width.hpp"
+#include "machine/control.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "inference/conditional/conditional_kernels.cpp"
@@ -20,6 +21,7 @@ namespace {
 // A factor whose logarithms stay within this is a plain product of exponentiated parameters.
 // The others are summed as logarithms, and divided by their largest cell.
 constexpr double kPlainProductBound = 20;
+constexpr std::size_t kPatternsBetweenPolls = 1024;
 
 // A tile's covariates. With mask registers their bits are used as they are, which spares the cache.
 // Otherwise, and for the information matrix, they are first spread into slots as 0 and 1.
@@ -84,6 +86,7 @@ class PassOverTiles {
     const TreePasses<T> tree(plan_, slots_, tree_memory_);
     auto total = hn::Zero(Tag());
     for (std::size_t first = 0; first < patterns_.count; first += T::kWidth) {
+      if (first % kPatternsBetweenPolls == 0) check_cancelled();
       const T counts = T::load(pass_.counts + first);
       if (!Covariates<T>::kUsesBits || pass_.tape != nullptr)
         covariates_at(first).spread(plan_.first_parameter);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "machine/control.hpp"
+
 namespace hopfit {
 
 LinkedFactors::LinkedFactors(const Distribution& model) : Factors(to_factors(model)) {
@@ -24,6 +26,7 @@ GapWalker::GapWalker(const LinkedFactors& factors, GibbsChains& rows, std::vecto
       at_(factors.levels.size()) {}
 
 bool GapWalker::next() {
+  check_cancelled();
   for (const VariableId v : variables_) places_[v] = kOutside;
   variables_.clear();
   given_.levels.clear();

@@ -7,6 +7,7 @@
 #include "data/bit_kernels.hpp"
 #include "hopfit/error.hpp"
 #include "inference/impossible.hpp"
+#include "machine/control.hpp"
 
 namespace hopfit {
 namespace {
@@ -40,7 +41,8 @@ struct Survey {
     constexpr int kModeLooks = 32;
     std::vector<double> sums(model.conditionals.state_planes());
     int mode_looks = 0;
-    for (int look = 0; look < looks; ++look) {
+    Stage stage("sample", looks);
+    for (int look = 0; look < looks; ++look, stage.advance()) {
       model.sampler.sweep(chains, 1);
       for (std::size_t p = 0; p < sums.size(); ++p) sums[p] += chains.planes()[p].count();
       if (look % (looks / kModeLooks) != 0) continue;

@@ -147,7 +147,8 @@ BlockValues Bridge::descend(const Tags& tags, int steps, const CentreScores& sco
 }
 
 void draw_from_centres(const Centres& centres, const Tags& tags, GibbsChains& chains) {
-  const BlockPlane tagged = std::reduce(tags.begin(), tags.end(), BlockPlane{}, std::bit_or());
+  BlockPlane tagged{};
+  for (const BlockPlane& tag : tags) tagged = tagged | tag;
   if (!tagged.any()) return;
   SavedGroup saved(chains, centres.variables);
   Bridge(centres, chains).sweep(tags, 0);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "machine/control.hpp"
+
 namespace hopfit {
 namespace {
 
@@ -67,11 +69,12 @@ Mixing measure_mixing(const Sampler& sampler, GibbsChains chains) {
   const double plain = chains.conditionals().sweep_cost();
   const double cost = plain + kJumpsImpatience * (sampler.sweep_cost() - plain);
   const double longest_lag = std::clamp(kAffordableWeightReads / cost, 64.0, 2048.0);
+  Stage stage("test mixing", 2 * longest_lag);
   sampler.start(chains, Sampler::Start::kHeaviest);
   sampler.sweep(chains, kShortestLag);
   for (int lag = kShortestLag;; lag *= 2) {
     const GibbsChains before = chains;
-    sampler.sweep(chains, lag);
+    for (int sweep = 0; sweep < lag; ++sweep, stage.advance()) sampler.sweep(chains, 1);
     Mixing mixing = compare_states(chains.conditionals(), before, chains, lag);
     if (!mixing.mixed && 2 * lag <= longest_lag) continue;
     mixing.mixed &= sampler.share_error() <= kLargestShareError &&
