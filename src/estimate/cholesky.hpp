@@ -4,6 +4,7 @@
 #include <span>
 
 #include "data/aligned.hpp"
+#include "model/bytes.hpp"
 
 namespace hopfit {
 
@@ -43,6 +44,10 @@ class Cholesky {
   }
   /// Writes the lower triangular Y for which Y'Y is the last `size` rows and columns of A's inverse.
   void inverse_root(std::size_t size, PaddedMatrix& root) const;
+
+  /// It must be factored.
+  void transfer(ByteWriter& writer) const;
+  void transfer(ByteReader& reader);
 
  private:
   PaddedMatrix upper_;  // above the diagonal only

@@ -187,6 +187,20 @@ PaddedMatrix& Cholesky::reset(std::size_t size) {
   return upper_;
 }
 
+void Cholesky::transfer(ByteWriter& writer) const {
+  writer(size());
+  writer.raw(upper_[0], size() * upper_.stride() * sizeof(double));
+  writer.raw(inverse_diagonal_.data(), size() * sizeof(double));
+}
+
+void Cholesky::transfer(ByteReader& reader) {
+  std::size_t rows = 0;
+  reader(rows);
+  reset(rows);
+  reader.raw(upper_[0], rows * upper_.stride() * sizeof(double));
+  reader.raw(inverse_diagonal_.reserve(rows), rows * sizeof(double));
+}
+
 bool Cholesky::factor(double floor) {
   return HOPFIT_KERNEL(factor_kernel)(upper_, floor, inverse_diagonal_.reserve(upper_.size()));
 }

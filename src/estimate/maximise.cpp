@@ -3,6 +3,9 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <optional>
+
+#include "model/resumable.hpp"
 
 namespace hopfit {
 namespace {
@@ -20,10 +23,23 @@ double inner(const std::vector<double>& a, const std::vector<double>& b) {
   return as_vector(a).dot(as_vector(b));
 }
 
-// A climb's progress, as the share of the digits that its measure has gained between the first and `goal`.
+// A climb's progress, as the share of the digits that its measure has gained between the first and `goal`,
+// and its snapshots.
 class ClimbStage {
  public:
-  explicit ClimbStage(double goal) : goal_(goal) {}
+  template <class... Key>
+  explicit ClimbStage(double goal, const Key&... key) : goal_(goal) {
+    if (stage_.is_shown()) resumable_.emplace("climb", goal, key...);
+  }
+  // The end is never kept: a resumed run takes the last steps again, which leaves the objective as they did.
+  template <class... State>
+  void restore(State&... state) {
+    if (resumable_) resumable_->restore(state...);
+  }
+  template <class... State>
+  void offer(const State&... state) {
+    if (resumable_) resumable_->offer(state...);
+  }
   void record(double measure) {
     if (!stage_.is_shown()) return;
     first_ = std::max(first_, measure);
@@ -32,6 +48,7 @@ class ClimbStage {
 
  private:
   Stage stage_{"fit", 1};
+  std::optional<Resumable> resumable_;
   double goal_, first_ = 0;
 };
 
@@ -176,9 +193,12 @@ Maximiser::Progress Maximiser::step(Objective& objective, Point& point) {
 bool Maximiser::maximise(Objective& objective, Point& point, int max_informations, bool newton_first,
                          const StopRule& stop) {
   begin(objective, max_informations, newton_first, stop);
-  ClimbStage stage(std::isfinite(rule_.cost) ? stop.tolerance : stop.linear_tolerance());
+  ClimbStage stage(std::isfinite(rule_.cost) ? stop.tolerance : stop.linear_tolerance(), point, steps,
+                   max_informations);
+  stage.restore(*this, point);
   Progress progress = Progress::kClimbing;
   while (progress == Progress::kClimbing) {
+    stage.offer(*this, point);
     progress = step(objective, point);
     stage.record(rule_.last);
   }
@@ -189,8 +209,10 @@ bool Maximiser::approach_supremum(Objective& objective, Point& point, double tol
   constexpr int kMaxNewtonSteps = 200;
   secant_count_ = 0;
   factored_ = true;
-  ClimbStage stage(tolerance);
-  for (int step = 0; step < kMaxNewtonSteps; ++step) {
+  ClimbStage stage(tolerance, point, steps, enough);
+  int step = 0;
+  for (stage.restore(step, steps, point); step < kMaxNewtonSteps; ++step) {
+    stage.offer(step, steps, point);
     if (point.value > enough) return true;
     if (!factor(objective, point)) return false;
     quasi_newton_direction(objective, point);

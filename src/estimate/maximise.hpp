@@ -28,7 +28,8 @@ class Maximiser {
   /// more than the tolerance, or than rounding allows. That proves that the maximum exists, since the step's
   /// ranges then sum to under 1/2. It leaves the information factored, and only point.x is current.
   Progress step(Objective& objective, Point& point);
-  /// The whole climb. Returns whether it converged.
+  /// The whole climb. Returns whether it converged. One that is no part of a larger Stage shows its progress,
+  /// and can be stopped and resumed, as can the next.
   bool maximise(Objective& objective, Point& point, int max_informations, bool newton_first = false,
                 const StopRule& stop = {});
 
@@ -43,6 +44,14 @@ class Maximiser {
   bool factor(Objective& objective, Point& point);
   /// Multiplies by the inverse of the information last factored.
   void solve(std::span<double> vector) { information.solve(vector.last(information.size())); }
+
+  /// What the steps since begin() have changed, and later ones need.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(steps, rule_, informations_left_, steps_taken_, wants_refresh_, factored_, last_newton_size_,
+            secants_, secant_count_);
+    if (factored_ && !wants_refresh_) archive(information);
+  }
 
   Cholesky information;
   double pivot_floor = 0;  ///< a pivot that is no larger counts as singular
@@ -63,6 +72,11 @@ class Maximiser {
   struct Secant {
     std::vector<double> step, change;
     double inverse_curvature, coefficient;
+
+    template <class Archive>
+    void transfer(Archive& archive) {
+      archive(step, change, inverse_curvature);
+    }
   };
 
   bool refresh(Objective& objective, Point& point);

@@ -16,6 +16,11 @@ struct Point {
   double value = 0;
   double noise = 0;       ///< a bound on the value's rounding error
   bool factored = false;  ///< the maximiser already holds the factored information at x
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(x, gradient, value, noise, factored);
+  }
 };
 
 /// A smooth function to be maximised. Its information is its negated Hessian.

@@ -8,6 +8,7 @@
 #include "estimate/equations/refine.hpp"
 #include "fit/part_problem.hpp"
 #include "fit/routed_fit.hpp"
+#include "model/resumable.hpp"
 #include "region/partition.hpp"
 #include "text/wording.hpp"
 
@@ -105,10 +106,15 @@ std::optional<EquationCheck> test_equations(const FitContext& context, const Est
   if (context.options.method == Method::kExact ||
       (by_regions && std::ranges::none_of(estimates.regions, has_buffer)))
     return std::nullopt;
+  Resumable test("test", estimates.parameters, context.options.seed);
+  EquationCheck check;
+  if (test.restore(check)) return check;
   Equations equations = equations_of(context, estimates);
-  return check_equations(equations, estimates.parameters,
-                         std::span(estimates.regions).first(by_regions ? estimates.regions.size() : 0),
-                         affordable_test(context), context.options.seed);
+  check = check_equations(equations, estimates.parameters,
+                          std::span(estimates.regions).first(by_regions ? estimates.regions.size() : 0),
+                          affordable_test(context), context.options.seed);
+  test.keep(check);
+  return check;
 }
 
 std::optional<Mending> test_and_mend(const FitContext& context, Estimates& estimates) {

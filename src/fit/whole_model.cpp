@@ -56,7 +56,9 @@ std::vector<Word> find_impossible_rows(const FitContext& context, std::span<cons
 }
 
 ExactPlan plan_within_memory(const WholeProblem& problem) {
+  constexpr double kNotWorthAsking = 16e6;
   ExactPlan plan = plan_exact_fit(problem);
+  if (plan.bytes < kNotWorthAsking) return plan;
   if (const double available = memory_available(); plan.bytes > available) {
     throw InputError(
         fmt::format("--method exact needs {} of memory for a junction tree of width {}, and only {} is "
@@ -147,7 +149,8 @@ void WholeModel::forecast(FitForecast& forecast) const {
   }
   forecast.seconds = forecast.one_core_seconds += seconds;
   forecast.master_bytes = std::max(peak_memory(), memory_in_use() + bytes);
-  forecast.notes.emplace_back("This method runs on the master alone, and its time is only a rough guess.");
+  forecast.notes.emplace_back(
+      "For this method the time is only a rough guess, and it takes no account of the ranks.");
 }
 
 bool WholeModel::has_full_likelihood(const Estimates& estimates) const {

@@ -15,7 +15,7 @@ namespace hopfit {
 /// Loads every column. Keeps references to both arguments.
 WholeProblem whole_problem(const FitContext& context, std::span<const ImpossibleCells> zeros);
 
-/// The steps of a fit that concern the model as a whole. They run on the master alone.
+/// The steps of a fit that concern the model as a whole.
 class WholeModel {
  public:
   /// Keeps references to both. Throws InputError for options or rows that do not go with the method.

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
+#include "machine/parallel_for.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {
@@ -11,6 +13,30 @@ namespace {
 
 // A float holds e^88, and the odds of up to 1,000 levels are summed.
 constexpr double kLargestQuickLogOdds = 75;
+
+double bound_log_odds(std::span<const double> weights, std::size_t choices) {
+  double largest = 0;
+  for (std::size_t level = 0; level < choices; ++level) {
+    double up = 0;
+    double down = 0;
+    for (std::size_t i = level; i < weights.size(); i += choices) {
+      up += std::max(weights[i], 0.0);
+      down += std::max(-weights[i], 0.0);
+    }
+    largest = std::max({largest, up, down});
+  }
+  return largest;
+}
+
+void temper_variable(FullConditionals& conditionals, VariableId v, double power) {
+  const bool needs_logs = power * conditionals.largest_log_odds[v] > kLargestQuickLogOdds;
+  conditionals.needs_logs[v] = needs_logs ? 1 : 0;
+  float* quick = conditionals.quick_weights.data() + conditionals.weights.start(v);
+  for (const double weight : conditionals.weights[v]) {
+    const auto log = static_cast<float>(power * weight);
+    *quick++ = needs_logs ? log : std::exp(log);
+  }
+}
 
 class ConditionalCompiler {
  public:
@@ -25,7 +51,7 @@ class ConditionalCompiler {
     out_.products.end_list();
     out_.most_products = std::max(out_.most_products, product_count_);
     out_.weights.push_back(weights_);
-    out_.largest_log_odds.push_back(largest_log_odds(terms_.levels(v) - 1));
+    out_.largest_log_odds.push_back(bound_log_odds(weights_, terms_.levels(v) - 1));
   }
 
  private:
@@ -65,20 +91,6 @@ class ConditionalCompiler {
     }
   }
 
-  double largest_log_odds(std::size_t choices) const {
-    double largest = 0;
-    for (std::size_t level = 0; level < choices; ++level) {
-      double up = 0;
-      double down = 0;
-      for (std::size_t i = level; i < weights_.size(); i += choices) {
-        up += std::max(weights_[i], 0.0);
-        down += std::max(-weights_[i], 0.0);
-      }
-      largest = std::max({largest, up, down});
-    }
-    return largest;
-  }
-
   FullConditionals& out_;
   const TermSet& terms_;
   std::span<const double> parameters_;
@@ -105,14 +117,27 @@ std::vector<std::uint32_t> FullConditionals::all_levels() const {
 void FullConditionals::temper(double power) {
   quick_weights.resize(weights.items().size());
   needs_logs.resize(size());
-  float* quick = quick_weights.data();
-  for (VariableId v = 0; v < size(); ++v) {
-    needs_logs[v] = power * largest_log_odds[v] > kLargestQuickLogOdds ? 1 : 0;
-    for (const double weight : weights[v]) {
-      const auto log = static_cast<float>(power * weight);
-      *quick++ = needs_logs[v] != 0 ? log : std::exp(log);
-    }
-  }
+  for (VariableId v = 0; v < size(); ++v) temper_variable(*this, v, power);
+}
+
+// Compiled from the parameters' own numbers, the weights say where they come from.
+ConditionalsUpdater::ConditionalsUpdater(const TermSet& terms) {
+  std::vector<double> numbers(terms.parameter_count());
+  std::iota(numbers.begin(), numbers.end(), 0.0);
+  const FullConditionals numbered(terms, numbers);
+  sources_.assign(numbered.weights.items().begin(), numbered.weights.items().end());
+}
+
+void ConditionalsUpdater::update(FullConditionals& conditionals, std::span<const double> parameters) const {
+  const auto update_variable = [&](VariableId v) {
+    const std::span<double> weights = conditionals.weights.edit(v);
+    const std::uint32_t* source = sources_.data() + conditionals.weights.start(v);
+    for (double& weight : weights) weight = parameters[*source++];
+    conditionals.largest_log_odds[v] = bound_log_odds(weights, conditionals.levels(v) - 1);
+    temper_variable(conditionals, v, 1);
+  };
+  parallel_for(conditionals.size(), update_variable,
+               Sharing::by_time(conditionals.size(), conditionals.sweep_seconds()));
 }
 
 }  // namespace hopfit

@@ -8,6 +8,7 @@
 #include "inference/exact_inference.hpp"
 #include "inference/sampling/annealing.hpp"
 #include "inference/sampling/mixing.hpp"
+#include "inference/sampling/row_slices.hpp"
 
 namespace hopfit {
 namespace {
@@ -63,8 +64,12 @@ Answer answer(const Distribution& model, const Question& question) {
   const Factors factors = condition(to_factors(model), question.evidence);
   require_possible_evidence(factors.log_constant, question);
   const ExactInference exact(factors, question.max_cells);
-  Answer result =
-      exact.fits() ? answer_exactly(exact, question) : answer_approximately(model, factors, question);
+  Answer result;
+  if (exact.fits()) {
+    result = answer_exactly(exact, question);
+  } else {
+    with_threads_for_slices(model.terms, [&] { result = answer_approximately(model, factors, question); });
+  }
   if (question.most_probable) result.state_log_weight = condition(factors, result.state).log_constant;
   return result;
 }

@@ -7,9 +7,14 @@
 // thread drew it, or when.
 namespace hopfit {
 
+/// The stream whose number 0 is number `index` of the stream `seed`.
+constexpr std::uint64_t stream_from(std::uint64_t seed, std::uint64_t index) {
+  return seed + index * 0x9E3779B97F4A7C15;
+}
+
 /// Number `index` of the stream `seed` (SplitMix64, by Steele, Lea and Flood). It can seed another stream.
 constexpr std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index) {
-  std::uint64_t x = seed + (index + 1) * 0x9E3779B97F4A7C15;
+  std::uint64_t x = stream_from(seed, index + 1);
   x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
   x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
   return x ^ (x >> 31);

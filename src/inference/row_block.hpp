@@ -67,6 +67,8 @@ class BlockColumns {
   void set(std::size_t column, std::uint32_t bit, std::size_t block, const BlockPlane& plane);
   /// Sets a column's kBlockRows levels in one block.
   void set(std::size_t column, std::size_t block, const Level* levels);
+  /// Sets every column, from the start of a block on.
+  void set_rows(std::size_t first_block, const Columns& rows);
   const Columns& columns() const { return columns_; }
 
  private:

@@ -1,12 +1,14 @@
 #include "inference/score.hpp"
 
-#include <atomic>
+#include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "inference/impossible.hpp"
 #include "inference/missing/gap_inference.hpp"
 #include "inference/missing/pseudo_score.hpp"
-#include "machine/parallel_for.hpp"
+#include "inference/row_shards.hpp"
+#include "machine/lazy.hpp"
 
 namespace hopfit {
 namespace {
@@ -34,39 +36,80 @@ BlockValues observed_log_weights(const LinkedFactors& factors, const FullConditi
   return weights;
 }
 
-}  // namespace
+struct ScoringTables {
+  explicit ScoringTables(const Distribution& model)
+      : factors(model), softened(without_impossible_cells(model)) {}
 
-RowScores score_rows(const Distribution& model, const Columns& data, double max_cells, std::uint64_t seed) {
-  const LinkedFactors factors(model);
-  const ExactInference whole(factors, max_cells);
-  const double log_z = whole.fits() ? whole.log_z() : NAN;
-  const bool exact = std::isfinite(log_z);
-  const Distribution softened = without_impossible_cells(model);
-  const FullConditionals conditionals(softened.terms, softened.parameters);
-  const PseudoScorer scorer(softened, conditionals);
-  RowScores scores{std::vector<double>(data.rows()), std::vector<double>(exact ? data.rows() : 0)};
-  std::atomic<std::size_t> incomplete_count = 0;
-  const std::size_t blocks = block_count(data.rows());
-  Stage stage("score", static_cast<double>(blocks));
-  parallel_for(blocks, [&](std::size_t block) {
-    GibbsChains rows(conditionals, seed, block);
+  LinkedFactors factors;
+  Distribution softened;
+  FullConditionals conditionals{softened.terms, softened.parameters};
+  PseudoScorer scorer{softened, conditionals};
+};
+
+struct ScoreTask {
+  static constexpr std::string_view kKind = "score";
+  using Round = NoRound;
+  using Request = RowShard;
+  using Result = RowScores;
+
+  Lent<Distribution> model;
+  double max_cells = 0;
+  std::uint64_t seed = 0;
+  double log_z = NAN;  // not finite unless the log-likelihood is exact
+  Lazy<ScoringTables> tables{};
+
+  RowScores run(NoRound /*round*/, const RowShard& shard) const {
+    RowScores scores;
+    for (std::size_t block = 0; block < block_count(shard.rows.rows()); ++block) {
+      check_cancelled();
+      add_block(shard.rows, block, shard.own_seed(seed), scores);
+    }
+    return scores;
+  }
+
+  void add_block(const Columns& data, std::size_t block, std::uint64_t own_seed, RowScores& scores) const {
+    const auto& [factors, softened, conditionals, scorer] = tables.get(*model);
+    const bool exact = std::isfinite(log_z);
+    GibbsChains rows(conditionals, own_seed, block);
     rows.load(data);
     const std::vector<BlockPlane> missing = missing_values(data, block);
-    const BlockPlane impossible = impossible_rows(model, data, block);
+    const BlockPlane impossible = impossible_rows(*model, data, block);
     const BlockValues weights =
         exact ? observed_log_weights(factors, conditionals, rows, missing, max_cells) : BlockValues{};
     const BlockValues pseudo = scorer.score(rows, missing);
     BlockPlane incomplete{};
     for (const BlockPlane& plane : missing) incomplete = incomplete | plane;
-    incomplete_count += incomplete.count();
-    for (std::size_t i = 0, row = block * kBlockRows; i < kBlockRows && row < data.rows(); ++i, ++row) {
-      scores.pseudo_log_likelihood[row] = impossible.test(i) ? -HUGE_VAL : pseudo[i];
+    scores.incomplete_rows += incomplete.count();
+    for (std::size_t i = 0; i < std::min(kBlockRows, data.rows() - block * kBlockRows); ++i) {
+      scores.pseudo_log_likelihood.push_back(impossible.test(i) ? -HUGE_VAL : pseudo[i]);
       if (exact)
-        scores.log_likelihood[row] = impossible.test(i) ? -HUGE_VAL : weights[i] + softened.log_scale - log_z;
+        scores.log_likelihood.push_back(impossible.test(i) ? -HUGE_VAL
+                                                           : weights[i] + softened.log_scale - log_z);
     }
-    stage.advance();
-  });
-  scores.incomplete_rows = incomplete_count;
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(model, max_cells, seed, log_z);
+  }
+};
+
+}  // namespace
+
+RowScores score_rows(const Distribution& model, const Columns& data, double max_cells, std::uint64_t seed) {
+  ScoreTask task{model, max_cells, seed};
+  const ScoringTables& tables = task.tables.get(model);
+  if (const ExactInference whole(tables.factors, max_cells); whole.fits()) task.log_z = whole.log_z();
+  const RowShards cuts(data, 4 * tables.conditionals.sweep_seconds() * slowing_by_gaps(data));
+  RowScores scores;
+  scores.pseudo_log_likelihood.reserve(data.rows());
+  const auto append = [&](std::size_t, const RowScores& part) {
+    std::ranges::copy(part.pseudo_log_likelihood, std::back_inserter(scores.pseudo_log_likelihood));
+    std::ranges::copy(part.log_likelihood, std::back_inserter(scores.log_likelihood));
+    scores.incomplete_rows += part.incomplete_rows;
+  };
+  Sharded(task).map_reduce(
+      cuts.shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); }, append);
   return scores;
 }
 

@@ -16,6 +16,11 @@ struct RowScores {
   /// log p(the row's observed values). Empty if the junction tree does not fit.
   std::vector<double> log_likelihood;
   std::size_t incomplete_rows = 0;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(pseudo_log_likelihood, log_likelihood, incomplete_rows);
+  }
 };
 
 /// Column v of `data` holds the model's variable v, in the model's levels.

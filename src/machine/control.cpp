@@ -6,6 +6,7 @@
 
 #include "hopfit/error.hpp"
 #include "machine/cores.hpp"
+#include "machine/ready_team.hpp"
 
 namespace hopfit {
 namespace {
@@ -55,6 +56,7 @@ RoleScope::~RoleScope() { this_role = outer_; }
 
 int available_threads() {
   if (this_role.in_team) return 1;
+  if (this_role.ready != nullptr) return this_role.ready->threads();
   return this_role.control != nullptr ? this_role.control->threads() : default_threads();
 }
 
@@ -64,7 +66,7 @@ void check_cancelled() {
 
 Stage::Stage(std::string_view name, double total)
     : control_(this_role.in_stage ? nullptr : this_role.control),
-      scope_({this_role.control, this_role.in_team, true}),
+      scope_({this_role.control, this_role.in_team, true, this_role.ready}),
       progress_{name, 0, total} {
   check_cancelled();
   if (control_ != nullptr) control_->report(progress_);

@@ -13,6 +13,8 @@ namespace hopfit {
 
 class Runner;
 
+class ReadyTeam;
+
 /// What the threads of one session share: their number, the request to cancel, and the latest progress.
 class Control {
  public:
@@ -46,8 +48,9 @@ class Control {
 /// Whom a thread works for.
 struct ThreadRole {
   Control* control = nullptr;
-  bool in_team = false;   ///< beside other threads, so it starts no more
-  bool in_stage = false;  ///< its progress is reported by a step that encloses it
+  bool in_team = false;        ///< beside other threads, so it starts no more
+  bool in_stage = false;       ///< its progress is reported by a step that encloses it
+  ReadyTeam* ready = nullptr;  ///< threads that wait for this one's loops
 
   static ThreadRole current();
   /// For the threads among which this one shares its work out, itself included.

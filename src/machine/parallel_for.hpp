@@ -19,7 +19,12 @@ struct Sharing {
   static Sharing only_if(bool is_worthwhile, std::size_t grain = 1) {
     return is_worthwhile ? Sharing{grain} : Sharing{grain, 1};
   }
+  /// For `count` items that take about `seconds` together.
+  static Sharing by_time(std::size_t count, double seconds);
 };
+
+/// How many threads pay for work of about `seconds`, at least 1.
+std::size_t threads_worth(double seconds);
 
 /// One thread's turns at the items of a loop.
 class ItemTurns {

@@ -30,6 +30,11 @@ inline constexpr std::string_view kStatusNames[] = {"ok",        "aliased",  "un
 struct ImpossibleCells {
   std::vector<VariableId> variables;  ///< ascending, and none constant
   std::vector<std::size_t> cells;     ///< of their full table, last variable fastest
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(variables, cells);
+  }
 };
 
 /// A distribution: log p(x) = sum over terms D of theta_D(x_D) - log Z, in baseline coding.
@@ -41,6 +46,12 @@ struct Distribution {
   std::vector<Status> statuses;               ///< empty unless the model was fitted
   std::vector<ImpossibleCells> impossible{};  ///< at most one entry for a set of variables
   double log_scale = 0;                       ///< added to every state's log-weight; it changes only log Z
+
+  /// Only what inference reads.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(terms, parameters, impossible, log_scale);
+  }
 };
 
 }  // namespace hopfit

@@ -34,6 +34,9 @@ class Ragged {
   std::span<const T> operator[](std::size_t list) const {
     return {items_.data() + starts_[list], items_.data() + starts_[list + 1]};
   }
+  std::span<T> edit(std::size_t list) {
+    return {items_.data() + starts_[list], items_.data() + starts_[list + 1]};
+  }
   /// Where a list begins in items().
   std::size_t start(std::size_t list) const { return starts_[list]; }
   std::span<const T> items() const { return items_; }

@@ -8,7 +8,9 @@
 #include "estimate/equations/graph_parts.hpp"
 #include "estimate/equations/mode_balance.hpp"
 #include "estimate/missing.hpp"
+#include "inference/sampling/row_slices.hpp"
 #include "inference/sampling/sampler.hpp"
+#include "machine/control.hpp"
 
 namespace hopfit {
 namespace {
@@ -127,17 +129,22 @@ class EquationChecker {
   void watch_chains(std::size_t rows, std::uint64_t seed) {
     constexpr int kSlowSweeps = 96;
     const bool is_wide = rows == kBlockRows;
+    Stage stage("test", 4);
     GibbsChains chains(model_, seed, 0, rows);
     chains.load(equations_.rows(rows, seed));
     in_data_.look(chains);
+    stage.advance(0.2);
     const Sampler sampler(terms_, parameters_, chains, Effort::brisk(model_, is_wide ? 200 : 25), rows);
     share_among_modes(sampler, chains);
+    stage.reach(2);
     sampler.sweep(chains, sampler.is_slow() ? kSlowSweeps : sampler.pilot_sweeps() / 3);
+    stage.reach(3);
     const int looks = is_wide ? 8 : 3;
     shares_.resize(model_.state_planes());
     for (int look = 0; look < looks; ++look) {
       sampler.sweep(chains, sampler.is_slow() ? 6 : 2);
       in_chains_.look(chains);
+      stage.advance(1.0 / looks);
       for (std::size_t p = 0; p < shares_.size(); ++p)
         shares_[p] += static_cast<float>(chains.planes()[p].count()) / static_cast<float>(rows * looks);
     }
@@ -261,7 +268,10 @@ class EquationChecker {
 
 EquationCheck check_equations(Equations& equations, std::span<const double> parameters,
                               std::span<const RegionOutcome> regions, double work, std::uint64_t seed) {
-  return EquationChecker(equations, parameters, regions).check(work, seed);
+  EquationCheck check;
+  with_threads_for_slices(equations.terms,
+                          [&] { check = EquationChecker(equations, parameters, regions).check(work, seed); });
+  return check;
 }
 
 }  // namespace hopfit

@@ -23,6 +23,11 @@ struct EquationCheck {
   std::vector<bool> has_collapsed;  ///< by variable: such a gap is in its component
 
   bool holds() const { return deviation <= allowed && !collapsed; }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(deviation, allowed, fails, drift, drifting, collapsed, has_collapsed);
+  }
 };
 
 /// Compares a Sampler's chains with the data. The graph is cut into parts of a few hundred variables. In

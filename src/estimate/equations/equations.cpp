@@ -36,6 +36,7 @@ Equations::Equations(const TermSet& model_terms, const Dataset& data, const Weig
 // A row that stands for many observations is sampled as often, so that they are completed separately.
 void Equations::choose_rows_to_complete(std::size_t most_rows, std::uint64_t seed) {
   most_rows_ = most_rows;
+  rows_seed_ = seed;
   const bool takes_all = data_.rows <= most_rows && data_.weights.counts.empty();
   observed_ = takes_all ? data_.load_all() : starting_rows(data_, weighting_, most_rows, seed);
   completed_data_ = {data_.variables, observed_.rows(), takes_all ? data_.weights : RowWeights(), nullptr};
@@ -51,6 +52,10 @@ void Equations::complete(std::span<const double> parameters, std::size_t most_ro
   if (afresh) choose_rows_to_complete(most_rows, seed);
   completed_ = draw_missing(terms, parameters, observed_, afresh ? nullptr : &completed_,
                             afresh ? kFirstSweeps : kLaterSweeps, seed);
+  measure_completed_rows();
+}
+
+void Equations::measure_completed_rows() {
   completed_data_.source = std::make_shared<ColumnsInMemory>(completed_);
   means_ = feature_means(terms, completed_data_, *completed_weighting_);
 }
@@ -66,6 +71,17 @@ std::vector<double> Equations::targets(std::span<const double> parameters) {
 Columns Equations::rows(std::size_t count, std::uint64_t seed) const {
   return has_missing_ ? starting_rows(completed_data_, *completed_weighting_, count, seed)
                       : starting_rows(data_, weighting_, count, seed);
+}
+
+void Equations::transfer(ByteWriter& writer) const {
+  if (has_missing_) writer(most_rows_, rows_seed_, completed_);
+}
+
+void Equations::transfer(ByteReader& reader) {
+  if (!has_missing_) return;
+  reader(most_rows_, rows_seed_, completed_);
+  choose_rows_to_complete(most_rows_, rows_seed_);
+  measure_completed_rows();
 }
 
 }  // namespace hopfit

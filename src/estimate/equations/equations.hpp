@@ -39,11 +39,16 @@ class Equations {
   /// Complete rows, spread evenly over the data.
   Columns rows(std::size_t count, std::uint64_t seed) const;
 
+  /// The latest completion, which the next goes on from.
+  void transfer(ByteWriter& writer) const;
+  void transfer(ByteReader& reader);
+
   const TermSet& terms;
   const Frequencies& frequencies;
 
  private:
   void choose_rows_to_complete(std::size_t most_rows, std::uint64_t seed);
+  void measure_completed_rows();
 
   const Dataset& data_;
   const Weighting& weighting_;
@@ -54,6 +59,7 @@ class Equations {
   std::optional<GaussianPrior> prior_;
   // With missing values: the rows that are completed, and their latest completion.
   std::size_t most_rows_ = 0;
+  std::uint64_t rows_seed_ = 0;
   Columns observed_, completed_;
   Dataset completed_data_;
   std::optional<Weighting> completed_weighting_;

@@ -11,6 +11,7 @@
 #include "inference/sampling/gibbs_chains.hpp"
 #include "inference/score_kernels.hpp"
 #include "machine/control.hpp"
+#include "machine/parallel_for.hpp"
 
 namespace hopfit {
 namespace {
@@ -47,11 +48,15 @@ void add_feature_sums(const TermSet& terms, TermId first, TermId last, std::span
     check_cancelled();
     const std::size_t words = std::min(kWordsAtOnce, plane_words(rows) - word);
     indicators.assign(columns, word, words);
-    for (TermId term = first; term < last; ++term) {
-      indicators.for_each_parameter(terms, term, nullptr, [&](std::size_t parameter, Planes planes) {
+    const auto add_term = [&](TermId i) {
+      indicators.for_each_parameter(terms, first + i, nullptr, [&](std::size_t parameter, Planes planes) {
         sums[parameter] += sum_common_rows(planes, words, weights == nullptr ? nullptr : weights + 64 * word);
       });
-    }
+    };
+    const auto features = static_cast<double>(terms.offset(last) - terms.offset(first));
+    const double seconds =
+        features * (1e-8 + static_cast<double>(words) * (weights == nullptr ? 2e-10 : 4e-9));
+    parallel_for(last - first, add_term, Sharing::by_time(last - first, seconds));
   }
 }
 

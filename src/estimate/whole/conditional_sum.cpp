@@ -7,18 +7,41 @@
 
 namespace hopfit {
 
+std::vector<double> RegionSpread::gather(std::span<const double> all) const {
+  std::vector<double> own(parameters.items().size());
+  std::ranges::transform(parameters.items(), own.begin(), [&](std::size_t j) { return all[j]; });
+  return own;
+}
+
+void RegionSpread::add_to(std::span<const double> spread, std::span<double> all) const {
+  for (std::size_t i = 0; i < spread.size(); ++i) all[parameters.items()[i]] += spread[i];
+}
+
+void RegionSpread::add_triangle(std::size_t region, std::span<const double> triangle, double sign,
+                                PaddedMatrix& matrix) const {
+  const auto index = parameters[region];
+  auto value = triangle.begin();
+  for (std::size_t i = 0; i < index.size(); ++i) {
+    for (std::size_t j = i; j < index.size(); ++j)
+      matrix[std::min(index[i], index[j])][std::max(index[i], index[j])] += sign * *value++;
+  }
+}
+
 void ConditionalSum::add(const Submodel& region, std::span<const ImpossibleCells> impossible,
-                         std::span<const Column> columns, const Weighting& weighting) {
+                         std::span<const Column> columns, const Weighting& weighting, Tabulator& tabulator) {
+  check_cancelled();
   const RegionPlan& plan = impossible.empty()
                                ? shared_plans_.try_emplace(region.shape, region.shape).first->second
                                : plans_with_zeros_.emplace_back(region.shape, impossible);
   MarginalTable table;
-  tabulator_.tabulate(plan.terms(), plan.graph, plan.model.interior, columns, weighting, table);
+  tabulator.tabulate(plan.terms(), plan.graph, plan.model.interior, columns, weighting, table);
   if (table.pattern_count == 0) return;
   const std::vector<std::size_t> indices = region.parameters(terms_, plan);
+  spread_.parameters.push_back(indices);
   for (std::size_t j = 0; j < indices.size(); ++j)
-    observed_[indices[j]] += table.counts.margins[plan.first_parameter() + j];
-  parameters_.push_back(indices);
+    spread_.observed.push_back(table.counts.margins[plan.first_parameter() + j]);
+  spread_.seconds +=
+      1e-6 + 2e-10 * static_cast<double>(table.pattern_count * (indices.size() + plan.model.plan.cells));
 
   MarginalTable& patterns = blocks_.emplace_back(Block{&plan, {}}).table;
   patterns.pattern_count = table.pattern_count;
@@ -27,55 +50,50 @@ void ConditionalSum::add(const Submodel& region, std::span<const ImpossibleCells
   patterns.counts.patterns = std::move(table.counts.patterns);
 }
 
-void ConditionalSum::gather(std::size_t block, std::span<const double> parameters,
-                            std::vector<double>& own) const {
-  own.resize(parameters_[block].size());
-  std::ranges::transform(parameters_[block], own.begin(), [&](std::size_t j) { return parameters[j]; });
-}
-
-// Each block has its own place for its results, so that the sums' order does not depend on the threads.
-double ConditionalSum::expect(std::span<const double> parameters, std::vector<double>& expected) const {
-  constexpr std::size_t kBlocksWorthThreads = 1000;
-  std::vector<double> logs(blocks_.size());
-  std::vector<double> shares(parameters_.items().size());
-  struct Scratch {
-    ConditionalMoments moments;
-    std::vector<double> own;
-  };
-  const auto expect_block = [&](Scratch& scratch, std::size_t b) {
-    gather(b, parameters, scratch.own);
-    scratch.moments.assign(blocks_[b].plan->model, blocks_[b].table);
-    logs[b] = scratch.moments.expect(blocks_[b].table.counts.patterns.data(), scratch.own.data(),
-                                     &shares[parameters_.start(b)]);
+RegionMoments ConditionalSum::moments_at(std::span<const double> own) const {
+  RegionMoments found{std::vector<double>(blocks_.size()), std::vector<double>(own.size())};
+  const auto expect_block = [&](ConditionalMoments& moments, std::size_t b) {
+    const std::size_t first = spread_.parameters.start(b);
+    moments.assign(blocks_[b].plan->model, blocks_[b].table);
+    found.logs[b] =
+        moments.expect(blocks_[b].table.counts.patterns.data(), &own[first], &found.expected[first]);
   };
   parallel_for_with(
-      blocks_.size(), [] { return Scratch(); }, expect_block,
-      Sharing::only_if(blocks_.size() >= kBlocksWorthThreads, 64));
-  expected.assign(parameters.size(), 0);
-  for (std::size_t i = 0; i < shares.size(); ++i) expected[parameters_.items()[i]] += shares[i];
-  return static_cast<double>(std::accumulate(logs.begin(), logs.end(), 0.0L));
+      blocks_.size(), [] { return ConditionalMoments(); }, expect_block,
+      Sharing::by_time(blocks_.size(), spread_.seconds));
+  return found;
 }
 
+std::vector<double> ConditionalSum::triangle_at(std::size_t region, std::span<const double> own,
+                                                ConditionalMoments& moments) const {
+  const Block& block = blocks_[region];
+  std::vector<double> expected(spread_.parameters[region].size());
+  PaddedMatrix part;
+  part.reset(expected.size());
+  moments.assign(block.plan->model, block.table);
+  moments.inform(block.table.counts.patterns.data(), &own[spread_.parameters.start(region)], expected.data(),
+                 part[0], part.stride());
+  std::vector<double> triangle;
+  triangle.reserve(part.size() * (part.size() + 1) / 2);
+  for (std::size_t i = 0; i < part.size(); ++i)
+    triangle.insert(triangle.end(), part[i] + i, part[i] + part.size());
+  return triangle;
+}
+
+double ConditionalSum::expect(std::span<const double> parameters, std::vector<double>& expected) const {
+  const RegionMoments moments = moments_at(spread_.gather(parameters));
+  expected.assign(parameters.size(), 0);
+  spread_.add_to(moments.expected, expected);
+  return static_cast<double>(std::accumulate(moments.logs.begin(), moments.logs.end(), 0.0L));
+}
+
+// On one thread, since regions that share a plan make its tape on first use.
 void ConditionalSum::add_covariance(std::span<const double> parameters, double sign,
                                     PaddedMatrix& matrix) const {
+  const std::vector<double> own = spread_.gather(parameters);
   ConditionalMoments moments;
-  PaddedMatrix part;
-  std::vector<double> own;
-  std::vector<double> expected;
-  for (std::size_t b = 0; b < blocks_.size(); ++b) {
-    gather(b, parameters, own);
-    expected.resize(own.size());
-    part.reset(own.size());
-    moments.assign(blocks_[b].plan->model, blocks_[b].table);
-    moments.inform(blocks_[b].table.counts.patterns.data(), own.data(), expected.data(), part[0],
-                   part.stride());
-    const auto index = parameters_[b];
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      for (std::size_t j = i; j < own.size(); ++j) {
-        matrix[std::min(index[i], index[j])][std::max(index[i], index[j])] += sign * part[i][j];
-      }
-    }
-  }
+  for (std::size_t b = 0; b < blocks_.size(); ++b)
+    spread_.add_triangle(b, triangle_at(b, own, moments), sign, matrix);
 }
 
 }  // namespace hopfit

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 #include "estimate/existence.hpp"
 #include "estimate/whole/submodel.hpp"
 #include "estimate/whole/term_table.hpp"
+#include "model/shards.hpp"
 
 namespace hopfit {
 namespace {
@@ -14,12 +16,55 @@ double positive_cells(std::span<const double> counts) {
   return static_cast<double>(std::ranges::count_if(counts, [](double count) { return count > 0; }));
 }
 
+struct IteratedPiece {
+  PieceFit fit;
+  std::vector<std::size_t> indices;  // of its parameters, in the model
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(fit, indices);
+  }
+};
+
+// Fits some of the pieces that have no closed form.
+struct PiecesTask {
+  static constexpr std::string_view kKind = "exact";
+  using Round = NoRound;
+  using Request = std::vector<std::vector<VariableId>>;
+  using Result = std::vector<IteratedPiece>;
+
+  LentProblem whole;
+  std::vector<ImpossibleCells> zeros;
+  EstimatorOptions options;
+  WeakPrior weak_prior{};
+
+  IteratedPiece fit(const std::vector<VariableId>& variables) const {
+    const Submodel piece(*whole.terms, variables, variables);
+    const std::vector<ImpossibleCells> own_zeros = piece.renumbered(zeros);
+    const RegionPlan plan(piece.shape, own_zeros);
+    return {fit_piece({plan, piece.shape, own_zeros, whole.columns_of(variables), *whole.weighting,
+                       whole.degrees_of(variables), options, weak_prior}),
+            piece.parameters(*whole.terms, plan)};
+  }
+  Result run(NoRound /*round*/, const Request& pieces) const {
+    Result fits;
+    for (const std::vector<VariableId>& variables : pieces) fits.push_back(fit(variables));
+    return fits;
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(whole, zeros, options, weak_prior);
+  }
+};
+
 // Sums the pieces' estimates and variances, less the separators'. So each piece gives the distribution of its
 // own variables given its separator.
 class PieceAssembler {
  public:
-  explicit PieceAssembler(const WholeProblem& problem)
+  PieceAssembler(const WholeProblem& problem, const Pieces& pieces)
       : problem_(problem),
+        pieces_(pieces),
         terms_(problem.terms),
         variances_(terms_.parameter_count()),
         piece_variances_(variances_),
@@ -32,16 +77,15 @@ class PieceAssembler {
     fit_.supremum.parameters = variances_;
   }
 
-  void add(const Pieces& pieces, std::size_t piece) {
-    const TermId term = pieces.saturating_term(terms_, piece);
-    const TermId separator = pieces.separators[piece];
-    const RegionOutcome outcome = term == kNoTerm
-                                      ? add_by_iteration(pieces.variables(terms_, piece), separator)
-                                      : add_in_closed_form(term, pieces.own[piece][0], separator);
-    for (const VariableId v : pieces.own[piece]) fit_.estimates.regions[v] = outcome;
+  // They come in order.
+  void add_iterated(std::size_t piece, IteratedPiece iterated) {
+    add_closed_forms_before(piece);
+    record(
+        add_by_iteration(std::move(iterated), pieces_.variables(terms_, piece), pieces_.separators[piece]));
   }
 
   ExactFit finish() {
+    add_closed_forms_before(pieces_.size());
     Estimates& estimates = fit_.estimates;
     for (std::size_t j = 0; j < variances_.size(); ++j) {
       estimates.std_errors.push_back(std::sqrt(variances_[j]));
@@ -52,6 +96,18 @@ class PieceAssembler {
   }
 
  private:
+  void record(const RegionOutcome& outcome) {
+    for (const VariableId v : pieces_.own[next_++]) fit_.estimates.regions[v] = outcome;
+  }
+
+  void add_closed_forms_before(std::size_t piece) {
+    while (next_ < piece) {
+      check_cancelled();
+      record(add_in_closed_form(pieces_.saturating_term(terms_, next_), pieces_.own[next_][0],
+                                pieces_.separators[next_]));
+    }
+  }
+
   void add_saturated_supremum(const TermTable& table, const std::vector<double>& counts, double sign) {
     Supremum& supremum = fit_.supremum;
     table.add_estimates(counts, sign, supremum.parameters);
@@ -121,20 +177,9 @@ class PieceAssembler {
     variances_[parameter] += piece_variances_[parameter] = variance;
   }
 
-  RegionOutcome add_by_iteration(const std::vector<VariableId>& variables, TermId separator) {
-    const Submodel piece(terms_, variables, variables);
-    const std::vector<ImpossibleCells> zeros = piece.renumbered(problem_.zeros);
-    const RegionPlan plan(piece.shape, zeros);
-    const PieceProblem problem{plan,
-                               piece.shape,
-                               zeros,
-                               problem_.columns_of(variables),
-                               problem_.weighting,
-                               problem_.degrees_of(variables),
-                               problem_.options,
-                               problem_.weak_prior};
-    PieceFit fit = fit_piece(problem);
-    const std::vector<std::size_t> indices = piece.parameters(terms_, plan);
+  RegionOutcome add_by_iteration(IteratedPiece iterated, std::span<const VariableId> variables,
+                                 TermId separator) {
+    auto& [fit, indices] = iterated;
     add_supremum(std::move(fit.supremum), variables, indices);
     add_estimates(fit, indices);
     fit_.prior_on_all |=
@@ -183,6 +228,8 @@ class PieceAssembler {
   }
 
   const WholeProblem& problem_;
+  const Pieces& pieces_;
+  std::size_t next_ = 0;
   const TermSet& terms_;
   std::vector<double> variances_;
   std::vector<double> piece_variances_, piece_features_;  // of the latest piece, in the model's numbering
@@ -191,9 +238,48 @@ class PieceAssembler {
   ExactFit fit_;
 };
 
-ExactFit fit_pieces(const WholeProblem& problem, const Pieces& pieces) {
-  PieceAssembler assembler(problem);
-  for (std::size_t piece = 0; piece < pieces.size(); ++piece) assembler.add(pieces, piece);
+// A piece that outweighs the rest does better with all threads for its own information matrix, and large ones
+// would not fit in memory side by side.
+bool is_worth_sharding(const ExactPlan& plan) {
+  constexpr double kMostBytesAThread = 128e6;
+  return 2 * plan.most_operations <= plan.operations && plan.bytes <= kMostBytesAThread;
+}
+
+void fit_in_shards(const PiecesTask& task, const Pieces& pieces, std::span<const std::size_t> iterated,
+                   double seconds, PieceAssembler& assembler) {
+  constexpr std::size_t kMostShards = 1024;
+  constexpr double kSecondsWorthSaving = 0.5;
+  const std::size_t each = 1 + iterated.size() / kMostShards;
+  const auto request = [&](std::size_t shard) {
+    PiecesTask::Request variables;
+    for (std::size_t i = shard * each; i < std::min((shard + 1) * each, iterated.size()); ++i)
+      variables.push_back(pieces.variables(*task.whole.terms, iterated[i]));
+    return variables;
+  };
+  const auto add = [&](std::size_t shard, PiecesTask::Result&& fits) {
+    for (std::size_t i = 0; i < fits.size(); ++i)
+      assembler.add_iterated(iterated[shard * each + i], std::move(fits[i]));
+  };
+  const Shards shards{.count = (iterated.size() + each - 1) / each,
+                      .seconds = seconds,
+                      .is_logged = seconds > kSecondsWorthSaving};
+  Sharded(task).map_reduce(shards, {}, request, add);
+}
+
+ExactFit fit_pieces(const WholeProblem& problem, const ExactPlan& plan, const Pieces& pieces) {
+  std::vector<std::size_t> iterated;
+  for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
+    if (pieces.saturating_term(problem.terms, piece) == kNoTerm) iterated.push_back(piece);
+  }
+  const PiecesTask task{
+      problem.lent(), {problem.zeros.begin(), problem.zeros.end()}, problem.options, problem.weak_prior};
+  PieceAssembler assembler(problem, pieces);
+  if (iterated.size() > 1 && is_worth_sharding(plan)) {
+    fit_in_shards(task, pieces, iterated, plan.operations / kExactOperationsPerSecond, assembler);
+  } else {
+    for (const std::size_t piece : iterated)
+      assembler.add_iterated(piece, task.fit(pieces.variables(problem.terms, piece)));
+  }
   return assembler.finish();
 }
 
@@ -201,8 +287,8 @@ ExactFit fit_pieces(const WholeProblem& problem, const Pieces& pieces) {
 
 // What a prior gives to one piece's empty cells moves its separator's parameters, unless it sees them all.
 ExactFit fit_exactly(const WholeProblem& problem, const ExactPlan& plan) {
-  ExactFit fit = fit_pieces(problem, plan.pieces);
-  if (fit.prior_on_all && plan.components) return fit_pieces(problem, *plan.components);
+  ExactFit fit = fit_pieces(problem, plan, plan.pieces);
+  if (fit.prior_on_all && plan.components) return fit_pieces(problem, plan, *plan.components);
   return fit;
 }
 

@@ -13,9 +13,10 @@ struct ExactPlan {
   Pieces pieces;
   std::optional<Pieces> components{};  ///< of a model that is small enough not to need splitting
   std::size_t width = 0;
-  double largest_cells = 0;  ///< in the junction tree of any piece that has no closed form
-  double bytes = 0;          ///< that such a piece takes
-  double operations = 0;     ///< of the whole fit, roughly
+  double largest_cells = 0;    ///< in the junction tree of any piece that has no closed form
+  double bytes = 0;            ///< that such a piece takes
+  double operations = 0;       ///< of the whole fit, roughly
+  double most_operations = 0;  ///< of any one piece
 };
 
 // The cost model of an exact fit.

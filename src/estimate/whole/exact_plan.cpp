@@ -106,7 +106,9 @@ ExactPlan plan_exact_fit(const WholeProblem& problem) {
     double parameters = 0;
     for (const VariableId v : pieces.own[p]) parameters += static_cast<double>(terms.parameters_with(v)) / 2;
     plan.largest_cells = std::max(plan.largest_cells, pieces.cells[p]);
-    plan.operations += iteration_operations(pieces.cells[p], parameters);
+    const double operations = iteration_operations(pieces.cells[p], parameters);
+    plan.operations += operations;
+    plan.most_operations = std::max(plan.most_operations, operations);
   }
   if (plan.largest_cells > limit) refuse_width(elimination, limit);
   plan.bytes = bytes_for(problem, elimination, plan.largest_cells);

@@ -120,6 +120,7 @@ void add_gaps(const TermSet& terms, std::span<const ImpossibleCells> impossible,
   GapFinder finder(terms, impossible, columns);
   for (std::size_t row = 0; row < missing.size(); ++row) finder.add_row(row, missing[row]);
   const Graph graph(terms);
+  Tabulator tabulator;
   for (const auto& [gap, rows] : finder.rows_of) {
     const Submodel region(terms, with_neighbours(graph, gap.variables), gap.variables);
     RowWeights weights;
@@ -127,7 +128,7 @@ void add_gaps(const TermSet& terms, std::span<const ImpossibleCells> impossible,
       weights.counts.push_back(weighting.weights[rows[i]]);
     const Columns part = columns_in_rows(columns, region.members, rows);
     sum.add(region, region.renumbered(gap.impossible), {&part[0], part.size()},
-            Weighting(rows.size(), weights));
+            Weighting(rows.size(), weights), tabulator);
   }
 }
 

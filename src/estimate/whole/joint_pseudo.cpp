@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "estimate/missing.hpp"
-#include "estimate/whole/conditional_sum.hpp"
+#include "estimate/whole/sharded_conditionals.hpp"
 #include "estimate/whole/term_table.hpp"
 
 namespace hopfit {
@@ -14,16 +14,12 @@ namespace {
 class ConditionalsProduct final : public Objective {
  public:
   explicit ConditionalsProduct(const WholeProblem& problem)
-      : problem_(problem), terms_(problem.terms), sum_(terms_) {
-    for (const VariableId v : varying_variables(terms_)) {
-      const Submodel region(terms_, with_neighbours(problem.graph, {&v, 1}), {&v, 1});
-      sum_.add(region, {}, problem.columns_of(region.members), problem.weighting);
-    }
+      : problem_(problem), terms_(problem.terms), sum_(problem) {
     find_scales();
   }
 
   void measure(Point& point, PaddedMatrix* information) override {
-    const double log_z = sum_.expect(point.x, point.gradient);
+    const double log_z = sum_.expect(point.x, point.gradient, information);
     long double fit = 0;
     double magnitude = std::abs(log_z);
     for (std::size_t j = 0; j < point.x.size(); ++j) {
@@ -33,7 +29,6 @@ class ConditionalsProduct final : public Objective {
     }
     point.value = std::isfinite(log_z) ? static_cast<double>(fit - log_z) : -HUGE_VAL;
     point.noise = 1e-14 * magnitude;
-    if (information != nullptr) sum_.add_covariance(point.x, 1, *information);
   }
 
   // The terms' centred features are nearly uncorrelated with each other's, so each term is treated as a
@@ -87,7 +82,7 @@ class ConditionalsProduct final : public Objective {
 
   const WholeProblem& problem_;
   const TermSet& terms_;
-  ConditionalSum sum_;
+  ShardedConditionals sum_;
   Ragged<double> inverse_counts_;    // by term, then cell
   Ragged<std::uint32_t> own_cells_;  // by term, then parameter
 };

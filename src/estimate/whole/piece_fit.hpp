@@ -17,6 +17,11 @@ struct PieceFit {
   std::vector<double> em_values;        ///< as PieceLikelihood gives them
   RegionOutcome outcome;
   bool prior_on_all = false;  ///< there is no maximum, and the determined parameters could not be told apart
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(supremum, parameters, variances, statuses, fitted_features, em_values, outcome, prior_on_all);
+  }
 };
 
 /// Where there is no maximum, the determined parameters get their limits and the prior places only the rest.

@@ -20,6 +20,12 @@ struct Supremum {
   /// with a positive fit, and far lower in the others that are not ruled out. Empty if it is attained.
   std::vector<double> recession;
   double recession_level = 0;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(is_attained, is_in_doubt, log_likelihood, free_parameters, rank, parameters, empty, recession,
+            recession_level);
+  }
 };
 
 inline ImpossibleCells empty_cells(std::span<const VariableId> variables, std::span<const double> margin) {

@@ -9,16 +9,16 @@
 
 namespace hopfit {
 
-std::vector<Column> WholeProblem::columns_of(std::span<const VariableId> variables) const {
+std::vector<Column> LentProblem::columns_of(std::span<const VariableId> variables) const {
   std::vector<Column> chosen;
-  for (const VariableId v : variables) chosen.emplace_back(columns[v]).has_missing = summary.has_missing[v];
+  for (const VariableId v : variables) chosen.emplace_back((*columns)[v]).has_missing = (*has_missing)[v];
   return chosen;
 }
 
-std::vector<std::uint32_t> WholeProblem::degrees_of(std::span<const VariableId> variables) const {
+std::vector<std::uint32_t> LentProblem::degrees_of(std::span<const VariableId> variables) const {
   std::vector<std::uint32_t> degrees(variables.size());
   std::ranges::transform(variables, degrees.begin(),
-                         [&](VariableId v) { return static_cast<std::uint32_t>(graph.degree(v)); });
+                         [&](VariableId v) { return static_cast<std::uint32_t>(graph->degree(v)); });
   return degrees;
 }
 
@@ -26,7 +26,7 @@ GaussianPrior WholeProblem::prior(const Frequencies& uniform) const {
   std::vector<VariableId> all(graph.size());
   std::iota(all.begin(), all.end(), 0);
   GaussianPrior prior;
-  prior.assign(terms, uniform, 0, options.ridge, degrees_of(all), options.main_ridge);
+  prior.assign(terms, uniform, 0, options.ridge, lent().degrees_of(all), options.main_ridge);
   return prior;
 }
 

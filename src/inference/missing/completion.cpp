@@ -9,7 +9,9 @@
 #include "hopfit/error.hpp"
 #include "inference/impossible.hpp"
 #include "inference/missing/gap_inference.hpp"
+#include "inference/row_shards.hpp"
 #include "inference/sampling/sampler.hpp"
+#include "machine/lazy.hpp"
 
 namespace hopfit {
 namespace {
@@ -39,23 +41,35 @@ void set_most_visited(const TermSet& terms, GibbsChains& chains, std::span<const
   });
 }
 
+enum class RowOutcome : std::uint8_t { kExact, kOutOfReach, kImpossible };
+
+struct CompletedShard {
+  Columns columns;
+  std::vector<RowOutcome> outcomes;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(columns, outcomes);
+  }
+};
+
 class RowCompleter {
  public:
-  RowCompleter(const Distribution& model, const Columns& data, const CompletionRequest& request)
-      : model_(model), factors_(model), data_(data), request_(request), outcomes_(data.rows()) {
+  RowCompleter(const Distribution& model, const LinkedFactors& factors, const Columns& data,
+               const CompletionRequest& request)
+      : model_(model), factors_(factors), data_(data), request_(request), outcomes_(data.rows()) {
     constexpr double kCellsPerSweep = 256;
     if (!has_impossible()) request_.max_cells = std::min(request.max_cells, kCellsPerSweep * request.sweeps);
   }
 
-  Completion complete() {
-    const Columns columns = run_chains({model_.terms, model_.parameters}, data_.rows(), request_.seed,
-                                       [&](GibbsChains& chains, std::size_t block) { fill(chains, block); });
-    if (has_impossible()) require_exact();
-    return {columns, static_cast<std::size_t>(std::ranges::count(outcomes_, kOutOfReach))};
+  CompletedShard complete(const FullConditionals& conditionals, std::uint64_t seed) {
+    Columns columns = run_chains(conditionals, data_.rows(), seed,
+                                 [&](GibbsChains& chains, std::size_t block) { fill(chains, block); });
+    return {std::move(columns), std::move(outcomes_)};
   }
 
  private:
-  enum Outcome : std::uint8_t { kExact, kOutOfReach, kImpossible };
+  using enum RowOutcome;
 
   bool has_impossible() const { return !model_.impossible.empty(); }
 
@@ -80,7 +94,7 @@ class RowCompleter {
     std::vector<BlockPlane> left;
     GapInference inference;
     for (GapWalker gap(factors_, rows, missing_values(data_, block)); gap.next();) {
-      Outcome& outcome = outcomes_[block * kBlockRows + gap.row()];
+      RowOutcome& outcome = outcomes_[block * kBlockRows + gap.row()];
       if (!inference.solve(gap.given(), request_.max_cells)) {
         outcome = std::max(outcome, kOutOfReach);
         gap.mark(left);
@@ -95,29 +109,64 @@ class RowCompleter {
     return left;
   }
 
-  // Gibbs chains cannot be trusted to get round impossible cells.
-  void require_exact() const {
-    for (std::size_t row = 0; row < outcomes_.size(); ++row) {
-      if (outcomes_[row] == kOutOfReach)
-        throw InputError(
-            fmt::format("row {} misses too many values for exact inference; raise --memory", row + 1));
-      if (outcomes_[row] == kImpossible)
-        throw InputError(fmt::format(
-            "the model rules out row {}, however it is completed; correct or remove it", row + 1));
-    }
-  }
-
   const Distribution& model_;
-  LinkedFactors factors_;
+  const LinkedFactors& factors_;
   const Columns& data_;
   CompletionRequest request_;
-  std::vector<Outcome> outcomes_;  // by row
+  std::vector<RowOutcome> outcomes_;  // by row
 };
+
+struct CompletionTask {
+  static constexpr std::string_view kKind = "impute";
+  using Round = NoRound;
+  using Request = RowShard;
+  using Result = CompletedShard;
+
+  Lent<Distribution> model;
+  CompletionRequest request;
+  Lazy<LinkedFactors> factors{};
+  Lazy<FullConditionals> conditionals{};
+
+  CompletedShard run(NoRound /*round*/, const RowShard& shard) const {
+    return RowCompleter(*model, factors.get(*model), shard.rows, request)
+        .complete(conditionals.get(model->terms, model->parameters), shard.own_seed(request.seed));
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(model, request);
+  }
+};
+
+// Gibbs chains cannot be trusted to get round impossible cells.
+void require_exact(std::span<const RowOutcome> outcomes) {
+  for (std::size_t row = 0; row < outcomes.size(); ++row) {
+    if (outcomes[row] == RowOutcome::kOutOfReach)
+      throw InputError(
+          fmt::format("row {} misses too many values for exact inference; raise --memory", row + 1));
+    if (outcomes[row] == RowOutcome::kImpossible)
+      throw InputError(
+          fmt::format("the model rules out row {}, however it is completed; correct or remove it", row + 1));
+  }
+}
 
 }  // namespace
 
 Completion complete_rows(const Distribution& model, const Columns& data, const CompletionRequest& request) {
-  return RowCompleter(model, data, request).complete();
+  const CompletionTask task{model, request};
+  const RowShards cuts(
+      data, task.conditionals.get(model.terms, model.parameters).sweep_seconds() * slowing_by_gaps(data));
+  BlockColumns completed(model.terms.levels(), data.rows());
+  std::vector<RowOutcome> outcomes;
+  const auto append = [&](std::size_t shard, const CompletedShard& part) {
+    completed.set_rows(cuts.first_block(shard), part.columns);
+    outcomes.insert(outcomes.end(), part.outcomes.begin(), part.outcomes.end());
+  };
+  Sharded(task).map_reduce(
+      cuts.shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); }, append);
+  if (!model.impossible.empty()) require_exact(outcomes);
+  return {completed.columns(),
+          static_cast<std::size_t>(std::ranges::count(outcomes, RowOutcome::kOutOfReach))};
 }
 
 }  // namespace hopfit

@@ -6,6 +6,8 @@
 
 #include "data/bit_kernels.hpp"
 #include "inference/random.hpp"
+#include "inference/sampling/row_slices.hpp"
+#include "machine/parallel_for.hpp"
 
 namespace hopfit {
 namespace {
@@ -41,25 +43,27 @@ Tags even_tags(std::size_t count, std::size_t rows) {
 LevelTally::LevelTally(std::vector<VariableId> variables, std::size_t tags,
                        const FullConditionals& conditionals)
     : variables_(std::move(variables)), tags_(tags) {
-  for (const VariableId v : variables_) levels_.push_back(conditionals.levels(v));
-  counts_.resize(tags * std::accumulate(levels_.begin(), levels_.end(), std::size_t{0}));
+  for (const VariableId v : variables_) first_level_.push_back(first_level_.back() + conditionals.levels(v));
+  counts_.resize(tags * first_level_.back());
 }
 
 void LevelTally::add(const GibbsChains& chains, const Tags& tags) {
-  double* counts = counts_.data();
-  for (std::size_t i = 0; i < variables_.size(); counts += tags_ * levels_[i++]) {
-    for (std::uint32_t level = 0; level < levels_[i]; ++level) {
-      const BlockPlane rows = chains.at(variables_[i], level);
-      for (std::size_t tag = 0; tag < tags_; ++tag)
-        counts[tag * levels_[i] + level] += (rows & tags[tag]).count();
-    }
-  }
+  constexpr double kSecondsACount = 2e-9;
+  std::vector<std::uint32_t> sizes;
+  for (const BlockPlane& tag : tags) sizes.push_back((tag & chains.running()).count());
+  const auto tally = [&](std::size_t i) {
+    tally_levels(chains.planes(variables_[i]), tags, sizes.data(), chains.rows() / 64,
+                 &counts_[tags_ * first_level_[i]]);
+  };
+  parallel_for(variables_.size(), tally,
+               Sharing::by_time(variables_.size(), kSecondsACount * static_cast<double>(counts_.size())));
 }
 
 Centres LevelTally::centres(double smoothing) const {
   Centres result{variables_, tags_};
   const double* counts = counts_.data();
-  for (const std::uint32_t levels : levels_) {
+  for (std::size_t i = 0; i < variables_.size(); ++i) {
+    const auto levels = static_cast<std::uint32_t>(first_level_[i + 1] - first_level_[i]);
     for (std::uint32_t level = 0; level < levels; ++level) result.logs.add(0);
     for (std::size_t tag = 0; tag < tags_; ++tag, counts += levels) {
       const double total = std::accumulate(counts, counts + levels, smoothing * levels);
@@ -85,7 +89,16 @@ void SavedGroup::restore(const BlockPlane& rows) {
 
 CentreScores::CentreScores(const Centres& centres, GibbsChains& chains)
     : count(centres.count), rows(chains.rows()), logs(count * kBlockRows) {
-  add_centre_logs(chains.next_pass(), centres, logs.data());
+  constexpr double kSecondsAValue = 3e-11;
+  const ChainBlock block = chains.next_pass();
+  const auto score = [&](std::size_t centre) {
+    alignas(64) std::array<float, kBlockRows> sums{};  // apart from other threads'
+    add_centre_logs(block, centres, centre, sums.data());
+    std::ranges::copy(sums, &logs[centre * kBlockRows]);
+  };
+  parallel_for(
+      count, score,
+      Sharing::by_time(count, kSecondsAValue * static_cast<double>(rows * count * centres.variables.size())));
 }
 
 double CentreScores::log_share(std::size_t centre, std::size_t row) const {
@@ -110,15 +123,30 @@ Tags CentreScores::nearest() const {
   return tags;
 }
 
+double bridge_cost(const Centres& centres, const FullConditionals& conditionals) {
+  double cost = 0;
+  for (const VariableId v : centres.variables)
+    cost +=
+        static_cast<double>(conditionals.weights[v].size() + (centres.count + 6) * conditionals.levels(v));
+  return cost;
+}
+
+Bridge::Bridge(const Centres& centres, GibbsChains& chains)
+    : centres_(centres),
+      chains_(chains),
+      sweep_seconds_(kSecondsAWeight * bridge_cost(centres, chains.conditionals())) {}
+
 void Bridge::sweep(const Tags& tags, double power, bool backwards) {
-  std::array<float, kBlockRows> gains{};
-  std::array<float, kBlockRows> logs{};
-  resample_between(chains_.next_pass(), centres_, tags.data(), static_cast<float>(power), backwards,
-                   gains.data(), logs.data());
-  for (std::size_t row = 0; row < chains_.rows(); ++row) {
-    gains_[row] += gains[row];
-    centre_logs_[row] = logs[row];
-  }
+  for_each_row_slice(chains_.next_pass(), sweep_seconds_, [&](const ChainBlock& slice) {
+    std::array<float, kBlockRows> gains{};
+    std::array<float, kBlockRows> logs{};
+    resample_between(slice, centres_, tags.data(), static_cast<float>(power), backwards, gains.data(),
+                     logs.data());
+    for (std::size_t row = slice.first_row; row < slice.rows; ++row) {
+      gains_[row] += gains[row];
+      centre_logs_[row] = logs[row];
+    }
+  });
 }
 
 void Bridge::add_step(int steps, BlockValues& logs) const {

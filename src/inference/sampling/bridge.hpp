@@ -28,7 +28,7 @@ class LevelTally {
  private:
   std::vector<VariableId> variables_;
   std::size_t tags_;
-  std::vector<std::uint32_t> levels_;
+  std::vector<std::size_t> first_level_{0};
   std::vector<double> counts_;  // by variable, tag and level
 };
 
@@ -58,10 +58,13 @@ struct CentreScores {
   std::vector<float> logs;
 };
 
+/// The work of one of the group's sweeps on a bridge, in the weights that a plain sweep reads.
+double bridge_cost(const Centres& centres, const FullConditionals& conditionals);
+
 /// One journey of some chains over the bridge. Keeps references to both arguments.
 class Bridge {
  public:
-  Bridge(const Centres& centres, GibbsChains& chains) : centres_(centres), chains_(chains) {}
+  Bridge(const Centres& centres, GibbsChains& chains);
 
   /// One sweep of the group, at this power.
   void sweep(const Tags& tags, double power, bool backwards = false);
@@ -77,6 +80,7 @@ class Bridge {
 
   const Centres& centres_;
   GibbsChains& chains_;
+  double sweep_seconds_;
   BlockValues gains_{}, centre_logs_{};
 };
 

@@ -4,7 +4,10 @@
 #include "inference/exact_inference.hpp"
 #include "inference/impossible.hpp"
 #include "inference/random.hpp"
+#include "inference/row_shards.hpp"
 #include "inference/sampling/model_sampler.hpp"
+#include "inference/sampling/row_slices.hpp"
+#include "machine/lazy.hpp"
 
 namespace hopfit {
 namespace {
@@ -29,25 +32,61 @@ void require_possible(const Distribution& model, const Columns& columns) {
   }
 }
 
+struct ChainsTask {
+  static constexpr std::string_view kKind = "sample";
+  using Round = NoRound;
+  using Request = RowShard;
+  using Result = Columns;
+
+  Lent<Distribution> model;  // without impossible cells
+  Lent<ModeMoves> moves;
+  std::vector<Level> evidence;
+  std::uint64_t seed = 0;
+  int sweeps = 0;
+  Lazy<FullConditionals> conditionals{};
+
+  Columns run(NoRound /*round*/, const RowShard& shard) const {
+    return run_chains(conditionals.get(model->terms, model->parameters), shard.rows.rows(),
+                      shard.own_seed(seed), [&](GibbsChains& chains, std::size_t) {
+                        chains.clamp(evidence);
+                        moves->start(chains);
+                        moves->sweep(chains, sweeps);
+                      });
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(model, moves, evidence, seed, sweeps);
+  }
+};
+
+Columns draw_by_chains(const ModelSampler& prepared, const SampleRequest& request, int sweeps) {
+  const ChainsTask task{prepared.softened, prepared.sampler, request.evidence, request.seed, sweeps};
+  const Columns blank(request.rows);
+  const RowShards cuts(blank, sweeps * prepared.sampler.sweep_cost() * kSecondsAWeight);
+  BlockColumns drawn(prepared.softened.terms.levels(), request.rows);
+  Sharded(task).map_reduce(
+      cuts.shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); },
+      [&](std::size_t shard, const Columns& rows) { drawn.set_rows(cuts.first_block(shard), rows); });
+  return drawn.columns();
+}
+
 }  // namespace
 
 Sample draw_sample(const Distribution& model, const SampleRequest& request) {
   const bool large = model.terms.variable_count() > kManyVariables;
   if (auto sample = large ? std::nullopt : draw_exactly(model, request, request.max_cells)) return *sample;
-  const ModelSampler prepared(model, request.evidence, random_bits(~request.seed, 0));
-  const Mixing& mixing = prepared.mixing;
+  std::optional<ModelSampler> prepared;
+  with_threads_for_slices(model.terms,
+                          [&] { prepared.emplace(model, request.evidence, random_bits(~request.seed, 0)); });
+  const Mixing& mixing = prepared->mixing;
   if (!mixing.mixed) {
     if (auto sample = draw_exactly(model, request, std::max(request.max_cells, request.max_cells_unmixed)))
       return *sample;
     if (request.only_if_mixed) return {{}, mixing, 0};
   }
   const int sweeps = request.sweeps > 0 ? request.sweeps : mixing.sweeps();
-  Columns columns =
-      run_chains(prepared.conditionals, request.rows, request.seed, [&](GibbsChains& chains, std::size_t) {
-        chains.clamp(request.evidence);
-        prepared.sampler.start(chains);
-        prepared.sampler.sweep(chains, sweeps);
-      });
+  Columns columns = draw_by_chains(*prepared, request, sweeps);
   require_possible(model, columns);
   return {std::move(columns), mixing, sweeps};
 }

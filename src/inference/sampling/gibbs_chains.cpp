@@ -2,6 +2,7 @@
 
 #include "data/indicators.hpp"
 #include "inference/random.hpp"
+#include "inference/sampling/row_slices.hpp"
 #include "machine/parallel_for.hpp"
 
 namespace hopfit {
@@ -38,14 +39,24 @@ void GibbsChains::clamp(std::span<const Level> evidence) {
 
 std::uint64_t GibbsChains::next_seed() { return random_bits(seed_, seeds_used_++); }
 
+ChainBlock GibbsChains::pass_with(std::uint64_t seed) {
+  return {conditionals_, planes_.data(), free_.empty() ? nullptr : free_.data(), rows_, streams_, seed};
+}
+
 ChainBlock GibbsChains::next_pass() {
   check_cancelled();
-  return {conditionals_, planes_.data(), free_.empty() ? nullptr : free_.data(),
-          rows_,         streams_,       next_seed()};
+  return pass_with(next_seed());
 }
 
 void GibbsChains::sweep(int sweeps) {
-  for (int i = 0; i < sweeps; ++i) resample_block(next_pass(), false);
+  for_each_row_slice(pass_with(0), sweeps * conditionals_->sweep_seconds(), [this, sweeps](ChainBlock slice) {
+    for (int i = 0; i < sweeps; ++i) {
+      check_cancelled();
+      slice.seed = random_bits(seed_, seeds_used_ + i);
+      resample_block(slice, false);
+    }
+  });
+  seeds_used_ += sweeps;
 }
 
 BlockPlane GibbsChains::at(VariableId v, std::uint32_t level) const {

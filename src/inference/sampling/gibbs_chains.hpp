@@ -63,11 +63,22 @@ class GibbsChains {
   std::span<BlockPlane> planes(VariableId v) {
     return planes().subspan(conditionals_->first_plane[v], conditionals_->levels(v) - 1);
   }
+  std::span<const BlockPlane> planes(VariableId v) const {
+    return std::span(planes_).subspan(conditionals_->first_plane[v], conditionals_->levels(v) - 1);
+  }
   void store(BlockColumns& out) const;
   /// The running rows of a block 0.
   Columns columns() const;
 
+  /// What sweeps change.
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(seeds_used_, planes_);
+  }
+
  private:
+  ChainBlock pass_with(std::uint64_t seed);
+
   const FullConditionals* conditionals_;
   std::size_t block_, rows_, streams_ = kBlockRows;
   std::uint64_t seed_;

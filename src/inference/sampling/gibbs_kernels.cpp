@@ -1,5 +1,6 @@
 #include "inference/sampling/gibbs_kernels.hpp"
 
+#include <bit>
 #include <numeric>
 
 #include "inference/random.hpp"
@@ -37,9 +38,11 @@ class Drawer {
       : planes_(block.planes + block.conditionals->first_plane[v]),
         free_(block.free == nullptr ? nullptr : block.free + v),
         key_(random_bits(block.seed, v)),
+        first_row_(block.first_row),
         rows_(block.rows),
         stream_mask_(block.streams - 1) {}
 
+  HWY_INLINE std::size_t first_row() const { return first_row_; }
   HWY_INLINE std::size_t rows() const { return rows_; }
   HWY_INLINE bool has_work(std::size_t first) const {
     return free_ == nullptr || Group::bits(*free_, first) != 0;
@@ -128,12 +131,12 @@ class Drawer {
   BlockPlane* planes_;
   const BlockPlane* free_;
   std::uint64_t key_;
-  std::size_t rows_, stream_mask_;
+  std::size_t first_row_, rows_, stream_mask_;
 };
 
 HWY_INLINE void draw_from_odds(const Site<float>& site, const Drawer& drawer, float* odds) {
   const Floats one = hn::Set(Group::Tag(), 1);
-  for (std::size_t first = 0; first < drawer.rows(); first += Group::kRows) {
+  for (std::size_t first = drawer.first_row(); first < drawer.rows(); first += Group::kRows) {
     if (!drawer.has_work(first)) continue;
     combine_levels<true>(site, first, odds);
 #pragma GCC unroll 4
@@ -142,7 +145,7 @@ HWY_INLINE void draw_from_odds(const Site<float>& site, const Drawer& drawer, fl
 }
 
 void draw_from_log_odds(const Site<float>& site, const Drawer& drawer, float* odds) {
-  for (std::size_t first = 0; first < drawer.rows(); first += Group::kRows) {
+  for (std::size_t first = drawer.first_row(); first < drawer.rows(); first += Group::kRows) {
     if (!drawer.has_work(first)) continue;
     combine_levels<false>(site, first, odds);
     for (std::size_t k = 0; k < 4; ++k) drawer.draw_by_logs(odds + k * Group::kLanes, site.choices, first, k);
@@ -159,7 +162,7 @@ HWY_INLINE void draw_between(const Site<float>& model, const Site<float>& centre
   const std::size_t choices = model.choices;
   float* const mixed = room + 2 * (choices + 1) * Group::kRows;
   float* const bases = mixed + (choices + 1) * Group::kRows;
-  for (std::size_t first = 0; first < drawer.rows(); first += Group::kRows) {
+  for (std::size_t first = drawer.first_row(); first < drawer.rows(); first += Group::kRows) {
     if (!drawer.has_work(first)) continue;
     combine_levels<false>(model, first, room);
     combine_levels<false>(centre, first, bases);
@@ -233,7 +236,7 @@ void resample_rows_between(const ChainBlock& block, const Centres& centres, cons
   }
 }
 
-void add_rows_centre_logs(const ChainBlock& block, const Centres& centres, float* sums) {
+void add_rows_centre_logs(const ChainBlock& block, const Centres& centres, std::size_t centre, float* sums) {
   const Group::Tag tag;
   for (std::size_t i = 0; i < centres.variables.size(); ++i) {
     const VariableId v = centres.variables[i];
@@ -241,17 +244,31 @@ void add_rows_centre_logs(const ChainBlock& block, const Centres& centres, float
     const Drawer drawer(block, v);
     const std::size_t levels = block.conditionals->levels(v);
     const BlockPlane* const own = block.planes + block.conditionals->first_plane[v];
-    for (std::size_t centre = 0; centre < centres.count; ++centre) {
-      const float* const logs = &centres.logs[i][(centre + 1) * levels];
-      for (std::size_t first = 0; first < block.rows; first += Group::kRows) {
-        for (std::size_t k = 0; k < 4; ++k) {
-          Floats found = hn::Set(tag, logs[0]);
-          for (std::size_t l = 1; l < levels; ++l)
-            found = hn::IfThenElse(Group::mask(own[l - 1], first, k), hn::Set(tag, logs[l]), found);
-          drawer.add_where_free(found, first, k, sums + centre * kBlockRows);
-        }
+    const float* const logs = &centres.logs[i][(centre + 1) * levels];
+    for (std::size_t first = 0; first < block.rows; first += Group::kRows) {
+      for (std::size_t k = 0; k < 4; ++k) {
+        Floats found = hn::Set(tag, logs[0]);
+        for (std::size_t l = 1; l < levels; ++l)
+          found = hn::IfThenElse(Group::mask(own[l - 1], first, k), hn::Set(tag, logs[l]), found);
+        drawer.add_where_free(found, first, k, sums);
       }
     }
+  }
+}
+
+// Plain code, but compiled for each instruction set, which gives it the processor's population count.
+void tally_rows_levels(std::span<const BlockPlane> planes, std::span<const BlockPlane> tags,
+                       const std::uint32_t* tag_sizes, std::size_t words, double* counts) {
+  for (const BlockPlane& tag : tags) {
+    int at_baseline = static_cast<int>(*tag_sizes++);
+    double* const baseline = counts++;
+    for (const BlockPlane& plane : planes) {
+      int common = 0;
+      for (std::size_t w = 0; w < kBlockWords && w < words; ++w) common += std::popcount(plane[w] & tag[w]);
+      at_baseline -= common;
+      *counts++ += common;
+    }
+    *baseline += at_baseline;
   }
 }
 
@@ -268,8 +285,13 @@ void resample_between(const ChainBlock& block, const Centres& centres, const Blo
   HOPFIT_KERNEL(resample_rows_between)(block, centres, tags, power, backwards, gains, centre_logs);
 }
 
-void add_centre_logs(const ChainBlock& block, const Centres& centres, float* sums) {
-  HOPFIT_KERNEL(add_rows_centre_logs)(block, centres, sums);
+void add_centre_logs(const ChainBlock& block, const Centres& centres, std::size_t centre, float* sums) {
+  HOPFIT_KERNEL(add_rows_centre_logs)(block, centres, centre, sums);
+}
+
+void tally_levels(std::span<const BlockPlane> planes, std::span<const BlockPlane> tags,
+                  const std::uint32_t* tag_sizes, std::size_t words, double* counts) {
+  HOPFIT_KERNEL(tally_rows_levels)(planes, tags, tag_sizes, words, counts);
 }
 
 }  // namespace hopfit

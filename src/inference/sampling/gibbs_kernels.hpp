@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "inference/full_conditionals.hpp"
@@ -16,6 +17,7 @@ struct ChainBlock {
   std::size_t rows;        ///< that run: a multiple of 64
   std::size_t streams;     ///< rows that are this far apart share their random numbers
   std::uint64_t seed;
+  std::size_t first_row = 0;  ///< those before it are left to another thread: a multiple of 64
 };
 
 /// Some distributions in which a group's variables are independent.
@@ -24,6 +26,11 @@ struct Centres {
   std::size_t count = 0;
   /// By variable: a zero for each of its levels, and then each centre's log-probabilities of them.
   Ragged<float> logs{};
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(variables, count, logs);
+  }
 };
 
 /// Draws each variable in turn from its conditional, or uniformly if `uniform`.
@@ -35,7 +42,12 @@ void resample_block(const ChainBlock& block, bool uniform);
 void resample_between(const ChainBlock& block, const Centres& centres, const BlockPlane* tags, float power,
                       bool backwards, float* gains, float* centre_logs);
 
-/// Adds the log-probability of each row's free values under each centre: kBlockRows sums a centre.
-void add_centre_logs(const ChainBlock& block, const Centres& centres, float* sums);
+/// Adds the log-probability of each row's free values under one centre.
+void add_centre_logs(const ChainBlock& block, const Centres& centres, std::size_t centre, float* sums);
+
+/// Adds the rows of each tag that have each of a variable's levels, given its planes, to `counts`: by tag,
+/// then level. Only the first `words` of a plane count, and `tag_sizes` are the tags' rows in those.
+void tally_levels(std::span<const BlockPlane> planes, std::span<const BlockPlane> tags,
+                  const std::uint32_t* tag_sizes, std::size_t words, double* counts);
 
 }  // namespace hopfit

@@ -210,14 +210,6 @@ ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains,
   }
 }
 
-double bridge_cost(const Centres& centres, const FullConditionals& conditionals) {
-  double cost = 0;
-  for (const VariableId v : centres.variables)
-    cost +=
-        static_cast<double>(conditionals.weights[v].size() + (centres.count + 6) * conditionals.levels(v));
-  return cost;
-}
-
 std::vector<double> ModeWeights::shares() const {
   std::vector<double> result = logs;
   const double largest = std::ranges::max(logs);

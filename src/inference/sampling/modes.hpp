@@ -17,6 +17,11 @@ struct ModeWeights {
   std::vector<double> shortfalls{};
 
   std::vector<double> shares() const;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(logs, std_error, effective, shortfalls);
+  }
 };
 
 /// A group of variables that has several modes.
@@ -27,14 +32,16 @@ struct ModalGroup {
   std::optional<ModeWeights> weights{};  ///< of a whole component, if every row holds the same values
   int steps = 0;                         ///< of its jumps; none if the weights make up for them
   std::uint64_t period = 1;              ///< of those, in sweeps, on average
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(centres, is_sealed, is_partial, weights, steps, period);
+  }
 };
 
 /// The modes that the chains' values of a group fall into, and that last for some sweeps while the other
 /// variables are held. Fewer than two if there is nothing to choose. Leaves the chains as they were.
 ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied = false);
-
-/// The work of one of the group's sweeps on a bridge, in the weights that a plain sweep reads.
-double bridge_cost(const Centres& centres, const FullConditionals& conditionals);
 
 /// Anneals from each centre, and counts a run for the states that are nearest to each. It goes on until the
 /// shares are within `tolerance`, or `sweeps` are spent. No free variable may adjoin the group.

@@ -131,7 +131,7 @@ double Sampler::tune_jump(ModalGroup& group, bool is_needed) {
   return rate;
 }
 
-void Sampler::start(GibbsChains& chains, Start how) const {
+void ModeMoves::start(GibbsChains& chains, Start how) const {
   chains.randomise();
   if (groups_.empty()) return;
   chains.sweep(2);  // or a group's neighbours, still at random, could throw it out of its mode
@@ -144,7 +144,7 @@ void Sampler::start(GibbsChains& chains, Start how) const {
   }
 }
 
-void Sampler::place(GibbsChains& chains, Start how) const {
+void ModeMoves::place(GibbsChains& chains, Start how) const {
   for (const ModalGroup& group : groups_) {
     std::vector<double> shares(group.centres.count, 1 / static_cast<double>(group.centres.count));
     if (group.weights && (how != Start::kHeaviest || group.steps == 0)) shares = group.weights->shares();
@@ -162,13 +162,15 @@ void Sampler::place(GibbsChains& chains, Start how) const {
   }
 }
 
-void Sampler::make_jumps(GibbsChains& chains) const {
+void ModeMoves::make_jumps(GibbsChains& chains) const {
   for (const ModalGroup& group : groups_) {
     if (group.steps > 0 && chains.next_seed() % group.period == 0) jump(group.centres, group.steps, chains);
   }
 }
 
-void Sampler::sweep(GibbsChains& chains, int sweeps) const {
+void ModeMoves::sweep(GibbsChains& chains, int sweeps) const {
+  if (std::ranges::all_of(groups_, [](const ModalGroup& group) { return group.steps == 0; }))
+    return chains.sweep(sweeps);
   for (int i = 0; i < sweeps; ++i) {
     chains.sweep(1);
     make_jumps(chains);

@@ -20,22 +20,9 @@ struct Effort {
   }
 };
 
-/// Draws from a model that may have several modes: every answer that is not exact comes from here.
-///
-/// A Pilot finds where plain Gibbs chains get stuck. Each such group gets the centres of its modes, chains
-/// are shared among those by their weights, and jump() carries them from one to another. Where the pilot's
-/// chains all meet, this is plain Gibbs sampling. A mode that none of the pilot's starts leads to stays
-/// unseen.
-class Sampler {
+/// Moves chains within and among the modes that a Sampler has found. It is all that another rank needs.
+class ModeMoves {
  public:
-  /// `examples` hold what the chains will hold, under the conditionals of these terms and parameters. Their
-  /// free values are among the pilot's starts. `pilot_rows` is 64 or 512.
-  Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains& examples,
-          const Effort& effort, std::size_t pilot_rows = GibbsChains::kNarrow);
-
-  /// For an answer that is handed to the user. Its pilot is wide, unless the model is large.
-  static Sampler thorough(const TermSet& terms, std::span<const double> parameters, GibbsChains examples);
-
   enum class Start : std::uint8_t {
     kIndependent,
     kProportional,  ///< each mode gets its share of the rows, to within one
@@ -48,9 +35,37 @@ class Sampler {
   /// Gibbs sweeps, each followed by the jumps that are due.
   void sweep(GibbsChains& chains, int sweeps) const;
 
-  /// The work of one such sweep, in weights read.
-  double sweep_cost() const;
   std::span<const ModalGroup> groups() const { return groups_; }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(groups_);
+  }
+
+ protected:
+  void make_jumps(GibbsChains& chains) const;
+
+  std::vector<ModalGroup> groups_;
+};
+
+/// Draws from a model that may have several modes: every answer that is not exact comes from here.
+///
+/// A Pilot finds where plain Gibbs chains get stuck. Each such group gets the centres of its modes, chains
+/// are shared among those by their weights, and jump() carries them from one to another. Where the pilot's
+/// chains all meet, this is plain Gibbs sampling. A mode that none of the pilot's starts leads to stays
+/// unseen.
+class Sampler : public ModeMoves {
+ public:
+  /// `examples` hold what the chains will hold, under the conditionals of these terms and parameters. Their
+  /// free values are among the pilot's starts. `pilot_rows` is 64 or 512.
+  Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains& examples,
+          const Effort& effort, std::size_t pilot_rows = GibbsChains::kNarrow);
+
+  /// For an answer that is handed to the user. Its pilot is wide, unless the model is large.
+  static Sampler thorough(const TermSet& terms, std::span<const double> parameters, GibbsChains examples);
+
+  /// The work of one sweep, in weights read.
+  double sweep_cost() const;
   /// The largest standard error of a mode's share that no jump corrects.
   double share_error() const;
   /// Whether Gibbs sweeps alone left the pilot's chains apart.
@@ -64,11 +79,9 @@ class Sampler {
   void add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh);
   bool add_group(ModalGroup group, bool is_needed);
   double tune_jump(ModalGroup& group, bool is_needed);
-  void make_jumps(GibbsChains& chains) const;
 
   Effort effort_;
   Pilot pilot_;
-  std::vector<ModalGroup> groups_;
   bool is_slow_ = false;
 };
 
