@@ -23,6 +23,9 @@ void save_model(const Model& model, const std::string& folder, bool force = fals
 /// Returns the format that was written.
 ExportFormat export_model(const Model& model, const std::string& path,
                           ExportFormat format = ExportFormat::kByExtension, bool force = false);
+/// The same, and adds any warning about what was written to `notes`.
+ExportFormat export_model(const Model& model, const std::string& path, ExportFormat format, bool force,
+                          std::vector<std::string>& notes);
 
 /// The files of a model folder, by name, for a caller that stores them in its own way.
 using ModelFiles = std::map<std::string, std::string>;

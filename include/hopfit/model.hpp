@@ -54,7 +54,7 @@ struct ParameterIndex {
 /// A term of two variables.
 struct Edge {
   std::uint32_t from = 0, to = 0;  ///< positions in Model::variables()
-  double weight = 0;               ///< its strength, times its sign if it has one
+  double weight = 0;               ///< its linear trend if it is signed, and otherwise its strength
   bool is_signed = false;
 };
 

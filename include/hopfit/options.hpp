@@ -15,6 +15,9 @@ enum class LetterCase : std::uint8_t { kAuto, kFold, kKeep };
 /// Whether neighbouring rows depend on each other, as in a time series. kAuto measures it.
 enum class Dependence : std::uint8_t { kAuto, kNone, kSerial };
 
+/// The products of scores in an edge between two ordinal variables.
+enum class Trend : std::uint8_t { kQuadratic, kLinear };
+
 /// How to read a data file.
 struct DataOptions {
   std::string path;                    ///< CSV (gzipped or not), a packed file, or "-" for standard input
@@ -32,7 +35,10 @@ struct DataOptions {
   std::string cluster{};              ///< column whose labels join the rows that may depend on each other
   std::string strata{};               ///< column of a survey's strata, in which the clusters are nested
   Dependence dependence = Dependence::kAuto;
-  std::string by{};  ///< column of the groups, for compare_groups()
+  std::string by{};                    ///< column of the groups, for compare_groups()
+  std::vector<std::string> ordinal{};  ///< columns, as in `columns`, whose edges are products of their ranks
+  std::vector<std::string> numeric{};  ///< columns whose edges are linear in their values
+  Trend trend = Trend::kQuadratic;
 };
 
 /// Which terms the model has. Give exactly one of model, formula, graph and lattice.

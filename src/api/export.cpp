@@ -23,7 +23,9 @@ ExportFormat format_by_extension(const std::filesystem::path& path) {
       quote(path.string())));
 }
 
-void write_as(ExportFormat format, const Distribution& model, const std::filesystem::path& path) {
+void write_as(ExportFormat format, const Distribution& model, const std::filesystem::path& path,
+              std::vector<std::string>& notes) {
+  if (format == ExportFormat::kGraphMl || format == ExportFormat::kQgraph) note_unsigned_edges(model, notes);
   switch (format) {
     case ExportFormat::kByExtension:
     case ExportFormat::kUai:
@@ -44,9 +46,15 @@ void write_as(ExportFormat format, const Distribution& model, const std::filesys
 }  // namespace
 
 ExportFormat export_model(const Model& model, const std::string& path, ExportFormat format, bool force) {
+  std::vector<std::string> notes;
+  return export_model(model, path, format, force, notes);
+}
+
+ExportFormat export_model(const Model& model, const std::string& path, ExportFormat format, bool force,
+                          std::vector<std::string>& notes) {
   if (format == ExportFormat::kByExtension) format = format_by_extension(path);
   WholeFile out("export", path, force, {});
-  write_as(format, ModelContent::of(model).model, out.staging());
+  write_as(format, ModelContent::of(model).model, out.staging(), notes);
   out.commit();
   return format;
 }
@@ -62,7 +70,7 @@ ExportFormat export_model(const ExportOptions& options, std::vector<std::string>
   WholeFile out("export", options.out, options.force, {options.model});
   const ModelContent content = read_model(options.model);
   note_cautions(content, notes);
-  write_as(format, content.model, out.staging());
+  write_as(format, content.model, out.staging(), notes);
   out.commit();
   return format;
 }

@@ -8,6 +8,7 @@
 #include "machine/stopwatch.hpp"
 #include "model/edges.hpp"
 #include "model/limits.hpp"
+#include "model/scale.hpp"
 #include "parallel/crew.hpp"
 #include "text/escape.hpp"
 #include "text/frame_rows.hpp"
@@ -52,19 +53,24 @@ Frame parameter_frame(const Distribution& model) {
 }
 
 Frame variable_frame(const Distribution& model) {
-  FrameRows<Text, Text> rows("variable", "level");
-  for (const auto& [name, levels] : model.variables) {
-    if (levels.empty()) rows.add(name, "");
-    for (const std::string& level : levels) rows.add(name, level);
+  FrameRows<Text, Text, Text, double> rows("variable", "level", "scale", "score");
+  for (const auto& [name, levels, scale, scores] : model.variables) {
+    const Text word(kScaleNames[static_cast<int>(scale)]);
+    if (levels.empty()) rows.add(name, "", word, NAN);
+    for (std::size_t l = 0; l < levels.size(); ++l)
+      rows.add(name, levels[l], word, scores.empty() ? NAN : scores[l]);
   }
-  return rows.take();
+  Frame frame = rows.take();
+  if (!declares_scales(model.variables)) frame.columns.resize(2);
+  return frame;
 }
 
 Frame edge_frame(const Distribution& model) {
-  FrameRows<Text, Text, double, double> rows("from", "to", "strength", "sign");
+  FrameRows<Text, Text, double, double, double> rows("from", "to", "strength", "sign", "weight");
   for (const EdgeStrength& edge : edge_strengths(model)) {
     rows.add(model.variables[edge.from].name, model.variables[edge.to].name, edge.strength,
-             edge.sign ? static_cast<double>(*edge.sign) : NAN);
+             edge.is_binary ? static_cast<double>(edge.sign.value_or(0)) : NAN,
+             edge.sign ? edge.weight() : NAN);
   }
   return rows.take();
 }

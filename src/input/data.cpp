@@ -11,6 +11,7 @@
 #include "input/memory_source.hpp"
 #include "input/relevel.hpp"
 #include "model/limits.hpp"
+#include "model/scale.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -76,6 +77,7 @@ class FramePacker {
       std::iota(ranks.begin(), ranks.end(), 0);
     }
     variables.push_back({column.name, is_usable ? levels->names : std::vector<std::string>()});
+    if (column.kind == Kind::kOrdered) declare_order(variables.back());
     content_.origins.push_back({place, is_declared ? nullptr : levels, !is_usable});
     if (!is_usable) return void(columns_.add(1, false));
     recode(*levels);

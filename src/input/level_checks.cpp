@@ -17,7 +17,8 @@ using Labels = std::vector<std::string>;
 
 // Nearly every row has a value of its own, or there are more decimals than a rating scale has.
 void check_categorical(const Variable& variable, double observations, const Reading& reading) {
-  const auto& [name, levels] = variable;
+  const std::string& name = variable.name;
+  const Labels& levels = variable.levels;
   const auto is_fraction = [](auto& level) {
     return std::fmod(parse_local_number(level).value_or(0), 1) != 0;
   };

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "input/named_levels.hpp"
+#include "model/scale.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -64,7 +65,8 @@ void refuse_if_seen(const Dataset& data, VariableId source, std::size_t level, c
   const std::vector<Level> values = data.source->load({&source, 1}).unpack(0);
   const auto row = static_cast<std::size_t>(std::ranges::find(values, level) - values.begin());
   if (row == values.size()) return;
-  const auto& [name, labels] = data.variables[source];
+  const std::string& name = data.variables[source].name;
+  const std::vector<std::string>& labels = data.variables[source].levels;
   Variable all = variable;
   std::ranges::copy_if(labels, std::back_inserter(all.levels),
                        [&](const std::string& label) { return !find_level(variable, label); });
@@ -111,7 +113,10 @@ void declare_levels(Dataset& data, std::span<const ColumnId> columns, const Data
   if (options.levels.empty()) return;
   std::vector<Variable> variables = data.variables;
   for (std::size_t v = 0; v < columns.size(); ++v) {
-    if (const auto* levels = file.header().declared_levels(columns[v])) variables[v].levels = *levels;
+    const auto* levels = file.header().declared_levels(columns[v]);
+    if (levels == nullptr) continue;
+    variables[v].levels = *levels;
+    declare_order(variables[v]);
   }
   data = relevel(std::move(data), variables, {}, options.letter_case,
                  [&](const auto&... where) { refuse_if_seen(where..., file, first_row, "--levels"); });
@@ -123,8 +128,12 @@ void choose_baselines(Dataset& data, const DataOptions& options) {
   NamedLevels named(data.variables, options.letter_case);
   for (const std::string& choice : options.baselines) {
     const auto [v, level] = named.parse(choice, "--baseline");
-    auto& levels = variables[v].levels = data.variables[v].levels;
-    std::rotate(levels.begin(), levels.begin() + level, levels.begin() + level + 1);
+    const auto to_front = [at = level](auto& list) {
+      if (!list.empty()) std::rotate(list.begin(), list.begin() + at, list.begin() + at + 1);
+    };
+    variables[v] = data.variables[v];
+    to_front(variables[v].levels);
+    to_front(variables[v].scores);
   }
   data = relevel(std::move(data), variables, {}, LetterCase::kKeep, [](const auto&...) {});
 }

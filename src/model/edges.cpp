@@ -1,28 +1,139 @@
 #include "model/edges.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "model/coding.hpp"
+#include "model/scale.hpp"
 
 namespace hopfit {
+namespace {
+
+int sign_of(double value) { return (value > 0 ? 1 : 0) - (value < 0 ? 1 : 0); }
+
+std::vector<double> standardised(std::vector<double> scores) {
+  const auto count = static_cast<double>(scores.size());
+  const double mean = std::accumulate(scores.begin(), scores.end(), 0.0) / count;
+  for (double& score : scores) score -= mean;
+  const double spread =
+      std::sqrt(std::inner_product(scores.begin(), scores.end(), scores.begin(), 0.0) / count);
+  for (double& score : scores) score /= spread > 0 ? spread : 1;
+  return scores;
+}
+
+// One end of an edge. Both scores have mean 0 and variance 1 over the levels.
+struct EdgeEnd {
+  explicit EdgeEnd(const Variable& variable) {
+    const bool is_binary = variable.levels.size() == 2;
+    const std::vector<double> scores = is_binary ? std::vector{0.0, 1.0} : linear_scores(variable);
+    is_guessed = !is_binary && variable.scale == Scale::kNominal;
+    linear = standardised(scores);
+    if (scores.size() > 3 && variable.scale != Scale::kNumeric)
+      quadratic = standardised(quadratic_scores(scores));
+    ascending.resize(scores.size());
+    std::iota(ascending.begin(), ascending.end(), 0);
+    std::ranges::stable_sort(ascending, {}, [&](std::size_t level) { return scores[level]; });
+  }
+
+  std::vector<double> linear, quadratic;  // empty without an order, and with under four levels
+  std::vector<std::size_t> ascending;
+  bool is_guessed;  // its levels are numbers, which may be mere codes
+};
+
+double mean_product(std::span<const double> table, std::span<const double> rows,
+                    std::span<const double> columns) {
+  if (rows.empty() || columns.empty()) return 0;
+  double sum = 0;
+  for (std::size_t r = 0; r < rows.size(); ++r)
+    sum += rows[r] * std::inner_product(columns.begin(), columns.end(), &table[r * columns.size()], 0.0);
+  return sum / static_cast<double>(table.size());
+}
+
+// Each way to cut both scales in two gives the association a direction: that of a corner's sum.
+bool has_one_direction(std::span<const double> table, const EdgeEnd& from, const EdgeEnd& to) {
+  constexpr double kLeastAgreement = 0.5;
+  std::vector<double> corners(to.ascending.size());
+  double net = 0;
+  double gross = 0;
+  for (const std::size_t r : from.ascending) {
+    double along = 0;
+    for (const std::size_t c : to.ascending) {
+      corners[c] += along += table[r * corners.size() + c];
+      net += corners[c];
+      gross += std::abs(corners[c]);
+    }
+  }
+  return std::abs(net) >= kLeastAgreement * gross;
+}
+
+// The mean square that noise would give the table. A parameter is a contrast of four cells.
+double noise_in(const Distribution& model, TermId term) {
+  constexpr double kUnknownError = 0.3;
+  double sum = 0;
+  for (std::size_t j = model.terms.offset(term); j < model.terms.offset(term + 1); ++j) {
+    const bool is_known = !model.std_errors.empty() && std::isfinite(model.std_errors[j]);
+    sum += std::pow(is_known ? model.std_errors[j] : kUnknownError, 2);
+  }
+  return sum / 4 / static_cast<double>(model.terms.cell_count(term));
+}
+
+// Rating scales agree in their extremes, whatever their trend, so some of that says nothing against an order.
+bool runs_against_trend(const Distribution& model, TermId term, std::span<const double> table,
+                        const EdgeEnd& from, const EdgeEnd& to) {
+  constexpr double kMostResponseStyle = 0.5;
+  if (has_one_direction(table, from, to)) return false;
+  const double style =
+      std::min(std::abs(mean_product(table, from.quadratic, to.quadratic)), kMostResponseStyle);
+  const double rest =
+      std::inner_product(table.begin(), table.end(), table.begin(), 0.0) / static_cast<double>(table.size()) -
+      std::pow(mean_product(table, from.linear, to.linear), 2) - style * style;
+  const auto df = static_cast<double>(model.terms.parameter_count(term) - 1);
+  return rest > noise_in(model, term) * (1.5 + 6 / std::sqrt(df));
+}
+
+class EdgeMeasurer {
+ public:
+  explicit EdgeMeasurer(const Distribution& model) : model_(model), centred_(model.parameters) {
+    centre(model.terms, uniform_frequencies(model.terms), centred_);
+  }
+
+  EdgeStrength measure(TermId t) {
+    const auto term = model_.terms[t];
+    if (model_.terms.parameter_count(t) == 1) {
+      const double theta = centred_[model_.terms.offset(t)];  // each of the four cells is +-theta / 4
+      return {term[0], term[1], std::abs(theta) / 2, sign_of(theta), std::abs(theta) / 2, true};
+    }
+    sum_to_zero_table(model_.terms, t, centred_, table_);
+    EdgeStrength edge{term[0], term[1],
+                      std::sqrt(std::inner_product(table_.begin(), table_.end(), table_.begin(), 0.0)),
+                      std::nullopt};
+    if (ends_.empty()) ends_ = std::vector<EdgeEnd>(model_.variables.begin(), model_.variables.end());
+    if (!ends_.empty()) add_trend(t, ends_[edge.from], ends_[edge.to], edge);
+    return edge;
+  }
+
+ private:
+  void add_trend(TermId t, const EdgeEnd& from, const EdgeEnd& to, EdgeStrength& edge) const {
+    if (from.linear.empty() || to.linear.empty()) return;
+    if ((from.is_guessed || to.is_guessed) && runs_against_trend(model_, t, table_, from, to)) return;
+    const double trend = 2 * mean_product(table_, from.linear, to.linear);
+    edge.sign = sign_of(trend);
+    edge.size = std::abs(trend);
+  }
+
+  const Distribution& model_;
+  std::vector<double> centred_, table_;
+  std::vector<EdgeEnd> ends_;  // by variable, once some edge is not binary
+};
+
+}  // namespace
 
 std::vector<EdgeStrength> edge_strengths(const Distribution& model) {
-  std::vector<double> centred = model.parameters;
-  centre(model.terms, uniform_frequencies(model.terms), centred);
+  EdgeMeasurer measurer(model);
   std::vector<EdgeStrength> edges;
-  std::vector<double> table;
   for (TermId t = 0; t < model.terms.size(); ++t) {
-    const auto term = model.terms[t];
-    if (term.size() != 2) continue;
-    if (model.terms.parameter_count(t) == 1) {
-      const double theta = centred[model.terms.offset(t)];  // each of the four cells is +-theta / 4
-      edges.push_back({term[0], term[1], std::abs(theta) / 2, (theta > 0 ? 1 : 0) - (theta < 0 ? 1 : 0)});
-    } else {
-      sum_to_zero_table(model.terms, t, centred, table);
-      const double squares = std::inner_product(table.begin(), table.end(), table.begin(), 0.0);
-      edges.push_back({term[0], term[1], std::sqrt(squares), std::nullopt});
-    }
+    if (model.terms[t].size() == 2) edges.push_back(measurer.measure(t));
   }
   return edges;
 }

@@ -7,13 +7,17 @@
 
 namespace hopfit {
 
-/// A two-variable term, summed up in a way that no choice of baselines changes, the sign aside.
+/// A two-variable term, summed up in a way that no choice of baselines changes, but for a binary end's sign.
 struct EdgeStrength {
   VariableId from, to;
   double strength;          ///< the norm of its sum-to-zero table
-  std::optional<int> sign;  ///< -1, 0 or 1; only where both variables are binary
+  std::optional<int> sign;  ///< -1, 0 or 1; only where both variables are binary or ordered
+  /// If it has a sign, the size of its linear trend: twice the mean over its cells of the table times both
+  /// variables' standardised scores. Otherwise, and between binary variables, that is its strength.
+  double size = strength;
+  bool is_binary = false;  ///< at both ends
 
-  double weight() const { return strength * sign.value_or(1); }
+  double weight() const { return size * sign.value_or(1); }
 };
 
 /// In the order of the terms.

@@ -38,11 +38,11 @@ inline Frame cells_of(std::span<const Variable> variables, std::span<const Varia
   Frame frame;
   std::size_t stride = cells;
   for (const VariableId v : scope) {
-    const auto& [name, levels] = variables[v];
+    const std::vector<std::string>& levels = variables[v].levels;
     stride /= levels.size();
     Frame::Column::Texts texts(cells);
     for (std::size_t cell = 0; cell < cells; ++cell) texts[cell] = levels[cell / stride % levels.size()];
-    frame.columns.push_back({name, std::move(texts)});
+    frame.columns.push_back({variables[v].name, std::move(texts)});
   }
   return frame;
 }

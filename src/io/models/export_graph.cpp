@@ -44,6 +44,7 @@ void write_graphml(const Distribution& model, const std::filesystem::path& path)
   add_graphml_key(root, "name", "node", "string");
   add_graphml_key(root, "strength", "edge", "double");
   add_graphml_key(root, "weight", "edge", "double");
+  add_graphml_key(root, "signed", "edge", "boolean");
   pugi::xml_node graph = root.append_child("graph");
   graph.append_attribute("edgedefault") = "undirected";
   for (const Variable& variable : model.variables) {
@@ -57,6 +58,7 @@ void write_graphml(const Distribution& model, const std::filesystem::path& path)
     node.append_attribute("target") = model.variables[edge.to].name.c_str();
     add_graphml_data(node, "strength") = edge.strength;
     add_graphml_data(node, "weight") = edge.weight();
+    add_graphml_data(node, "signed") = edge.sign.has_value();
   }
   std::ostringstream text;
   document.save(text, " ");
@@ -70,11 +72,25 @@ void write_dot(const Distribution& model, const std::filesystem::path& path) {
   for (const EdgeStrength& edge : edge_strengths(model)) {
     text += fmt::format(
         "  {} -- {} [strength=\"{}\", penwidth={:.2f}", dot_string(model.variables[edge.from].name),
-        dot_string(model.variables[edge.to].name), edge.strength, 0.5 + std::min(3 * edge.strength, 8.0));
+        dot_string(model.variables[edge.to].name), edge.strength, 0.5 + std::min(3 * edge.size, 8.0));
     text += edge.sign ? fmt::format(", sign={}, color={}];\n", *edge.sign, *edge.sign < 0 ? "red" : "blue")
-                      : "];\n";
+                      : ", color=grey];\n";
   }
   write_file(path, text + "}\n");
+}
+
+void note_unsigned_edges(const Distribution& model, std::vector<std::string>& notes) {
+  NameList unsigned_edges;
+  for (const EdgeStrength& edge : edge_strengths(model)) {
+    if (!edge.sign) unsigned_edges.add(model.variables[edge.from].name + ":" + model.variables[edge.to].name);
+  }
+  if (unsigned_edges.count() == 0) return;
+  notes.push_back(fmt::format(
+      "Warning: the weight of an edge that has no sign is its strength, which looks positive: {}. Leave "
+      "these "
+      "out of signed sums such as expected influence, or give their variables an order with --levels and fit "
+      "again.",
+      unsigned_edges.text()));
 }
 
 void write_weight_matrix(const Distribution& model, const std::filesystem::path& path) {

@@ -4,12 +4,14 @@
 
 #include "model/distribution.hpp"
 
-// A model in the forms that other programs read. An edge's weight is its strength, negated where two binary
-// variables repel. These throw RunError, or InputError for a model that the form cannot hold.
+// A model in the forms that other programs read. An edge's weight is its signed trend, or else its
+// strength. These throw RunError, or InputError for a model that the form cannot hold.
 namespace hopfit {
 
 void write_graphml(const Distribution& model, const std::filesystem::path& path);
 void write_dot(const Distribution& model, const std::filesystem::path& path);
+/// Adds a warning, for the forms that have weights, if some edge has no sign.
+void note_unsigned_edges(const Distribution& model, std::vector<std::string>& notes);
 /// A symmetric CSV matrix of weights, with names on both sides.
 void write_weight_matrix(const Distribution& model, const std::filesystem::path& path);
 

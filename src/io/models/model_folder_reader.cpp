@@ -6,6 +6,7 @@
 #include "io/models/impossible_file.hpp"
 #include "io/models/model_folder.hpp"
 #include "model/limits.hpp"
+#include "model/scale.hpp"
 #include "text/escape.hpp"
 #include "text/json.hpp"
 #include "text/numbers.hpp"
@@ -29,9 +30,26 @@ struct NamedVariables {
   StringPool names;
 };
 
+// For the variable's latest level. A folder without these two columns declares no scale.
+void read_score(const CsvTable& table, std::size_t scale_column, std::size_t score_column,
+                Variable& variable) {
+  const std::string_view word = table.cells()[scale_column];
+  const auto* name = word.empty() ? kScaleNames : std::ranges::find(kScaleNames, word);
+  const auto scale = static_cast<Scale>(name - kScaleNames);
+  if (name == std::end(kScaleNames) || (variable.levels.size() > 1 && scale != variable.scale))
+    refuse_row(table, "{} is not a scale, or not that of the variable's other levels", quote(word));
+  variable.scale = scale;
+  if (scale == Scale::kNominal) return;
+  const auto score = parse_decimal(table.cells()[score_column], table.layout().delimiter);
+  if (!score) refuse_row(table, "the score is not a finite number; give the level's rank or value");
+  variable.scores.push_back(*score);
+}
+
 NamedVariables read_variables(CsvTable table) {
   const std::size_t name_column = table.require_column("variable");
   const std::size_t level_column = table.require_column("level");
+  const std::optional<std::size_t> scale_column = table.find_column("scale");
+  const std::optional<std::size_t> score_column = table.find_column("score");
   NamedVariables variables;
   while (table.next()) {
     std::string name = unescape(table.cells()[name_column]);
@@ -46,6 +64,7 @@ NamedVariables read_variables(CsvTable table) {
       refuse_row(table, "the level {} is empty or repeated; list each level once", quote(level));
     if (levels.size() == kMaxLevels) refuse_row(table, "the limit is {} levels", kMaxLevels);
     levels.push_back(std::move(level));
+    if (scale_column && score_column) read_score(table, *scale_column, *score_column, variables.list[v]);
   }
   if (variables.list.empty()) reject("{} lists no variables", table.file());
   return variables;

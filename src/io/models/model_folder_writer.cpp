@@ -5,6 +5,7 @@
 #include "io/models/model_folder.hpp"
 #include "model/edges.hpp"
 #include "model/limits.hpp"
+#include "model/scale.hpp"
 
 namespace hopfit {
 namespace {
@@ -30,12 +31,22 @@ void format_parameters(const Distribution& model, CsvText& csv, TermId first, Te
 }
 
 void write_variables(const Distribution& model, const std::filesystem::path& path) {
-  write_csv(path, "variable,level", model.variables.size(), [&](CsvText& csv, auto first, auto last) {
-    for (const auto& [name, levels] : std::span(model.variables).subspan(first, last - first)) {
-      if (levels.empty()) csv.name(name).name("").end_row();
-      for (const std::string& level : levels) csv.name(name).name(level).end_row();
+  const bool with_scales = declares_scales(model.variables);
+  const auto format = [&](CsvText& csv, auto first, auto last) {
+    for (const auto& [name, levels, scale, scores] :
+         std::span(model.variables).subspan(first, last - first)) {
+      for (std::size_t l = 0; l < std::max<std::size_t>(levels.size(), 1); ++l) {
+        csv.name(name).name(levels.empty() ? "" : levels[l]);
+        if (with_scales) {
+          csv.text(kScaleNames[static_cast<int>(scale)]);
+          scores.empty() ? csv.text("") : csv.number(scores[l]);
+        }
+        csv.end_row();
+      }
     }
-  });
+  };
+  write_csv(path, with_scales ? "variable,level,scale,score" : "variable,level", model.variables.size(),
+            format);
 }
 
 void write_parameters(const Distribution& model, const std::filesystem::path& path) {
@@ -51,10 +62,11 @@ void write_parameters(const Distribution& model, const std::filesystem::path& pa
 
 void write_edges(const Distribution& model, const std::filesystem::path& path) {
   const std::vector<EdgeStrength> edges = edge_strengths(model);
-  write_csv(path, "from,to,strength,sign", edges.size(), [&](CsvText& csv, auto first, auto last) {
+  write_csv(path, "from,to,strength,sign,weight", edges.size(), [&](CsvText& csv, auto first, auto last) {
     for (const EdgeStrength& edge : std::span(edges).subspan(first, last - first)) {
       csv.name(model.variables[edge.from].name).name(model.variables[edge.to].name).number(edge.strength);
-      (edge.sign ? csv.integer(*edge.sign) : csv.text("")).end_row();
+      edge.is_binary ? csv.integer(edge.sign.value_or(0)) : csv.text("");
+      (edge.sign ? csv.number(edge.weight()) : csv.text("")).end_row();
     }
   });
 }

@@ -89,8 +89,8 @@ Html strength_histogram(std::span<const EdgeStrength> edges) {
   constexpr std::size_t kBins = 60;
   const bool signs =
       std::ranges::all_of(edges, [](const EdgeStrength& edge) { return edge.sign.has_value(); });
-  const auto value = [&](const EdgeStrength& edge) { return signs ? edge.weight() : edge.strength; };
-  const double high = std::max(std::ranges::max(edges, {}, &EdgeStrength::strength).strength, 1e-9);
+  const auto value = [&](const EdgeStrength& edge) { return signs ? edge.weight() : edge.size; };
+  const double high = std::max(std::ranges::max(edges, {}, &EdgeStrength::size).size, 1e-9);
   const double low = signs ? -high : 0;
   const double width = (high - low) / kBins;
   std::vector<double> percents(kBins);

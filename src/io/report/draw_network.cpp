@@ -31,16 +31,25 @@ bool is_determined(const Distribution& model, const EdgeStrength& edge) {
 double full_strength(const Distribution& model, const Drawing& drawing) {
   double full = 0;
   for (const Drawing::Line& line : drawing.lines) {
-    if (is_determined(model, line.edge)) full = std::max(full, line.edge.strength);
+    if (is_determined(model, line.edge)) full = std::max(full, line.edge.size);
   }
   return full > 0 ? full : 1;
+}
+
+std::string end_of_scale(const Variable& variable, bool is_high) {
+  if (variable.levels.size() == 2) return variable.name + " = " + variable.levels[is_high ? 1 : 0];
+  return (is_high ? "higher " : "lower ") + variable.name;
 }
 
 std::string edge_tip(const Distribution& model, const EdgeStrength& edge) {
   const Variable& from = model.variables[edge.from];
   const Variable& to = model.variables[edge.to];
-  const std::string strength = fmt::format("strength {:.3g}", edge.strength);
+  const std::string strength = fmt::format("strength {:.3g}", edge.size);
   if (edge.sign.value_or(0) == 0) return fmt::format("{} × {}: {}", from.name, to.name, strength);
+  if (!edge.is_binary) {
+    return fmt::format("{} goes with {}: weight {:.3g}", end_of_scale(from, true),
+                       end_of_scale(to, edge.weight() > 0), edge.weight());
+  }
   return fmt::format("{} = {} goes with {} = {}: {}", from.name, from.levels[1], to.name,
                      to.levels[*edge.sign > 0 ? 1 : 0], strength);
 }
@@ -49,9 +58,9 @@ void add_lines(Html& html, const Distribution& model, const Drawing& drawing, do
   const double widest =
       std::clamp(std::min(drawing.spacing / 4, 3 + 50 / std::sqrt(drawing.lines.size() + 1)), 3.0, 8.0);
   std::vector<Drawing::Line> lines = drawing.lines;
-  std::ranges::stable_sort(lines, {}, [](const Drawing::Line& line) { return line.edge.strength; });
+  std::ranges::stable_sort(lines, {}, [](const Drawing::Line& line) { return line.edge.size; });
   for (const auto& [from, to, edge] : lines) {
-    const double share = std::min(edge.strength / full, 1.0);
+    const double share = std::min(edge.size / full, 1.0);
     html.add(
         "<path class='edge {}{}' stroke-width='{:.1f}' opacity='{:.2f}' d='M{:.1f} {:.1f}L{:.1f} "
         "{:.1f}'><title>{}</title></path>\n",
@@ -117,6 +126,9 @@ void add_nodes(Html& html, const Distribution& model, const Drawing& drawing) {
 
 // What the colours mean, in the user's own words if all the binary variables have the same levels.
 std::vector<KeyEntry> sign_key(const Distribution& model, const Drawing& drawing) {
+  const auto is_trend = [](const Drawing::Line& line) { return line.edge.sign && !line.edge.is_binary; };
+  if (std::ranges::any_of(drawing.lines, is_trend))
+    return {{"positive", "rise together"}, {"negative", "one rises as the other falls"}};
   std::set<std::vector<std::string>> pairs;
   for (const Drawing::Node& node : drawing.nodes) {
     if (model.terms.levels(node.variable) == 2) pairs.insert(model.variables[node.variable].levels);
@@ -151,7 +163,7 @@ std::vector<KeyEntry> network_key(const Distribution& model, const Drawing& draw
   if (drawing.lines.empty()) return key;
   if (any([](const EdgeStrength& edge) { return edge.sign.has_value(); })) key = sign_key(model, drawing);
   if (any([](const EdgeStrength& edge) { return !edge.sign; }))
-    key.push_back({"unsigned", "over two levels, so no sign"});
+    key.push_back({"unsigned", "no order or no trend, so no sign"});
   if (any([&](const EdgeStrength& edge) { return !is_determined(model, edge); }))
     key.push_back({"unsigned doubtful", "not determined"});
   key.push_back({"", fmt::format("widest: strength {:.2g}", full_strength(model, drawing))});

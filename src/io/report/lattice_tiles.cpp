@@ -62,9 +62,9 @@ Html lattice_tiles(std::span<const EdgeStrength> edges, std::size_t rows, std::s
   constexpr std::size_t kTilesAcross = 100;
   const std::size_t side = (std::max(rows, columns) + kTilesAcross - 1) / kTilesAcross;
   Html html;
-  html.add("<div class='maps'>{}",
-           tile_map(tile_means(edges, rows, columns, side, [](const auto& edge) { return edge.strength; }),
-                    false));
+  html.add(
+      "<div class='maps'>{}",
+      tile_map(tile_means(edges, rows, columns, side, [](const auto& edge) { return edge.size; }), false));
   if (std::ranges::all_of(edges, [](const EdgeStrength& edge) { return edge.sign.has_value(); })) {
     html.add("{}",
              tile_map(tile_means(edges, rows, columns, side, [](const auto& edge) { return edge.weight(); }),

@@ -102,7 +102,7 @@ class StrongPart {
           }
         })) {
     std::vector<Entry> all(edges.size());
-    for (std::size_t e = 0; e < edges.size(); ++e) all[e] = {edges[e].strength, e};
+    for (std::size_t e = 0; e < edges.size(); ++e) all[e] = {edges[e].size, e};
     for (std::priority_queue<Entry> seeds({}, std::move(all)); !seeds.empty() && has_room(); seeds.pop())
       grow_from(edges[seeds.top().second].from);
     for (VariableId v = 0; variables <= kNamedNodes && v < variables; ++v) grow_from(v);
@@ -129,7 +129,7 @@ class StrongPart {
     drawing_.nodes.push_back({v, 0, 0});
     for (const std::size_t e : around_[v]) {
       if (!node_of_.contains(edges_[e].from) || !node_of_.contains(edges_[e].to))
-        frontier_.emplace(edges_[e].strength, e);
+        frontier_.emplace(edges_[e].size, e);
     }
   }
 
@@ -160,11 +160,11 @@ class StrongPart {
 // The strongest edge is drawn about half as long as the weakest.
 void lay_out(Drawing& drawing) {
   double strongest = 1e-9;
-  for (const Drawing::Line& line : drawing.lines) strongest = std::max(strongest, line.edge.strength);
+  for (const Drawing::Line& line : drawing.lines) strongest = std::max(strongest, line.edge.size);
   std::vector<Spring> springs(drawing.lines.size());
   std::ranges::transform(drawing.lines, springs.begin(), [&](const Drawing::Line& line) {
     return Spring{static_cast<std::uint32_t>(line.from), static_cast<std::uint32_t>(line.to),
-                  1.3 - 0.6 * std::sqrt(line.edge.strength / strongest)};
+                  1.3 - 0.6 * std::sqrt(line.edge.size / strongest)};
   });
   const std::vector<Position> positions = spring_layout(drawing.nodes.size(), springs);
   for (std::size_t i = 0; i < positions.size(); ++i)
