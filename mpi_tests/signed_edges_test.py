@@ -1,14 +1,13 @@
 """Edges between ordered variables have signed weights."""
 
 import math
-import unittest
 
 import support
 
 WORDS = ["low", "medium", "high"]
 
 
-class SignedEdges(support.Case):
+class SignedEdges(support.ProgramTest):
     def fit(self, name, labels, rates, *options):
         """Fits x, with these labels, and y, which is 1 at these rates. Returns their edge."""
         lines = ["x,y,count"]
@@ -46,4 +45,4 @@ class SignedEdges(support.Case):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    support.main()
