@@ -22,8 +22,6 @@ class Examples(Case):
 
     def test_the_readme(self):
         names = self.run_page("README.md")
-        if "model" not in names:
-            self.skipTest("the README has no Python example")
         self.assertTrue(names["model"].converged)
 
     def test_the_manual(self):

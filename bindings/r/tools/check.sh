@@ -30,6 +30,11 @@ R CMD check --as-cran --no-manual "$tarball" || true
 sed -n '/^> test_check/,$p' hopfit.Rcheck/tests/testthat.Rout* || cat hopfit.Rcheck/00install.out
 grep -E '^Status: (OK|[0-9]+ NOTEs?)$' hopfit.Rcheck/00check.log
 
+# shellcheck disable=SC2016  # the backquotes are Markdown's
+sed -n '/^```r$/,/^```$/{/^```/!p}' "$package/../../README.md" >readme.R
+test -s readme.R
+R_LIBS=$work/hopfit.Rcheck Rscript readme.R >/dev/null
+
 # lintr looks names up in the installed package.
 R_LIBS=$work/hopfit.Rcheck Rscript -e 'lints <- lintr::lint_package(commandArgs(TRUE))' \
   -e 'print(lints)' -e 'quit(status = length(lints) > 0)' "$package"
