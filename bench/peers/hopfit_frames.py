@@ -54,15 +54,15 @@ def table(data: str, model: str) -> dict[str, float]:
 
 
 def copies(dtype: str) -> float:
-    """The columns are views of one array, so that making them leaves no peak of its own."""
+    """The columns are views of one array, so that making them leaves no peak. The fit's own memory counts too."""
     def frame_of(rows: int) -> pd.DataFrame:
-        column = pd.Series(np.random.default_rng(1).integers(0, 2, rows + 40)).astype(dtype).array
-        return pd.DataFrame({f"x{j}": column[j:j + rows] for j in range(40)}, copy=False)
+        column = pd.Series(np.random.default_rng(1).integers(0, 2, rows + 400)).astype(dtype).array
+        return pd.DataFrame({f"x{j}": column[j:j + rows] for j in range(400)}, copy=False)
 
-    hopfit.fit(frame_of(100), lattice=(40,), threads=1)
-    frame = frame_of(500_000)
+    hopfit.fit(frame_of(100), lattice=(20, 20), threads=1)
+    frame = frame_of(50_000)
     before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    hopfit.fit(frame, lattice=(40,), threads=1)
+    hopfit.fit(frame, lattice=(20, 20), threads=1)
     added = 1024 * (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before)
     return added / frame.memory_usage(index=False).sum()
 

@@ -51,9 +51,21 @@ Data make_data(Runner& runner, std::size_t rows, std::vector<Column> columns, co
 
 // Only the width of the values matters.
 template <class Word>
-void copy_picked(std::span<const std::int32_t> codes, const void* table, void* out, const bool* where) {
+void copy_picked(std::span<const std::int32_t> codes, const void* table, std::size_t levels, void* out,
+                 const bool* where) {
   const auto* const from = static_cast<const Word*>(table);
   auto* const to = static_cast<Word*>(out);
+  const auto is_gap = [](Word a, Word b) { return static_cast<Word>(a + 1) != b; };
+  if (where == nullptr && std::adjacent_find(from, from + levels, is_gap) == from + levels) {
+    // Consecutive values, the usual case, need no look-up, so the loop is vectorised.
+    const Word first = from[0];
+    std::int32_t signs = 0;
+    for (std::size_t row = 0; row < codes.size(); ++row) {
+      to[row] = static_cast<Word>(first + static_cast<std::uint32_t>(codes[row]));
+      signs |= static_cast<std::int32_t>(levels) - 1 - codes[row];
+    }
+    if (signs >= 0) return;  // no value was missing
+  }
   for (std::size_t row = 0; row < codes.size(); ++row) {
     if (where == nullptr || where[row]) to[row] = from[codes[row]];
   }
@@ -79,7 +91,7 @@ void decode(const Data& data, std::size_t variable, const py::buffer& table, con
   constexpr std::array kByWidth{copy_picked<std::uint8_t>, copy_picked<std::uint16_t>,
                                 copy_picked<std::uint32_t>, copy_picked<std::uint64_t>};
   const auto copy = kByWidth.at(std::countr_zero(static_cast<std::size_t>(to.itemsize)));
-  copy(codes, from.ptr, to.ptr, static_cast<const bool*>(marks.ptr));
+  copy(codes, from.ptr, levels, to.ptr, static_cast<const bool*>(marks.ptr));
 }
 
 py::object codes_of(const Data& data, std::size_t variable) {
