@@ -10,7 +10,8 @@ from harness import Bench, Quality, Result, Unavailable
 
 
 def unpacked_wheel(bench: Bench) -> Path:
-    wheel = os.environ.get("HOPFIT_WHEEL") or next(bench.program.parent.glob("dist/hopfit-*.whl"), None)
+    built = next(bench.program.parent.glob("dist/hopfit-*.whl"), None)
+    wheel = os.environ.get("HOPFIT_WHEEL") or built
     if wheel is None or not (bench.program.parent / "bench" / "time_values").exists():
         raise Unavailable("it needs ./run packages, and the CMake target benchmarks")
     with zipfile.ZipFile(wheel) as archive:

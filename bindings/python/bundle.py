@@ -14,7 +14,7 @@ from pathlib import Path
 # Every Linux system with Python has these, as the manylinux standard holds.
 SYSTEM = re.compile(r"lib(c|m|dl|rt|pthread|stdc\+\+|gcc_s|z)\.so|ld-linux")
 # Packages whose headers are compiled into the module.
-HEADERS = ("libboost*-dev", "libeigen3-dev", "libxxhash-dev", "nlohmann-json3-dev", "pybind11-dev")
+HEADERS = ("libboost*-dev", "libeigen3-dev", "libhwy-dev", "libxxhash-dev", "nlohmann-json3-dev", "pybind11-dev")
 COMMON_LICENCES = Path("/usr/share/common-licenses")
 
 
@@ -45,7 +45,9 @@ def add_libraries(module: Path, libraries: dict[str, Path]) -> None:
 
 def add_licences(folder: Path, libraries: dict[str, Path]) -> None:
     folder.mkdir(parents=True)
-    owners = [run("dpkg-query", "--search", f"*/{path.name}").split(":")[0] for path in libraries.values()]
+    # Debian may list a file of /usr/lib under /lib.
+    owners = [run("dpkg-query", "--search", f"*/{path.parent.name}/{path.name}").split(":")[0]
+              for path in libraries.values()]
     listed = run("dpkg-query", "--show", "--showformat", "${Package} ${db:Status-Status}\n", *HEADERS)
     headers = re.findall(r"^((?!libboost)\S+|libboost[\d.]+-dev) installed$", listed, re.M)
     for package in owners + headers:

@@ -36,15 +36,16 @@ py::buffer_info one_a_row(const py::buffer& array, std::size_t rows, bool writab
   return info;
 }
 
-Data make_data(Runner& runner, std::size_t rows, std::vector<Column> columns, const DataOptions& options) {
+Data make_data(Runner& runner, std::size_t rows, const std::vector<Column>& columns,
+               const DataOptions& options) {
   std::vector<py::buffer_info> held;  // while they are held, numpy cannot move the arrays
   std::vector<ColumnView> views;
-  for (auto& [name, kind, values, missing, labels] : columns) {
+  for (const auto& [name, kind, values, missing, labels] : columns) {
     const py::buffer_info& array = held.emplace_back(one_a_row(values, rows));
-    views.push_back({.name = std::move(name),
+    views.push_back({.name = name,
                      .kind = kind,
                      .values = {array.ptr, type_of(array), array.strides[0], missing},
-                     .labels = std::move(labels)});
+                     .labels = labels});
   }
   return runner([&](Session&) { return Data(rows, views, options); });
 }

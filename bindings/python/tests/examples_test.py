@@ -54,8 +54,8 @@ class Examples(Case):
         loaded = python("import hopfit; print(open('/proc/self/maps').read())").stdout
         libraries = set(re.findall(r"\S*/lib(?:fmt|hwy|pugixml|utf8proc|gomp|mpi)\S*", loaded))
         self.assertEqual({Path(path).parent for path in libraries}, {Path(hopfit.__file__).parent / ".libs"})
-        files = " ".join(map(str, importlib.metadata.files("hopfit")))
-        for name in ("LICENSE", "bundled/libfmt", "bundled/libgomp", "bundled/GPL", "bundled/libeigen"):
+        files = " ".join(str(path) for path in importlib.metadata.files("hopfit") if "dist-info" in str(path))
+        for name in ("LICENSE", "libfmt", "libgomp1.txt", "GPL", "libeigen", "libhwy"):
             self.assertIn(name, files)
         self.assertEqual(importlib.metadata.version("hopfit"), hopfit.__version__)
 
