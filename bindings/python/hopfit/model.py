@@ -312,7 +312,7 @@ class Model:
         """Writes a file for another program, in the format that its name ends with, such as .uai or .graphml."""
         options = _core.ExportOptions()
         configure("export", {"format": format}, options)
-        self._core.export(_runner(), path_bytes(path), options, bool(force))
+        warn(all_worded(self._core.export(_runner(), path_bytes(path), options, bool(force))))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"files": self._core.to_files(_runner()), "origin": self._origin}

@@ -40,6 +40,13 @@ py::dict files_of(const Model& model, Runner& runner) {
   return files;
 }
 
+py::list export_file(const Model& model, Runner& runner, const std::string& path,
+                     const ExportOptions& options, bool force) {
+  std::vector<std::string> warnings;
+  runner.run([&] { export_model(model, path, options.format, force, warnings); });
+  return to_texts(warnings);
+}
+
 void bind_contents(py::class_<Model>& type) {
   type.def("variables", [](const Model& model) { return to_variables(model.variables()); })
       .def("method", [](const Model& model) { return to_text(model.summary().method); })
@@ -79,9 +86,7 @@ void bind_files(py::class_<Model>& type) {
       .def("to_files", files_of)
       .def("save", [](const Model& model, Runner& runner, const std::string& folder,
                       bool force) { runner.run([&] { save_model(model, folder, force); }); })
-      .def("export",
-           [](const Model& model, Runner& runner, const std::string& path, const ExportOptions& options,
-              bool force) { runner.run([&] { export_model(model, path, options.format, force); }); });
+      .def("export", export_file);
 }
 
 Model fit_terms(Runner& runner, const Data& data, const Terms& terms, const EstimatorOptions& estimator) {
