@@ -6,7 +6,7 @@
 set -euo pipefail
 
 if [[ ${1:?give the folder of the source package} == --packages ]]; then
-  echo r-cran-lintr r-cran-testthat r-cran-haven r-cran-igraph r-cran-matrix r-cran-tibble qpdf
+  echo r-cran-lintr r-cran-testthat r-cran-haven r-cran-igraph r-cran-matrix r-cran-tibble qpdf devscripts
   exit
 fi
 tarball=$(realpath "$1"/hopfit_*.tar.gz)
