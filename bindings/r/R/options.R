@@ -1,3 +1,5 @@
+list_options <- c("columns", "drop", "levels", "baseline", "na", "ordinal", "numeric")
+
 # The library's options, as text that is named as on the command line. An option with several values repeats.
 option_texts <- function(...) {
   options <- list(...)
@@ -6,8 +8,10 @@ option_texts <- function(...) {
   if (length(options) > 0L && (is.null(names) || !all(nzchar(names)))) {
     refuse("further arguments must be named, as in method = \"exact\"")
   }
-  for (i in seq_along(options)) {
+  # The library holds `hops` against `method`, so that comes first.
+  for (i in c(which(names == "method"), which(names != "method"))) {
     values <- option_values(names[i], options[[i]])
+    if (length(values) > 1L && !names[i] %in% list_options) refuse("`%s` takes one value", names[i])
     names(values) <- rep.int(names[i], length(values))
     texts <- c(texts, values)
   }

@@ -14,6 +14,8 @@ The functions of \pkg{hopfit} take the options of the program \command{hopfit} a
 \item{\code{missing}}{\code{"auto"}, \code{"available"} or \code{"em"}.}
 \item{\code{merge}}{\code{"weighted"}, \code{"mean"}, \code{"best"} or \code{"owner"}: how regions' estimates combine.}
 \item{\code{solver}}{\code{"auto"} or \code{"ipf"}.}
+\item{\code{tolerance}, \code{max_iterations}}{the solver stops when a step changes no parameter by more than
+  the first, 1e-7, and gives up after the second.}
 \item{\code{budget}}{1, or a multiple of the cost allowed for one region.}
 \item{\code{refine}}{\code{TRUE} climbs the full likelihood after any local method.}
 \item{\code{seed}}{1. A fit does not use R's random numbers.}

@@ -1,4 +1,6 @@
 // The calls that make a model, or store one.
+#include <algorithm>
+
 #include "calls.hpp"
 #include "columns.hpp"
 #include "handle.hpp"
@@ -20,6 +22,13 @@ std::optional<Terms> any_terms(SEXP terms) {
   return terms == R_NilValue ? std::nullopt : std::optional(terms_of(terms));
 }
 
+// Any other option might make even a small fit long.
+bool is_plain_exact(SEXP options, const EstimatorOptions& estimator) {
+  return (estimator.method == Method::kAuto || estimator.method == Method::kExact) &&
+         std::ranges::all_of(names_of(options),
+                             [](const std::string& name) { return name == "method" || name == "threads"; });
+}
+
 // Those that a fit of the learned terms would not take.
 std::vector<std::string> selection_options(SEXP options) {
   SelectionOptions selection;
@@ -38,8 +47,7 @@ sexp call::fit(SEXP data, SEXP terms, SEXP options) {
   const Columns columns(data);
   const Terms wanted = terms_of(terms);
   const auto work = [&](Session& session) { return hopfit::fit(columns.read(), wanted, estimator, session); };
-  const bool is_exact = estimator.method == Method::kAuto || estimator.method == Method::kExact;
-  if (!is_exact || estimator.refine || !columns.is_small_table()) return made(run(work));
+  if (!is_plain_exact(options, estimator) || !columns.is_small_table()) return made(run(work));
   // Starting a thread to watch would take a good part of the time.
   Session alone(1);
   return made(work(alone));

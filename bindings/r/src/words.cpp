@@ -32,6 +32,7 @@ std::string function_name(const std::string& command) {
 std::string worded(const Phrase& phrase) {
   switch (phrase.kind) {
     case Phrase::Kind::kOption:
+      if (phrase.text == "out") return "the path";
       if (phrase.value.empty()) return "`" + argument_name(phrase.text) + "`";
       return "`" + argument_name(phrase.text) + " = " +
              (phrase.is_number ? phrase.value : string_literal(phrase.value)) + "`";
@@ -51,7 +52,12 @@ std::string worded(const Phrase& phrase) {
 
 std::string in_r_words(std::string_view message) {
   std::string text;
-  for (const Phrase& phrase : phrases_of(message)) text += worded(phrase);
+  std::vector<Phrase> phrases = phrases_of(message);
+  for (std::size_t i = 0; i < phrases.size(); ++i) {
+    const bool has_bad_value = i + 1 < phrases.size() && phrases[i + 1].text.starts_with(" is '");
+    if (phrases[i].kind == Phrase::Kind::kFlag && has_bad_value) phrases[i].kind = Phrase::Kind::kOption;
+    text += worded(phrases[i]);
+  }
   return text;
 }
 
