@@ -83,8 +83,9 @@ sexp call::export_to(SEXP model, SEXP path, SEXP force, SEXP options) {
   ExportOptions wanted{.model = {}, .out = text_of(path), .force = cpp11::as_cpp<bool>(force)};
   const Runner run(options, wanted);
   const Model& exported = model_of(model);
-  run([&](Session&) { return export_model(exported, wanted.out, wanted.format, wanted.force); });
-  return record({"warnings"_nm = in_r_words(exported.summary().warnings)});
+  std::vector<std::string> warnings = exported.summary().warnings;
+  run([&](Session&) { return export_model(exported, wanted.out, wanted.format, wanted.force, warnings); });
+  return record({"warnings"_nm = in_r_words(warnings)});
 }
 
 }  // namespace hopfit::r
