@@ -95,6 +95,110 @@ class Recovery(LearnCase):
         self.assertIn("x3,x7,x11\n", (self.tmp / "out" / "model.txt").read_text())
 
 
+class Calibration(LearnCase):
+    def runs_with_an_edge(self, draw, *args):
+        found = 0
+        for seed in range(8):
+            self.data(draw(np.random.default_rng(seed)))
+            found += bool(self.learn(*args))
+        return found
+
+    def test_wide_noise(self):
+        self.assertLessEqual(self.runs_with_an_edge(lambda random: (random.random((60, 120)) < 0.3) * 1), 1)
+
+    def test_rare_levels_of_a_count_table(self):
+        self.write("data.csv", "drug,event,count\nno,no,10000000\nno,yes,100\nyes,no,100\nyes,yes,50\n")
+        self.assertEqual(self.learn(), {("drug", "event")})
+        estimate = support.read_parameters(self.tmp / "out")["drug:event", "yes:yes"].estimate
+        self.assertAlmostEqual(estimate, np.log(50_000), 4)
+
+    def test_an_edge_survives_copies_at_both_ends(self):
+        rows = chain(1000, 2, 0.2, 3)[:, [0, 0, 1, 1]]
+        rows[:3, 1] ^= 1
+        rows[:, 2] += 2 * np.random.default_rng(4).integers(2, size=1000)  # x3 groups its levels
+        self.data(rows)
+        self.assertEqual(self.learn(), {("x0", "x1"), ("x0", "x2"), ("x2", "x3")})
+        self.assertRegex(self.summary, r"'x1'\s+of\s+'x0'")
+
+    def test_structural_zeros_are_no_edge(self):
+        self.write("zeros.csv", "x0,x1\n0,0\n1,1\n2,2\n3,3\n")
+        cells = np.array([cell for cell in itertools.product(range(4), range(4), range(2)) if cell[0] != cell[1]])
+        a, b, c = cells.T
+        quasi_independent = 20 * (1 + a) * (4 - b) * (1 + c * a)
+        for counts, more in ((quasi_independent, set()), (quasi_independent * (1 + (a + b == 1)), {("x0", "x1")})):
+            self.write("data.csv", as_csv(names(3) + ["count"], np.column_stack([cells, counts])))
+            edges = self.learn("--structural-zeros", "zeros.csv", "--bootstrap", 2, ranks=2)
+            self.assertEqual(edges, {("x0", "x2")} | more)
+            self.assertTrue((self.tmp / "out/impossible.csv").exists())
+
+
+class Stability(LearnCase):
+    def test_noise_does_not_look_stable(self):
+        random = np.random.default_rng(1)
+        self.data(np.column_stack([chain(1500, 3, 0.2, 2) + 2 * random.integers(3, size=(1500, 3)),
+                                   random.integers(6, size=(1500, 3))]))
+        self.learn("--bootstrap", 30)
+        frequency = {(row["from"], row["to"]): float(row["frequency"])
+                     for row in support.read_csv(self.tmp / "out/bootstrap.csv")}
+        self.assertEqual([frequency.pop(edge) for edge in chain_edges(3)], [1, 1])
+        self.assertLess(sum(frequency.values()) / 13, 0.05)
+
+    def test_centralities_are_stable_only_if_they_differ(self):
+        def coefficient(rows):
+            self.data(rows)
+            self.learn("--bootstrap", 100)
+            self.assertEqual(len(support.read_csv(self.tmp / "out/stability.csv")), 20)
+            return support.read_run(self.tmp / "out")["cs_coefficient"]["strength"]
+
+        random = np.random.default_rng(3)
+        hub = (random.integers(2, size=(2000, 1)) + (random.random((2000, 8)) < [0] + [0.2] * 7)) % 2
+        self.assertEqual(coefficient(hub), 0.75)
+        self.assertLess(coefficient(np.column_stack([chain(2000, 2, 0.2, seed) for seed in range(6)])), 0.6)
+
+
+class Nodes(LearnCase):
+    def nodes(self, column):
+        return [row[column] for row in support.read_csv(self.tmp / "out/nodes.csv")]
+
+    def numbers(self, column):
+        return np.array(self.nodes(column), float)
+
+    def test_pairs_of_known_weight(self):
+        first = [(a, b, 80 if a == b else 20) for a in (0, 1) for b in (0, 1)]
+        second = [(c, d, 10 if c == d else 90) for c in (0, 1) for d in (0, 1)]
+        cells = [(a, b, c, d, e, m * n) for a, b, m in first for c, d, n in second for e in (0, 1)]
+        self.write("data.csv", as_csv(names(5) + ["count"], np.array(cells)))
+        weights = np.log([4, 4, 1 / 9, 1 / 9, 1])
+        bits = [-p * np.log2(p) - (1 - p) * np.log2(1 - p) for p in (0.2, 0.2, 0.1, 0.1, 0.5)]
+        for command in (["learn"], ["fit", "--formula", "x0*x1 + x2*x3 + x4"]):
+            self.hopfit(command[0], "data.csv", *command[1:], "--out", "out", "--force")
+            np.testing.assert_allclose(self.numbers("strength"), abs(weights), atol=1e-6)
+            np.testing.assert_allclose(self.numbers("expected_influence"), weights, atol=1e-6)
+            np.testing.assert_allclose(self.numbers("predictability"), 1 - np.array(bits), atol=1e-4)
+            self.assertEqual(self.nodes("community"), list("11223"))
+
+    def test_predictability_is_that_of_new_rows(self):
+        rows = chain(20_400, 20, 0.25, 5)
+        self.data(rows[:400])
+        self.data(rows[400:], "new.csv")
+        self.hopfit("fit", "data.csv", "--formula", ".^2", "--method", "joint-pseudo", "--out", "out")
+        score = json.loads(self.hopfit("score", "out", "new.csv", "--json").stdout)["mean_pseudo_log_likelihood"]
+        self.assertAlmostEqual(self.numbers("predictability").mean(), 1 + score / 20 / np.log(2), delta=0.03)
+
+    def test_communities_of_joined_groups(self):
+        random = np.random.default_rng(6)
+        traits = np.repeat(random.normal(size=(3000, 3)) + 0.4 * random.normal(size=(3000, 1)), 4, axis=1)
+        self.data((random.logistic(size=traits.shape) < 1.5 * traits) * 1)
+        self.hopfit("fit", "data.csv", "--formula", ".^2", "--out", "out")
+        self.assertEqual(self.nodes("community"), list("111122223333"))
+
+    def test_a_users_own_file_is_kept(self):
+        self.data(chain(100, 3, 0.2, 7))
+        self.learn()
+        self.write("out/nodes.csv", "mine\n")
+        self.assert_refused("learn", "data.csv", "--out", "out", "--force", naming="nodes.csv")
+
+
 class Options(LearnCase):
     def setUp(self):
         super().setUp()
@@ -175,7 +279,8 @@ class Ranks(LearnCase):
         self.learn("--bootstrap", 2, "--threads", 1, out="alone")
         for ranks, threads in ((0, 3), (3, 1)):
             self.learn("--bootstrap", 2, "--threads", threads, ranks=ranks)
-            self.assert_same_files("out", "alone", ["parameters.csv", "evidence.csv", "bootstrap.csv"])
+            self.assert_same_files("out", "alone", ["parameters.csv", "evidence.csv", "bootstrap.csv",
+                                                    "stability.csv", "nodes.csv"])
 
     def test_resume(self):
         arguments = ("learn", "data.csv", "--bootstrap", 20, "--threads", 1, "--method", "pseudo")

@@ -19,18 +19,20 @@ struct SelectionOptions {
   std::optional<unsigned> max_degree;
   std::string require, forbid;  ///< graph files
   bool three_way = false;
-  std::string validation;  ///< held-out data, whose score then chooses the sparsity and the ridge
-  unsigned bootstrap = 0;  ///< resamples
+  std::string validation;          ///< held-out data, whose score then chooses the sparsity and the ridge
+  unsigned bootstrap = 0;          ///< half-samples
+  std::string structural_zeros{};  ///< CSV file of impossible cells; the fit is then exact
 };
 
 /// What SelectionOptions names as files, as values.
 struct SelectionInputs {
   std::optional<Terms> require{}, forbid{};  ///< their terms of two variables
   std::optional<Data> validation{};
+  std::vector<Cell> impossible{};  ///< the structural zeros
 };
 
-/// Selects a graph, and fits it as fit() does. The model has the table "evidence", and those of "validation"
-/// and "bootstrap" if they were asked for. Throws InputError if `selection` names a file.
+/// Selects a graph, and fits it as fit() does. The model has the table "evidence", and those of "validation",
+/// "bootstrap" and "stability" if they were asked for. Throws InputError if `selection` names a file.
 Model learn(const Data& data, const SelectionOptions& selection, const EstimatorOptions& estimator,
             Session& session, const SelectionInputs& inputs = {});
 

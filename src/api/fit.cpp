@@ -2,6 +2,7 @@
 
 #include "api/save_model.hpp"
 #include "api/with_settings.hpp"
+#include "fit/node_table.hpp"
 #include "hopfit/files.hpp"
 #include "input/data_content.hpp"
 #include "io/dataset/data_file.hpp"
@@ -28,7 +29,7 @@ FitSummary fit(const FitOptions& options, Session& session) { return fit(options
 FitSummary fit(const FitOptions& options, Session& session, const Json& settings) {
   const ActiveSession scope(session);
   Stopwatch clock;
-  ResumableOutput output(options.output, session);
+  ResumableOutput output(options.output, session, {"nodes.csv"});
   Problem problem = read_problem(options);
   Json seconds = Json::object({{"read", clock.lap()}});
 
@@ -36,8 +37,7 @@ FitSummary fit(const FitOptions& options, Session& session, const Json& settings
   identity["the data"] = problem.data_fingerprint;
   identity["the model"] = problem.model_fingerprint;
   output.start_checkpoint(std::move(identity), problem.notes);
-  ModelContent fitted =
-      content_of(estimate_model(std::move(problem), options.estimator, options.ship, session));
+  ModelContent fitted = fit_content(std::move(problem), options.estimator, options.ship, session);
   seconds.add("fit", clock.lap());
 
   save_run(fitted, settings, session, std::move(seconds), output);

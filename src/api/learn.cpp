@@ -4,6 +4,7 @@
 #include "api/with_settings.hpp"
 #include "hopfit/files.hpp"
 #include "io/dataset/data_file.hpp"
+#include "io/models/impossible_file.hpp"
 #include "learn/learn_rules.hpp"
 #include "machine/stopwatch.hpp"
 #include "parallel/crew.hpp"
@@ -18,6 +19,11 @@ std::optional<Terms> read_edges(const std::string& path) {
   return read_terms(file);
 }
 
+std::vector<ImpossibleCells> read_zeros(const std::string& path, const Dataset& data) {
+  if (path.empty()) return {};
+  return read_impossible_cells(TextInput(path), data.variables);
+}
+
 std::optional<LoadedData> load_held_out(const LearnOptions& options, const Dataset& training) {
   if (options.selection.validation.empty()) return std::nullopt;
   DataOptions held_out = options.data;
@@ -28,16 +34,16 @@ std::optional<LoadedData> load_held_out(const LearnOptions& options, const Datas
 }
 
 std::vector<std::string> selection_files(const LearnOptions& options) {
-  std::vector<std::string> names{"model.txt", "evidence.csv"};
+  std::vector<std::string> names{"model.txt", "evidence.csv", "nodes.csv"};
   if (!options.selection.validation.empty()) names.emplace_back("validation.csv");
-  if (options.selection.bootstrap > 0) names.emplace_back("bootstrap.csv");
+  if (options.selection.bootstrap > 0) names.insert(names.end(), {"bootstrap.csv", "stability.csv"});
   return names;
 }
 
-RunIdentity identity_of_run(const LearnOptions& options, const SearchRules& rules, const LoadedData& loaded,
+RunIdentity identity_of_run(const Learner& learner, const LoadedData& loaded,
                             const std::optional<LoadedData>& held_out) {
-  RunIdentity identity = identity_of(options.estimator);
-  identity.merge(identity_of(options.selection, rules));
+  RunIdentity identity = identity_of(learner.options().estimator);
+  identity.merge(identity_of(learner.options().selection, learner.rules(), learner.zeros()));
   identity["the data"] = loaded.fingerprint;
   identity["the validation data"] = held_out ? held_out->fingerprint : "none";
   return identity;
@@ -58,10 +64,11 @@ LearnSummary learn(const LearnOptions& options, Session& session, const Json& se
   const std::optional<LoadedData> held_out = load_held_out(options, loaded.data);
   if (held_out) add_validation_notes(*held_out, loaded.notes);
   const SelectionInputs inputs{read_edges(options.selection.require), read_edges(options.selection.forbid)};
-  const Learner learner(loaded, options, search_rules(options.selection, inputs, loaded), session);
+  const Learner learner(loaded, options, search_rules(options.selection, inputs, loaded),
+                        read_zeros(options.selection.structural_zeros, loaded.data), session);
   Json seconds = Json::object({{"read", clock.lap()}});
 
-  output.start_checkpoint(identity_of_run(options, learner.rules(), loaded, held_out), loaded.notes);
+  output.start_checkpoint(identity_of_run(learner, loaded, held_out), loaded.notes);
   ModelContent learned = learn_model(learner, held_out, loaded.notes, seconds);
   save_run(learned, settings, session, std::move(seconds), output);
   LearnSummary summary = describe_graph(learned.model.terms);

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "fit/model_content.hpp"
+#include "fit/node_table.hpp"
 #include "input/memory_source.hpp"
 #include "machine/stopwatch.hpp"
 #include "model/edges.hpp"
@@ -117,8 +118,7 @@ Json ModelContent::run_json(const Json& settings) const {
 Model fit(const Data& data, const Terms& terms, const EstimatorOptions& estimator, Session& session) {
   const ActiveSession scope(session);
   const Stopwatch clock;
-  ModelContent content =
-      content_of(estimate_model(load_problem(data, terms), estimator, Ship::kAuto, session));
+  ModelContent content = fit_content(load_problem(data, terms), estimator, Ship::kAuto, session);
   content.summary.seconds = clock.total();
   return std::move(content).into_value();
 }

@@ -28,8 +28,8 @@ struct ModelContent : FittedModel {
   /// What run.json holds, or would.
   Json run_json(const Json& settings = Json::object()) const;
 
-  /// Those of learn. Their text is escaped as in the folder's files, so that a term's names can be told
-  /// apart.
+  /// The nodes, and those of learn. Their text is escaped as in the folder's files, so that a term's names
+  /// can be told apart.
   std::map<std::string, Frame, std::less<>> tables{};
   bool lists_generators = false;        ///< its folder has model.txt
   Json stored_run{};                    ///< of a model that was loaded

@@ -1,5 +1,6 @@
 #include "input/impossible_cells.hpp"
 
+#include <fmt/core.h>
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -46,6 +47,17 @@ std::vector<ImpossibleCells> ImpossibleCellList::sets() const {
   impossible.reserve(found_.size());
   for (const auto& [set, cells] : found_) impossible.push_back({set, {cells.begin(), cells.end()}});
   return impossible;
+}
+
+std::vector<ImpossibleCells> impossible_cells_of(std::span<const Cell> cells,
+                                                 std::span<const Variable> variables,
+                                                 std::span<const ImpossibleCells> earlier) {
+  if (cells.empty()) return {earlier.begin(), earlier.end()};
+  ImpossibleCellList list(variables);
+  list.add(earlier);
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    list.add(cells[i], fmt::format("--structural-zeros, cell {}", i + 1));
+  return list.sets();
 }
 
 }  // namespace hopfit

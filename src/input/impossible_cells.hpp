@@ -28,4 +28,9 @@ class ImpossibleCellList {
   std::map<std::vector<VariableId>, std::set<std::size_t>> found_;
 };
 
+/// The cells that a caller lists, joined to any `earlier` ones.
+std::vector<ImpossibleCells> impossible_cells_of(std::span<const Cell> cells,
+                                                 std::span<const Variable> variables,
+                                                 std::span<const ImpossibleCells> earlier = {});
+
 }  // namespace hopfit

@@ -93,11 +93,8 @@ Terms Terms::without(std::vector<Cell> impossible) const {
   if (impossible.empty()) return *this;
   const auto find = [cells = std::move(impossible),
                      earlier = content_->impossible](std::span<const Variable> variables) {
-    ImpossibleCellList list(variables);
-    if (earlier) list.add(earlier(variables));
-    for (std::size_t i = 0; i < cells.size(); ++i)
-      list.add(cells[i], fmt::format("--structural-zeros, cell {}", i + 1));
-    return list.sets();
+    return impossible_cells_of(cells, variables,
+                               earlier ? earlier(variables) : std::vector<ImpossibleCells>());
   };
   return TermsContent{content_->bind, find}.into_value();
 }

@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "fit/node_table.hpp"
+#include "input/impossible_cells.hpp"
 #include "learn/learn_bootstrap.hpp"
 #include "learn/learn_rules.hpp"
 #include "learn/learn_validation.hpp"
@@ -17,9 +19,26 @@ namespace hopfit {
 namespace {
 
 LearnedModel choose_by_evidence(const Learner& learner, const EstimatorOptions& estimator) {
-  Selection selection = learner.select(learner.data().weights, {learner.rules().least_evidence});
-  FittedModel fitted = learner.refit(learner.data().weights, selection.generators, estimator);
+  Selection selection = learner.select({learner.rules().least_evidence});
+  FittedModel fitted = learner.refit(selection.generators, estimator);
   return {std::move(selection), estimator, std::move(fitted)};
+}
+
+void note_copies(LearnedModel& learned) {
+  constexpr std::size_t kMostNamed = 8;
+  const std::span<const CopiedVariable> copies = learned.selection.copies;
+  if (copies.empty()) return;
+  const std::vector<Variable>& variables = learned.fitted.model.variables;
+  std::string names;
+  for (const CopiedVariable& found : copies.first(std::min(copies.size(), kMostNamed))) {
+    names += fmt::format("{}{} of {}", names.empty() ? "" : ", ", quote(variables[found.copy].name),
+                         quote(variables[found.source].name));
+  }
+  if (copies.size() > kMostNamed) names += fmt::format(", and {} more", copies.size() - kMostNamed);
+  learned.fitted.summary.notes.push_back(fmt::format(
+      "Some columns are copies or groupings of others, or nearly so: {}. Each is joined to its source alone, "
+      "which has the other edges. Leave them out with --drop.",
+      names));
 }
 
 void note_selection(LearnedModel& learned, const LearnSummary& graph) {
@@ -81,16 +100,18 @@ ModelContent learn_model(const Learner& learner, const std::optional<LoadedData>
                              ? choose_by_validation(learner, held_out->data, estimator, tables["validation"])
                              : choose_by_evidence(learner, estimator);
   seconds.add("learn", clock.lap());
-  if (const unsigned resamples = learner.options().selection.bootstrap; resamples > 0) {
-    tables["bootstrap"] = bootstrap_edges(learner, learned, resamples, estimator.seed);
+  if (learner.options().selection.bootstrap > 0) {
+    bootstrap(learner, learned, tables);
     seconds.add("bootstrap", clock.lap());
   }
   std::vector<std::string>& notes = learned.fitted.summary.notes;
   notes.insert(notes.begin(), data_notes.begin(), data_notes.end());
+  note_copies(learned);
   note_selection(learned, describe_graph(learned.fitted.model.terms));
   tables["evidence"] = evidence_frame(learned);
   ModelContent content = content_of(std::move(learned.fitted));
   content.tables = std::move(tables);
+  add_node_table(content, held_out ? held_out->data : learner.data(), held_out.has_value());
   content.lists_generators = true;
   return content;
 }
@@ -99,8 +120,9 @@ Model learn(const Data& data, const SelectionOptions& selection, const Estimator
             Session& session, const SelectionInputs& inputs) {
   const ActiveSession scope(session);
   const Stopwatch clock;
-  if (!(selection.require + selection.forbid + selection.validation).empty())
-    reject("--require, --forbid and --validation take values here, not the names of files");
+  if (!(selection.require + selection.forbid + selection.validation + selection.structural_zeros).empty())
+    reject(
+        "--require, --forbid, --validation and --structural-zeros take values here, not the names of files");
   check_selection(selection, inputs.validation.has_value());
   LoadedData loaded = load_data(data);
   std::optional<LoadedData> held_out;
@@ -108,7 +130,8 @@ Model learn(const Data& data, const SelectionOptions& selection, const Estimator
     add_validation_notes(held_out.emplace(load_data_for(*inputs.validation, loaded.data.variables)),
                          loaded.notes);
   const LearnOptions options{{}, selection, estimator, {}};
-  const Learner learner(loaded, options, search_rules(selection, inputs, loaded), session);
+  const Learner learner(loaded, options, search_rules(selection, inputs, loaded),
+                        impossible_cells_of(inputs.impossible, loaded.data.variables), session);
   Json seconds = Json::object();
   ModelContent content = learn_model(learner, held_out, loaded.notes, seconds);
   content.summary.seconds = clock.total();

@@ -1,22 +1,26 @@
 #include "learn/learn_bootstrap.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 
-#include "inference/random.hpp"
-#include "model/edges.hpp"
-#include "structure/resample.hpp"
+#include "learn/relearn.hpp"
+#include "structure/centrality.hpp"
 #include "text/escape.hpp"
 #include "text/frame_rows.hpp"
 
 namespace hopfit {
 namespace {
 
-struct EdgeRecord {
-  double weight = 0;            // in the learned model
-  std::vector<double> weights;  // in the resamples that selected it
-};
+// As Epskamp, Borsboom and Fried (2018) define the CS coefficient: the largest of these shares that can be
+// dropped so that the centralities correlate this well with the full sample's, this often.
+constexpr std::array kDropped{0.05, 0.128, 0.206, 0.283, 0.361, 0.439, 0.517, 0.594, 0.672, 0.75};
+constexpr double kStableCorrelation = 0.7;
+constexpr double kStableShare = 0.95;
+constexpr std::size_t kMostDrawsOfShare = 100;
 
 // Interpolates between the order statistics, as R's quantile() does by default.
 double quantile_of(std::span<const double> sorted, double share) {
@@ -26,32 +30,127 @@ double quantile_of(std::span<const double> sorted, double share) {
                    position - static_cast<double>(below));
 }
 
-}  // namespace
+double average_of(std::span<const double> values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
 
-Frame bootstrap_edges(const Learner& learner, const LearnedModel& learned, unsigned resamples,
-                      std::uint64_t seed) {
-  const Dataset& data = learner.data();
-  std::map<std::pair<VariableId, VariableId>, EdgeRecord> records;
-  for (const auto& edge : edge_strengths(learned.fitted.model))
-    records[{edge.from, edge.to}].weight = edge.weight();
-  for (unsigned b = 0; b < resamples; ++b) {
-    const RowWeights weights = resample(data.rows, data.weights, random_bits(seed, b));
-    const Selection selection = learner.select(weights, learned.selection.sparsity);
-    for (const auto& edge :
-         edge_strengths(learner.refit(weights, selection.generators, learned.estimator).model))
-      records[{edge.from, edge.to}].weights.push_back(edge.weight());
+// Zero if either is constant, or has a NaN.
+double correlation_of(std::span<const double> a, std::span<const double> b) {
+  const double mean_a = average_of(a);
+  const double mean_b = average_of(b);
+  double aa = 0;
+  double ab = 0;
+  double bb = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) {
+    aa += (a[i] - mean_a) * (a[i] - mean_a);
+    ab += (a[i] - mean_a) * (b[i] - mean_b);
+    bb += (b[i] - mean_b) * (b[i] - mean_b);
   }
-  FrameRows<std::string, std::string, double, double, double, double> rows("from", "to", "weight",
-                                                                           "frequency", "lower", "upper");
-  for (auto& [ends, record] : records) {
-    const double frequency = static_cast<double>(record.weights.size()) / resamples;
-    record.weights.resize(resamples);  // an edge that was not selected weighs nothing
-    std::ranges::sort(record.weights);
-    rows.add(escaped_term(data.variables, {&ends.first, 1}), escaped_term(data.variables, {&ends.second, 1}),
-             record.weight, frequency, quantile_of(record.weights, 0.025),
-             quantile_of(record.weights, 0.975));
+  return aa * bb > 0 ? ab / std::sqrt(aa * bb) : 0;
+}
+
+class EdgeTally {
+ public:
+  explicit EdgeTally(std::span<const EdgeStrength> learned) {
+    for (const EdgeStrength& edge : learned) records_[{edge.from, edge.to}].weight = edge.weight();
+  }
+
+  void add(std::span<const EdgeStrength> edges) {
+    for (const EdgeStrength& edge : edges) records_[{edge.from, edge.to}].weights.push_back(edge.weight());
+    ++resamples_;
+  }
+
+  Frame frame(const std::vector<Variable>& variables) const {
+    FrameRows<std::string, std::string, double, double, double, double> rows("from", "to", "weight",
+                                                                             "frequency", "lower", "upper");
+    for (const auto& [ends, record] : records_) {
+      std::vector<double> weights = record.weights;
+      weights.resize(resamples_);  // an edge that was not selected weighs nothing
+      std::ranges::sort(weights);
+      rows.add(escaped_term(variables, {&ends.first, 1}), escaped_term(variables, {&ends.second, 1}),
+               record.weight, static_cast<double>(record.weights.size()) / static_cast<double>(resamples_),
+               quantile_of(weights, 0.025), quantile_of(weights, 0.975));
+    }
+    return rows.take();
+  }
+
+ private:
+  struct Record {
+    double weight = 0;            // in the learned model
+    std::vector<double> weights;  // in the resamples that selected it
+  };
+
+  std::map<std::pair<VariableId, VariableId>, Record> records_;
+  std::size_t resamples_ = 0;
+};
+
+struct Stability {
+  std::string name;
+  std::vector<double> Centralities::*values;
+  std::array<std::vector<double>, kDropped.size()> correlations{};
+};
+
+using StabilityRows = FrameRows<std::string, double, double, double, double>;
+
+// Returns the CS coefficient.
+double add_rows(Stability& stability, StabilityRows& rows) {
+  double coefficient = 0;
+  for (std::size_t d = 0; d < kDropped.size(); ++d) {
+    std::vector<double>& correlations = stability.correlations[d];
+    std::ranges::sort(correlations);
+    const auto stable = std::ranges::count_if(correlations, [](double r) { return r >= kStableCorrelation; });
+    const double share = static_cast<double>(stable) / static_cast<double>(correlations.size());
+    if (share >= kStableShare) coefficient = kDropped[d];
+    rows.add(stability.name, kDropped[d], average_of(correlations),
+             quantile_of(correlations, 1 - kStableShare), share);
+  }
+  return coefficient;
+}
+
+Frame report_stabilities(std::span<Stability> stabilities, FittedModel& fitted) {
+  StabilityRows rows("centrality", "dropped", "correlation", "lower", "frequency");
+  Json coefficients = Json::object();
+  std::string text;
+  for (Stability& stability : stabilities) {
+    const double coefficient = add_rows(stability, rows);
+    coefficients.add(stability.name, coefficient);
+    text += fmt::format("{}{:.2f} for {}", text.empty() ? "" : " and ", coefficient, stability.name);
+  }
+  fitted.record.details.add("cs_coefficient", std::move(coefficients));
+  if (!stabilities.empty()) {
+    fitted.summary.notes.push_back(
+        fmt::format("The CS coefficient is {}. Do not interpret a centrality's order below 0.25, and prefer "
+                    "0.5. See stability.csv.",
+                    text));
   }
   return rows.take();
+}
+
+}  // namespace
+
+void bootstrap(const Learner& learner, LearnedModel& learned, decltype(ModelContent::tables)& tables) {
+  const std::size_t size = learner.columns().size();
+  const std::size_t halves = learner.options().selection.bootstrap;
+  const std::vector<EdgeStrength> edges = edge_strengths(learned.fitted.model);
+  const Centralities full = centralities_of(size, edges);
+  std::vector<Stability> stabilities{{"strength", &Centralities::strength},
+                                     {"expected_influence", &Centralities::influence}};
+  std::erase_if(stabilities,
+                [&](const Stability& s) { return correlation_of(full.*s.values, full.*s.values) == 0; });
+  const std::size_t each = std::min((halves + kDropped.size() - 1) / kDropped.size(), kMostDrawsOfShare);
+  std::vector<double> shares(halves, 0.5);
+  for (const double dropped : kDropped)
+    shares.insert(shares.end(), stabilities.empty() ? 0 : each, 1 - dropped);
+
+  EdgeTally tally(edges);
+  relearn(learner, learned, shares, [&](std::size_t draw, std::span<const EdgeStrength> found) {
+    if (draw < halves) return tally.add(found);
+    const Centralities own = centralities_of(size, found);
+    for (Stability& s : stabilities)
+      s.correlations[(draw - halves) / each].push_back(correlation_of(full.*s.values, own.*s.values));
+  });
+  tables["bootstrap"] = tally.frame(learner.data().variables);
+  tables["stability"] = report_stabilities(stabilities, learned.fitted);
 }
 
 }  // namespace hopfit

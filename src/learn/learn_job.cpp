@@ -4,7 +4,6 @@
 #include <memory>
 
 #include "model/shards.hpp"
-#include "parallel/crew.hpp"
 
 namespace hopfit {
 namespace {
@@ -55,8 +54,7 @@ std::size_t search_batch_count(const Columns& columns) {
 }  // namespace
 
 std::vector<Neighbourhood> search_neighbourhoods(const Columns& columns, const RowWeights& weights,
-                                                 const SearchRules& rules, Session& session) {
-  const ActiveSession active(session);
+                                                 const SearchRules& rules) {
   const SearchTask task(columns, weights, rules);
   const std::size_t count = search_batch_count(columns);
   const auto start = [&](std::size_t batch) {

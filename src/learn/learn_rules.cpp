@@ -59,8 +59,9 @@ void check_required_edges(const SearchRules& rules, const std::vector<Variable>&
   }
 }
 
-std::string fingerprint_of(const Generators& edges) {
-  const Bytes bytes = to_bytes(edges);
+template <class Value>
+std::string fingerprint_of(const Value& value) {
+  const Bytes bytes = to_bytes(value);
   return hex_digits(hash_bytes(bytes.data(), bytes.size()));
 }
 
@@ -94,14 +95,18 @@ SearchRules search_rules(const SelectionOptions& selection, const SelectionInput
   return rules;
 }
 
-std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules) {
-  return {{"--lfdr", fmt::format("{}", options.lfdr)},
-          {"--combine", std::to_string(static_cast<int>(options.combine))},
-          {"--max-degree", options.max_degree ? std::to_string(*options.max_degree) : "none"},
-          {"--three-way", options.three_way ? "on" : "off"},
-          {"--bootstrap", std::to_string(options.bootstrap)},
-          {"the required edges", fingerprint_of(rules.required)},
-          {"the forbidden edges", fingerprint_of(rules.forbidden)}};
+std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules,
+                                               const std::vector<ImpossibleCells>& zeros) {
+  std::map<std::string, std::string> identity{
+      {"--lfdr", fmt::format("{}", options.lfdr)},
+      {"--combine", std::to_string(static_cast<int>(options.combine))},
+      {"--max-degree", options.max_degree ? std::to_string(*options.max_degree) : "none"},
+      {"--three-way", options.three_way ? "on" : "off"},
+      {"--bootstrap", std::to_string(options.bootstrap)},
+      {"the required edges", fingerprint_of(rules.required)},
+      {"the forbidden edges", fingerprint_of(rules.forbidden)}};
+  if (!zeros.empty()) identity["the structural zeros"] = fingerprint_of(zeros);
+  return identity;
 }
 
 }  // namespace hopfit

@@ -6,6 +6,7 @@
 
 #include "hopfit/learn.hpp"
 #include "input/loaded_data.hpp"
+#include "model/distribution.hpp"
 #include "structure/search_data.hpp"
 
 // From the user's options to the rules of the search. Everything throws InputError.
@@ -19,6 +20,7 @@ SearchRules search_rules(const SelectionOptions& selection, const SelectionInput
                          LoadedData& loaded);
 
 /// Everything here that can change the result, for a checkpoint to compare.
-std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules);
+std::map<std::string, std::string> identity_of(const SelectionOptions& options, const SearchRules& rules,
+                                               const std::vector<ImpossibleCells>& zeros);
 
 }  // namespace hopfit

@@ -37,10 +37,8 @@ std::vector<Sparsity> sparsity_path(const Learner& learner) {
   return path;
 }
 
-// Merged regions lose accuracy on dense graphs, and are slow there. Joint pseudo-likelihood has no EM.
 EstimatorOptions trial_estimator(const Learner& learner, EstimatorOptions options) {
-  if (options.method == Method::kAuto && !options.refine)
-    options.method = learner.has_missing() ? Method::kPseudo : Method::kJointPseudo;
+  options = learner.quicker(options);
   if (options.ridge == 0 && options.main_ridge == 0) options.main_ridge = kMainRidge;
   return options;
 }
@@ -51,7 +49,7 @@ class HeldOutSearch {
       : learner_(learner), columns_(held_out.load_all()), weighting_(held_out.rows, held_out.weights) {}
 
   double try_model(const Selection& selection, const EstimatorOptions& estimator) {
-    FittedModel fitted = learner_.refit(learner_.data().weights, selection.generators, estimator);
+    FittedModel fitted = learner_.refit(selection.generators, estimator);
     const double score =
         weighting_.mean(score_rows(fitted.model, columns_, 0, estimator.seed).pseudo_log_likelihood);
     trials.add(std::exp(-selection.sparsity.search),
@@ -90,7 +88,7 @@ class HeldOutSearch {
     int setbacks = 0;
     for (const Sparsity sparsity : sparsity_path(learner_)) {
       if (setbacks >= kSetbacksToStop && sparsity.search > 0) continue;
-      const Selection selection = learner_.select(learner_.data().weights, sparsity);
+      const Selection selection = learner_.select(sparsity);
       if (selection.generators == last) continue;
       last = selection.generators;
       const double before = best_score;
@@ -138,7 +136,7 @@ LearnedModel choose_by_validation(const Learner& learner, const Dataset& held_ou
   LearnedModel& best = search.best;
   // A pseudo-likelihood cannot see a false mode, so the default's winner is tested like any of its fits.
   if (best.estimator.method != options.method)
-    best.fitted = learner.refit(learner.data().weights, best.selection.generators, best.estimator, true);
+    best.fitted = learner.refit(best.selection.generators, best.estimator, true);
   note_winner(best, search.best_score);
   return std::move(best);
 }

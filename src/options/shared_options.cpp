@@ -117,7 +117,9 @@ void add_selection_options(OptionTable& command, SelectionOptions& options) {
   command.option("--forbid FILE", options.forbid, "A graph of edges that must not");
   command.option("--three-way", options.three_way, "Look for three-way terms too");
   command.option("--bootstrap B", options.bootstrap,
-                 "Resamples, for each edge's selection frequency and interval");
+                 "Half-samples, for the stability of edges and centralities");
+  command.option("--structural-zeros FILE", options.structural_zeros,
+                 "Impossible cells; the fit is then exact");
 }
 
 void add_format_option(OptionTable& command, ExportFormat& format) {

@@ -59,6 +59,7 @@ class BackwardSteps::Restricted final : public Objective {
 BackwardSteps::BackwardSteps(VertexModel& model)
     : model_(model), estimates_(model.parameters().begin(), model.parameters().end()) {
   find_covariance();
+  if (model.data().design_effect.applies() && !model.members.empty()) gains_.emplace(model);
   const std::vector<double> own_trend = model.data().trend_of({model.vertex()});
   std::size_t first = model.free_levels();
   for (const Member& member : model.members) {
@@ -68,7 +69,7 @@ BackwardSteps::BackwardSteps(VertexModel& model)
          block.size > 1 ? model.data().trend_of(member.partners) : std::vector<double>()) {
       for (const double own : own_trend) block.trend.push_back(theirs * own);
     }
-    if (!member.required) block.calibration = calibration_of(block);
+    if (!member.required) calibrate(block);
   }
   weigh_members();
 }
@@ -105,18 +106,38 @@ TermTest BackwardSteps::wald_test(const Block& block) {
   return test;
 }
 
-double BackwardSteps::calibration_of(const Block& block) {
+// The optimum, moved until the block has no trend. The block's covariance must be factored.
+std::vector<double> BackwardSteps::without_trend(const Block& block) {
+  solved_ = block.trend;
+  cholesky_.solve(solved_);
+  const double slope = dot_of({&estimates_[block.first], block.size}, solved_) / dot_of(block.trend, solved_);
+  std::vector<double> x = model_.optimum().x;
+  for (std::size_t b = 0; b < block.size; ++b) {
+    for (std::size_t j = 0; j < estimates_.size(); ++j)
+      x[model_.first_parameter() + j] -= slope * solved_[b] * covariance_[block.first + b][j];
+  }
+  return x;
+}
+
+void BackwardSteps::calibrate(Block& block) {
   const auto is_small = [](double estimate) { return std::abs(estimate) < kNearlyQuadratic; };
-  if (std::ranges::all_of(std::span(&estimates_[block.first], block.size), is_small)) return 1;
+  const bool is_quadratic = std::ranges::all_of(std::span(&estimates_[block.first], block.size), is_small);
+  if (is_quadratic && !gains_) return;
   const TermTest wald = wald_test(block);
-  if (wald.chi_square < 1 || wald.chi_square > 2 * wald.df + kBeyondDoubt) return 1;
+  const bool is_in_doubt = !is_quadratic && wald.chi_square <= 2 * wald.df + kBeyondDoubt;
+  if (wald.chi_square < 1 || !(is_in_doubt || gains_)) return;
   Restricted restricted(*this, block);
   Point point = model_.optimum();
   restricted.project(point.x);
-  restricted.evaluate(point);
-  Maximiser().maximise(restricted, point, 0);
-  const double ratio = 2 * (model_.optimum().value - point.value) / wald.chi_square;
-  return std::isfinite(ratio) ? std::max(ratio, 0.0) : 1;
+  if (is_in_doubt) {
+    restricted.evaluate(point);
+    Maximiser().maximise(restricted, point, 0);
+    const double ratio = 2 * (model_.optimum().value - point.value) / wald.chi_square;
+    if (std::isfinite(ratio)) block.calibration = std::max(ratio, 0.0);
+  }
+  if (!gains_) return;
+  block.inflation = gains_->design_effect(point.x);
+  if (wald.trend > 0) block.trend_inflation = gains_->design_effect(without_trend(block));
 }
 
 bool BackwardSteps::is_droppable(std::size_t member) const {
@@ -134,8 +155,12 @@ void BackwardSteps::weigh_members() {
   for (std::size_t m = 0; m < blocks_.size(); ++m) {
     Block& block = blocks_[m];
     block.evidence.reset();
-    if (is_droppable(m))
-      block.evidence = wald_test(block).scaled(block.calibration).evidence() - model_.members[m].handicap;
+    if (!is_droppable(m)) continue;
+    TermTest test = wald_test(block).scaled(block.calibration);
+    test.chi_square /= block.inflation;
+    test.trend /= block.trend_inflation;
+    block.evidence =
+        test.evidence(model_.data().design_effect.degrees_of_freedom()) - model_.members[m].handicap;
   }
 }
 

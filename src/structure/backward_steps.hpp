@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "structure/evidence.hpp"
-#include "structure/vertex_model.hpp"
+#include "structure/row_gains.hpp"
 
 namespace hopfit {
 
 /// Drops a fitted model's members one by one without refitting, on the quadratic approximation to its
 /// likelihood. Where that is in doubt, as with rare levels,
-/// a member's Wald statistics are scaled to its likelihood ratio.
+/// a member's Wald statistics are scaled to its likelihood ratio. Where rows depend on each other, they
+/// are divided by its design effect.
 class BackwardSteps {
  public:
   /// Keeps a reference to the model, which must just have been fitted.
@@ -28,6 +29,7 @@ class BackwardSteps {
     std::size_t first, size;
     std::vector<double> trend;  ///< the linear-by-linear term's parameters
     double calibration = 1;
+    double inflation = 1, trend_inflation = 1;  ///< the design effects
     bool dropped = false;
     std::optional<double> evidence{};
   };
@@ -36,7 +38,8 @@ class BackwardSteps {
   void find_covariance();
   bool factor(const Block& block);
   TermTest wald_test(const Block& block);
-  double calibration_of(const Block& block);
+  void calibrate(Block& block);
+  std::vector<double> without_trend(const Block& block);
   bool is_droppable(std::size_t member) const;
   void weigh_members();
   void condition_on_zero(std::size_t parameter);
@@ -47,6 +50,7 @@ class BackwardSteps {
   std::vector<Block> blocks_;
   Cholesky cholesky_;
   std::vector<double> solved_;
+  std::optional<RowGains> gains_;  // if rows depend on each other
 };
 
 }  // namespace hopfit

@@ -1,12 +1,19 @@
 #include "structure/evidence.hpp"
 
 #include <algorithm>
+#include <boost/math/special_functions/beta.hpp>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
 
 namespace hopfit {
 namespace {
+
+using Policy =
+    boost::math::policies::policy<boost::math::policies::promote_double<false>,
+                                  boost::math::policies::overflow_error<boost::math::policies::ignore_error>>;
+
+constexpr double kLeastTail = 1e-290;
 
 // log Q(a, x) far in the tail, where Q underflows, by Legendre's continued fraction.
 double log_far_tail(double a, double x) {
@@ -17,9 +24,6 @@ double log_far_tail(double a, double x) {
 }
 
 double upper_tail(double a, double x) {
-  using Policy = boost::math::policies::policy<
-      boost::math::policies::promote_double<false>,
-      boost::math::policies::overflow_error<boost::math::policies::ignore_error>>;
   // Beyond this Boost's series are long, and Wilson and Hilferty's cube root is as good as exact.
   constexpr double kLargestShape = 1e8;
   if (a <= kLargestShape) return boost::math::gamma_q(a, x, Policy());
@@ -29,7 +33,6 @@ double upper_tail(double a, double x) {
 }  // namespace
 
 double evidence_of(double chi_square, double df) {
-  constexpr double kLeastTail = 1e-290;
   if (!(chi_square > 0) || !(df >= 1) || std::isinf(df)) return 0;
   if (std::isinf(chi_square)) return chi_square;
   const double a = std::floor(df) / 2;
@@ -37,10 +40,23 @@ double evidence_of(double chi_square, double df) {
   return std::max(0.0, tail > kLeastTail ? -std::log(tail) : -log_far_tail(a, chi_square / 2));
 }
 
-double TermTest::evidence() const {
-  const double whole = evidence_of(chi_square, df);
+// Where the tail underflows, I_x(a, b) is nearly x^a (1 - x)^(b - 1) / (a B(a, b)).
+double evidence_of(double chi_square, double df, double scale_df) {
+  const double if_known = evidence_of(chi_square, df);
+  if (std::isinf(scale_df) || if_known == 0 || std::isinf(if_known)) return if_known;
+  const double a = scale_df / 2;
+  const double b = std::floor(df) / 2;
+  const double x = scale_df / (scale_df + chi_square);
+  const double tail = boost::math::ibeta(a, b, x, Policy());
+  if (tail > kLeastTail) return std::max(0.0, -std::log(tail));
+  const double log_beta = boost::math::lgamma(a) + boost::math::lgamma(b) - boost::math::lgamma(a + b);
+  return std::log(a) + log_beta - a * std::log(x) - (b - 1) * std::log1p(-x);
+}
+
+double TermTest::evidence(double scale_df) const {
+  const double whole = evidence_of(chi_square, df, scale_df);
   if (trend < 0 || df <= 1) return whole;
-  return std::max(0.0, std::max(whole, evidence_of(trend, 1)) - std::numbers::ln2);
+  return std::max(0.0, std::max(whole, evidence_of(trend, 1, scale_df)) - std::numbers::ln2);
 }
 
 double cell_deviance(double observed, double expected) {

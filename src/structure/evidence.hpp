@@ -1,10 +1,15 @@
 #pragma once
 
+#include <cmath>
+
 // Tests of different sizes are compared by their evidence: minus the natural logarithm of the p-value.
 namespace hopfit {
 
 /// -log P(chi-square with `df` degrees of freedom > `chi_square`), which never overflows. `df` is whole.
 double evidence_of(double chi_square, double df);
+/// The same where the statistic's scale was estimated on `scale_df` degrees of freedom, so that its ratio to
+/// `df` has an F distribution.
+double evidence_of(double chi_square, double df, double scale_df);
 
 /// A test of one term, and of its linear-by-linear trend where the levels have an order.
 struct TermTest {
@@ -12,7 +17,7 @@ struct TermTest {
   double trend = -1;  ///< a chi-square on one degree of freedom; negative if there is no such test
 
   /// Of the better of the two tests, less Bonferroni's charge for the choice.
-  double evidence() const;
+  double evidence(double scale_df = HUGE_VAL) const;
   TermTest scaled(double factor) const {
     return {factor * chi_square, df, trend < 0 ? trend : factor * trend};
   }

@@ -53,12 +53,31 @@ void Residuals::measure_spread(const VertexModel& model, std::span<const double>
   trend_variance /= total_spread;
 }
 
+void Residuals::assign_exactly(const VertexModel& model, std::span<const double> probabilities) {
+  const SearchData& data = model.data();
+  const auto weighted = [&](const auto& value) {
+    std::vector<double> values(64 * data.words());
+    for_each_row(model.rows(), data.words(),
+                 [&](std::size_t row) { values[row] = data.weighting.weights[row] * value(row); });
+    return values;
+  };
+  spread.assign_exactly(weighted([&](std::size_t row) { return by_pattern_[row_patterns_[row]]; }));
+  by_level_.resize(model.free_levels());
+  for (std::size_t k = 0; k < by_level_.size(); ++k) {
+    const Word* const at_level = data.level_planes(model.vertex())[k];
+    by_level_[k].assign_exactly(weighted([&](std::size_t row) {
+      return (has_row(at_level, row) ? 1 : 0) - probabilities[row_patterns_[row] * by_level_.size() + k];
+    }));
+  }
+}
+
 void Residuals::assign(VertexModel& model) {
   const SearchData& data = model.data();
   const std::size_t rows = 64 * data.words();
   const std::size_t levels = model.free_levels();
   const std::span<const double> probabilities = model.predict(row_patterns_);
   measure_spread(model, probabilities);
+  if (data.has_uneven_weights) return assign_exactly(model, probabilities);
 
   const double* const weights = data.weighting.weights_from(0);
   row_weights_.assign(rows, 0);

@@ -27,6 +27,7 @@ class Residuals {
 
  private:
   void measure_spread(const VertexModel& model, std::span<const double> probabilities);
+  void assign_exactly(const VertexModel& model, std::span<const double> probabilities);
 
   std::vector<SlicedValues> by_level_;
   std::vector<std::uint32_t> row_patterns_;

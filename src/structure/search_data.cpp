@@ -3,17 +3,31 @@
 #include <algorithm>
 #include <numeric>
 
+#include <cmath>
 #include "data/margins.hpp"
 
 namespace hopfit {
+namespace {
+
+bool are_uneven(std::span<const double> weights) {
+  constexpr double kLargestRatio = 100;
+  double least = HUGE_VAL;
+  for (const double weight : weights) least = weight > 0 ? std::min(least, weight) : least;
+  return !weights.empty() && std::ranges::max(weights) > kLargestRatio * least;
+}
+
+}  // namespace
 
 SearchData::SearchData(Columns all_columns, const RowWeights& weights, SearchRules search_rules)
     : columns(std::move(all_columns)),
       weighting(columns.rows(), weights),
+      design_effect(columns.rows(), weights),
       rules(std::move(search_rules)),
       required(size(), rules.required),
-      forbidden(size(), rules.forbidden) {
+      forbidden(size(), rules.forbidden),
+      has_uneven_weights(are_uneven(weighting.weights)) {
   weighting.squares.clear();  // the searches need no sandwich
+  weighting.design = {};
   indicators.assign({&columns[0], size()}, 0, words());
   const double total =
       sum_common_rows(std::array<const Word*, 1>{weighting.used.data()}, words(), weighting.weights_from(0));
@@ -29,6 +43,7 @@ SearchData::SearchData(Columns all_columns, const RowWeights& weights, SearchRul
     binary_shares.push_back(planes[v].size() == 1 && counts.size() == 2 ? frequencies[v][1] : 0);
     varies.push_back(std::ranges::count_if(counts, [](double count) { return count > 0; }) > 1);
   }
+  for (const VariableId v : rules.hidden) varies[v] = false;
 }
 
 std::span<const double> SearchData::scores(VariableId v) const {

@@ -8,6 +8,7 @@
 #include "data/weighting.hpp"
 #include "model/coding.hpp"
 #include "model/graph.hpp"
+#include "structure/design_effect.hpp"
 
 namespace hopfit {
 
@@ -30,10 +31,11 @@ struct SearchRules {
   bool three_way = false;
   Generators required{}, forbidden{};  ///< every two variables of a set are an edge
   Ragged<double> scores{};             ///< by variable and level, for trends; none where levels have no order
+  std::vector<VariableId> hidden{};    ///< these neither search nor are found
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(least_evidence, max_degree, three_way, required, forbidden, scores);
+    archive(least_evidence, max_degree, three_way, required, forbidden, scores, hidden);
   }
 };
 
@@ -57,6 +59,7 @@ struct SearchData {
 
   Columns columns;
   Weighting weighting;
+  DesignEffect design_effect;
   SearchRules rules;
   Graph required, forbidden;
   Indicators indicators;
@@ -64,8 +67,9 @@ struct SearchData {
   Frequencies frequencies;     ///< among a variable's observed values
   std::vector<double> observed_shares;
   std::vector<double>
-      binary_shares;         ///< the frequency of level 1 if a variable has just one plane, else zero
-  std::vector<bool> varies;  ///< whether two of its levels are observed
+      binary_shares;                ///< the frequency of level 1 if a variable has just one plane, else zero
+  std::vector<bool> varies;         ///< whether two of its levels are observed, and it is not hidden
+  bool has_uneven_weights = false;  ///< so that rounding to the heavy rows would lose the light ones
 };
 
 }  // namespace hopfit

@@ -47,18 +47,18 @@ double combined_evidence(const RankedTerm& term, std::span<const Neighbourhood> 
   return rule == Combine::kAnd ? std::ranges::min(votes) : std::ranges::max(votes);
 }
 
-// The strongest terms, and the p-value of the last.
+// The strongest terms, and how many false ones are expected with the evidence of the last.
 struct Cut {
-  double terms = 0, p_value = 0;
+  double terms = 0, false_terms = 0;
 
-  double gain(double tests, double lfdr) const { return lfdr * terms - tests * p_value; }
+  double gain(double lfdr) const { return lfdr * terms - false_terms; }
 };
 
-Cut support_line(std::span<const RankedTerm> ranked, double tests, double lfdr) {
+Cut support_line(std::span<const RankedTerm> ranked, const FalseTerms& by_chance, double lfdr) {
   Cut best;
   for (std::size_t k = 0; k < ranked.size(); ++k) {
-    const Cut cut{static_cast<double>(k + 1), std::exp(-ranked[k].evidence)};
-    if (cut.gain(tests, lfdr) > best.gain(tests, lfdr)) best = cut;
+    const Cut cut{static_cast<double>(k + 1), by_chance.count(ranked[k].evidence)};
+    if (cut.gain(lfdr) > best.gain(lfdr)) best = cut;
   }
   return best;
 }
@@ -89,6 +89,11 @@ class EdgeSet {
 
 }  // namespace
 
+void add_ranked(std::span<const RankedTerm> more, std::vector<RankedTerm>& ranked) {
+  ranked.insert(ranked.end(), more.begin(), more.end());
+  std::ranges::stable_sort(ranked, std::greater(), &RankedTerm::evidence);
+}
+
 std::vector<RankedTerm> rank_terms(std::span<const Neighbourhood> neighbourhoods, const SearchRules& rules,
                                    Combine rule) {
   const Graph required(neighbourhoods.size(), rules.required);
@@ -117,14 +122,19 @@ double count_tests(std::span<const Variable> variables, const SearchRules& rules
   return (rules.three_way ? 2 : 1) * std::max(varying * (varying - 1) / 2 - forbidden, varying);
 }
 
-double lfdr_threshold(std::span<const RankedTerm> ranked, double tests, double lfdr) {
+double lfdr_threshold(std::span<const RankedTerm> ranked, const FalseTerms& by_chance, double lfdr) {
   constexpr double kStricter = 4;
+  constexpr double kStricterForAny = 20;
   constexpr double kTermsOfMargin = 2;
-  const Cut strict = support_line(ranked, tests, lfdr / kStricter);
-  const Cut lenient = support_line(ranked, tests, lfdr);
-  const bool many_weak = lenient.gain(tests, lfdr) > strict.gain(tests, lfdr) + kTermsOfMargin * lfdr;
-  // What one more term would have needed.
-  return -std::log(many_weak ? lenient.p_value + lfdr / tests : strict.p_value + lfdr / kStricter / tests);
+  constexpr double kTermsOfMarginForAny = 6;  // false terms come in clumps
+  const Cut strict = support_line(ranked, by_chance, lfdr / kStricter);
+  const Cut lenient = support_line(ranked, by_chance, lfdr);
+  const double margin = (lenient.gain(lfdr) - strict.gain(lfdr)) / lfdr;
+  // Each is what one more term would have needed.
+  if (margin <= kTermsOfMarginForAny && support_line(ranked, by_chance, lfdr / kStricterForAny).terms == 0)
+    return by_chance.evidence(lfdr / kStricterForAny);
+  return by_chance.evidence(margin > kTermsOfMargin ? lenient.false_terms + lfdr
+                                                    : strict.false_terms + lfdr / kStricter);
 }
 
 Generators choose_terms(std::span<const RankedTerm> ranked, double threshold, const SearchRules& rules,

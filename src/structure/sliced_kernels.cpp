@@ -91,6 +91,7 @@ const float* dither_for(std::size_t first_row) {
 void SlicedValues::reserve(std::size_t slices, std::size_t words) {
   slices_ = slices;
   words_ = words;
+  exact_.clear();
   bits_.reserve(slices * words);
 }
 
@@ -114,6 +115,11 @@ void SlicedValues::assign(std::span<const float> values, double step) {
 }
 
 void SlicedValues::assign(const SlicedValues& other, const Word* rows) {
+  if (!other.exact_.empty()) {
+    exact_.assign(other.exact_.size(), 0);
+    for_each_row(rows, exact_.size() / 64, [&](std::size_t row) { exact_[row] = other.exact_[row]; });
+    return;
+  }
   reserve(other.slices_, other.words_);
   step_ = other.step_;
   for (std::size_t first = 0; first < slices_ * words_; first += words_)
@@ -122,7 +128,10 @@ void SlicedValues::assign(const SlicedValues& other, const Word* rows) {
 }
 
 void SlicedValues::sum(Planes planes, double* sums) const {
-  HOPFIT_KERNEL(sum_slices_kernel)(bits_.data(), slices_, words_, step_, planes, sums);
+  if (exact_.empty())
+    return HOPFIT_KERNEL(sum_slices_kernel)(bits_.data(), slices_, words_, step_, planes, sums);
+  for (std::size_t p = 0; p < planes.size(); ++p)
+    sums[p] = sum_common_rows(planes.subspan(p, 1), exact_.size() / 64, exact_.data());
 }
 
 }  // namespace hopfit

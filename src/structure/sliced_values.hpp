@@ -14,6 +14,8 @@ class SlicedValues {
  public:
   /// `values` is padded like a plane. The rounding step is at most `step`, as far as 16 bits allow.
   void assign(std::span<const float> values, double step);
+  /// Keeps the values as they are, for those of very different sizes. Sums then take some ten times as long.
+  void assign_exactly(std::vector<double> values) { exact_ = std::move(values); }
   /// Copies `other`, with zero outside `rows`.
   void assign(const SlicedValues& other, const Word* rows);
 
@@ -26,6 +28,7 @@ class SlicedValues {
   Aligned<Word> bits_;  // two's complement, lowest bit first
   std::size_t slices_ = 0, words_ = 0;
   double step_ = 0;
+  std::vector<double> exact_;  // if not empty, in place of the bits
 };
 
 }  // namespace hopfit

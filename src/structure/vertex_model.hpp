@@ -56,6 +56,10 @@ class VertexModel {
   double pattern_weight(std::size_t pattern) const { return table_.counts.patterns[pattern]; }
   /// Writes each row's pattern, any if unused. Returns the probabilities of levels 1, 2, ..., by pattern.
   std::span<const double> predict(std::vector<std::uint32_t>& row_patterns);
+  /// The same probabilities at other parameters, laid out like optimum().x. They replace the last.
+  std::span<const double> probabilities_at(std::span<const double> x) {
+    return likelihood_.moments().feature_means(&x[first_parameter()]);
+  }
 
   std::vector<Member> members;
 

@@ -80,13 +80,13 @@ def cell_of(levels: Any, name_of: Namer) -> list[tuple[str, str]]:
     return [(name_of(key), label_of(value)) for key, value in levels.items() if not is_missing(value)]
 
 
-def with_zeros(terms: _core.Terms, cells: Any, source: Source) -> _core.Terms:
+def impossible_cells(cells: Any, source: Source) -> list[list[tuple[str, str]]]:
     if is_path(cells):
         raise TypeError("`structural_zeros` must be a list of dicts or a data frame, with a row for each cell")
     if is_pandas(cells, "DataFrame"):
         cells = cells.to_dict("records")
     name_of = source.namer()
-    return terms.without([cell_of(cell, name_of) for cell in ([cells] if isinstance(cells, Mapping) else cells)])
+    return [cell_of(cell, name_of) for cell in ([cells] if isinstance(cells, Mapping) else cells)]
 
 
 def terms_of(runner: _core.Runner, source: Source, formula: Optional[str], model: Any, graph: Any, lattice: Any,

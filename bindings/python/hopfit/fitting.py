@@ -12,7 +12,7 @@ from ._messages import warn
 from ._observed import Observed
 from ._options import ONE_COLUMN, Path, configure, is_list, knows, path_bytes, take_runner
 from ._source import Source
-from ._terms import graph_terms, terms_of, with_zeros
+from ._terms import graph_terms, impossible_cells, terms_of
 from .model import Model, Origin
 
 
@@ -62,7 +62,7 @@ def fit(data: Any, formula: Optional[str] = None, *, model: Any = None, graph: A
     configure("fit", options, estimator, data_options, source=source)
     terms = terms_of(runner, source, formula, model, graph, lattice, order, periodic, graph_base)
     if structural_zeros is not None:
-        terms = with_zeros(terms, structural_zeros, source)
+        terms = terms.without(impossible_cells(structural_zeros, source))
     observed = Observed(runner, source, data_options, terms.columns_needed)
     return _model(_core.fit(runner, observed.data, terms, estimator), observed)
 
@@ -76,7 +76,8 @@ def _held_out(runner: _core.Runner, data: Any, training: Source, options: dict[s
     return Observed(runner, source, data_options, _core.columns_needed).data
 
 
-def learn(data: Any, *, require: Any = None, forbid: Any = None, validation: Any = None, **options: Any) -> Model:
+def learn(data: Any, *, require: Any = None, forbid: Any = None, validation: Any = None,
+          structural_zeros: Any = None, **options: Any) -> Model:
     """Finds the graph from the data, and fits it as `fit` does.
 
     Parameters
@@ -87,6 +88,8 @@ def learn(data: Any, *, require: Any = None, forbid: Any = None, validation: Any
         Edges that must, or must not, be in the model.
     validation : data
         Held-out rows, whose score then chooses the sparsity and the ridge.
+    structural_zeros : as for `fit`
+        Impossible cells. The fit is then exact.
     **options
         Those of `fit`, and those of `hopfit learn`: lfdr=0.05, max_degree=4, three_way=True, bootstrap=200 and so on.
     """
@@ -96,7 +99,9 @@ def learn(data: Any, *, require: Any = None, forbid: Any = None, validation: Any
     required, forbidden = (None if graph is None else graph_terms(runner, graph, source) for graph in (require, forbid))
     observed = Observed(runner, source, data_options, _core.columns_needed)
     held_out = None if validation is None else _held_out(runner, validation, source, options)
-    return _model(_core.learn(runner, observed.data, selection, estimator, required, forbidden, held_out), observed)
+    zeros = [] if structural_zeros is None else impossible_cells(structural_zeros, source)
+    learned = _core.learn(runner, observed.data, selection, estimator, required, forbidden, held_out, zeros)
+    return _model(learned, observed)
 
 
 def read(path: Path, **options: Any) -> Any:

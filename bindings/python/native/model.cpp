@@ -95,8 +95,9 @@ Model fit_terms(Runner& runner, const Data& data, const Terms& terms, const Esti
 
 Model learn_terms(Runner& runner, const Data& data, const SelectionOptions& selection,
                   const EstimatorOptions& estimator, std::optional<Terms> require,
-                  std::optional<Terms> forbid, std::optional<Data> validation) {
-  const SelectionInputs inputs{std::move(require), std::move(forbid), std::move(validation)};
+                  std::optional<Terms> forbid, std::optional<Data> validation, std::vector<Cell> impossible) {
+  const SelectionInputs inputs{std::move(require), std::move(forbid), std::move(validation),
+                               std::move(impossible)};
   return runner([&](Session& session) { return learn(data, selection, estimator, session, inputs); });
 }
 

@@ -33,7 +33,7 @@ class SameAsProgram(Case):
     def test_learn(self):
         model = hopfit.learn(pd.read_csv(ROCHDALE), max_degree=3, bootstrap=3, seed=7)
         self.assert_same_files(model, "learn", ROCHDALE, "--max-degree", 3, "--bootstrap", 3, "--seed", 7)
-        for name in ("evidence", "bootstrap"):
+        for name in ("evidence", "bootstrap", "nodes"):
             pd.testing.assert_frame_equal(model.table(name), pd.read_csv(self.folder / "theirs" / f"{name}.csv"))
 
     def test_missing_values_and_weights(self):

@@ -33,7 +33,7 @@ hopfit <- function(formula = NULL, data = list(), ..., count = NULL, weights = N
 }
 
 hopfit_learn <- function(data, ..., count = NULL, weights = NULL, subset = NULL, require = NULL, forbid = NULL,
-                         validation = NULL) {
+                         validation = NULL, structural_zeros = NULL) {
   env <- parent.frame()
   source <- gather(all_columns(data), option_texts(...), substitute(count), substitute(weights), substitute(subset),
                    list(), env, env)
@@ -44,9 +44,10 @@ hopfit_learn <- function(data, ..., count = NULL, weights = NULL, subset = NULL,
     }
   }
   inputs <- list(require = edges(require, "require"), forbid = edges(forbid, "forbid"),
-                 validation = if (!is.null(validation)) held_out(validation, selected))
+                 validation = if (!is.null(validation)) held_out(validation, selected),
+                 zeros = impossible_cells(structural_zeros))
   new_hopfit(.Call(C_learn, selected, inputs, selected$rest), call = match.call(), data = selected,
-             computed = source$computed, env = env, shape = shape_of(data))
+             zeros = inputs$zeros, computed = source$computed, env = env, shape = shape_of(data))
 }
 
 # Keeps the caller's frame only where a later call may need it, since saveRDS() would store it too.

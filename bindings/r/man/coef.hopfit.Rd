@@ -28,7 +28,7 @@ hopfit_table(model, name = "parameters")
 \item{x}{a summary.}
 \item{digits}{the number of significant digits.}
 \item{rows}{the most coefficients to print.}
-\item{name}{\code{"parameters"}, \code{"edges"}, \code{"variables"}, \code{"regions"}, or another table of a
+\item{name}{\code{"parameters"}, \code{"edges"}, \code{"nodes"}, \code{"variables"}, \code{"regions"}, or another table of a
   saved model. \code{"run"} gives the record of the fit, as JSON text.}
 \item{...}{passed to \code{\link{printCoefmat}} by \code{print}, and otherwise unused.}
 }

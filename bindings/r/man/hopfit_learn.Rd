@@ -4,7 +4,8 @@
 \description{Chooses the edges from the data, and fits them as \code{\link{hopfit}} does.}
 \usage{
 hopfit_learn(data, ..., count = NULL, weights = NULL, subset = NULL,
-             require = NULL, forbid = NULL, validation = NULL)
+             require = NULL, forbid = NULL, validation = NULL,
+             structural_zeros = NULL)
 }
 \arguments{
 \item{data, count, weights, subset}{as for \code{\link{hopfit}}. Every other column is a variable, unless the
@@ -13,6 +14,7 @@ hopfit_learn(data, ..., count = NULL, weights = NULL, subset = NULL,
 \item{require, forbid}{edges that must, or must not, be in the model, in any form that \code{\link{hopfit}} takes
   as a \code{graph}.}
 \item{validation}{held-out data, whose score then chooses the sparsity and the ridge.}
+\item{structural_zeros}{as for \code{\link{hopfit}}. The fit is then exact.}
 }
 \details{
 Standard errors after selection are optimistic, since they treat the graph as known. Use the option
@@ -20,7 +22,7 @@ Standard errors after selection are optimistic, since they treat the graph as kn
 }
 \value{
 A model, as from \code{\link{hopfit}}. \code{\link{hopfit_table}} gives its \code{"evidence"}, and its
-\code{"validation"} and \code{"bootstrap"} if they were asked for.
+\code{"validation"}, \code{"bootstrap"} and \code{"stability"} if they were asked for.
 }
 \examples{
 m <- hopfit_learn(UCBAdmissions, lfdr = 0.05)

@@ -27,7 +27,7 @@ The functions of \pkg{hopfit} take the options of the program \command{hopfit} a
 \item{\code{combine}}{\code{"mean"}, \code{"and"} or \code{"or"}: how the evidence at an edge's two ends combines.}
 \item{\code{max_degree}}{the most neighbours of a variable.}
 \item{\code{three_way}}{\code{TRUE} looks for three-way terms too.}
-\item{\code{bootstrap}}{0, or a number of resamples to learn from again.}
+\item{\code{bootstrap}}{0, or a number of half-samples to learn from again.}
 }
 }
 \section{Reading data}{

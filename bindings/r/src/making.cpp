@@ -59,7 +59,8 @@ sexp call::learn(SEXP data, SEXP inputs, SEXP options) {
   const Runner run(options, estimator, selection);
   const Columns columns(data);
   SelectionInputs given{.require = any_terms(field(inputs, "require")),
-                        .forbid = any_terms(field(inputs, "forbid"))};
+                        .forbid = any_terms(field(inputs, "forbid")),
+                        .impossible = cells_of(field(inputs, "zeros"))};
   std::optional<Columns> validation;
   if (SEXP held_out = field(inputs, "validation"); held_out != R_NilValue) validation.emplace(held_out);
   const Model model = run([&](Session& session) {

@@ -91,13 +91,7 @@ Terms possible_terms(SEXP terms) {
 
 }  // namespace
 
-Terms terms_of(SEXP terms) {
-  SEXP zeros = field(terms, "zeros");
-  if (zeros == R_NilValue) return possible_terms(terms);
-  std::vector<Cell> impossible;
-  for (SEXP levels : cpp11::list(zeros)) impossible.push_back(cell_of(levels));
-  return possible_terms(terms).without(std::move(impossible));
-}
+Terms terms_of(SEXP terms) { return possible_terms(terms).without(cells_of(field(terms, "zeros"))); }
 
 sexp call::formula_text(SEXP expression, SEXP call_names) {
   FormulaWriter writer(texts_of(call_names));

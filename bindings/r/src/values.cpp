@@ -64,6 +64,13 @@ Cell cell_of(SEXP levels) {
   return cell;
 }
 
+std::vector<Cell> cells_of(SEXP cells) {
+  std::vector<Cell> found;
+  if (cells == R_NilValue) return found;
+  for (SEXP levels : cpp11::list(cells)) found.push_back(cell_of(levels));
+  return found;
+}
+
 SEXP field(SEXP list, const char* name) {
   if (TYPEOF(list) != VECSXP) throw InputError("expected a list");
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);

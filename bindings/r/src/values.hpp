@@ -26,6 +26,8 @@ std::vector<std::string> texts_of(SEXP strings);
 std::vector<std::string> names_of(SEXP vector);
 /// From a character vector of levels, named by their variables.
 Cell cell_of(SEXP levels);
+/// From a list of those, or NULL.
+std::vector<Cell> cells_of(SEXP cells);
 /// A list's element, or NULL.
 SEXP field(SEXP list, const char* name);
 

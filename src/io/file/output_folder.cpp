@@ -16,7 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// These end with their model too, if hopfit wrote them.
-constexpr std::array kSelectionFiles = {"evidence.csv", "validation.csv", "bootstrap.csv"};
+constexpr std::array kSelectionFiles = {"evidence.csv", "validation.csv", "bootstrap.csv", "stability.csv",
+                                        "nodes.csv"};
 /// A run shorter than this is cheaper to repeat after a power cut than to wait for the disk every time.
 constexpr std::chrono::seconds kWorthSyncing{5};
 
@@ -135,7 +136,9 @@ void OutputFolder::record_extras() const {
   Json hashes = recorded_extras(target_);  // of those that are carried over
   if (hashes.is_null() && extras_.empty()) return;
   if (hashes.is_null()) hashes = Json::object();
-  for (const std::string& name : extras_) hashes.set(name, file_fingerprint(staging() / name));
+  for (const std::string& name : extras_) {
+    if (fs::exists(staging() / name)) hashes.set(name, file_fingerprint(staging() / name));
+  }
   const fs::path record = staging() / "run.json";
   write_file(record, read_json(record).set("extra_files", std::move(hashes)).dump());
 }

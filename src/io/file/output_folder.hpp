@@ -27,7 +27,7 @@ inline constexpr std::array kModelFiles = {"variables.csv", "parameters.csv", "e
 class OutputFolder {
  public:
   /// Throws InputError if the result could not be saved there, or if saving it would lose something.
-  /// `extras` names the files that will be written besides the model's.
+  /// `extras` names the files that may be written besides the model's.
   explicit OutputFolder(const OutputOptions& options, std::vector<std::string> extras = {});
   OutputFolder(const OutputFolder&) = delete;
   OutputFolder& operator=(const OutputFolder&) = delete;

@@ -1,0 +1,97 @@
+#include "learn/relearn.hpp"
+
+#include <algorithm>
+
+#include "inference/random.hpp"
+#include "model/shards.hpp"
+#include "structure/resample.hpp"
+
+namespace hopfit {
+namespace {
+
+struct ShareDraw {
+  double share;
+  std::uint64_t seed;
+};
+
+struct RelearnTask {
+  static constexpr std::string_view kKind = "bootstrap";
+  using Round = NoRound;
+  using Request = std::vector<ShareDraw>;
+  using Result = std::vector<std::vector<EdgeStrength>>;
+
+  // A fit that is made of batches gets a session of its own, which keeps them on this thread.
+  Result run(NoRound /*round*/, const Request& draws) const {
+    Session alone(1);
+    Result edges;
+    for (const ShareDraw& draw : draws) edges.push_back(learn_from(draw, alone));
+    return edges;
+  }
+
+  std::vector<EdgeStrength> learn_from(ShareDraw draw, Session& session) const {
+    check_cancelled();
+    auto [some, their_weights] = draw_share(columns, weights, draw.share, draw.seed);
+    const std::size_t rows = some.rows();
+    if (their_weights.observations(rows) < 2) return {};
+    LoadedData loaded;
+    loaded.data = {variables, rows, std::move(their_weights), std::make_shared<ColumnsInMemory>(some)};
+    LearnOptions options;
+    options.selection.combine = combine;
+    options.estimator = estimator;
+    const Learner learner(loaded, options, rules, zeros, session);
+    const Generators generators = learner.select(sparsity).generators;
+    if (generators.size() == 0) return {};
+    loaded.data.weights.clusters.clear();  // they would only serve standard errors
+    loaded.data.weights.order = RowOrder::kIndependent;
+    return edge_strengths(learner.refit(generators, estimator).model);
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    std::size_t count = variables.size();
+    archive(count);
+    variables.resize(count);
+    for (Variable& variable : variables)
+      archive(variable.name, variable.levels, variable.scale, variable.scores);
+    archive(columns, weights, rules, zeros, combine, sparsity, estimator);
+  }
+
+  std::vector<Variable> variables;
+  Columns columns;
+  RowWeights weights;
+  SearchRules rules;
+  std::vector<ImpossibleCells> zeros;
+  Combine combine{};
+  Sparsity sparsity;
+  EstimatorOptions estimator;
+};
+
+}  // namespace
+
+void relearn(const Learner& learner, const LearnedModel& learned, std::span<const double> shares,
+             const std::function<void(std::size_t, std::span<const EdgeStrength>)>& take) {
+  constexpr std::size_t kEnoughBatches = 512;
+  const RelearnTask task{learner.data().variables,
+                         learner.columns(),
+                         learner.data().weights,
+                         learner.rules(),
+                         learner.zeros(),
+                         learner.options().selection.combine,
+                         learned.selection.sparsity,
+                         learner.quicker(learned.estimator)};
+  const std::size_t count = std::min(shares.size(), kEnoughBatches);
+  const auto start = [&](std::size_t batch) { return batch * shares.size() / count; };
+  Sharded(task).map_reduce(
+      {.count = count, .is_logged = true}, {},
+      [&](std::size_t batch) {
+        RelearnTask::Request draws;
+        for (std::size_t b = start(batch); b < start(batch + 1); ++b)
+          draws.push_back({shares[b], random_bits(task.estimator.seed, b)});
+        return draws;
+      },
+      [&](std::size_t batch, RelearnTask::Result&& found) {
+        for (std::size_t i = 0; i < found.size(); ++i) take(start(batch) + i, found[i]);
+      });
+}
+
+}  // namespace hopfit
