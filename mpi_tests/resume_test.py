@@ -71,12 +71,13 @@ class ResumeTest(support.ProgramTest):
             self.assertEqual(result.stderr.count("--resume"), 1, result.stderr)
             self.assert_resumes(2)
 
-    def test_a_whole_model_fit_carries_on_after_sigusr1(self):
+    def test_a_whole_model_fit_stops_and_resumes(self):
         table, *model = support.ROCHDALE
         process = support.start("fit", "-", *model, "--method", "exact", "--out", self.out, stdin=subprocess.PIPE)
         wait_until(checkpoint_of(self.out).parent.exists, process)
         process.send_signal(signal.SIGUSR1)
-        self.assertEqual(support.finish(process, stdin=table.read_text()).returncode, 0)
+        self.assertEqual(support.finish(process, stdin=table.read_text()).returncode, 75)
+        self.hopfit("fit", table, *model, "--method", "exact", "--out", self.out, "--resume")
         self.assertTrue(support.read_run(self.out)["mle_exists"])
 
     def test_a_torn_last_record_after_sigterm(self):

@@ -55,6 +55,20 @@ class Exact(WholeModelTest):
                 files.add((self.tmp / "m" / "parameters.csv").read_bytes())
             self.assertEqual(len(files), 1, method)
 
+    def test_the_limit_and_the_tolerance_are_obeyed_and_reported(self):
+        model = RandomModel([2] * 9, lattice(3), 1, seed=1)
+        self.prepare(model, model.draw(5000))
+        for method in ("exact", "joint-pseudo", "two-hop"):
+            precise = self.fit(method)
+            self.assertNotIn("--tolerance", self.summary)
+            self.assert_same(self.fit(method, "--tolerance", 0.01), precise, fields=1, tolerance=0.01)
+            self.assertIn("--tolerance 0.01", self.summary)
+            stopped = self.fit(method, "--max-iterations", 1, code=1)
+            self.assertEqual({value.status for value in stopped.values()}, {"unconverged"}, method)
+            self.assertIn("a larger --max-iterations", self.summary)
+        for option, value in (("--tolerance", 1), ("--tolerance", "nan"), ("--max-iterations", -1)):
+            self.assert_refused("fit", "data.csv", "--model", "model.txt", f"{option}={value}", naming=option)
+
     def test_survey_weights_give_the_errors_of_a_whole_region(self):
         model = RandomModel([2, 3, 2], [(0, 1), (1, 2)], 1, seed=2)
         self.write("model.txt", model.text)

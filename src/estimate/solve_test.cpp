@@ -123,5 +123,24 @@ TEST(Maximiser, ACopyMadeAtAnyStepEndsAtTheSamePoint) {
   }
 }
 
+TEST(Solve, AClimbThatTheLimitStopsIsUnconvergedAndGetsNoPrior) {
+  for (const double cost : {1.0, HUGE_VAL}) {
+    const Solution solution =
+        solve_coins({{2, 5, 9}, cost}, [](SolvePolicy& policy) { policy.stop.max_steps = 2; });
+    EXPECT_EQ(solution.status(1), Status::kUnconverged);
+    EXPECT_EQ(solution.prior, PriorUse::kNone);
+    EXPECT_EQ(solution.maximiser.steps, 2);
+  }
+}
+
+TEST(Solve, ALooseToleranceSavesStepsAndStillSeesTheBoundary) {
+  const auto loosen = [](SolvePolicy& policy) { policy.stop.tolerance = kLoosestTolerance; };
+  const Solution loose = solve_coins({{2, 5, 9}, 1}, loosen);
+  EXPECT_LT(loose.maximiser.steps, solve_coins({{2, 5, 9}, 1}).maximiser.steps);
+  EXPECT_NEAR(loose.point.x[2], std::log(9), kLoosestTolerance);
+  EXPECT_EQ(loose.status(2), Status::kOk);
+  EXPECT_EQ(solve_coins({{2, 0, 9}, 1}, loosen).status(1), Status::kBoundary);
+}
+
 }  // namespace
 }  // namespace hopfit

@@ -8,6 +8,7 @@
 #include "inference/sampling/draw_sample.hpp"
 #include "model/graph.hpp"
 #include "testing/enumerated_model.hpp"
+#include "testing/interruptions.hpp"
 
 namespace hopfit {
 namespace {
@@ -129,9 +130,7 @@ TEST(Refine, ReachesTheTruthFromAnotherModel) {
             0.002);
 }
 
-TEST(Refine, DrawsMissingValuesInsteadOfTakingThemForTheBaseline) {
-  const Distribution truth = small_truth(3);
-  const Columns complete = rows_from(truth, 10'000);
+Columns with_holes(const Distribution& truth, const Columns& complete) {
   Columns holed(complete.rows());
   std::mt19937 random(1);
   for (VariableId v = 0; v < complete.size(); ++v) {
@@ -139,6 +138,21 @@ TEST(Refine, DrawsMissingValuesInsteadOfTakingThemForTheBaseline) {
     for (Level& value : values) value = random() % 4 == 0 ? kMissingLevel : value;
     holed.add(truth.terms.levels(v), values);
   }
+  return holed;
+}
+
+TEST(Refine, StoppedAndResumedItGivesTheSameBytes) {
+  const Distribution truth = small_truth(3);
+  const Dataset data = dataset_of(truth, with_holes(truth, rows_from(truth, 600)));
+  const auto refined = [&] { return refined_from(small_truth(4), data).parameters; };
+  testing::Interruptions user;
+  EXPECT_EQ(user.outlast(437, refined), refined());
+  EXPECT_GE(user.resumed_steps, 2);
+}
+
+TEST(Refine, DrawsMissingValuesInsteadOfTakingThemForTheBaseline) {
+  const Distribution truth = small_truth(3);
+  const Columns holed = with_holes(truth, rows_from(truth, 10'000));
   EXPECT_LT(divergence(truth, refined_from(small_truth(4), dataset_of(truth, holed))), 0.005);
 }
 

@@ -8,6 +8,7 @@
 #include "estimate/whole/whole_moments.hpp"
 #include "inference/belief_propagation.hpp"
 #include "testing/facial_set.hpp"
+#include "testing/interruptions.hpp"
 
 namespace hopfit::testing {
 namespace {
@@ -251,6 +252,30 @@ TEST(JointPseudo, MaximisesTheSumOfConditionalsWithLevelsAndTriples) {
   };
   for (std::size_t j = 0; j < fit.parameters.size(); j += 5)
     EXPECT_NEAR(value(j, 1e-4), value(j, -1e-4), 1e-8);
+}
+
+// Few rows leave cells empty, and then the search for the supremum is stopped too.
+TEST(WholeFits, StoppedAndResumedTheyGiveTheSameBytes) {
+  const Distribution model = random_ring_model(9, 6, 2, 1, 4);
+  std::mt19937 random(1);
+  for (const std::size_t count : {40, 2000}) {
+    Rows rows = draw_rows(Enumeration(model), count, random);
+    for (const bool has_holes : {false, true}) {
+      for (std::size_t r = 0; has_holes && r < count; r += 3) rows[r][r % 8] = kMissingLevel;
+      const WholeCase problem(model, rows);
+      const std::function<Estimates()> fits[] = {
+          [&] { return fit_joint_pseudo(problem.whole); },
+          [&] { return fit_exactly(problem.whole, plan_exact_fit(problem.whole)).estimates; }};
+      for (const auto& fit : fits) {
+        Interruptions user;
+        const Estimates resumed = user.outlast(2, fit);
+        const Estimates undisturbed = fit();
+        EXPECT_GT(user.resumed_steps, 0);
+        EXPECT_EQ(to_bytes(resumed.parameters, resumed.std_errors, resumed.statuses),
+                  to_bytes(undisturbed.parameters, undisturbed.std_errors, undisturbed.statuses));
+      }
+    }
+  }
 }
 
 }  // namespace

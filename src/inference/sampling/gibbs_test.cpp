@@ -2,12 +2,14 @@
 
 #include "inference/missing/draw_missing.hpp"
 #include "inference/random_model.hpp"
+#include "inference/sampling/bridge.hpp"
 #include "inference/sampling/draw_sample.hpp"
 #include "inference/sampling/model_sampler.hpp"
-#include "machine/control.hpp"
+#include "machine/ready_team.hpp"
 #include "model/coding.hpp"
 #include "model/graph.hpp"
 #include "testing/enumerated_model.hpp"
+#include "testing/sessions.hpp"
 #include "testing/vector_widths.hpp"
 
 namespace hopfit {
@@ -84,12 +86,50 @@ TEST(Gibbs, RowsAreIndependentOfOneAnother) {
 
 TEST(Gibbs, OneSeedGivesOneResultOnAnyThreadCount) {
   const Distribution model = mixed_level_model();
-  Control control;
-  const RoleScope scope({&control});
-  const Bytes alone = to_bytes(draw_by_gibbs(model, 3000));
-  control.set_threads(3);
-  EXPECT_EQ(to_bytes(draw_by_gibbs(model, 3000)), alone);
+  const auto draw = [&] { return to_bytes(draw_by_gibbs(model, 3000)); };
+  const Bytes alone = testing::on_threads(1, draw);
+  EXPECT_EQ(testing::on_threads(3, draw), alone);
   EXPECT_NE(to_bytes(draw_by_gibbs(model, 3000, 2)), alone);
+}
+
+Distribution dense_model(unsigned seed) {
+  Generators generators{{0, 1, 2}, {3, 4, 7}};
+  std::vector<std::uint32_t> levels;
+  for (VariableId v = 0; v < 80; ++v) {
+    levels.push_back(2 + v % 2);
+    for (VariableId w = 0; w < v; ++w) generators.push_back({w, v});
+  }
+  return testing::random_model(levels, generators, 0.1, seed);
+}
+
+TEST(Gibbs, ThreadsThatShareABlocksRowsChangeNoByte) {
+  const Distribution model = dense_model(1);
+  const FullConditionals conditionals(model.terms, model.parameters);
+  std::vector<VariableId> group(70);
+  std::iota(group.begin(), group.end(), 0);
+  const auto move = [&] {
+    GibbsChains chains(conditionals, 1, 0);
+    chains.hold(5);
+    with_ready_threads(true, [&] {
+      chains.sweep(3);
+      LevelTally tally(group, 3, conditionals);
+      tally.add(chains, even_tags(3, kBlockRows));
+      jump(tally.centres(1), 4, chains);
+    });
+    return to_bytes(chains.columns());
+  };
+  for (const int threads : {2, 3})
+    EXPECT_EQ(testing::on_threads(threads, move), testing::on_threads(1, move));
+}
+
+TEST(Gibbs, UpdatedConditionalsAreThoseMadeAnew) {
+  const Distribution model = dense_model(1);
+  FullConditionals updated(model.terms, dense_model(2).parameters);
+  ConditionalsUpdater(model.terms).update(updated, model.parameters);
+  const FullConditionals made(model.terms, model.parameters);
+  EXPECT_EQ(updated.weights, made.weights);
+  EXPECT_EQ(updated.quick_weights, made.quick_weights);
+  EXPECT_EQ(updated.largest_log_odds, made.largest_log_odds);
 }
 
 TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {
