@@ -5,6 +5,7 @@
 
 #include "data/indicators.hpp"
 #include "data/shipped_columns.hpp"
+#include "machine/control.hpp"
 #include "model/shards.hpp"
 
 namespace hopfit {
@@ -120,6 +121,7 @@ void add_to_summary(const ColumnCounts& found, double total, std::size_t variabl
 }  // namespace
 
 std::vector<double> observed_margin(std::span<const Column> columns, const Weighting& weighting) {
+  check_cancelled();
   std::size_t cell_count = 1;
   for (const Column& column : columns) cell_count *= column.levels;
   std::vector<double> cells(cell_count);

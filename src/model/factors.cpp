@@ -5,6 +5,7 @@
 #include <map>
 #include <numeric>
 
+#include "machine/control.hpp"
 #include "model/coding.hpp"
 
 namespace hopfit {
@@ -80,6 +81,7 @@ Factors to_factors(const Distribution& model) {
   std::vector<std::size_t> scratch;
   for (TermId term = 0; term < terms.size(); ++term) {
     if (!terms.is_generator(term)) continue;
+    check_cancelled();
     take_subterms(terms, term, centred, scratch, table);
     const auto found = impossible_in.find(term);
     add(terms[term], found == impossible_in.end() ? std::span<const std::size_t>() : found->second);
