@@ -28,7 +28,8 @@ class Shards(support.ProgramTest):
         self.hopfit("simulate", *LATTICE, "--rows", 2100, "--out", "truth")
         self.hopfit("fit", "truth/data.csv", *LATTICE, "--method", "pseudo", "--out", "model")
         header, *rows = (line.split(",") for line in (self.tmp / "truth/data.csv").read_text().splitlines())
-        holed = [["" if (7 * r + c * c) % 11 == 0 else cell for c, cell in enumerate(row)] for r, row in enumerate(rows)]
+        holed = [["" if (7 * r + c * c) % 11 == 0 else cell for c, cell in enumerate(row)]
+                 for r, row in enumerate(rows)]
         self.write("holed.csv", "".join(",".join(row) + "\n" for row in (header, *holed)))
         self.assert_same_anywhere("sample", "model", "--rows", 2100, "--sweeps", 200, "--memory", 0.001)
         self.assert_same_anywhere("score", "model", "holed.csv", "--memory", 0.001, out="--per-row")
