@@ -11,8 +11,8 @@ if [[ ${1:?give a folder for the wheel} == --packages ]]; then
 fi
 destination=$(realpath -m "$1")
 cd "$(dirname "$0")/../.."
-# shellcheck source=bindings/python/main-build.sh
-source bindings/python/main-build.sh
+# shellcheck source=bindings/main-build.sh
+source bindings/main-build.sh
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -15,8 +15,8 @@ cd "$(dirname "$0")/../.."
 root=$PWD
 export HOPFIT_PROGRAM=${HOPFIT_PROGRAM:-$root/build/hopfit} PYTHONDONTWRITEBYTECODE=1
 unset PYTHONPATH
-# shellcheck source=bindings/python/main-build.sh
-source bindings/python/main-build.sh
+# shellcheck source=bindings/main-build.sh
+source bindings/main-build.sh
 
 flake8 setup.py bindings/python
 mypy --disallow-untyped-defs --disallow-incomplete-defs --ignore-missing-imports bindings/python/hopfit

@@ -32,8 +32,7 @@ TEST(FitTable, RefusesAMalformedTable) {
     return testing::refusal([&] { fit_saturated(table); });
   };
   using ::testing::HasSubstr;
-  EXPECT_THAT(refusal([](Table& table) { table.columns[1].values[2] = 2; }),
-              HasSubstr("row 2 (from 0), column 'b'"));
+  EXPECT_THAT(refusal([](Table& table) { table.columns[1].values[2] = 2; }), HasSubstr("row 3, column 'b'"));
   EXPECT_THAT(refusal([](Table& table) { table.columns[1].values.pop_back(); }), HasSubstr("needs 4 values"));
   EXPECT_THAT(refusal([](Table& table) { table.counts[0] = 0.5; }), HasSubstr("whole number"));
   EXPECT_THAT(refusal([](Table& table) { table.weights = {1}; }), HasSubstr("one a row"));

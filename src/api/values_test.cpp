@@ -63,7 +63,7 @@ TEST(Values, DrawsAndImputationsFollowTheModel) {
   EXPECT_THAT(testing::refusal([&] {
                 score(model, Data(Table{{{"smoke", {"pipe"}, {0}}}}), {}, session);
               }),
-              HasSubstr("has no column"));
+              HasSubstr("have no column"));
 }
 
 TEST(Values, StructuralZerosAndNestedModels) {
@@ -103,6 +103,7 @@ TEST(Values, AwkwardNamesSurviveSaving) {
   const Model model = learn(smokers(), selection, {}, session);
   const Model loaded = from_files(to_files(model));
   EXPECT_EQ(loaded.variables(), model.variables());
+  EXPECT_THAT(loaded.run_json(), HasSubstr("\"bootstrap\": 3,"));
   EXPECT_EQ(loaded.table_names(), model.table_names());
   EXPECT_EQ(to_files(loaded), to_files(model));
   EXPECT_THAT(loaded.table("bootstrap").get<std::string>("to"), ElementsAre("=a:b\\"));

@@ -21,12 +21,6 @@ std::string default_of(const Option& option) {
 
 }  // namespace
 
-Json Command::settings() const {
-  Json settings = Json::object();
-  for (const Option& option : options) settings.add(option.key(), option.get());
-  return settings;
-}
-
 std::string Command::help() const {
   std::string text =
       fmt::format("{}.\n{}\nUsage: hopfit {}", summary, details.empty() ? "" : details + "\n", name);

@@ -37,7 +37,6 @@ class Command : public OptionTable {
       : name(std::move(command_name)), summary(std::move(command_summary)) {}
 
   void example(std::string line) { examples.push_back(std::move(line)); }
-  Json settings() const;
   std::string help() const;
 
   std::string name;

@@ -1,1 +1,1 @@
-hopfit_module(fit USES structure input parallel)
+hopfit_module(fit USES structure input options parallel)

@@ -10,6 +10,7 @@
 #include "model/edges.hpp"
 #include "model/limits.hpp"
 #include "model/scale.hpp"
+#include "options/shared_options.hpp"
 #include "parallel/crew.hpp"
 #include "text/escape.hpp"
 #include "text/frame_rows.hpp"
@@ -104,6 +105,8 @@ ModelContent content_of(FittedModel fitted) {
   return content;
 }
 
+Json ModelContent::run_json() const { return run_json(options ? options() : Json::object()); }
+
 Json ModelContent::run_json(const Json& settings) const {
   if (!stored_run.is_null()) return stored_run;
   Json run = begin_run_record(settings);
@@ -119,6 +122,7 @@ Model fit(const Data& data, const Terms& terms, const EstimatorOptions& estimato
   const ActiveSession scope(session);
   const Stopwatch clock;
   ModelContent content = fit_content(load_problem(data, terms), estimator, Ship::kAuto, session);
+  content.options = [estimator] { return settings_of(estimator); };
   content.summary.seconds = clock.total();
   return std::move(content).into_value();
 }
@@ -181,7 +185,7 @@ Frame Model::table(std::string_view name) const {
 // A variable that the data lack is for the operation to refuse, or to fill.
 std::vector<std::size_t> columns_needed(std::vector<std::string> names, DataOptions& options,
                                         const Model& model) {
-  const Header header("the data", std::move(names), options);
+  const Header header(kDataInMemory, std::move(names), options);
   std::vector<ColumnId> columns;
   for (const Variable& variable : model.variables()) {
     if (header.find(trim(variable.name)))

@@ -26,7 +26,8 @@ struct ModelContent : FittedModel {
   Model into_value() && { return Model(std::make_shared<const ModelContent>(std::move(*this))); }
 
   /// What run.json holds, or would.
-  Json run_json(const Json& settings = Json::object()) const;
+  Json run_json() const;
+  Json run_json(const Json& settings) const;
 
   /// The nodes, and those of learn. Their text is escaped as in the folder's files, so that a term's names
   /// can be told apart.
@@ -34,6 +35,7 @@ struct ModelContent : FittedModel {
   bool lists_generators = false;        ///< its folder has model.txt
   Json stored_run{};                    ///< of a model that was loaded
   std::vector<std::string> cautions{};  ///< for whoever computes with it
+  std::function<Json()> options{};      ///< of a call on values; worked out only when they are saved or shown
 };
 
 /// With the cautions that its record calls for.

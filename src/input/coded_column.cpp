@@ -111,7 +111,7 @@ void read_labelled(Values<T> values, const ColumnView& column, std::span<Level> 
     if (values.is_missing(values[row]) ||
         (code >= 0 && code < column.labels.size() && code == std::floor(code)))
       continue;
-    reject("the data, row {} (from 0), column {}: the code {} is not one of its {} levels, nor missing", row,
+    reject("the data, row {}, column {}: the code {} is not one of its {} levels, nor missing", row + 1,
            quote(column.name), values[row], column.labels.size());
   }
 }

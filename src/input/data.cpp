@@ -196,7 +196,7 @@ DataContent pack_frame(std::size_t rows, std::span<const ColumnView> columns, Da
   options.no_header = false;
   content.options = options;
   content.options.levels.clear();
-  const Header header("the data", content.names, content.options);
+  const Header header(kDataInMemory, content.names, content.options);
   const std::optional<ColumnId> count = options.count.empty() ? std::nullopt : header.count_column({});
   Dataset& data = content.loaded.data;
   data.rows = rows;

@@ -126,9 +126,15 @@ TEST(Data, NoticesCountsThatWereNotNamed) {
   const Data data(a.size(), views, options);
   EXPECT_THAT([&] { load_problem(data, Terms::formula("a*b")); },
               ThrowsMessage<InputError>(HasSubstr("--count 'n'")));
-  EXPECT_THAT([&] { load_data(data); }, ThrowsMessage<InputError>(HasSubstr("--count 'n'")));
+  EXPECT_THAT([&] { load_data(Data(a.size(), views)); }, ThrowsMessage<InputError>(HasSubstr("--count 'n'")));
   EXPECT_THAT(columns_needed({"a", "Freq", "b"}, options), ElementsAre(0, 1, 2));
   EXPECT_EQ(options.count, "Freq");
+}
+
+TEST(Data, NeedsAColumnThatAFormulaOnlyRemoves) {
+  DataOptions options;
+  EXPECT_THAT(columns_needed({"a", "id", "b", "c"}, options, Terms::formula("a * b + id - id")),
+              ElementsAre(0, 1, 2));
 }
 
 TEST(Data, RefusesWhatAModelFolderCouldNotHold) {
@@ -138,7 +144,7 @@ TEST(Data, RefusesWhatAModelFolderCouldNotHold) {
   };
   refused(labelled("a", Kind::kFactor, codes, {"x", "x"}), "two levels");
   refused(labelled("a", Kind::kFactor, codes, {"x", "\xE9"}), "UTF-8");
-  refused(labelled("a", Kind::kFactor, codes, {"x"}), "row 1");
+  refused(labelled("a", Kind::kFactor, codes, {"x"}), "row 2");
   refused(labelled("", Kind::kFactor, codes, {"x", "y"}), "no name");
 }
 

@@ -96,6 +96,7 @@ std::optional<ColumnId> Header::find_loosely(std::string_view name) const {
 
 std::string Header::no_header_hint() const {
   const auto is_number = [](const std::string& name) { return name.empty() || parse_local_number(name); };
+  if (file_ == kDataInMemory) return "";
   if (2 * distinct_.size() > names_.size() && !std::ranges::all_of(names_, is_number)) return "";
   return fmt::format(
       "; the first row ({}) looks like data: if the file has no header, give --no-header, which names the "
@@ -107,8 +108,10 @@ ColumnId Header::require(std::string_view name, std::string_view place) const {
   if (const auto column = find(name)) return *column;
   std::string hint = no_header_hint();
   const std::string near = suggest(name, names_);
-  if (hint.empty()) hint = fmt::format("{} Its header has {}", near.empty() ? "." : near, quote_list(names_));
-  reject("{}: {} has no column {}{}", place, file_, quote(name), hint);
+  if (hint.empty())
+    hint = fmt::format("{} The columns are {}", near.empty() ? "." : near, quote_list(names_));
+  reject("{}: {} {} no column {}{}", place, file_, file_ == kDataInMemory ? "have" : "has", quote(name),
+         hint);
 }
 
 std::optional<ColumnId> Header::find_variable(std::string_view name) const {
@@ -172,7 +175,9 @@ void Header::require_distinct(std::span<const ColumnId> chosen) const {
     if (!is_repeated_[c]) continue;
     const std::string hint = no_header_hint();
     reject("{}: more than one column is named {}{}", file_, quote(names_[c]),
-           hint.empty() ? "; rename them, or give --no-header if there is no header" : hint);
+           file_ == kDataInMemory ? "; rename them"
+           : hint.empty()         ? "; rename them, or give --no-header if there is no header"
+                                  : hint);
   }
 }
 

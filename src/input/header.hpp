@@ -13,6 +13,9 @@
 
 namespace hopfit {
 
+/// What messages call data that came from no file.
+inline constexpr const char* kDataInMemory = "the data";
+
 /// A column's position in a data file, from 0.
 using ColumnId = VariableId;
 

@@ -35,7 +35,7 @@ void note_missing_labels(const DataContent& content, std::span<const VariableId>
 }  // namespace
 
 MemorySource::MemorySource(const DataContent& content, const DataOptions& options)
-    : content_(content), header_("the data", content.names, options) {
+    : content_(content), header_(kDataInMemory, content.names, options) {
   if (content.is_selection) header_.mark_as_selection();
 }
 
@@ -158,13 +158,13 @@ std::vector<std::size_t> columns_with_roles(const Header& header, std::vector<Co
 }
 
 std::vector<std::size_t> columns_needed(std::vector<std::string> names, DataOptions& options) {
-  const Header header("the data", std::move(names), options);
+  const Header header(kDataInMemory, std::move(names), options);
   return columns_with_roles(header, header.offered(), options);
 }
 
 std::vector<std::size_t> columns_needed(std::vector<std::string> names, DataOptions& options,
                                         const Terms& terms) {
-  const Header header("the data", std::move(names), options);
+  const Header header(kDataInMemory, std::move(names), options);
   const Structure structure = TermsContent::of(terms).bind(header);
   std::vector<std::size_t> needed = columns_with_roles(header, structure.columns, options);
   // The formula ". - id" must find that column again when it meets the data.

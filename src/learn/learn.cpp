@@ -10,6 +10,7 @@
 #include "learn/learn_rules.hpp"
 #include "learn/learn_validation.hpp"
 #include "machine/stopwatch.hpp"
+#include "options/shared_options.hpp"
 #include "parallel/crew.hpp"
 #include "text/escape.hpp"
 #include "text/frame_rows.hpp"
@@ -134,6 +135,7 @@ Model learn(const Data& data, const SelectionOptions& selection, const Estimator
                         impossible_cells_of(inputs.impossible, loaded.data.variables), session);
   Json seconds = Json::object();
   ModelContent content = learn_model(learner, held_out, loaded.notes, seconds);
+  content.options = [estimator, selection] { return settings_of(estimator, selection); };
   content.summary.seconds = clock.total();
   return std::move(content).into_value();
 }

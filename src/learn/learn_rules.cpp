@@ -32,7 +32,7 @@ std::vector<double> level_ranks(const Variable& variable) {
 Generators edges_of(const std::optional<Terms>& terms, LoadedData& loaded) {
   if (!terms) return {};
   const Structure structure =
-      TermsContent::of(*terms).bind(Header("the data", names_of(loaded.data.variables), {}));
+      TermsContent::of(*terms).bind(Header(kDataInMemory, names_of(loaded.data.variables), {}));
   loaded.notes.insert(loaded.notes.end(), structure.notes.begin(), structure.notes.end());
   Generators edges;
   for (std::size_t g = 0; g < structure.generators.size(); ++g) {

@@ -28,6 +28,12 @@ Option& OptionTable::add_choice(std::string_view usage, const std::vector<std::s
   return option;
 }
 
+Json OptionTable::settings() const {
+  Json settings = Json::object();
+  for (const Option& option : options) settings.add(option.key(), option.get());
+  return settings;
+}
+
 void set_option(const Option& option, const std::vector<std::string>& texts, const std::string& place) {
   try {
     option.set(texts);

@@ -53,6 +53,9 @@ class OptionTable {
 
   // NOLINTEND(performance-unnecessary-value-param)
 
+  /// Every option with its value now, as run.json records them.
+  Json settings() const;
+
   std::deque<Option> options;
   std::vector<std::function<void()>> after_parsing;  ///< for rules that join options; they throw InputError
 

@@ -142,6 +142,15 @@ void add_sweeps_option(OptionTable& command, int& sweeps) {
   command.option("--sweeps K", sweeps, "Gibbs sweeps a row, where draws are not exact; 0 measures the need");
 }
 
+Json settings_of(EstimatorOptions estimator, std::optional<SelectionOptions> selection) {
+  OptionTable table;
+  if (selection) add_selection_options(table, *selection);
+  add_estimator_options(table, estimator);
+  Json settings = table.settings();
+  if (settings["method"].is_null()) settings.set("method", "auto").set("hops", estimator.hops);
+  return settings;
+}
+
 void add_output_options(OptionTable& command, OutputOptions& options) {
   command.option("--out DIR", options.path, "The model folder to write");
   command.option("--force", options.force, "Replace a finished model");

@@ -16,6 +16,8 @@ void add_selection_options(OptionTable& command, SelectionOptions& options);
 void add_format_option(OptionTable& command, ExportFormat& format);
 void add_computing_options(OptionTable& command, double& memory, std::uint64_t& seed);
 void add_sweeps_option(OptionTable& command, int& sweeps);
+/// The options of a call on values, as run.json records them.
+Json settings_of(EstimatorOptions estimator, std::optional<SelectionOptions> selection = {});
 /// --out DIR and --force.
 void add_output_options(OptionTable& command, OutputOptions& options);
 /// --force, for a command that writes one file.

@@ -48,6 +48,9 @@ TEST(SetOption, FollowsTheCommandLine) {
   EXPECT_FALSE(set_option(options, "lfdr", "0.1"));
   EXPECT_THROW(set_option(options, "hops", "3"), InputError);
   EXPECT_THROW(set_option(options, "seed", "-1"), InputError);
+  options = {};
+  set_option(options, "hops", "3");
+  EXPECT_THROW(set_option(options, "method", "pseudo"), InputError);
   DataOptions data;
   for (const char* name : {"a", "b"}) set_option(data, "drop", name);
   EXPECT_THAT(data.drop, ::testing::ElementsAre("a", "b"));

@@ -13,8 +13,8 @@ tarball=$(realpath "$1"/hopfit_*.tar.gz)
 cd "$(dirname "$0")/../../.."
 package=$PWD/bindings/r
 export HOPFIT_PROGRAM=${HOPFIT_PROGRAM:-$PWD/build/hopfit} HOPFIT_SHARED_DIR=${HOPFIT_SHARED_DIR:-$PWD/../shared}
-# shellcheck source=bindings/python/main-build.sh
-source bindings/python/main-build.sh
+# shellcheck source=bindings/main-build.sh
+source bindings/main-build.sh
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -12,8 +12,8 @@ fi
 destination=$(realpath -m "$1")
 cd "$(dirname "$0")/../../.."
 package=$PWD/bindings/r
-# shellcheck source=bindings/python/main-build.sh
-source bindings/python/main-build.sh
+# shellcheck source=bindings/main-build.sh
+source bindings/main-build.sh
 
 mkdir -p "$destination"
 cd "$destination"
