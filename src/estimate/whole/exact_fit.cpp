@@ -177,7 +177,7 @@ class PieceAssembler {
     variances_[parameter] += piece_variances_[parameter] = variance;
   }
 
-  RegionOutcome add_by_iteration(IteratedPiece iterated, std::span<const VariableId> variables,
+  RegionOutcome add_by_iteration(IteratedPiece&& iterated, std::span<const VariableId> variables,
                                  TermId separator) {
     auto& [fit, indices] = iterated;
     add_supremum(std::move(fit.supremum), variables, indices);
