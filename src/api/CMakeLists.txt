@@ -1,1 +1,1 @@
-hopfit_module(api USES io learn options review)
+hopfit_module(api USES groups io learn options review)

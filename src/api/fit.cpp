@@ -2,6 +2,7 @@
 
 #include "api/save_model.hpp"
 #include "api/with_settings.hpp"
+#include "fit/dependence_notes.hpp"
 #include "fit/node_table.hpp"
 #include "hopfit/files.hpp"
 #include "input/data_content.hpp"
@@ -36,6 +37,7 @@ FitSummary fit(const FitOptions& options, Session& session, const Json& settings
   RunIdentity identity = identity_of(options.estimator);
   identity["the data"] = problem.data_fingerprint;
   identity["the model"] = problem.model_fingerprint;
+  identify_design(problem.data.weights, identity);
   output.start_checkpoint(std::move(identity), problem.notes);
   ModelContent fitted = fit_content(std::move(problem), options.estimator, options.ship, session);
   seconds.add("fit", clock.lap());

@@ -2,6 +2,7 @@
 
 #include "api/save_model.hpp"
 #include "api/with_settings.hpp"
+#include "fit/dependence_notes.hpp"
 #include "hopfit/files.hpp"
 #include "io/dataset/data_file.hpp"
 #include "io/models/impossible_file.hpp"
@@ -46,6 +47,7 @@ RunIdentity identity_of_run(const Learner& learner, const LoadedData& loaded,
   identity.merge(identity_of(learner.options().selection, learner.rules(), learner.zeros()));
   identity["the data"] = loaded.fingerprint;
   identity["the validation data"] = held_out ? held_out->fingerprint : "none";
+  identify_design(loaded.data.weights, identity);
   return identity;
 }
 

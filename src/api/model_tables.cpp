@@ -49,12 +49,24 @@ void take_cell(const CsvTable& table, std::size_t column, Frame::Column::Flags& 
 
 Frame::Column empty_column(const std::string& name) {
   if (name == "selected") return {name, Frame::Column::Flags()};
-  if (name == "edges" || name == "community") return {name, Frame::Column::Wholes()};
-  constexpr std::string_view kReals[] = {
-      "minus_log_p",   "p_value",     "ridge",    "mean_pseudo_log_likelihood",
-      "weight",        "frequency",   "lower",    "upper",
-      "dropped",       "correlation", "strength", "expected_influence",
-      "predictability"};
+  if (name == "edges" || name == "community" || name == "df") return {name, Frame::Column::Wholes()};
+  constexpr std::string_view kReals[] = {"minus_log_p",
+                                         "p_value",
+                                         "ridge",
+                                         "mean_pseudo_log_likelihood",
+                                         "weight",
+                                         "frequency",
+                                         "lower",
+                                         "upper",
+                                         "dropped",
+                                         "correlation",
+                                         "strength",
+                                         "expected_influence",
+                                         "predictability",
+                                         "statistic",
+                                         "adjusted_p_value",
+                                         "difference",
+                                         "std_error"};
   if (std::ranges::count(kReals, name) > 0) return {name, Frame::Column::Reals()};
   return {name, Frame::Column::Texts()};
 }
@@ -141,7 +153,8 @@ void read_selection_tables(const std::filesystem::path& folder, ModelContent& co
   const auto is_own = [&](const std::string& file) {
     return !content.stored_run["extra_files"][file].is_null() && exists(folder / file);
   };
-  for (const std::string name : {"evidence", "validation", "bootstrap", "stability", "nodes"}) {
+  for (const std::string name :
+       {"evidence", "validation", "bootstrap", "stability", "nodes", "differences"}) {
     if (is_own(name + ".csv")) content.tables[name] = read_frame(folder / (name + ".csv"));
   }
   content.lists_generators = is_own("model.txt");

@@ -26,6 +26,8 @@ void spool(TextInput input, const std::string& path) {
 
 void check_pack_paths(const PackOptions& options) {
   if (is_packed_file(options.data.path)) throw InputError(options.data.path + " is packed already");
+  if (options.data.dependence != Dependence::kAuto)
+    throw InputError("--dependence is not kept in a packed file; give it to the command that reads the file");
   std::error_code absent;
   if (std::filesystem::is_other(options.out, absent))
     throw InputError(fmt::format("--out {} is a device or a pipe; name a file", options.out));
@@ -49,11 +51,13 @@ PackSummary pack_csv(const DataOptions& options, std::size_t block_cells, Packed
   PackedDescription description{in_order(Columns(), 0).variables};
   if (const auto count = header.count_column(columns)) description.count_column = header.names()[*count];
   if (const auto weights = header.weights_column()) description.weights_column = header.names()[*weights];
+  if (const auto cluster = header.cluster_column()) description.cluster_column = header.names()[*cluster];
+  if (const auto strata = header.strata_column()) description.strata_column = header.names()[*strata];
   csv.for_each_block(block_rows, [&](std::size_t first_row, const Columns& block, const RowWeights& weights) {
     const bool is_in_order = options.baselines.empty() && options.levels.empty();
     writer.append(is_in_order ? block : in_order(block, first_row).load_all());
     std::ranges::copy(weights.counts, std::back_inserter(description.weights.counts));
-    std::ranges::copy(weights.survey, std::back_inserter(description.weights.survey));
+    for (std::size_t row = 0; row < block.rows(); ++row) description.weights.add_like(weights, row);
   });
   require_unchanged();
   writer.finish(std::move(description));

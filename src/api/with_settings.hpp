@@ -1,6 +1,7 @@
 #pragma once
 
 #include "hopfit/fit.hpp"
+#include "hopfit/groups.hpp"
 #include "hopfit/learn.hpp"
 #include "hopfit/simulate.hpp"
 #include "text/json.hpp"
@@ -10,6 +11,7 @@ namespace hopfit {
 
 FitSummary fit(const FitOptions& options, Session& session, const Json& settings);
 LearnSummary learn(const LearnOptions& options, Session& session, const Json& settings);
+GroupComparison compare_groups(const GroupsOptions& options, Session& session, const Json& settings);
 SampleSummary simulate(const SimulateOptions& options, const Json& settings);
 
 }  // namespace hopfit

@@ -5,6 +5,7 @@ namespace hopfit::cli {
 // Each is defined in the file of its name.
 Command fit_command();
 Command learn_command();
+Command groups_command();
 Command report_command();
 Command simulate_command();
 Command sample_command();
@@ -19,9 +20,9 @@ Command pack_command();
 std::vector<Command> all_commands() {
   return {
       // One a line, in the order of --help.
-      fit_command(),    learn_command(),  report_command(), simulate_command(),
-      sample_command(), score_command(),  fitted_command(), compare_command(),
-      query_command(),  impute_command(), export_command(), pack_command(),
+      fit_command(),    learn_command(),  groups_command(), report_command(),  simulate_command(),
+      sample_command(), score_command(),  fitted_command(), compare_command(), query_command(),
+      impute_command(), export_command(), pack_command(),
   };
 }
 

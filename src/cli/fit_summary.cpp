@@ -66,11 +66,11 @@ void print_parameters(std::vector<Parameter> parameters) {
   }
 }
 
+}  // namespace
+
 void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) fmt::print("{}- {}\n", &note == notes.data() ? "\n" : "", note);
 }
-
-}  // namespace
 
 void print_summary(const FitSummary& summary, const Session& session, const std::string& folder) {
   fmt::print("Fitted {}, in {} on {}.\n", size_of(summary), duration(summary.seconds), resources_of(session));

@@ -7,6 +7,7 @@
 namespace hopfit::cli {
 
 void print_summary(const FitSummary& summary, const Session& session, const std::string& folder);
+void print_notes(const std::vector<std::string>& notes);
 void print_forecast(const FitForecast& forecast, const Session& session);
 
 }  // namespace hopfit::cli

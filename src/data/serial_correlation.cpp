@@ -45,11 +45,12 @@ void for_each_delayed_word(const Word* plane, std::size_t words, std::size_t lag
     visit(w + skipped, plane[w] << lag % 64 | plane[w - 1] >> 1 >> (63 - lag % 64));
 }
 
-std::vector<double> kappas(const Column& column, std::size_t rows, std::size_t lags, double chance) {
+std::vector<double> kappas(const Column& column, std::size_t rows, std::span<const std::size_t> lags,
+                           double chance) {
   const std::vector<Word> observed = observed_rows(column, rows);
   std::vector<double> by_lag;
   std::vector<Word> kept;
-  for (std::size_t lag = 1; lag <= lags; ++lag) {
+  for (const std::size_t lag : lags) {
     kept.assign(observed.size(), 0);
     for_each_delayed_word(observed.data(), kept.size(), lag,
                           [&](std::size_t w, Word seen) { kept[w] = observed[w] & seen; });
@@ -71,6 +72,11 @@ double root_mean_square(std::span<const double> values) {
 
 }  // namespace
 
+std::vector<double> kappas_at(const Column& column, std::size_t rows, std::span<const std::size_t> lags) {
+  const double chance = chance_agreement(column, rows);
+  return chance < 1 ? kappas(column, rows, lags, chance) : std::vector<double>(lags.size());
+}
+
 SerialCorrelation measure_serial_correlation(const Dataset& data, std::uint64_t seed) {
   SerialCorrelation result{.by_lag = {}, .rows = std::min<std::size_t>(data.rows, 1 << 16)};
   if (result.rows < 30) return result;
@@ -79,6 +85,8 @@ SerialCorrelation measure_serial_correlation(const Dataset& data, std::uint64_t 
   std::ranges::shuffle(order, std::mt19937_64(seed));
   std::vector<double> sums(std::min(kShownLags, result.rows / 4));
   std::vector<double> shuffled_sums(std::min(kShuffledLags, result.rows / 2));
+  std::vector<std::size_t> lags(kShuffledLags);
+  std::iota(lags.begin(), lags.end(), 1);
   const std::size_t chosen = std::min<std::size_t>(data.variables.size(), 256);
   for (std::size_t i = 0; i < chosen; ++i) {
     const auto v = static_cast<VariableId>(i * data.variables.size() / chosen);
@@ -87,8 +95,10 @@ SerialCorrelation measure_serial_correlation(const Dataset& data, std::uint64_t 
     if (chance >= 1) continue;
     Columns shuffled(result.rows);
     shuffled.add_rows_of(columns[0], order);
-    const std::vector<double> own = kappas(columns[0], result.rows, sums.size(), chance);
-    const std::vector<double> noise = kappas(shuffled[0], result.rows, shuffled_sums.size(), chance);
+    const std::vector<double> own =
+        kappas(columns[0], result.rows, std::span(lags).first(sums.size()), chance);
+    const std::vector<double> noise =
+        kappas(shuffled[0], result.rows, std::span(lags).first(shuffled_sums.size()), chance);
     std::ranges::transform(sums, own, sums.begin(), std::plus());
     std::ranges::transform(shuffled_sums, noise, shuffled_sums.begin(), std::plus());
     if (++result.variables > 1 && std::abs(own[0]) <= std::abs(result.strongest_correlation)) continue;

@@ -18,6 +18,9 @@ struct SerialCorrelation {
   std::size_t rows = 0, variables = 0;  ///< how many were looked at
 };
 
+/// One column's correlation at each of these lags, in its first rows. It is 0 for a constant.
+std::vector<double> kappas_at(const Column& column, std::size_t rows, std::span<const std::size_t> lags);
+
 /// Looks at the first 65,536 rows of up to 256 evenly spaced variables, and ignores the rows' weights.
 /// `by_lag` is empty if there are under 30 rows, or if no variable varies.
 SerialCorrelation measure_serial_correlation(const Dataset& data, std::uint64_t seed);

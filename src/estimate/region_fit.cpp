@@ -104,7 +104,7 @@ void RegionFitter::refit_by_ipf(const StopRule& stop) {
 }
 
 // With gaps, the completed rows' sandwich is scaled by the observed over the completed inverse information.
-void RegionFitter::allow_for_survey_weights(const RegionTables& table) {
+void RegionFitter::use_sandwich(const RegionTables& table) {
   if (!has_gaps(table)) return sandwich_variances(likelihood_, table, prior_, solution_);
   Solution completed = solution_;
   Penalised penalised(likelihood_, solution_.prior == PriorUse::kNone ? nullptr : &prior_);
@@ -137,7 +137,9 @@ RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& tabl
         solution_);
   if (solution_.prior == PriorUse::kNone && options.solver == Solver::kIpf && !has_gaps(table))
     refit_by_ipf(StopRule::of(options));
-  if (!table.row_patterns.empty() && !solution_.variances.empty()) allow_for_survey_weights(table);
+  const std::vector<double> ordinary = table.design.empty() ? std::vector<double>() : solution_.variances;
+  if (!table.row_patterns.empty() && !solution_.variances.empty()) use_sandwich(table);
+  const std::uint8_t growth = ordinary.empty() ? 0 : encode_growth(solution_.variances, ordinary);
   drawn_terms_.assign(plan, table);
   drawn_terms_.widen(solution_.prior == PriorUse::kNone ? nullptr : &prior_, solution_.root,
                      solution_.variances);
@@ -145,7 +147,8 @@ RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& tabl
   RegionOutcome outcome{.interior = static_cast<std::uint32_t>(plan.size.interior),
                         .observations = table.observations,
                         .iterations = static_cast<std::uint32_t>(solution_.maximiser.steps),
-                        .prior = solution_.prior};
+                        .prior = solution_.prior,
+                        .growth = growth};
   outcome.buffer = static_cast<std::uint32_t>(plan.roles.size()) - outcome.interior;
   for (std::size_t j = plan.first_parameter(); j < plan.terms().parameter_count(); ++j)
     outcome.status = std::max(outcome.status, status(j));

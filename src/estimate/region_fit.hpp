@@ -50,7 +50,7 @@ class RegionFitter {
  private:
   class TableLikelihood;
   void refit_by_ipf(const StopRule& stop);
-  void allow_for_survey_weights(const RegionTables& table);
+  void use_sandwich(const RegionTables& table);
 
   RegionLikelihood likelihood_, drawn_;
   SummedGaps summed_{likelihood_, drawn_};

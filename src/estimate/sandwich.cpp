@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include <cmath>
 #include "data/key_variables.hpp"
 #include "estimate/sandwich_kernels.hpp"
 #include "model/limits.hpp"
@@ -74,6 +75,29 @@ std::size_t RowChunks::read_keys(std::size_t chunk, std::size_t first_word, std:
   std::ranges::transform(whole, part.begin(), [&](const Word* plane) { return plane + first_word; });
   planes_to_keys({part.data(), whole.size()}, words, out);
   return chunk < planes.size() ? first_keys[chunk] : 0;
+}
+
+std::uint8_t encode_growth(std::span<const double> by_clusters, std::span<const double> ordinary) {
+  double sum = 0;
+  double count = 0;
+  for (std::size_t j = 0; j < by_clusters.size(); ++j) {
+    const double log_ratio = std::log2(by_clusters[j] / ordinary[j]) / 2;
+    if (!std::isfinite(log_ratio)) continue;
+    sum += log_ratio;
+    ++count;
+  }
+  return count == 0 ? 0
+                    : static_cast<std::uint8_t>(std::clamp(std::round(64 + 16 * sum / count), 1.0, 255.0));
+}
+
+double typical_growth(std::span<const RegionOutcome> regions) {
+  double sum = 0;
+  double count = 0;
+  for (const RegionOutcome& region : regions) {
+    sum += region.growth;
+    count += region.growth > 0 ? 1 : 0;
+  }
+  return count == 0 ? NAN : std::exp2((sum / count - 64) / 16);
 }
 
 void sandwich_variances(RegionLikelihood& likelihood, const MarginalTable& table, GaussianPrior& prior,

@@ -19,10 +19,12 @@ class EffectSums {
  public:
   EffectSums(const SandwichPass& pass, const double* influence) : pass_(pass), influence_(influence) {}
 
-  Octet sum_of_squares() const {
+  void add_squares(double* sums) const {
+    const ClusterDesign& design = pass_.table->design;
     const std::size_t patterns = pass_.table->pattern_count;
-    double* const means = pass_.memory->filled((patterns + pass_.chunks->keys) * kOctet, 0);
+    double* const means = pass_.memory->filled((patterns + pass_.chunks->keys + design.size()) * kOctet, 0);
     double* const entries = means + patterns * kOctet;
+    double* const by_cluster = entries + pass_.chunks->keys * kOctet;
     for (std::size_t word = 0; 64 * word < patterns; ++word) subtract_means(word, means);
     for (const RowChunks::Cube& cube : pass_.chunks->cubes) {
       const Octet effect = influence(cube.parameter);
@@ -33,8 +35,10 @@ class EffectSums {
     }
     Octet sum = Octet::all(0);
     for (std::size_t first = 0; first < pass_.table->row_weights.size(); first += kBlockRows)
-      sum = sum + sum_block(first, means, entries);
-    return sum;
+      sum = sum + (design.empty() ? sum_block<false>(first, means, entries, nullptr)
+                                  : sum_block<true>(first, means, entries, by_cluster));
+    sum.add_to(sums);
+    design.add_variances({by_cluster, design.size() * kOctet}, kOctet, sums);
   }
 
  private:
@@ -66,10 +70,11 @@ class EffectSums {
     }
   }
 
-  Octet sum_block(std::size_t first, const double* means, const double* entries) const {
+  template <bool kHasClusters>
+  Octet sum_block(std::size_t first, const double* means, const double* entries, double* by_cluster) const {
     const RowChunks& chunks = *pass_.chunks;
     const std::uint32_t* const patterns = &pass_.table->row_patterns[first];
-    const double* const squares = &pass_.table->row_weights[first];
+    const double* const weights = &pass_.table->row_weights[first];
     HWY_ALIGN double effects[kBlockRows * kOctet];
     std::uint16_t keys[kTogether][kBlockRows];
     Octet sum = Octet::all(0);
@@ -83,10 +88,13 @@ class EffectSums {
 #pragma GCC unroll 4
         for (std::size_t i = 0; i < kTogether; ++i)
           effect = effect + Octet::load(tables[i] + keys[i][row] * kOctet);
-        if (last) {
-          sum = sum + effect * effect * Octet::all(squares[row]);
-        } else {
+        if (!last) {
           effect.store(effects + row * kOctet);
+        } else if constexpr (kHasClusters) {
+          (effect * Octet::all(weights[row]))
+              .add_to(by_cluster + pass_.table->design.of_row[first + row] * kOctet);
+        } else {
+          sum = sum + effect * effect * Octet::all(weights[row]);
         }
       }
     }
@@ -100,7 +108,7 @@ class EffectSums {
 }  // namespace
 
 void add_squared_effects_kernel(const SandwichPass& pass, const double* influence, double* sums) {
-  EffectSums(pass, influence).sum_of_squares().add_to(sums);
+  EffectSums(pass, influence).add_squares(sums);
 }
 
 }  // namespace hopfit::HWY_NAMESPACE

@@ -36,7 +36,8 @@ struct SandwichPass {
   AlignedDoubles* memory;
 };
 
-/// For an octet of estimates: adds up each row's squared weight times the square of its score's effect.
+/// For an octet of estimates: adds up each row's squared weight times the square of its score's effect. With
+/// clusters, the weighted effects are summed in each before they are squared.
 /// `influence` holds an octet for each parameter: the effect of a unit score in it.
 void add_squared_effects(const SandwichPass& pass, const double* influence, double* sums);
 

@@ -16,6 +16,8 @@ namespace {
 // What keeps twice a difference of log-likelihoods from being chi-square, if anything does.
 const char* obstacle_to_tests(const WholeProblem& problem) {
   if (problem.options.ridge > 0) return "Under --ridge";
+  if (problem.data.weights.order == RowOrder::kSerial) return "With serial dependence";
+  if (!problem.weighting.design.empty()) return "With clusters or strata";
   return problem.weighting.squares.empty() ? nullptr : "With survey weights";
 }
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <queue>
 
+#include "fit/dependence_notes.hpp"
 #include "fit/fit_notes.hpp"
 #include "fit/mending.hpp"
 #include "fit/routed_fit.hpp"
@@ -139,6 +140,7 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
   note_outcomes(context, estimates, summary.notes);
   if (mending) report_mending(context, *mending, estimates, fitted.record, summary.notes);
   fill_record(problem, context, estimates, fitted.record);
+  report_dependence(problem.data, estimates.regions, fitted.record, summary);
   first.whole().report(estimates, fitted.record, summary);
 
   fitted.regions = std::move(estimates.regions);

@@ -15,6 +15,7 @@ RunRecord RunRecord::from(const Json& run) {
   const auto text = [](const Json& value) { return value.is_null() ? "" : value.string(); };
   const auto figure = [&](std::string_view key) { return run[key].is_null() ? NAN : run[key].number(); };
   record.method = text(run["method"]);
+  record.dependence = text(run["dependence"]);
   record.missing = text(run["missing"]);
   record.fingerprints.data = text(run["fingerprints"]["data"]);
   record.fingerprints.observations = text(run["fingerprints"]["observations"]);
@@ -41,6 +42,7 @@ void RunRecord::add_to(Json& run) const {
   if (has_likelihood()) hashes.add("observations", fingerprints.observations);
   run.add("method", method)
       .add("missing", missing)
+      .add("dependence", dependence)
       .add("fingerprints", hashes)
       .add("observations", observations);
   for (const auto& [key, value] : details.members()) run.add(key, value);

@@ -17,10 +17,15 @@ struct RunRecord {
 
   /// Whether the full likelihood was maximised.
   bool has_likelihood() const { return !fingerprints.observations.empty(); }
+  /// Whether clusters, strata or serial dependence were allowed for.
+  bool has_design() const {
+    return !dependence.empty() && dependence != "independent" && dependence != "sorted";
+  }
   bool was_refined() const { return !std::isnan(drift_before_refinement); }
 
   std::string method;
-  std::string missing;  ///< "none", "available" or "em"
+  std::string missing;     ///< "none", "available" or "em"
+  std::string dependence;  ///< as dependence_name() gives it
   struct {
     std::string data, model;
     std::string observations;  ///< the same for the same rows in any order

@@ -10,6 +10,7 @@
 #include "input/data_content.hpp"
 #include "input/memory_source.hpp"
 #include "input/relevel.hpp"
+#include "input/row_design.hpp"
 #include "model/limits.hpp"
 #include "model/scale.hpp"
 #include "text/text.hpp"
@@ -202,10 +203,15 @@ DataContent pack_frame(std::size_t rows, std::span<const ColumnView> columns, Da
   data.rows = rows;
   data.weights = {row_values(rows, columns, count, "count"),
                   row_values(rows, columns, header.weights_column(), "weight")};
+  const std::optional<ColumnId> cluster = header.cluster_column();
+  const std::optional<ColumnId> strata = header.strata_column();
+  if (cluster) data.weights.clusters = label_numbers(columns[*cluster], rows, options);
+  if (strata) data.weights.strata = label_numbers(columns[*strata], rows, options);
   FramePacker packer(rows, options, content);
   ColumnGatherer gatherer(rows, columns);
   for (ColumnId c = 0; c < columns.size(); ++c) {
-    if (c != count && c != header.weights_column()) packer.add(c, columns[c], gatherer.contiguous(c));
+    const bool has_role = c == count || c == header.weights_column() || c == cluster || c == strata;
+    if (!has_role || c == header.by_column()) packer.add(c, columns[c], gatherer.contiguous(c));
   }
   data.source = std::make_shared<ColumnsInMemory>(packer.take());
   order_levels(content, options);
@@ -236,6 +242,7 @@ Data DataContent::trusted(LoadedData loaded) {
   content.names = names_of(loaded.data.variables);
   for (VariableId v = 0; v < content.names.size(); ++v) content.origins.push_back({v});
   content.loaded = std::move(loaded);
+  content.options.dependence = Dependence::kNone;  // whatever was decided stands
   content.is_trusted = true;
   return std::move(content).into_value();
 }

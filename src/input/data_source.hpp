@@ -23,6 +23,13 @@ struct RowPlan {
   std::optional<ColumnId> count;
   std::optional<ColumnId> weights;
   std::vector<ColumnId> unnamed{};  ///< only watched, for whether they hold anything
+  std::optional<ColumnId> cluster{}, strata{};
+};
+
+/// Columns that are no variables, with their places in the file.
+struct OtherColumns {
+  std::vector<ColumnId> places;
+  Columns columns;
 };
 
 /// Named columns, in a file or in memory, of which some are to be read. Throws InputError.
@@ -33,6 +40,9 @@ class DataSource {
   virtual const Header& header() const = 0;
   /// Reads these columns, which ascend, with each variable's levels in their default order. Call it once.
   virtual LoadedData read(std::span<const ColumnId> columns, const ReadRules& rules) = 0;
+  /// After read(): at least the first rows of those of these columns that can be had, to see how they are
+  /// sorted.
+  virtual OtherColumns first_rows(std::span<const ColumnId> columns, std::size_t rows) const = 0;
   /// Where a row of the data was, for messages.
   virtual std::string place(std::size_t row) const = 0;
   /// How a user gives a variable these levels.

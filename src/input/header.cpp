@@ -30,6 +30,11 @@ Header::Header(std::string file, std::vector<std::string> names, const DataOptio
   count_ = assign(options.count, "--count", Role::kCount);
   weights_ = assign(options.weights, "--weights", Role::kWeights);
   if (count_ && count_ == weights_) reject("--count and --weights name one column; give one of them");
+  cluster_ = assign(options.cluster, "--cluster", Role::kCluster);
+  strata_ = assign(options.strata, "--strata", Role::kStrata);
+  by_ = assign(options.by, "--by", Role::kBy);
+  if (by_ && (by_ == count_ || by_ == weights_ || by_ == cluster_))
+    reject("--by names the column of the counts, weights or clusters; name that of the groups");
   for (const std::string& statement : options.levels) declare(statement, options);
 }
 
@@ -126,7 +131,10 @@ ColumnId Header::variable(std::string_view name, std::string_view place) const {
                                                   "--columns leaves it out",
                                                   "--drop leaves it out",
                                                   "it is the --count column",
-                                                  "it is the --weights column"};
+                                                  "it is the --weights column",
+                                                  "it is the --cluster column",
+                                                  "it is the --strata column",
+                                                  "it is the --by column"};
   if (roles_[column] == Role::kVariable) return column;
   reject("{}: {} cannot be a variable, because {}; change the model or the option", place, quote(name),
          kReasons[static_cast<std::size_t>(roles_[column])]);
@@ -156,6 +164,15 @@ std::vector<ColumnId> Header::left_out(std::span<const ColumnId> chosen) const {
     } else if (roles_[c] == Role::kVariable || roles_[c] == Role::kUnselected) {
       columns.push_back(c);
     }
+  }
+  return columns;
+}
+
+std::vector<ColumnId> Header::besides(std::span<const ColumnId> chosen) const {
+  constexpr std::size_t kMostColumns = 256;
+  std::vector<ColumnId> columns;
+  for (ColumnId c = 0; c < names_.size() && columns.size() < kMostColumns; ++c) {
+    if (c != count_ && c != weights_ && !std::ranges::binary_search(chosen, c)) columns.push_back(c);
   }
   return columns;
 }

@@ -45,6 +45,12 @@ class Header {
   /// The --count column, or else the one left out that is named count, freq or frequency.
   std::optional<ColumnId> count_column(std::span<const ColumnId> chosen) const;
   std::optional<ColumnId> weights_column() const { return weights_; }
+  std::optional<ColumnId> cluster_column() const { return cluster_; }
+  std::optional<ColumnId> strata_column() const { return strata_; }
+  /// The --by column, which is read as a variable is, but is in no term.
+  std::optional<ColumnId> by_column() const { return by_; }
+  /// The first few hundred columns that are not `chosen`, which ascends, and hold no counts or weights.
+  std::vector<ColumnId> besides(std::span<const ColumnId> chosen) const;
   /// The columns that have no name, and that the user did not drop.
   std::vector<ColumnId> unnamed() const;
   /// What --levels lists for a column, or null.
@@ -55,7 +61,17 @@ class Header {
   void require_distinct(std::span<const ColumnId> chosen) const;
 
  private:
-  enum class Role : std::uint8_t { kVariable, kUnnamed, kUnselected, kDropped, kCount, kWeights };
+  enum class Role : std::uint8_t {
+    kVariable,
+    kUnnamed,
+    kUnselected,
+    kDropped,
+    kCount,
+    kWeights,
+    kCluster,
+    kStrata,
+    kBy
+  };
 
   void index_names();
   std::optional<ColumnId> find_loosely(std::string_view name) const;
@@ -75,8 +91,7 @@ class Header {
   std::vector<bool> is_repeated_;
   std::vector<Role> roles_;
   std::vector<std::shared_ptr<const std::vector<std::string>>> levels_;
-  std::optional<ColumnId> count_;
-  std::optional<ColumnId> weights_;
+  std::optional<ColumnId> count_, weights_, cluster_, strata_, by_;
   bool is_selection_ = false;
 };
 

@@ -18,6 +18,7 @@ struct LoadedData {
   std::vector<VariableId> source_columns{};
   /// From load_data(), for each variable whose levels were put in order by --levels: their places in it.
   std::map<VariableId, std::vector<double>> ranks{};
+  Dataset groups{};  ///< the --by column alone, or no variable
 };
 
 }  // namespace hopfit

@@ -16,6 +16,7 @@ namespace {
 DataOptions options_left(const DataContent& content) {
   DataOptions options;
   options.letter_case = content.options.letter_case;
+  options.dependence = content.options.dependence;
   return options;
 }
 
@@ -71,10 +72,23 @@ LoadedData MemorySource::read(std::span<const ColumnId> columns, const ReadRules
                            ? all.source
                            : std::make_shared<ColumnsInMemory>(all.source->load(chosen));
   loaded.notes = content_.loaded.notes;
+  loaded.groups = content_.loaded.groups;
   loaded.count_column = content_.options.count;
   check(columns, chosen, rules, loaded);
   loaded.fingerprint = fingerprint(loaded.data);
   return loaded;
+}
+
+OtherColumns MemorySource::first_rows(std::span<const ColumnId> columns, std::size_t /*rows*/) const {
+  OtherColumns others;
+  std::vector<VariableId> chosen;
+  for (VariableId v = 0; v < content_.origins.size(); ++v) {
+    if (!std::ranges::binary_search(columns, content_.origins[v].column)) continue;
+    chosen.push_back(v);
+    others.places.push_back(content_.origins[v].column);
+  }
+  others.columns = content_.loaded.data.source->load(chosen);
+  return others;
 }
 
 void MemorySource::check(std::span<const ColumnId> columns, std::span<const VariableId> chosen,
@@ -152,6 +166,9 @@ std::vector<std::size_t> columns_with_roles(const Header& header, std::vector<Co
   if (needed.size() == variables.size() && !header.is_selection()) {
     std::ranges::copy_if(header.left_out(variables), std::back_inserter(needed),
                          [&](ColumnId c) { return suggests_counts(header.names()[c]); });
+  }
+  for (const auto column : {header.cluster_column(), header.strata_column(), header.by_column()}) {
+    if (column && std::ranges::count(needed, *column) == 0) needed.push_back(*column);
   }
   std::ranges::sort(needed);
   return needed;

@@ -13,6 +13,7 @@ class MemorySource final : public DataSource {
 
   const Header& header() const override { return header_; }
   LoadedData read(std::span<const ColumnId> columns, const ReadRules& rules) override;
+  OtherColumns first_rows(std::span<const ColumnId> columns, std::size_t rows) const override;
   std::string place(std::size_t row) const override;
   std::string way_to_declare(const Variable& variable) const override;
 

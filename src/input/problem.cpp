@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "hopfit/error.hpp"
 #include "input/levels.hpp"
 #include "input/relevel.hpp"
+#include "input/row_design.hpp"
 #include "input/structure.hpp"
 #include "text/fingerprint.hpp"
 #include "text/numbers.hpp"
@@ -103,14 +105,35 @@ void rank_ordered_levels(LoadedData& loaded, std::span<const ColumnId> columns, 
   }
 }
 
-LoadedData load_columns(DataSource& file, std::span<const ColumnId> columns, bool named,
+void set_groups_apart(LoadedData& loaded, VariableId by) {
+  Dataset& data = loaded.data;
+  loaded.groups = {
+      {data.variables[by]}, data.rows, {}, std::make_shared<ColumnsInMemory>(data.source->load({&by, 1}))};
+  data.variables.erase(data.variables.begin() + by);
+  std::vector<VariableId> kept(data.variables.size());
+  for (VariableId v = 0; v < kept.size(); ++v) kept[v] = v < by ? v : v + 1;
+  data.source = std::make_shared<ColumnsInMemory>(data.source->load(kept));
+  for (auto& [v, ranks] : std::exchange(loaded.ranks, {})) {
+    if (v != by) loaded.ranks[v < by ? v : v - 1] = std::move(ranks);
+  }
+}
+
+// The --by column is read with the variables, so that its labels are treated as theirs are.
+LoadedData load_columns(DataSource& file, std::span<const ColumnId> variables, bool named,
                         const DataOptions& options) {
+  std::vector<ColumnId> columns(variables.begin(), variables.end());
+  const std::optional<ColumnId> by = file.header().by_column();
+  const auto place =
+      static_cast<VariableId>(std::ranges::lower_bound(columns, by.value_or(0)) - columns.begin());
+  if (by) columns.insert(columns.begin() + place, *by);
   LoadedData loaded = file.read(columns, {.named = named});
   require_variation(loaded.data, file.header());
   declare_levels(loaded.data, columns, file, options);
   choose_baselines(loaded.data, options);
   fingerprint_order(loaded, columns, file.header());
   note_constants(loaded);
+  settle_dependence(loaded, file, columns, options.dependence);
+  if (by) set_groups_apart(loaded, place);
   return loaded;
 }
 
@@ -163,7 +186,8 @@ Problem load_problem(DataSource& file, const DataOptions& data, const Terms& ask
   if (model.impossible) impossible = model.impossible(loaded.data.variables);
   return {std::move(loaded.data),       std::move(terms),
           std::move(loaded.notes),      std::move(loaded.fingerprint),
-          std::move(model_fingerprint), std::move(impossible)};
+          std::move(model_fingerprint), std::move(impossible),
+          std::move(loaded.groups)};
 }
 
 LoadedData load_data(DataSource& file, const DataOptions& options) {

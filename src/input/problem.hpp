@@ -22,6 +22,7 @@ struct Problem {
   std::string data_fingerprint;
   std::string model_fingerprint;
   std::vector<ImpossibleCells> impossible{};
+  Dataset groups{};  ///< as in LoadedData
 };
 
 Problem load_problem(DataSource& file, const DataOptions& data, const Terms& asked);

@@ -48,6 +48,11 @@ void add_method_options(OptionTable& command, EstimatorOptions& options) {
 void add_data_options(OptionTable& command, DataOptions& options) {
   command.option("--count COLUMN", options.count, "The column of whole-number frequencies");
   command.option("--weights COLUMN", options.weights, "The column of survey weights");
+  command.option("--cluster COLUMN", options.cluster, "Rows with one label in it may depend on each other");
+  command.option("--strata COLUMN", options.strata, "A survey's strata, in which the clusters are nested");
+  command.choice("--dependence RULE", options.dependence,
+                 {{"auto", Dependence::kAuto}, {"none", Dependence::kNone}, {"serial", Dependence::kSerial}},
+                 "Whether neighbouring rows depend on each other, as in a time series");
   command.option("--columns LIST", options.columns, "Use only these columns: names, ranges and globs");
   command.option("--drop LIST", options.drop, "Leave these columns out");
   command.option("--levels LIST=A,B,C", options.levels, "These columns' levels, in order; may be repeated");
@@ -60,6 +65,11 @@ void add_data_options(OptionTable& command, DataOptions& options) {
                  "Whether labels that differ only in letter case, or as 1.1 and 1.10 do, are one level");
   command.option("--no-header", options.no_header, "The first line is data; the variables are V1, V2, ...");
   command.option("--encoding NAME", options.encoding, "The data's encoding: any name that iconv knows");
+}
+
+void add_group_options(OptionTable& command, std::string& by, unsigned& resamples) {
+  command.option("--by COLUMN", by, "The column of the groups");
+  command.option("--resamples B", resamples, "Resamples, for the overall and the adjusted p-values");
 }
 
 void add_model_options(OptionTable& command, ModelOptions& options) {

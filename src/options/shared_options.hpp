@@ -10,6 +10,7 @@ namespace hopfit {
 
 /// How to read the data. The command adds the path itself, as DATA or --data.
 void add_data_options(OptionTable& command, DataOptions& options);
+void add_group_options(OptionTable& command, std::string& by, unsigned& resamples);
 void add_model_options(OptionTable& command, ModelOptions& options);
 void add_estimator_options(OptionTable& command, EstimatorOptions& options);
 void add_selection_options(OptionTable& command, SelectionOptions& options);

@@ -88,6 +88,7 @@ class PhraseFinder {
       add_selection_options(all, all.state<SelectionOptions>());
       add_data_options(all, all.state<DataOptions>());
       add_model_options(all, all.state<ModelOptions>());
+      add_group_options(all, all.state<std::string>(), all.state<unsigned>());
       add_force_option(all, all.state<bool>());
       return all;
     }();

@@ -38,8 +38,9 @@ ReportContent review(const ModelContent& fitted, const Dataset* data, std::strin
   content.facts.push_back(
       fmt::format("checked against {} in {}", grouped_digits(weighting.observations), data_name));
   review_margins(fitted.model, *data, weighting, cells_in(computing.memory), computing.seed, content);
-  review_absent_edges(fitted.model, *data, content);
-  review_row_order(*data, computing.seed, content);
+  const bool has_design = fitted.record.has_design() || !weighting.design.empty();
+  review_absent_edges(fitted.model, *data, has_design, content);
+  review_row_order(*data, fitted.record.has_design(), computing.seed, content);
   return content;
 }
 

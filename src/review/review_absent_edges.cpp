@@ -92,11 +92,13 @@ std::string absent_edges_caption(const Distribution& model, const EdgeRanking& r
 
 }  // namespace
 
-void review_absent_edges(const Distribution& model, const Dataset& data, ReportContent& content) {
+void review_absent_edges(const Distribution& model, const Dataset& data, bool are_rows_dependent,
+                         ReportContent& content) {
   constexpr std::size_t kListedEdges = 10;
   const auto leave_unchecked = [&](const char* why) {
     content.checks.push_back({ReportCheck::Verdict::kUnchecked, kAbsentEdges, why});
   };
+  if (are_rows_dependent) return leave_unchecked("The tests assume independent rows, and these are not.");
   if (!model.impossible.empty()) return leave_unchecked("The tests do not allow for impossible cells.");
   const EdgeRanking ranking = model.terms.size() == 0 ? EdgeRanking() : rank_edges(model, data);
   if (ranking.edges.empty())

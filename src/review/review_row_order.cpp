@@ -36,24 +36,26 @@ ReportCheck row_order_check(const Dataset& data, const SerialCorrelation& found)
   return {ReportCheck::Verdict::kAttention, kRowOrder,
           text +
               "If the file was merely sorted, that does no harm. If the rows are a time series or come in "
-              "clusters, the standard errors are too small: thin the rows."};
+              "clusters, the standard errors are too small: fit with --dependence serial, or --cluster."};
 }
 
 }  // namespace
 
-void review_row_order(const Dataset& data, std::uint64_t seed, ReportContent& content) {
+void review_row_order(const Dataset& data, bool was_allowed_for, std::uint64_t seed, ReportContent& content) {
   const auto leave_unchecked = [&](const char* why) {
     content.checks.push_back({ReportCheck::Verdict::kUnchecked, kRowOrder, why});
   };
   if (!data.weights.counts.empty()) return leave_unchecked("A table of counts has none to check.");
   const SerialCorrelation found = measure_serial_correlation(data, seed);
   if (found.by_lag.empty()) return leave_unchecked("There are too few different rows to check it.");
-  content.checks.push_back(row_order_check(data, found));
+  const ReportCheck allowed{ReportCheck::Verdict::kFine, kRowOrder,
+                            "The standard errors allow for dependent rows."};
+  content.checks.push_back(was_allowed_for ? allowed : row_order_check(data, found));
   content.panels.push_back(
       {.id = "rows",
        .title = "Correlation between rows",
        .caption = fmt::format(
-           "Standard errors assume that rows are independent. Each bar is the mean over {} of the agreement "
+           "Ordinary errors assume that rows are independent. Each bar is the mean over {} of the agreement "
            "beyond chance, in {}{}. Shuffled rows stay in the band 95% of the time.",
            counted(found.variables, "variable"), found.rows < data.rows ? "the first " : "",
            counted(found.rows, "row")),

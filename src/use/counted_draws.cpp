@@ -73,7 +73,7 @@ CompletedRows CountedDraws::gather(const Columns& completed) const {
       kept.push_back(found.first);
       gathered.origins.push_back(row);
       gathered.weights.counts.push_back(found.second);
-      if (!data_.weights.survey.empty()) gathered.weights.survey.push_back(data_.weights.survey[row]);
+      gathered.weights.add_like(data_.weights, row);
     }
   }
   gathered.columns = rows_from(completed, kept);

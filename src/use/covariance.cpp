@@ -19,7 +19,7 @@ void require_plain_maximum(const ModelContent& content) {
       content.model.statuses.empty() || !std::ranges::all_of(content.model.statuses, is_regular))
     reject(
         "the covariances are known only for a finite maximum of the full likelihood (--method exact) of "
-        "complete rows, "
+        "complete, independent rows, "
         "without --ridge or survey weights; use the standard errors");
 }
 

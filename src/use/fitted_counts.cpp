@@ -61,7 +61,7 @@ FittedTable::FittedTable(const ModelContent& content, const LoadedData& loaded,
   const RunRecord& run = content.record;
   const bool other_rows = !was_fitted_to(run, loaded, problem);
   const bool complete = context.columns.most_missing == 0;
-  const bool adjusts = complete && !other_rows && context.weighting.squares.empty();
+  const bool adjusts = complete && !other_rows && !context.weighting.needs_sandwich() && !run.has_design();
   at_limit_ = !other_rows && complete && !run.statistics.mle_exists && std::isfinite(run.statistics.df);
   fit_ = fit_margin(at_limit_ ? limit_of(problem) : model_, margin_, cells_in(memory), adjusts);
 
@@ -72,7 +72,8 @@ FittedTable::FittedTable(const ModelContent& content, const LoadedData& loaded,
   if (!complete) notes_.emplace_back("Rows with a missing value in the table's variables are left out.");
   if (!adjusts) {
     notes_.emplace_back(
-        "There are no adjusted residuals: they need the rows that the model was fitted to, complete and "
+        "There are no adjusted residuals: they need the rows that the model was fitted to, complete, "
+        "independent and "
         "without survey weights.");
   } else if (fit_.residual_variances.empty()) {
     notes_.emplace_back("There are no adjusted residuals: the model and table are too large for them.");

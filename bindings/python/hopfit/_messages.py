@@ -10,7 +10,7 @@ from typing import Iterable
 from . import _core
 from .errors import HopfitWarning
 
-_FUNCTIONS = {"fit", "learn", "compare"}
+_FUNCTIONS = {"fit", "learn", "groups", "compare"}
 _METHODS = {"fitted": "fitted_counts"}
 
 

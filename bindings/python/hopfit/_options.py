@@ -16,7 +16,7 @@ from .errors import InputError
 Path = Union[str, bytes, "os.PathLike[str]", "os.PathLike[bytes]"]
 
 # Their values are columns' keys, which need not be text. The first kind may be a column itself.
-ONE_COLUMN = {"count", "weights", "cluster", "strata", "by"}
+ONE_COLUMN = {"count", "weights", "cluster", "strata"}
 _COLUMNS = ONE_COLUMN | {"columns", "drop", "ordinal", "numeric"}
 # Their values are the data's own, and lists of them or statements about them.
 _VALUES = {"na", "empty", "levels", "baseline"}

@@ -10,10 +10,11 @@ from . import _core, _frames
 from ._coding import Coding
 from ._messages import warn
 from ._observed import Observed
-from ._options import ONE_COLUMN, Path, configure, is_list, knows, path_bytes, take_runner
+from ._options import ONE_COLUMN, Path, configure, is_list, knows, path_bytes, take_runner, whole_number
 from ._source import Source
 from ._terms import graph_terms, impossible_cells, terms_of
 from .model import Model, Origin
+from .results import GroupComparison
 
 
 def _model(core: _core.Model, observed: Observed) -> Model:
@@ -102,6 +103,37 @@ def learn(data: Any, *, require: Any = None, forbid: Any = None, validation: Any
     zeros = [] if structural_zeros is None else impossible_cells(structural_zeros, source)
     learned = _core.learn(runner, observed.data, selection, estimator, required, forbidden, held_out, zeros)
     return _model(learned, observed)
+
+
+def groups(data: Any, by: Any, formula: Optional[str] = None, *, model: Any = None, graph: Any = None,
+           lattice: Any = None, order: Union[int, str] = 2, periodic: bool = False, graph_base: Optional[int] = None,
+           resamples: int = 999, **options: Any) -> GroupComparison:
+    """Tests whether the interactions differ between groups, whose sizes and main effects may differ freely.
+
+    Parameters
+    ----------
+    by : a column's name, or an array with a label for each row
+        The groups. A difference is the estimate in the second level less that in the first.
+    formula, model, graph, lattice
+        The terms, as for `fit`. With none of them, they are learned from all rows.
+    resamples : int
+        For the overall and the adjusted p-values.
+    **options
+        Those of `fit` and `learn`, such as cluster="person".
+    """
+    runner, source = take_runner(options), Source(data)
+    data_options, estimator, selection = _core.DataOptions(), _core.EstimatorOptions(), _core.SelectionOptions()
+    configure("groups", options, selection, estimator, data_options, source=source)
+    data_options.by = source.add("by", by) if is_list(by) else source.namer()(by)
+    terms = None
+    if any(way is not None for way in (formula, model, graph, lattice)):
+        terms = terms_of(runner, source, formula, model, graph, lattice, order, periodic, graph_base)
+    observed = Observed(runner, source, data_options, _core.columns_needed if terms is None else terms.columns_needed)
+    core, labels, overall = _core.groups(runner, observed.data, terms, selection, estimator,
+                                         whole_number("resamples", resamples, 0, 2**31))
+    pooled = _model(core, observed)
+    return GroupComparison(overall_p_value=overall, groups=labels, differences=pooled.table("differences"),
+                           pooled=pooled, notes=pooled.notes)
 
 
 def read(path: Path, **options: Any) -> Any:

@@ -69,6 +69,16 @@ class FittedCounts(Result):
     notes: list[str]
 
 
+class GroupComparison(Result):
+    """From `groups`. `differences` has a row for each interaction, and `pooled` is the Model of all rows."""
+
+    overall_p_value: float
+    groups: list[str]
+    differences: Any
+    pooled: Any
+    notes: list[str]
+
+
 class Report(Result):
     """From `Model.report`. A notebook shows the page, and `attention` lists the checks that need it."""
 

@@ -2,7 +2,7 @@
 
 #include "hopfit/files.hpp"
 #include "hopfit/fit.hpp"
-#include "hopfit/learn.hpp"
+#include "hopfit/groups.hpp"
 #include "hopfit/report.hpp"
 #include "native.hpp"
 
@@ -101,13 +101,24 @@ Model learn_terms(Runner& runner, const Data& data, const SelectionOptions& sele
   return runner([&](Session& session) { return learn(data, selection, estimator, session, inputs); });
 }
 
+std::tuple<Model, std::vector<std::string>, double> compare_terms(Runner& runner, const Data& data,
+                                                                  const std::optional<Terms>& terms,
+                                                                  const SelectionOptions& selection,
+                                                                  const EstimatorOptions& estimator,
+                                                                  unsigned resamples) {
+  const GroupComparison found = runner([&](Session& session) {
+    return compare_groups(data, terms, {selection, estimator, resamples}, session);
+  });
+  return {found.pooled, found.groups, found.overall_p_value};
+}
+
 }  // namespace
 
 void bind_model(py::module_& module) {
   py::class_<Model> type(module, "Model");
   bind_contents(type);
   bind_files(type);
-  module.def("fit", fit_terms).def("learn", learn_terms);
+  module.def("fit", fit_terms).def("learn", learn_terms).def("groups", compare_terms);
 }
 
 }  // namespace hopfit::python

@@ -43,7 +43,8 @@ py::list phrases(std::string_view message) {
 void bind_words(py::module_& module) {
   bind_options<DataOptions>(module, "DataOptions")
       .def_readonly("count", &DataOptions::count)
-      .def_readonly("weights", &DataOptions::weights);
+      .def_readonly("weights", &DataOptions::weights)
+      .def_readwrite("by", &DataOptions::by);
   bind_options<EstimatorOptions>(module, "EstimatorOptions");
   bind_options<SelectionOptions>(module, "SelectionOptions");
   bind_options<Computing>(module, "Computing");

@@ -1,5 +1,5 @@
 # The options that name a column which is no variable.
-role_options <- c("count", "weights", "cluster", "strata")
+role_options <- c("count", "weights", "cluster", "strata", "(by)")
 
 # The columns of what the user gave as data: a named list, or a matrix. A table's cells become rows.
 all_columns <- function(data) {
@@ -167,7 +167,7 @@ data_for <- function(model, newdata, options = character()) {
 
 kept_options <- function(model, names, given) {
   old <- model$data$options
-  c(old[names(old) %in% setdiff(names, c(names(given), "columns", "drop"))], given)
+  c(old[names(old) %in% setdiff(names, c(names(given), "columns", "drop", "(by)"))], given)
 }
 
 # Adds no copy, and leaves names as they are.

@@ -21,6 +21,14 @@ The functions of \pkg{hopfit} take the options of the program \command{hopfit} a
 \item{\code{seed}}{1. A fit does not use R's random numbers.}
 }
 }
+\section{Dependent rows}{
+\describe{
+\item{\code{cluster}, \code{strata}}{the name of a column, as a string. Rows of one cluster may depend on each other,
+  and clusters are nested in strata. The standard errors allow for both.}
+\item{\code{dependence}}{\code{"auto"}, \code{"none"} or \code{"serial"}: whether neighbouring rows depend on each
+  other, as in a time series. By default that is measured.}
+}
+}
 \section{Learning}{
 \describe{
 \item{\code{lfdr}}{0.4: about the chance that the weakest edge kept is false.}

@@ -22,6 +22,7 @@ sexp factors(SEXP data);
 
 sexp fit(SEXP data, SEXP terms, SEXP options);
 sexp learn(SEXP data, SEXP inputs, SEXP options);
+sexp groups(SEXP data, SEXP terms, SEXP resamples, SEXP options);
 sexp load(SEXP path);
 sexp save(SEXP model, SEXP folder, SEXP force);
 sexp export_to(SEXP model, SEXP path, SEXP force, SEXP options);

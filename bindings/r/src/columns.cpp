@@ -26,10 +26,17 @@ std::vector<std::string> column_names(SEXP matrix) {
   return names == R_NilValue ? std::vector<std::string>() : texts_of(VECTOR_ELT(names, 1));
 }
 
+// Only hopfit_groups() gives the column of the groups, under a name that is no argument's.
+bool set_data_option(DataOptions& options, const std::string& name, const std::string& value) {
+  if (name != "(by)") return set_option(options, name, value);
+  options.by = value;
+  return true;
+}
+
 }  // namespace
 
 Columns::Columns(SEXP data) {
-  for (const auto& [name, value] : cell_of(field(data, "options"))) set_option(options_, name, value);
+  for (const auto& [name, value] : cell_of(field(data, "options"))) set_data_option(options_, name, value);
   SEXP columns = field(data, "columns");
   if (Rf_isMatrix(columns) == TRUE) {
     rows_ = Rf_nrows(columns);
@@ -127,7 +134,8 @@ sexp call::table_factors(SEXP table) {
 sexp call::needed(SEXP names, SEXP options, SEXP purpose) {
   DataOptions reading;
   std::vector<bool> for_data;
-  for (const auto& [name, value] : cell_of(options)) for_data.push_back(set_option(reading, name, value));
+  for (const auto& [name, value] : cell_of(options))
+    for_data.push_back(set_data_option(reading, name, value));
   std::vector<std::size_t> positions;
   if (purpose == R_NilValue) {
     positions = columns_needed(texts_of(names), reading);

@@ -5,7 +5,7 @@
 #include "columns.hpp"
 #include "handle.hpp"
 #include "hopfit/files.hpp"
-#include "hopfit/learn.hpp"
+#include "hopfit/groups.hpp"
 #include "running.hpp"
 #include "terms.hpp"
 #include "words.hpp"
@@ -68,6 +68,17 @@ sexp call::learn(SEXP data, SEXP inputs, SEXP options) {
     return hopfit::learn(columns.read(), selection, estimator, session, given);
   });
   return made(model, selection_options(options));
+}
+
+sexp call::groups(SEXP data, SEXP terms, SEXP resamples, SEXP options) {
+  GroupTestOptions test{.resamples = static_cast<unsigned>(cpp11::as_cpp<int>(resamples))};
+  const Runner run(options, test.estimator, test.selection);
+  const Columns columns(data);
+  const std::optional<Terms> wanted = any_terms(terms);
+  const GroupComparison found =
+      run([&](Session& session) { return compare_groups(columns.read(), wanted, test, session); });
+  return record({"made"_nm = made(found.pooled, selection_options(options)), "groups"_nm = found.groups,
+                 "overall_p_value"_nm = found.overall_p_value});
 }
 
 sexp call::load(SEXP path) {

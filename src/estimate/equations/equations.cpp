@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include <cmath>
 #include "estimate/equations/feature_moments.hpp"
 #include "estimate/equations/starting_rows.hpp"
+#include "estimate/sandwich.hpp"
 #include "inference/missing/draw_missing.hpp"
 #include "model/graph.hpp"
 
@@ -18,7 +20,8 @@ Equations::Equations(const TermSet& model_terms, const Dataset& data, const Weig
       weighting_(weighting),
       has_missing_(summary.most_missing > 0),
       total_(weighting.total()),
-      rows_behind_means_(total_) {
+      worth_(total_ / std::pow(std::fmax(typical_growth(regions), 1), 2)),
+      rows_behind_means_(worth_) {
   if (!has_missing_) means_ = feature_means(terms, data, weighting);
   const auto used_prior = [](const RegionOutcome& region) { return region.prior != PriorUse::kNone; };
   if (std::ranges::none_of(regions, used_prior)) return;
@@ -41,7 +44,7 @@ void Equations::choose_rows_to_complete(std::size_t most_rows, std::uint64_t see
   observed_ = takes_all ? data_.load_all() : starting_rows(data_, weighting_, most_rows, seed);
   completed_data_ = {data_.variables, observed_.rows(), takes_all ? data_.weights : RowWeights(), nullptr};
   completed_weighting_.emplace(completed_data_.rows, completed_data_.weights);
-  rows_behind_means_ = takes_all ? total_ : std::min(total_, static_cast<double>(most_rows));
+  rows_behind_means_ = takes_all ? worth_ : std::min(worth_, static_cast<double>(most_rows));
 }
 
 void Equations::complete(std::span<const double> parameters, std::size_t most_rows, std::uint64_t seed) {

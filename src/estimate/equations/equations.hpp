@@ -53,7 +53,9 @@ class Equations {
   const Dataset& data_;
   const Weighting& weighting_;
   bool has_missing_;
-  double total_, rows_behind_means_;
+  double total_;
+  double worth_;  // in independent rows, which is less if clusters made the errors grow
+  double rows_behind_means_;
   std::vector<double> means_;
   Frequencies uniform_;
   std::optional<GaussianPrior> prior_;

@@ -154,7 +154,7 @@ BetheFit fit_bethe(const WholeProblem& problem) {
     if (!maximiser.maximise(dual, point, 0, false, StopRule::of(problem.options)))
       std::ranges::fill(estimates.statuses, Status::kUnconverged);
     pull = dual.pull_at(point.x);
-  } else if (problem.weighting.squares.empty() && is_forest(problem)) {
+  } else if (!problem.weighting.needs_sandwich() && is_forest(problem)) {
     estimates.std_errors = forest_errors(margins, pull);
   }
   margins.match(pull, estimates.parameters);

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <utility>
 
 #include "estimate/existence.hpp"
+#include "estimate/sandwich.hpp"
 #include "estimate/whole/submodel.hpp"
 #include "estimate/whole/term_table.hpp"
 #include "model/shards.hpp"
@@ -37,13 +39,14 @@ struct PiecesTask {
   std::vector<ImpossibleCells> zeros;
   EstimatorOptions options;
   WeakPrior weak_prior{};
+  bool wants_influence = false;
 
   IteratedPiece fit(const std::vector<VariableId>& variables) const {
     const Submodel piece(*whole.terms, variables, variables);
     const std::vector<ImpossibleCells> own_zeros = piece.renumbered(zeros);
     const RegionPlan plan(piece.shape, own_zeros);
     return {fit_piece({plan, piece.shape, own_zeros, whole.columns_of(variables), *whole.weighting,
-                       whole.degrees_of(variables), options, weak_prior}),
+                       whole.degrees_of(variables), options, weak_prior, wants_influence}),
             piece.parameters(*whole.terms, plan)};
   }
   Result run(NoRound /*round*/, const Request& pieces) const {
@@ -54,7 +57,7 @@ struct PiecesTask {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(whole, zeros, options, weak_prior);
+    archive(whole, zeros, options, weak_prior, wants_influence);
   }
 };
 
@@ -75,6 +78,7 @@ class PieceAssembler {
                       std::vector(variances_.size(), Status::kOk),
                       std::vector<RegionOutcome>(terms_.variable_count())};
     fit_.supremum.parameters = variances_;
+    if (holds_influence(problem)) influence_ = {problem.weighting.design.size(), variances_.size()};
   }
 
   // They come in order.
@@ -87,6 +91,7 @@ class PieceAssembler {
   ExactFit finish() {
     add_closed_forms_before(pieces_.size());
     Estimates& estimates = fit_.estimates;
+    if (!influence_.empty()) allow_for_clusters();
     for (std::size_t j = 0; j < variances_.size(); ++j) {
       estimates.std_errors.push_back(std::sqrt(variances_[j]));
       if (undetermined_[j]) estimates.statuses[j] = std::max(estimates.statuses[j], Status::kBoundary);
@@ -108,6 +113,22 @@ class PieceAssembler {
     }
   }
 
+  void allow_for_clusters() {
+    const std::vector<double> ordinary =
+        std::exchange(variances_, influence_.variances(problem_.weighting.design));
+    for (std::size_t j = 0; j < ordinary.size(); ++j) {
+      if (std::isnan(ordinary[j])) variances_[j] = NAN;
+    }
+    const std::uint8_t growth = encode_growth(variances_, ordinary);
+    for (RegionOutcome& region : fit_.estimates.regions) region.growth = growth;
+  }
+
+  void add_influence(TermId term, std::span<const double> fitted, double sign) {
+    if (influence_.empty()) return;
+    influence_.add_saturated({terms_, term}, problem_.columns_of(terms_[term]), problem_.weighting, fitted,
+                             sign);
+  }
+
   void add_saturated_supremum(const TermTable& table, const std::vector<double>& counts, double sign) {
     Supremum& supremum = fit_.supremum;
     table.add_estimates(counts, sign, supremum.parameters);
@@ -116,8 +137,10 @@ class PieceAssembler {
     supremum.rank += sign * (positive_cells(counts) - 1);
   }
 
-  void subtract_separator(const TermTable& table, const std::vector<double>& observed,
+  void subtract_separator(TermId separator, const std::vector<double>& observed,
                           const std::vector<double>& fitted) {
+    const TermTable table(terms_, separator);
+    add_influence(separator, fitted, -1);
     add_saturated_supremum(table, observed, -1);
     table.add_estimates(fitted, -1, fit_.estimates.parameters);
     const std::vector<double> variances = table.variances(fitted);
@@ -164,12 +187,13 @@ class PieceAssembler {
     }
     const std::vector<double> fitted = has_empty ? with_empty_cells_filled(term, observed) : observed;
     add_saturated_supremum(table, observed, 1);
+    add_influence(term, fitted, 1);
     table.add_estimates(fitted, 1, fit_.estimates.parameters);
     const std::vector<double> variances = table.variances(fitted);
     for (std::size_t cell = 1; cell < variances.size(); ++cell)
       add_variance(table.parameters()[cell], variances[cell]);
     if (separator != kNoTerm)
-      subtract_separator({terms_, separator}, table.sum_out(observed, own), table.sum_out(fitted, own));
+      subtract_separator(separator, table.sum_out(observed, own), table.sum_out(fitted, own));
     return outcome;
   }
 
@@ -182,13 +206,14 @@ class PieceAssembler {
     auto& [fit, indices] = iterated;
     add_supremum(std::move(fit.supremum), variables, indices);
     add_estimates(fit, indices);
+    influence_.add(fit.influence, indices);
     fit_.prior_on_all |=
         fit.prior_on_all || (separator != kNoTerm && fit.outcome.prior == PriorUse::kBoundary);
     if (separator != kNoTerm) {
       const TermTable table(terms_, separator);
       const std::vector<double> observed =
           observed_margin(problem_.columns_of(terms_[separator]), problem_.weighting);
-      subtract_separator(table, observed,
+      subtract_separator(separator, observed,
                          fit.outcome.prior == PriorUse::kNone ? observed : table.margin(piece_features_));
     }
     return fit.outcome;
@@ -234,6 +259,7 @@ class PieceAssembler {
   std::vector<double> variances_;
   std::vector<double> piece_variances_, piece_features_;  // of the latest piece, in the model's numbering
   std::vector<bool> undetermined_;
+  ClusterInfluence influence_;
   long double log_likelihood_ = 0;
   ExactFit fit_;
 };
@@ -271,8 +297,11 @@ ExactFit fit_pieces(const WholeProblem& problem, const ExactPlan& plan, const Pi
   for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
     if (pieces.saturating_term(problem.terms, piece) == kNoTerm) iterated.push_back(piece);
   }
-  const PiecesTask task{
-      problem.lent(), {problem.zeros.begin(), problem.zeros.end()}, problem.options, problem.weak_prior};
+  const PiecesTask task{problem.lent(),
+                        {problem.zeros.begin(), problem.zeros.end()},
+                        problem.options,
+                        problem.weak_prior,
+                        holds_influence(problem)};
   PieceAssembler assembler(problem, pieces);
   if (iterated.size() > 1 && is_worth_sharding(plan)) {
     fit_in_shards(task, pieces, iterated, plan.operations / kExactOperationsPerSecond, assembler);

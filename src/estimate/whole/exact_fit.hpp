@@ -29,6 +29,9 @@ double iteration_operations(double cells, double parameters);
 /// The largest such tree that the options allow.
 double most_exact_cells(const EstimatorOptions& options);
 
+/// Whether the errors come from a ClusterInfluence.
+bool holds_influence(const WholeProblem& problem);
+
 /// Throws InputError, giving the width, if the model is out of reach.
 ExactPlan plan_exact_fit(const WholeProblem& problem);
 

@@ -18,7 +18,7 @@ constexpr double kFewTreeCells = 1e5;
 std::vector<bool> variables_kept_whole(const WholeProblem& problem) {
   std::vector<bool> whole = problem.summary.has_missing;
   if (problem.options.ridge > 0 || problem.weak_prior == WeakPrior::kAlways ||
-      !problem.weighting.squares.empty())
+      !problem.weighting.squares.empty() || (problem.weighting.needs_sandwich() && !holds_influence(problem)))
     whole.assign(whole.size(), true);
   for (const ImpossibleCells& set : problem.zeros) whole[set.variables[0]] = true;
   return whole;
@@ -33,8 +33,8 @@ double bytes_for(const WholeProblem& problem, const Elimination& elimination, do
     for (const VariableId v : elimination.separators[step]) separator *= problem.terms.levels(v);
     widest = std::max(widest, separator);
   }
-  const bool as_a_region =
-      !problem.weighting.squares.empty() || problem.options.missing == Missing::kAvailable;
+  const bool as_a_region = (problem.weighting.needs_sandwich() && !holds_influence(problem)) ||
+                           problem.options.missing == Missing::kAvailable;
   return (as_a_region ? 154 : 26) * cells + 256 * std::min(widest, cells);
 }
 
@@ -66,6 +66,12 @@ Elimination best_elimination(const TermSet& terms, const Ragged<VariableId>& sco
 }
 
 }  // namespace
+
+bool holds_influence(const WholeProblem& problem) {
+  if (problem.weighting.design.empty()) return false;
+  if (problem.summary.most_missing > 0) return problem.options.missing != Missing::kAvailable;
+  return !problem.zeros.empty() || !takes_pass_over_rows(problem.weighting, problem.terms.parameter_count());
+}
 
 double table_operations(double cells, std::size_t rows) {
   return cells * (500 + static_cast<double>(rows) / 64);

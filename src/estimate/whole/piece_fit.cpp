@@ -74,11 +74,14 @@ PieceFit fit_piece(const PieceProblem& problem) {
     solution.maximiser.steps = ProportionalFitter().fit(complete, solution.point, StopRule::of(options));
     solution.converged &= solution.maximiser.steps > 0;
   }
-  if (!problem.weighting.squares.empty()) {
+  std::uint8_t growth = 0;
+  if (problem.weighting.needs_sandwich() && !problem.wants_influence) {
     const auto is_nan = [](double variance) { return std::isnan(variance); };
     if (!likelihood.is_concave() || std::ranges::any_of(solution.variances, is_nan))
       solution.variances.clear();
+    const std::vector<double> ordinary = solution.variances;
     if (!solution.variances.empty()) sandwich_variances(complete, likelihood.table, prior, solution);
+    if (!problem.weighting.design.empty()) growth = encode_growth(solution.variances, ordinary);
   }
 
   PieceFit fit;
@@ -89,6 +92,9 @@ PieceFit fit_piece(const PieceProblem& problem) {
   }
   report_piece(likelihood, solution, fit);
   fit.fitted_features = complete.expected_features(likelihood.table.counts, solution.point.x);
+  fit.outcome.growth = growth;
+  if (problem.wants_influence && !solution.variances.empty())
+    fit.influence = ClusterInfluence(problem, !likelihood.is_concave(), fit.fitted_features, prior, solution);
   return fit;
 }
 

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "estimate/region_fit.hpp"
+#include "estimate/whole/cluster_influence.hpp"
 #include "estimate/whole/piece_likelihood.hpp"
 #include "estimate/whole/supremum.hpp"
 
@@ -15,12 +16,14 @@ struct PieceFit {
   std::vector<Status> statuses;
   std::vector<double> fitted_features;  ///< each feature's expected count, and then the total
   std::vector<double> em_values;        ///< as PieceLikelihood gives them
+  ClusterInfluence influence;           ///< if it is not empty, the variances are still the ordinary ones
   RegionOutcome outcome;
   bool prior_on_all = false;  ///< there is no maximum, and the determined parameters could not be told apart
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(supremum, parameters, variances, statuses, fitted_features, em_values, outcome, prior_on_all);
+    archive(supremum, parameters, variances, statuses, fitted_features, em_values, influence, outcome,
+            prior_on_all);
   }
 };
 

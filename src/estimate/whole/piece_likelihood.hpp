@@ -21,6 +21,7 @@ struct PieceProblem {
   std::vector<std::uint32_t> degrees;  ///< in the whole model
   const EstimatorOptions& options;
   WeakPrior weak_prior = WeakPrior::kWhereUndetermined;
+  bool wants_influence = false;  ///< of the clusters, in place of the sandwich
 };
 
 /// A piece's full likelihood. Missing values are summed out, unless the options ask for Missing::kAvailable.

@@ -6,6 +6,7 @@
 
 #include "data/bit_kernels.hpp"
 #include "estimate/missing.hpp"
+#include "estimate/whole/cluster_influence.hpp"
 #include "estimate/whole/exact_fit.hpp"
 #include "model/limits.hpp"
 #include "region/partition.hpp"
@@ -89,11 +90,17 @@ class RouteChooser {
     return cost / kRegionCostPerSecond * (problem_.needs_em ? kEmRounds : 1);
   }
 
+  // With missing values, only a ClusterInfluence gives a sandwich.
+  bool holds_few_influences() const {
+    const std::size_t clusters = problem_.weighting.design.size();
+    return clusters > 0 && clusters * terms_.parameter_count() <= kMostInfluences;
+  }
+
   void consider(Candidate candidate) {
     const bool has_missing = std::ranges::any_of(
         candidate.variables, [&](VariableId v) { return problem_.summary.has_missing[v]; });
-    const bool has_weights = !problem_.weighting.squares.empty();
-    if (keeps_errors_ && has_missing && has_weights) return;
+    const bool has_weights = takes_pass_over_rows(problem_.weighting, terms_.parameter_count());
+    if (keeps_errors_ && has_missing && has_weights && !holds_few_influences()) return;
     if (has_missing &&
         std::ranges::any_of(candidate.variables, [&](VariableId v) { return may_be_faint(v); }))
       return;
@@ -274,7 +281,8 @@ Routes cheap_routes(const RouteProblem& problem) {
                       chooser.local_seconds(variables)});
   }
   Routes routes = chooser.choose();
-  const bool loses_errors = problem.summary.most_missing > 0 && !problem.weighting.squares.empty();
+  const bool loses_errors = problem.summary.most_missing > 0 && !problem.weighting.squares.empty() &&
+                            problem.weighting.design.empty();
   Route of_others = loses_errors ? Route::kRegions : Route::kExactUnderPrior;
   for (VariableId v = 0; v < graph.size(); ++v) {
     if (graph.degree(v) > 0) of_others = std::min(of_others, routes.of[v]);

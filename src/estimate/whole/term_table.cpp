@@ -33,9 +33,12 @@ std::vector<double> TermTable::sum_out(std::span<const double> table, VariableId
 
 void TermTable::add_estimates(std::vector<double> counts, double power, std::span<double> estimates) const {
   for (double& count : counts) count = count > 0 ? std::log(count) : 0;
-  to_baseline_coding(terms_, term_, counts);
-  for (std::size_t cell = 1; cell < counts.size(); ++cell)
-    estimates[parameters_[cell]] += power * counts[cell];
+  add_contrasts(counts, power, estimates);
+}
+
+void TermTable::add_contrasts(std::vector<double>& logs, double power, std::span<double> estimates) const {
+  to_baseline_coding(terms_, term_, logs);
+  for (std::size_t cell = 1; cell < logs.size(); ++cell) estimates[parameters_[cell]] += power * logs[cell];
 }
 
 // An estimate is a sum of log counts with signs, so its variance is the sum of their inverses.

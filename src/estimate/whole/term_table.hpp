@@ -26,6 +26,8 @@ class TermTable {
 
   /// Adds `power` times the saturated model's estimates. An empty cell counts as 1.
   void add_estimates(std::vector<double> counts, double power, std::span<double> estimates) const;
+  /// Likewise from the logarithms of the counts, which it overwrites.
+  void add_contrasts(std::vector<double>& logs, double power, std::span<double> estimates) const;
   /// Their variances, by cell.
   std::vector<double> variances(std::vector<double> counts) const;
 

@@ -13,6 +13,9 @@ namespace hopfit {
 
 inline constexpr std::string_view kPackedSignature = "\x89hopfit packed\n";
 inline constexpr std::uint8_t kPackedVersion = 1;
+/// A file with clusters or strata, whose index goes on with them. A program that would ignore them refuses
+/// it.
+inline constexpr std::uint8_t kPackedDesignVersion = 2;
 
 struct PackedHead {
   char signature[kPackedSignature.size()];
@@ -36,7 +39,12 @@ struct PackedIndex {
   RowWeights weights;
   std::string count_column;  ///< the name that the counts had, if there are any
   std::string weights_column;
+  std::string cluster_column{}, strata_column{};
 
+  template <class Archive>
+  void transfer_design(Archive& archive) {
+    archive(weights.clusters, weights.strata, cluster_column, strata_column);
+  }
   template <class Archive>
   void transfer(Archive& archive) {
     archive(rows, names, columns, level_lists, weights.counts, weights.survey, count_column, weights_column);
@@ -55,6 +63,7 @@ struct PackedDescription {
   RowWeights weights{};
   std::string count_column{};
   std::string weights_column{};
+  std::string cluster_column{}, strata_column{};
 };
 
 }  // namespace hopfit

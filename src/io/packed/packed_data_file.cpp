@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "input/row_design.hpp"
 #include "io/packed/reader.hpp"
 #include "io/table/csv_data.hpp"
 #include "text/fingerprint.hpp"
@@ -15,7 +16,8 @@ namespace {
   reject("{} cannot change how {} was packed; give it to 'hopfit pack' instead", option, options.path);
 }
 
-/// The stored counts and weights stand after the variables, as columns that the options name.
+/// The stored counts, weights, clusters and strata stand after the variables, as columns that the options
+/// name.
 Header packed_header(const PackedData& packed, DataOptions options) {
   std::vector<std::string> names = names_of(packed.data.variables);
   const auto add_stored = [&](const std::string& stored, std::string& given, std::string_view option) {
@@ -25,6 +27,8 @@ Header packed_header(const PackedData& packed, DataOptions options) {
   };
   add_stored(packed.count_column, options.count, "--count");
   add_stored(packed.weights_column, options.weights, "--weights");
+  add_stored(packed.cluster_column, options.cluster, "--cluster");
+  add_stored(packed.strata_column, options.strata, "--strata");
   options.na.emplace();  // any label can be a level
   return {options.path, std::move(names), options};
 }
@@ -50,6 +54,9 @@ class PackedDataFile final : public DataFile {
     if (columns.empty() || packed_.data.rows == 0)
       throw InputError(header_.file() + ": no data is left to use");
     header_.require_distinct(columns);
+    if (is_stored_weight(columns.back()))
+      reject("{}: {} was packed as the strata, and cannot also give the groups; pack it without --strata",
+             header_.file(), quote(header_.names()[columns.back()]));
     LoadedData loaded;
     loaded.data.rows = packed_.data.rows;
     read_weights(columns, loaded);
@@ -62,6 +69,16 @@ class PackedDataFile final : public DataFile {
     loaded.data.source = std::make_shared<SelectedColumns>(packed_.data.source, columns);
     loaded.fingerprint = fingerprint(loaded.data, checksums);
     return loaded;
+  }
+
+  OtherColumns first_rows(std::span<const ColumnId> columns, std::size_t /*rows*/) const override {
+    constexpr std::size_t kMostColumns = 64;  // each is read whole
+    OtherColumns others;
+    for (const ColumnId column : columns) {
+      if (!is_stored_weight(column) && others.places.size() < kMostColumns) others.places.push_back(column);
+    }
+    others.columns = packed_.data.source->load(others.places);
+    return others;
   }
 
  private:
@@ -80,6 +97,18 @@ class PackedDataFile final : public DataFile {
       loaded.notes.push_back(
           fmt::format("Column {} gave the weight of each row.", quote(header_.names()[*survey])));
     }
+    if (const auto cluster = header_.cluster_column(); cluster && !is_stored_weight(*cluster))
+      weights.clusters = labels_in(*cluster);
+    if (const auto strata = header_.strata_column(); strata && !is_stored_weight(*strata))
+      weights.strata = labels_in(*strata);
+  }
+
+  /// Clusters or strata that were packed as a variable.
+  std::vector<std::uint32_t> labels_in(ColumnId column) const {
+    const std::vector<Level> levels = packed_.data.source->load({&column, 1}).unpack(0);
+    if (const auto missing = std::ranges::find(levels, kMissingLevel); missing != levels.end())
+      reject("{}: {} {}", place(missing - levels.begin()), quote(header_.names()[column]), kMissingCluster);
+    return {levels.begin(), levels.end()};
   }
 
   /// Counts or weights that were packed as a variable.

@@ -32,9 +32,9 @@ BinaryFile open_to_read(const std::filesystem::path& path) try {
 PackedHead read_packed_head(const BinaryFile& file) {
   if (file.size() < sizeof(PackedHead)) refuse_packed(file, "it has no head");
   const auto head = from_bytes<PackedHead>(file.read(0, sizeof(PackedHead)));
-  if (head.version != kPackedVersion)
-    reject("{} is a packed file of version {}, and this hopfit reads version {}; pack it again",
-           file.path().string(), head.version, kPackedVersion);
+  if (head.version != kPackedVersion && head.version != kPackedDesignVersion)
+    reject("{} is a packed file of version {}, and this hopfit reads up to version {}; pack it again",
+           file.path().string(), head.version, kPackedDesignVersion);
   if (head.index_offset < sizeof head || head.index_offset > file.size())
     refuse_packed(file, "it has no index");
   return head;
@@ -46,8 +46,14 @@ bool is_sound(const PackedIndex& index) {
              return std::isfinite(value) && value >= 0 && (!whole || value == std::floor(value));
            });
   };
-  return index.rows <= kMaxPackedRows && index.names.size() == index.columns.size() &&
-         fits_rows(index.weights.counts, true) && fits_rows(index.weights.survey, false) &&
+  const auto numbers_rows = [&](const std::vector<std::uint32_t>& numbers, const std::string& column) {
+    return numbers.size() == (column.empty() ? 0 : index.rows) &&
+           std::ranges::all_of(numbers, [&](std::uint32_t number) { return number < index.rows; });
+  };
+  return index.rows <= kMaxPackedRows && numbers_rows(index.weights.clusters, index.cluster_column) &&
+         numbers_rows(index.weights.strata, index.strata_column) &&
+         index.names.size() == index.columns.size() && fits_rows(index.weights.counts, true) &&
+         fits_rows(index.weights.survey, false) &&
          std::ranges::all_of(index.level_lists, [](const auto& list) { return list.size() <= kMaxLevels; }) &&
          std::ranges::all_of(
              index.columns, [&](const auto& column) { return column.level_list < index.level_lists.size(); });
@@ -57,7 +63,10 @@ PackedIndex read_packed_index(const BinaryFile& file, const PackedHead& head) tr
   const Bytes bytes = file.read(head.index_offset, file.size() - head.index_offset);
   if (hash_bytes(bytes.data(), bytes.size()) != head.index_checksum)
     refuse_packed(file, "its index fails its checksum");
-  auto index = from_bytes<PackedIndex>(bytes);
+  PackedIndex index;
+  ByteReader reader(bytes);
+  reader(index);
+  if (head.version == kPackedDesignVersion) index.transfer_design(reader);
   if (!is_sound(index)) refuse_packed(file, "its index makes no sense");
   return index;
 } catch (const RunError& error) {
@@ -200,8 +209,12 @@ PackedData open_packed(const std::filesystem::path& path) {
     checksums[v] = index.columns[v].checksum;
     data.variables.push_back({std::move(index.names[v]), index.level_lists[index.columns[v].level_list]});
   }
-  return {std::move(data), std::move(checksums), std::move(index.count_column),
-          std::move(index.weights_column)};
+  return {std::move(data),
+          std::move(checksums),
+          std::move(index.count_column),
+          std::move(index.weights_column),
+          index.cluster_column,
+          index.strata_column};
 }
 
 }  // namespace hopfit

@@ -11,6 +11,7 @@ struct PackedData {
   std::vector<std::uint64_t> checksums;
   std::string count_column;
   std::string weights_column;
+  std::string cluster_column, strata_column;
 };
 
 /// Whether this is an ordinary file that starts as a packed file does.

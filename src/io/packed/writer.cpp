@@ -26,8 +26,15 @@ void insert_plane(const Word* plane, std::size_t rows, Word* into, std::size_t s
 }
 
 PackedIndex make_index(PackedDescription description, std::size_t rows, std::span<const Column> shapes) {
-  PackedIndex index{
-      rows, {}, {}, {}, std::move(description.weights), description.count_column, description.weights_column};
+  PackedIndex index{rows,
+                    {},
+                    {},
+                    {},
+                    std::move(description.weights),
+                    description.count_column,
+                    description.weights_column,
+                    description.cluster_column,
+                    description.strata_column};
   std::map<std::vector<std::string>, std::uint32_t> places;
   for (std::size_t v = 0; v < shapes.size(); ++v) {
     Variable& variable = description.variables[v];
@@ -39,9 +46,14 @@ PackedIndex make_index(PackedDescription description, std::size_t rows, std::spa
   return index;
 }
 
-void write_index(BinaryFile& file, const PackedIndex& index, std::uint64_t offset) {
-  const Bytes bytes = to_bytes(index);
-  PackedHead head{{}, kPackedVersion, offset, hash_bytes(bytes.data(), bytes.size())};
+void write_index(BinaryFile& file, PackedIndex& index, std::uint64_t offset) {
+  const bool has_design = !index.cluster_column.empty() || !index.strata_column.empty();
+  ByteWriter writer;
+  writer(index);
+  if (has_design) index.transfer_design(writer);
+  const Bytes bytes = writer.take();
+  PackedHead head{
+      {}, has_design ? kPackedDesignVersion : kPackedVersion, offset, hash_bytes(bytes.data(), bytes.size())};
   std::ranges::copy(kPackedSignature, head.signature);
   file.write(offset, bytes);
   file.write(0, to_bytes(head));

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "io/table/odd_rows.hpp"
+#include "model/limits.hpp"
 #include "text/fingerprint.hpp"
 
 namespace hopfit {
@@ -47,16 +48,16 @@ LoadedData CsvData::read(std::span<const ColumnId> columns, const ReadRules& rul
 RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows) {
   if (columns.empty()) reject("{}: no column is left to be a variable", table_.file());
   header_.require_distinct(columns);
-  const RowPlan plan{{columns.begin(), columns.end()},
-                     header_.count_column(columns),
-                     header_.weights_column(),
-                     header_.unnamed()};
+  const RowPlan plan{{columns.begin(), columns.end()}, header_.count_column(columns),
+                     header_.weights_column(),         header_.unnamed(),
+                     header_.cluster_column(),         header_.strata_column()};
   const Reading reading{header_,  plan,   rules,
                         options_, notes_, [&](std::size_t most) { return table_.peek(most); }};
   check_counts(reading);
-  if ((rules.keep_empty_rows || !options_.empty.empty()) && !plan.count && !plan.weights)
+  if ((rules.keep_empty_rows || !options_.empty.empty()) && !plan.count && !plan.weights && !plan.cluster &&
+      !plan.strata)
     table_.keep_empty_rows();
-  RowReader& reader = reader_.emplace(table_, plan);
+  RowReader& reader = reader_.emplace(table_, plan, options_);
 
   RowBlock first = reader.read(block_rows);
   rows_ = first.labels.rows();
@@ -80,6 +81,29 @@ RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules
   return first;
 }
 
+// The file is opened again, which a pipe cannot be.
+OtherColumns CsvData::first_rows(std::span<const ColumnId> columns, std::size_t rows) const {
+  OtherColumns others{{}, Columns(rows)};
+  if (columns.empty() || !std::filesystem::is_regular_file(options_.path)) return others;
+  CsvTable table(TextInput(options_), !options_.no_header);
+  if (table.names() != table_.names()) refuse_changed(table.file());
+  if (table_.keeps_empty_rows()) table.keep_empty_rows();
+  std::vector<StringPool> labels(columns.size());
+  std::vector<std::vector<Level>> values(columns.size(), std::vector<Level>(rows));
+  for (std::size_t row = 0; row < rows && table.next(); ++row) {
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+      if (labels[c].size() <= kMaxLevels)
+        values[c][row] = static_cast<Level>(labels[c].add(table.cells()[columns[c]]).first);
+    }
+  }
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    if (labels[c].size() < 2 || labels[c].size() > kMaxLevels) continue;
+    others.places.push_back(columns[c]);
+    others.columns.add(static_cast<std::uint32_t>(labels[c].size()), values[c]);
+  }
+  return others;
+}
+
 std::string CsvData::place(std::size_t row) const {
   return fmt::format("{}, line {} (row {})", table_.file(), reader_->line_of(row), row + 1);
 }
@@ -97,7 +121,7 @@ void CsvData::for_each_block(
   CsvTable table(TextInput(options_), !options_.no_header);
   if (table.names() != table_.names()) refuse_changed(table.file());
   if (table_.keeps_empty_rows()) table.keep_empty_rows();
-  RowReader reader(table, reader_->plan(), reader_->pool());
+  RowReader reader(table, reader_->plan(), options_, reader_->pool());
   for (std::size_t row = 0; row < rows_; row += block_rows) {
     const RowBlock block = reader.read(block_rows);
     if (block.labels.rows() != std::min(block_rows, rows_ - row)) refuse_changed(table.file());

@@ -26,6 +26,7 @@ class CsvData final : public DataFile {
 
   const Header& header() const override { return header_; }
   LoadedData read(std::span<const ColumnId> columns, const ReadRules& rules) override;
+  OtherColumns first_rows(std::span<const ColumnId> columns, std::size_t rows) const override;
   std::string place(std::size_t row) const override;
 
   /// Instead of read(), for a file too large to hold. outline() reads it once, `block_rows` rows at a time.

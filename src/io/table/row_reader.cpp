@@ -82,10 +82,12 @@ std::vector<ColumnId> columns_to_watch(const RowPlan& plan, std::size_t columns)
 
 }  // namespace
 
-RowReader::RowReader(CsvTable& table, RowPlan plan, LabelPool pool)
+RowReader::RowReader(CsvTable& table, RowPlan plan, const DataOptions& options, LabelPool pool)
     : table_(table),
       plan_(std::move(plan)),
       pool_(std::move(pool)),
+      clusters_(options),
+      strata_(options),
       watched_(columns_to_watch(plan_, table.names().size())),
       new_labels_(plan_.variables.size()),
       labels_(plan_.variables.size()),
@@ -93,7 +95,7 @@ RowReader::RowReader(CsvTable& table, RowPlan plan, LabelPool pool)
 
 RowBlock RowReader::read(std::size_t most) {
   RowBlock block{LabelRows(plan_.variables.size()), {}};
-  const bool may_be_short = !plan_.count && !plan_.weights;
+  const bool may_be_short = !plan_.count && !plan_.weights && !plan_.cluster && !plan_.strata;
   while (block.labels.rows() < most &&
          ((may_be_short && read_short_row(block.labels)) || read_any_row(block))) {
     note_line();
@@ -152,6 +154,8 @@ bool RowReader::read_any_row(RowBlock& block) {
   block.labels.add_row(labels_);
   if (plan_.count) block.weights.counts.push_back(read_count());
   if (plan_.weights) block.weights.survey.push_back(read_weight());
+  if (plan_.cluster) block.weights.clusters.push_back(read_label(*plan_.cluster, clusters_));
+  if (plan_.strata) block.weights.strata.push_back(read_label(*plan_.strata, strata_));
   return true;
 }
 
@@ -187,6 +191,12 @@ double RowReader::read_weight() const {
     refuse_cell(*plan_.weights, "is not a weight; give a number of at least 0, such as 1.25, in every row");
   }
   return std::abs(*weight);
+}
+
+std::uint32_t RowReader::read_label(ColumnId column, LabelNumbers& numbers) const {
+  const std::optional<std::uint32_t> number = numbers.of(table_.cells()[column]);
+  if (!number) refuse_cell(column, kMissingCluster);
+  return *number;
 }
 
 void RowReader::refuse_cell(ColumnId column, std::string_view fault) const {

@@ -9,6 +9,7 @@
 #include "data/dataset.hpp"
 #include "input/data_source.hpp"
 #include "input/header.hpp"
+#include "input/row_design.hpp"
 #include "io/csv/csv_table.hpp"
 #include "io/table/label_pool.hpp"
 #include "io/table/label_rows.hpp"
@@ -27,7 +28,7 @@ struct RowBlock {
 class RowReader {
  public:
   /// A second reading starts from the `pool` of the first, so that labels keep their numbers.
-  RowReader(CsvTable& table, RowPlan plan, LabelPool pool = LabelPool());
+  RowReader(CsvTable& table, RowPlan plan, const DataOptions& options, LabelPool pool = LabelPool());
 
   /// The next rows, at most `most`; none at the end of the file.
   RowBlock read(std::size_t most);
@@ -47,12 +48,14 @@ class RowReader {
   void admit_label(std::size_t variable, std::string_view label);
   double read_count() const;
   double read_weight() const;
+  std::uint32_t read_label(ColumnId column, LabelNumbers& numbers) const;
   [[noreturn]] void refuse_cell(ColumnId column, std::string_view fault) const;
   void note_line();
 
   CsvTable& table_;
   RowPlan plan_;
   LabelPool pool_;
+  LabelNumbers clusters_, strata_;
   std::vector<ColumnId> watched_;  ///< for marked_total
   LabelId empty_ = pool_.add({std::array<char, TextInput::kSlack>().data(), 0}).first;
   std::vector<ColumnId> blank_ = plan_.unnamed;

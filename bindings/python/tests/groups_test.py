@@ -1,0 +1,32 @@
+"""Clusters and groups from data frames give what the program gives from a file."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+import hopfit
+from common import Case, chain, program
+
+
+class Households(Case):
+    def setUp(self):
+        super().setUp()
+        self.frame = chain(6000).assign(home=[f"h{row % 3000}" for row in range(6000)], side=["l", "l", "r"] * 2000)
+        self.frame.to_csv(self.folder / "data.csv", index=False)
+
+    def test_clusters_may_be_text_or_numbers(self):
+        program("fit", self.folder / "data.csv", "--formula", "a*b + b*c", "--cluster", "home", "--strata", "side",
+                "--out", self.folder / "m")
+        for homes in ("home", np.arange(6000) % 3000 * 1e6):
+            model = hopfit.fit(self.frame, "a*b + b*c", cluster=homes, strata="side")
+            self.assert_same_estimates(model, hopfit.load(self.folder / "m"))
+
+    def test_groups(self):
+        program("groups", self.folder / "data.csv", "--by", "side", "--cluster", "home", "--out", self.folder / "m")
+        expected = pd.read_csv(self.folder / "m" / "differences.csv")
+        overall = json.loads((self.folder / "m" / "run.json").read_text())["overall_p_value"]
+        for found in (hopfit.groups(self.frame, "side", cluster="home"),
+                      hopfit.groups(self.frame, self.frame.side, "a*b + b*c", cluster="home")):
+            pd.testing.assert_frame_equal(found.differences, expected)
+            self.assertEqual((found.overall_p_value, found.groups), (overall, ["l", "r"]))

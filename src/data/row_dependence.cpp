@@ -1,0 +1,247 @@
+#include "data/row_dependence.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "data/bit_kernels.hpp"
+#include "data/serial_correlation.hpp"
+#include "data/sort_order.hpp"
+
+namespace hopfit {
+namespace {
+
+// A correlation r between neighbouring rows adds about r to a main effect's error, and r^2 to an edge's.
+constexpr double kHarmlessCorrelation = 0.04;
+constexpr double kHarmlessDrift = 0.75;
+constexpr double kHarmlessAlternation = -0.15;
+constexpr std::size_t kSmallDesign = 256;  // rows, which often go round its cells in turn
+constexpr double kPooledDeviation = 3.1;   // one chance in 1,000
+// For one variable among many to decide, it must be plain.
+constexpr double kStickyCorrelation = 0.2;
+constexpr double kSingleDeviation = 5;
+
+// Evenly spaced, and for keys also the first and last ones. A column is read whole, so long ones are few.
+Columns sampled_variables(const Dataset& data, bool with_ends) {
+  const std::size_t all = data.variables.size();
+  const std::size_t count =
+      std::min(all, std::clamp<std::size_t>((std::size_t{1} << 25) / data.rows, 32, 256));
+  std::vector<VariableId> chosen;
+  for (std::size_t i = 0; i < count; ++i) {
+    chosen.push_back(static_cast<VariableId>(i * all / count));
+    if (with_ends)
+      chosen.insert(chosen.end(), {static_cast<VariableId>(i), static_cast<VariableId>(all - 1 - i)});
+  }
+  std::ranges::sort(chosen);
+  chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+  return data.source->load(chosen);
+}
+
+// Pairs of neighbouring rows that agree, against the number that a shuffle would give.
+struct Agreement {
+  void add(double pair_count, double agreeing, double chance) {
+    pairs += pair_count;
+    agreed += agreeing;
+    excess += agreeing - pair_count * chance;
+    room += pair_count * (1 - chance);
+    variance += pair_count * (1 - chance) * (1 - chance);
+  }
+  void operator+=(const Agreement& other) {
+    excess += other.excess;
+    room += other.room;
+  }
+  double kappa() const { return room > 0 ? excess / room : 0; }
+  // A few changes may be those of a key that was not found.
+  bool is_plain() const {
+    constexpr double kFewChanges = 16;
+    return kappa() > kStickyCorrelation &&
+           excess > kSingleDeviation * std::sqrt(variance) + kFewChanges / 2 && pairs - agreed >= kFewChanges;
+  }
+
+  double pairs = 0, agreed = 0, excess = 0, room = 0, variance = 0;
+};
+
+double chance_of(double equal_pairs, double rows) { return rows < 2 ? 1 : equal_pairs / (rows * (rows - 1)); }
+
+class WindowTest {
+ public:
+  WindowTest(const Columns& columns, std::size_t rows, std::span<const Word> ties)
+      : columns_(columns),
+        ties_(ties),
+        length_(rows < 1000   ? 16
+                : rows < 4000 ? 32
+                              : 64) {
+    cut_windows(rows);
+    for (std::size_t c = 0; c < columns.size(); ++c) add_column(columns[c]);
+  }
+
+  bool finds_dependence() const {
+    const double kappa = within_.kappa();
+    const bool alternates = kappa < kHarmlessAlternation && 64 * ties_.size() > kSmallDesign;
+    return has_plain_column_ || ((kappa > kHarmlessCorrelation || alternates) && is_clear(within_));
+  }
+  // What the windows take out of the correlation, times their length, is what it adds to a mean's variance.
+  bool finds_drift() const {
+    const double added = static_cast<double>(length_) * (overall_.kappa() - within_.kappa());
+    return overall_.kappa() > kHarmlessCorrelation && added > kHarmlessDrift && is_clear(overall_);
+  }
+  double correlation() const { return overall_.kappa(); }
+
+ private:
+  struct Window {
+    std::size_t word;
+    Word rows;
+  };
+
+  void cut_windows(std::size_t rows) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (row % length_ == 0 || !has_row(ties_.data(), row)) windows_.push_back({row / 64, 0});
+      windows_.back().rows |= Word{1} << row % 64;
+    }
+  }
+
+  void add_column(const Column& column) {
+    Agreement own;
+    level_rows_.assign(column.levels, 0);
+    for (const auto& [word, rows] : windows_)
+      add_window(column, word, column.has_missing ? rows & ~column.missing()[word] : rows, own);
+    has_plain_column_ |= own.is_plain();
+    within_ += own;
+    double rows = 0;
+    double equal_pairs = 0;
+    for (const double count : level_rows_) {
+      rows += count;
+      equal_pairs += count * (count - 1);
+    }
+    overall_.add(own.pairs, own.agreed, chance_of(equal_pairs, rows));
+  }
+
+  // Takes the levels in the order in which they appear.
+  void add_window(const Column& column, std::size_t word, Word rows, Agreement& sum) {
+    int agreeing = 0;
+    int equal_pairs = 0;
+    for (Word rest = rows; rest != 0;) {
+      const int first = std::countr_zero(rest);
+      Word same = rest;
+      std::uint32_t level = 0;
+      for (std::uint32_t b = 0; b < column.planes(); ++b) {
+        const Word bit = column.plane(b)[word] >> first & 1;
+        same &= column.plane(b)[word] ^ (bit - 1);
+        level |= static_cast<std::uint32_t>(bit << b);
+      }
+      const int count = std::popcount(same);
+      level_rows_[level] += count;
+      equal_pairs += count * (count - 1);
+      agreeing += std::popcount(same & same << 1);
+      rest &= ~same;
+    }
+    sum.add(std::popcount(rows & rows << 1), agreeing, chance_of(equal_pairs, std::popcount(rows)));
+  }
+
+  // The variables depend on each other, so the noise is taken from how many of them change at each row.
+  bool is_clear(const Agreement& pooled) const {
+    std::vector<double> changes(64 * ties_.size());
+    for (std::size_t c = 0; c < columns_.size(); ++c) {
+      for (std::size_t w = 0; w < ties_.size(); ++w) {
+        const Word holes = columns_[c].has_missing ? columns_[c].missing()[w] : 0;
+        const Word changed = changes_in(columns_[c], w) & ties_[w] & ~(holes | holes << 1);
+        for_each_row(&changed, 1, [&](std::size_t bit) { ++changes[64 * w + bit]; });
+      }
+    }
+    double pairs = 0;
+    double sum = 0;
+    double squares = 0;
+    for_each_row(ties_.data(), ties_.size(), [&](std::size_t row) {
+      ++pairs;
+      sum += changes[row];
+      squares += changes[row] * changes[row];
+    });
+    return std::abs(pooled.excess) > kPooledDeviation * std::sqrt(std::max(squares - sum * sum / pairs, 1.0));
+  }
+
+  const Columns& columns_;
+  std::span<const Word> ties_;
+  std::size_t length_;
+  std::vector<Window> windows_;
+  std::vector<double> level_rows_;
+  Agreement within_, overall_;
+  bool has_plain_column_ = false;
+};
+
+// Rows that are sorted on something unseen stay alike over much of the file, and those of a series do not.
+bool forgets(const Columns& columns, std::size_t rows) {
+  const std::array lags{std::size_t{1}, rows / 24, rows / 20, rows / 16, rows / 12};
+  double near = 0;
+  double far = 0;
+  for (std::size_t c = 0; c < columns.size(); ++c) {
+    const std::vector<double> curve = kappas_at(columns[c], rows, lags);
+    near += curve[0];
+    far += std::accumulate(curve.begin() + 1, curve.end(), 0.0) / (lags.size() - 1);
+  }
+  return 3 * far < near;
+}
+
+// The first power of 2 at which the sticky variables, or else all, have lost their correlation.
+std::size_t memory_of(const Columns& columns, std::size_t rows) {
+  constexpr double kForgotten = 0.03;
+  std::vector<std::size_t> lags;
+  for (std::size_t lag = 1; 4 * lag <= rows; lag *= 2) lags.push_back(lag);
+  std::vector<std::vector<double>> curves;
+  for (std::size_t c = 0; c < columns.size() && !lags.empty(); ++c)
+    curves.push_back(kappas_at(columns[c], rows, lags));
+  const auto is_loose = [](const std::vector<double>& curve) { return curve[0] <= kStickyCorrelation; };
+  if (!std::ranges::all_of(curves, is_loose)) std::erase_if(curves, is_loose);
+  const auto count = static_cast<double>(curves.size());
+  const double noise = 2 / std::sqrt(count * static_cast<double>(rows));
+  for (std::size_t i = 0; i < lags.size(); ++i) {
+    double sum = 0;
+    for (const std::vector<double>& curve : curves) sum += curve[i];
+    if (sum / count < std::max(kForgotten, noise)) return lags[i];
+  }
+  return std::max<std::size_t>(rows / 4, 1);
+}
+
+}  // namespace
+
+RowDependence measure_dependence(const Dataset& data, const std::function<Columns(std::size_t)>& others) {
+  constexpr std::size_t kFewestRows = 30;
+  constexpr std::size_t kCells = std::size_t{1} << 19;
+  if (data.rows < kFewestRows) return {};
+  const Columns sample = sampled_variables(data, false);
+  const std::size_t rows = std::min(data.rows, std::clamp<std::size_t>(kCells / sample.size(), 4096, 16384));
+  SortKeys keys(rows);
+  const WindowTest plain(sample, rows, keys.ties());
+  RowDependence found{.correlation = plain.correlation()};
+  const bool is_local = plain.finds_dependence();
+  if (!is_local && !plain.finds_drift()) return found;
+
+  const Columns candidates = sampled_variables(data, true);
+  const auto still_depends = [&] {
+    return is_local && WindowTest(sample, rows, keys.ties()).finds_dependence();
+  };
+  const bool has_key = keys.extend(candidates, {});
+  bool depends = has_key ? still_depends() : is_local || forgets(sample, rows);
+  found.drifts = !has_key && !depends;
+  depends = depends && !lists_cells_in_turn(sample, rows);
+  if (depends && keys.extend(candidates, others(rows))) depends = still_depends();
+  found.order = depends ? RowOrder::kSerial : RowOrder::kSorted;
+  if (!depends && !keys.other_keys().empty()) found.other_key = keys.other_keys()[0];
+  return found;
+}
+
+// Short blocks miss some of the dependence, and few give rough errors.
+SerialBlocks serial_blocks(const Dataset& data) {
+  constexpr std::size_t kMemoriesInABlock = 6;
+  constexpr std::size_t kMostBlocks = 200;
+  SerialBlocks blocks;
+  blocks.memory = memory_of(sampled_variables(data, false), std::min<std::size_t>(data.rows, 1 << 18));
+  const std::size_t fewest = std::min(data.rows, std::clamp<std::size_t>(data.rows / 8, 6, 16));
+  blocks.count = std::clamp(data.rows / (kMemoriesInABlock * blocks.memory), fewest, kMostBlocks);
+  blocks.of_row.resize(data.rows);
+  for (std::size_t row = 0; row < data.rows; ++row)
+    blocks.of_row[row] = static_cast<std::uint32_t>(row * blocks.count / data.rows);
+  return blocks;
+}
+
+}  // namespace hopfit

@@ -1,0 +1,69 @@
+#include "fit/dependence_notes.hpp"
+
+#include <cmath>
+
+#include "data/cluster_design.hpp"
+#include "estimate/sandwich.hpp"
+#include "text/fingerprint.hpp"
+#include "text/wording.hpp"
+
+namespace hopfit {
+namespace {
+
+std::string units_of(const RowWeights& weights, const ClusterDesign& design) {
+  const auto clusters = static_cast<double>(design.size());
+  const std::string strata = fmt::format("{} {}", design.stratum_sizes.size(),
+                                         design.stratum_sizes.size() == 1 ? "stratum" : "strata");
+  if (weights.order == RowOrder::kSerial)
+    return "serial dependence, by " + counted(clusters, "block") + " of rows";
+  if (weights.clusters.empty()) return strata;
+  return counted(clusters, "cluster") + (weights.strata.empty() ? "" : " in " + strata);
+}
+
+std::string way_to_ordinary_errors(const RowWeights& weights) {
+  if (weights.order == RowOrder::kSerial) return "which --dependence none gives";
+  return "which come without --cluster and --strata, and with --dependence none";
+}
+
+void warn_of_few_clusters(const ClusterDesign& design, FitSummary& summary) {
+  constexpr double kEnoughDegrees = 29;
+  constexpr double kVeryFewDegrees = 10;
+  const double degrees = design.degrees_of_freedom();
+  if (degrees >= kEnoughDegrees) return;
+  (degrees < kVeryFewDegrees ? summary.warnings : summary.notes)
+      .push_back(fmt::format("With so few clusters ({}) the standard errors are rough and often too small. A "
+                             "95% interval takes {:.2f} of "
+                             "them each way, not 1.96 (t with {:.0f} df).",
+                             design.size(), t_quantile(degrees), degrees));
+}
+
+}  // namespace
+
+std::string dependence_name(const RowWeights& weights) {
+  if (weights.order != RowOrder::kIndependent)
+    return weights.order == RowOrder::kSerial ? "serial" : "sorted";
+  if (!weights.clusters.empty()) return "clusters";
+  return weights.strata.empty() ? "independent" : "strata";
+}
+
+void report_dependence(const Dataset& data, std::span<const RegionOutcome> regions, RunRecord& record,
+                       FitSummary& summary) {
+  record.dependence = dependence_name(data.weights);
+  const ClusterDesign design(data.rows, data.weights);
+  const double growth = typical_growth(regions);
+  if (design.empty() || std::isnan(growth)) return;
+  record.details.add("clusters", design.size()).add("strata", design.stratum_sizes.size());
+  record.details.add("design_df", design.degrees_of_freedom()).add("error_growth", growth);
+  summary.notes.push_back(fmt::format(
+      "The standard errors allow for {}. They are typically {:.1f} times those for independent rows, {}.",
+      units_of(data.weights, design), growth, way_to_ordinary_errors(data.weights)));
+  if (data.weights.order != RowOrder::kSerial) warn_of_few_clusters(design, summary);
+}
+
+void identify_design(const RowWeights& weights, std::map<std::string, std::string>& identity) {
+  if (weights.clusters.empty() && weights.strata.empty()) return;
+  const Bytes bytes = to_bytes(weights.clusters, weights.strata, weights.order);
+  identity["--cluster, --strata or --dependence"] = hex_digits(hash_bytes(bytes.data(), bytes.size()));
+}
+
+}  // namespace hopfit

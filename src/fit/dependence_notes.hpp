@@ -1,0 +1,23 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "data/dataset.hpp"
+#include "estimate/region_fit.hpp"
+#include "fit/run_record.hpp"
+
+namespace hopfit {
+
+/// What the rows were taken to be: "independent", "sorted", "serial", "clusters" or "strata".
+std::string dependence_name(const RowWeights& weights);
+
+/// Says how the errors allow for dependent rows, and by how much they grew.
+void report_dependence(const Dataset& data, std::span<const RegionOutcome> regions, RunRecord& record,
+                       FitSummary& summary);
+
+/// Adds the clusters and strata, if there are any, to what a checkpoint compares.
+void identify_design(const RowWeights& weights, std::map<std::string, std::string>& identity);
+
+}  // namespace hopfit

@@ -1,0 +1,1 @@
+hopfit_module(groups USES learn)
