@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 import signal
 import time
 
@@ -106,6 +107,34 @@ class Calibration(LearnCase):
     def test_wide_noise(self):
         self.assertLessEqual(self.runs_with_an_edge(lambda random: (random.random((60, 120)) < 0.3) * 1), 1)
 
+    def test_sticky_rows(self):
+        def sticky(random):
+            return np.cumsum(random.random((1000, 30)) < 0.1, axis=0) % 2
+
+        self.assertLessEqual(self.runs_with_an_edge(sticky), 1)
+        self.assertGreater(len(self.learn("--dependence", "none")), 30)
+        rows = sticky(np.random.default_rng(8))
+        rows[:, 1] = rows[:, 0] ^ (np.random.default_rng(9).random(1000) < 0.2)
+        self.data(rows)
+        self.assertEqual(self.learn("--bootstrap", 20, "--lfdr", 0.05), {("x0", "x1")})
+        for row in support.read_csv(self.tmp / "out/bootstrap.csv"):
+            self.assertEqual(float(row["frequency"]) > 0.5, (row["from"], row["to"]) == ("x0", "x1"), row)
+
+    def test_clusters(self):
+        def panel(random):
+            answers = random.logistic(size=(100, 10, 15)) < 4 * random.normal(size=(100, 1, 15))
+            return random.permutation(np.column_stack([np.arange(1000) // 10, answers.reshape(1000, 15)]))
+
+        self.assertLessEqual(self.runs_with_an_edge(panel, "--cluster", "x0"), 1)
+        self.assertGreater(len(self.learn("--drop", "x0")), 5)
+
+    def test_one_shared_cluster_counts_as_one_observation(self):
+        self.data(np.column_stack([np.arange(1200) // 60, np.arange(1200) < 60, np.arange(1200) < 55]))
+        self.learn("--cluster", "x0")
+        [edge] = support.read_csv(self.tmp / "out/evidence.csv")
+        among_clusters = 2 * (np.log(20) + 19 * np.log(20 / 19))
+        self.assertLess(float(edge["minus_log_p"]), -math.log(math.erfc(math.sqrt(among_clusters / 2))))
+
     def test_rare_levels_of_a_count_table(self):
         self.write("data.csv", "drug,event,count\nno,no,10000000\nno,yes,100\nyes,no,100\nyes,yes,50\n")
         self.assertEqual(self.learn(), {("drug", "event")})
@@ -141,7 +170,15 @@ class Stability(LearnCase):
         frequency = {(row["from"], row["to"]): float(row["frequency"])
                      for row in support.read_csv(self.tmp / "out/bootstrap.csv")}
         self.assertEqual([frequency.pop(edge) for edge in chain_edges(3)], [1, 1])
-        self.assertLess(sum(frequency.values()) / 13, 0.05)
+        self.assertLess(sum(frequency.values()) / 13, 0.15)
+
+    def test_half_samples_sign_an_edge_as_the_model_does(self):
+        random = np.random.default_rng(2)
+        latent = random.normal(size=(1200, 1)) * [1, -1] + random.normal(size=(1200, 2))
+        self.data(np.digitize(latent, [-2, -1, 0, 1, 2]))
+        self.learn("--bootstrap", 40)
+        [row] = support.read_csv(self.tmp / "out/bootstrap.csv")
+        self.assertTrue(float(row["lower"]) < float(row["weight"]) < float(row["upper"]) < 0, row)
 
     def test_centralities_are_stable_only_if_they_differ(self):
         def coefficient(rows):

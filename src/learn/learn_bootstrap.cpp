@@ -7,6 +7,7 @@
 #include <map>
 #include <numeric>
 
+#include <set>
 #include "learn/relearn.hpp"
 #include "structure/centrality.hpp"
 #include "text/escape.hpp"
@@ -47,6 +48,25 @@ double correlation_of(std::span<const double> a, std::span<const double> b) {
     bb += (b[i] - mean_b) * (b[i] - mean_b);
   }
   return aa * bb > 0 ? ab / std::sqrt(aa * bb) : 0;
+}
+
+// Half the data give an edge about half its evidence. But a search lets in at most one false neighbour, or a
+// twentieth of the variables.
+Sparsity sparsity_for_half(Sparsity whole, std::size_t variables) {
+  const double least = std::log(std::max(static_cast<double>(variables), 20.0));
+  const double threshold = whole.threshold.value_or(0);
+  const double halved = std::min(threshold, std::max(threshold / 2, least));
+  return {std::min(whole.search, halved), halved};
+}
+
+// An edge that has no sign in the learned model has none in a subsample either.
+std::vector<EdgeStrength> signed_as(const std::set<std::pair<VariableId, VariableId>>& without_sign,
+                                    std::span<const EdgeStrength> edges) {
+  std::vector<EdgeStrength> alike(edges.begin(), edges.end());
+  for (EdgeStrength& edge : alike) {
+    if (without_sign.contains({edge.from, edge.to})) edge = {edge.from, edge.to, edge.strength, std::nullopt};
+  }
+  return alike;
 }
 
 class EdgeTally {
@@ -138,12 +158,18 @@ void bootstrap(const Learner& learner, LearnedModel& learned, decltype(ModelCont
   std::erase_if(stabilities,
                 [&](const Stability& s) { return correlation_of(full.*s.values, full.*s.values) == 0; });
   const std::size_t each = std::min((halves + kDropped.size() - 1) / kDropped.size(), kMostDrawsOfShare);
-  std::vector<double> shares(halves, 0.5);
+  const Sparsity sparsity = learned.selection.sparsity;
+  std::vector<Subsampling> subsamples(halves, {0.5, sparsity_for_half(sparsity, size)});
   for (const double dropped : kDropped)
-    shares.insert(shares.end(), stabilities.empty() ? 0 : each, 1 - dropped);
+    subsamples.insert(subsamples.end(), stabilities.empty() ? 0 : each, {1 - dropped, sparsity});
+  std::set<std::pair<VariableId, VariableId>> without_sign;
+  for (const EdgeStrength& edge : edges) {
+    if (!edge.sign) without_sign.emplace(edge.from, edge.to);
+  }
 
   EdgeTally tally(edges);
-  relearn(learner, learned, shares, [&](std::size_t draw, std::span<const EdgeStrength> found) {
+  relearn(learner, learned, subsamples, [&](std::size_t draw, std::span<const EdgeStrength> relearned) {
+    const std::vector<EdgeStrength> found = signed_as(without_sign, relearned);
     if (draw < halves) return tally.add(found);
     const Centralities own = centralities_of(size, found);
     for (Stability& s : stabilities)

@@ -3,16 +3,26 @@
 #include <algorithm>
 
 #include "inference/random.hpp"
+#include "model/scale.hpp"
 #include "model/shards.hpp"
 #include "structure/resample.hpp"
 
 namespace hopfit {
 namespace {
 
-struct ShareDraw {
-  double share;
+struct ShareDraw : Subsampling {
   std::uint64_t seed;
 };
+
+// Whether levels that are numbers are mere codes is for the whole sample to say.
+std::vector<EdgeStrength> edges_by_order(Distribution model) {
+  for (Variable& variable : model.variables) {
+    if (variable.scale != Scale::kNominal) continue;
+    variable.scores = linear_scores(variable);
+    if (!variable.scores.empty()) variable.scale = Scale::kOrdered;
+  }
+  return edge_strengths(model);
+}
 
 struct RelearnTask {
   static constexpr std::string_view kKind = "bootstrap";
@@ -28,7 +38,7 @@ struct RelearnTask {
     return edges;
   }
 
-  std::vector<EdgeStrength> learn_from(ShareDraw draw, Session& session) const {
+  std::vector<EdgeStrength> learn_from(const ShareDraw& draw, Session& session) const {
     check_cancelled();
     auto [some, their_weights] = draw_share(columns, weights, draw.share, draw.seed);
     const std::size_t rows = some.rows();
@@ -39,11 +49,11 @@ struct RelearnTask {
     options.selection.combine = combine;
     options.estimator = estimator;
     const Learner learner(loaded, options, rules, zeros, session);
-    const Generators generators = learner.select(sparsity).generators;
+    const Generators generators = learner.select(draw.sparsity).generators;
     if (generators.size() == 0) return {};
     loaded.data.weights.clusters.clear();  // they would only serve standard errors
     loaded.data.weights.order = RowOrder::kIndependent;
-    return edge_strengths(learner.refit(generators, estimator).model);
+    return edges_by_order(learner.refit(generators, estimator).model);
   }
 
   template <class Archive>
@@ -53,7 +63,7 @@ struct RelearnTask {
     variables.resize(count);
     for (Variable& variable : variables)
       archive(variable.name, variable.levels, variable.scale, variable.scores);
-    archive(columns, weights, rules, zeros, combine, sparsity, estimator);
+    archive(columns, weights, rules, zeros, combine, estimator);
   }
 
   std::vector<Variable> variables;
@@ -62,13 +72,12 @@ struct RelearnTask {
   SearchRules rules;
   std::vector<ImpossibleCells> zeros;
   Combine combine{};
-  Sparsity sparsity;
   EstimatorOptions estimator;
 };
 
 }  // namespace
 
-void relearn(const Learner& learner, const LearnedModel& learned, std::span<const double> shares,
+void relearn(const Learner& learner, const LearnedModel& learned, std::span<const Subsampling> subsamples,
              const std::function<void(std::size_t, std::span<const EdgeStrength>)>& take) {
   constexpr std::size_t kEnoughBatches = 512;
   const RelearnTask task{learner.data().variables,
@@ -77,16 +86,16 @@ void relearn(const Learner& learner, const LearnedModel& learned, std::span<cons
                          learner.rules(),
                          learner.zeros(),
                          learner.options().selection.combine,
-                         learned.selection.sparsity,
+
                          learner.quicker(learned.estimator)};
-  const std::size_t count = std::min(shares.size(), kEnoughBatches);
-  const auto start = [&](std::size_t batch) { return batch * shares.size() / count; };
+  const std::size_t count = std::min(subsamples.size(), kEnoughBatches);
+  const auto start = [&](std::size_t batch) { return batch * subsamples.size() / count; };
   Sharded(task).map_reduce(
       {.count = count, .is_logged = true}, {},
       [&](std::size_t batch) {
         RelearnTask::Request draws;
         for (std::size_t b = start(batch); b < start(batch + 1); ++b)
-          draws.push_back({shares[b], random_bits(task.estimator.seed, b)});
+          draws.push_back({subsamples[b], random_bits(task.estimator.seed, b)});
         return draws;
       },
       [&](std::size_t batch, RelearnTask::Result&& found) {

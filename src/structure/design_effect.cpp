@@ -8,7 +8,8 @@
 namespace hopfit {
 
 // Clusters of unequal sizes count as fewer, by Kish's rule.
-DesignEffect::DesignEffect(std::size_t rows, const RowWeights& weights) {
+DesignEffect::DesignEffect(std::size_t rows, const RowWeights& weights)
+    : is_serial_(weights.order == RowOrder::kSerial) {
   if (weights.clusters.empty()) return;
   weighting_ = Weighting(rows, weights);
   ClusterDesign& design = weighting_.design;
@@ -38,6 +39,11 @@ double DesignEffect::of(std::span<const double> gains, const Word* rows) const {
   });
   double variance = 0;
   weighting_.design.add_variances(by_cluster, 1, &variance);
+  if (is_serial_) {  // the blocks of a short series still depend on their neighbours
+    const double adjacent =
+        std::inner_product(by_cluster.begin() + 1, by_cluster.end(), by_cluster.begin(), 0.0);
+    variance += 2 * std::max(adjacent, 0.0);
+  }
   return variance > if_independent && if_independent > 0 ? variance / if_independent : 1;
 }
 

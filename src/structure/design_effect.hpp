@@ -28,6 +28,7 @@ class DesignEffect {
   double weight(std::size_t row) const { return weighting_.weights.empty() ? 1 : weighting_.weights[row]; }
 
   Weighting weighting_;
+  bool is_serial_ = false;
   double degrees_of_freedom_ = HUGE_VAL;
 };
 
