@@ -1,9 +1,10 @@
 #!/usr/bin/python3
-"""Runs the real program on 1 to 1,024 simulated ranks, and prints its parallel efficiency.
+"""Runs the real program on 1 to 1,024 simulated ranks, and prints its speed-up in the cases of cluster_cases.py.
 
 SimGrid (Debian's libsimgrid-dev) runs every rank in this process, times their real computation, and models
 the network: here 10 GB/s and 2 microseconds a link. The time covers the whole program, from reading to
 writing, but no launcher and no parallel file system. It first builds hopfit for SimGrid in build-simgrid/.
+Exits with 1 if a target is missed.
 """
 
 import argparse
@@ -13,12 +14,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scaling import fit_arguments, simulate, support
+from cluster_cases import CASES, Case, Command, support
 
 BUILD = support.ROOT / "build-simgrid"
-TARGET_RANKS, TARGET_EFFICIENCY = 64, 0.8
-# The lattice, its levels and its rows.
-PROBLEMS = {"4-level": ("64x64", 4, 10_000), "4-level-large": ("96x96", 4, 100_000), "binary": ("250x250", 2, 10_000)}
 PLATFORM = """<?xml version='1.0'?>
 <!DOCTYPE platform SYSTEM "https://simgrid.org/simgrid.dtd">
 <platform version="4.1">
@@ -55,50 +53,52 @@ def build() -> None:
     subprocess.run(["cmake", "--build", BUILD, "--target", "hopfit"], check=True, stdout=sys.stderr)
 
 
-def simulated_seconds(data: Path, lattice: str, ranks: int) -> float:
-    platform = data.with_name("platform.xml")
+def simulated_seconds(command: Command, ranks: int, work: Path) -> float:
+    platform = work / "platform.xml"
     platform.write_text(PLATFORM)
-    settings = ("host-speed:1Gf", "iprobe:1e-6", "test:1e-7", "grow-injected-times:no", "display-timing:yes")
-    launcher = ["smpirun", "-no-privatize", "-np", str(ranks), "-platform", str(platform),
+    # Each rank loads a copy of the program, so that they share no variable.
+    settings = ("host-speed:1Gf", "iprobe:1e-6", "test:1e-7", "grow-injected-times:no", "display-timing:yes",
+                "privatization:dlopen")
+    launcher = ["smpirun", "-np", str(ranks), "-platform", str(platform),
                 *(f"--cfg=smpi/{setting}" for setting in settings)]
-    log = subprocess.run([*launcher, str(BUILD / "hopfit"), *fit_arguments(data, lattice)],
-                         cwd=data.parent, capture_output=True, text=True, check=False)
+    log = subprocess.run([*launcher, str(BUILD / "hopfit"), *command.words],
+                         cwd=work, capture_output=True, text=True, check=False)
     found = re.search(r"Simulated time: (\S+) seconds", log.stderr)
     if log.returncode != 0 or not found:
         sys.exit(log.stdout + log.stderr)
     return float(found.group(1))
 
 
-def print_curve(name: str, counts: list[int], work: Path) -> dict[int, float]:
-    lattice, levels, rows = PROBLEMS[name]
-    data = simulate(work, lattice, rows, levels)
-    alone = simulated_seconds(data, lattice, 1)
-    expected = (data.with_name("fit") / "parameters.csv").read_bytes()
-    print(f"| {name}, {lattice}, {rows:,} rows | 1 | {alone:.3f} | 1.0 | 100% |", flush=True)
-    efficiency = {}
+def print_curve(case: Case, counts: list[int], work: Path) -> bool:
+    """Returns whether the target was missed."""
+    command = case.prepare(work)
+    alone = simulated_seconds(command, 1, work)
+    expected = command.result.read_bytes()
+    speed_ups = {}
     for ranks in counts:
-        seconds = simulated_seconds(data, lattice, ranks)
-        if (data.with_name("fit") / "parameters.csv").read_bytes() != expected:
-            sys.exit(f"the estimates on {ranks} ranks differ from those on one")
-        efficiency[ranks] = alone / seconds / ranks
-        print(f"| | {ranks} | {seconds:.3f} | {alone / seconds:.1f} | {efficiency[ranks]:.0%} |", flush=True)
-    return efficiency
+        speed_ups[ranks] = alone / simulated_seconds(command, ranks, work)
+        if command.result.read_bytes() != expected:
+            sys.exit(f"{case.about}: the result on {ranks} ranks differs from that on one")
+    missed = speed_ups.get(case.ranks, case.speed_up) < case.speed_up
+    verdict = "not measured" if case.ranks not in counts else "MISSED" if missed else "met"
+    figures = " | ".join(f"{figure:.1f}" for figure in speed_ups.values())
+    print(f"| {case.about} | {alone:.1f} s | {figures} | {case.speed_up:.0f} on {case.ranks}, {verdict} |", flush=True)
+    return missed
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=PROBLEMS)
+    parser.add_argument("--only", choices=CASES, nargs="+", default=list(CASES))
     parser.add_argument("--ranks", type=int, nargs="+", default=[16, 64, 256, 1024])
+    parser.add_argument("--work", type=Path, help="a folder that keeps the inputs for the next run")
     arguments = parser.parse_args()
     build()
-    print("| lattice | ranks | simulated seconds | speed-up | efficiency |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory(prefix="hopfit-bench-") as work:
-        curves = {
-            name: print_curve(name, arguments.ranks, Path(work))
-            for name in ([arguments.only] if arguments.only else PROBLEMS)
-        }
-    curves.pop("binary", None)  # it has no target
-    return int(any(curve.get(TARGET_RANKS, 1) < TARGET_EFFICIENCY for curve in curves.values()))
+    print(f"| case | on one rank | {' | '.join(map(str, arguments.ranks))} | target |")
+    print("|---" * (len(arguments.ranks) + 3) + "|")
+    with tempfile.TemporaryDirectory(prefix="hopfit-bench-") as scratch:
+        work = Path(arguments.work or scratch).resolve()
+        work.mkdir(exist_ok=True)
+        return int(sum(print_curve(CASES[name], arguments.ranks, work) for name in arguments.only) > 0)
 
 
 if __name__ == "__main__":

@@ -6,5 +6,7 @@ target_compile_options(hopfit_cli PRIVATE $<$<CONFIG:Release>:-O1>)
 
 add_executable(hopfit main.cpp)
 target_link_libraries(hopfit PRIVATE hopfit_cli hopfit_settings)
-set_target_properties(hopfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                      CXX_VISIBILITY_PRESET default)  # SimGrid looks up main()
+set_target_properties(hopfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# SimGrid loads the program as a library, and looks up main().
+set_target_properties(hopfit PROPERTIES CXX_VISIBILITY_PRESET default)
+target_compile_options(hopfit PRIVATE -fPIC)

@@ -1,0 +1,109 @@
+"""The cases on which the speed-up from ranks is measured, and their targets.
+
+Each makes its input in a folder, and gives a command whose result must be the same bytes on any ranks.
+"""
+
+import subprocess
+import sys
+from pathlib import Path
+from typing import Callable, NamedTuple
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "mpi_tests"))
+import support  # noqa: E402
+
+
+class Command(NamedTuple):
+    words: list[str]
+    result: Path
+
+
+class Case(NamedTuple):
+    about: str
+    prepare: Callable[[Path], Command]
+    ranks: int = 64
+    speed_up: float = 40  # wanted on that many simulated ranks
+
+
+def run(*words: object) -> None:
+    subprocess.run([support.PROGRAM, *map(str, words)], check=True, stdout=subprocess.DEVNULL)
+
+
+def simulate(work: Path, lattice: str, rows: int, levels: int = 2, file: str = "data.hpk") -> Path:
+    out = work / f"{lattice}-{rows}-{levels}{Path(file).suffix}"
+    if not out.exists():
+        packing = ["--packed"] if file.endswith(".hpk") else []
+        run("simulate", "--lattice", lattice, "--levels", levels, "--rows", rows, "--seed", 1, *packing, "--out", out)
+    return out / file
+
+
+def pack(packed: Path, make_values: Callable[[], np.ndarray]) -> Path:
+    """Packs a matrix of levels, in which -1 is missing."""
+    if not packed.exists():
+        values = make_values()
+        text = packed.with_suffix(".csv")
+        names = ",".join(f"x{v}" for v in range(values.shape[1]))
+        np.savetxt(text, values, fmt="%d", delimiter=",", header=names, comments="")
+        run("pack", text, "--na=-1", "--out", packed)
+        text.unlink()
+    return packed
+
+
+def fitting(data: Path, *options: str, verb: str = "fit") -> Command:
+    out = data.with_suffix(f".{verb}")
+    return Command([verb, str(data), *options, "--out", str(out), "--force"], out / "parameters.csv")
+
+
+def two_hop(work: Path, lattice: str, rows: int, levels: int = 2) -> Command:
+    return fitting(simulate(work, lattice, rows, levels), "--lattice", lattice, "--method", "two-hop")
+
+
+def em(work: Path) -> Command:
+    def with_gaps() -> np.ndarray:
+        values = np.loadtxt(simulate(work, "80x80", 4000, file="data.csv"), np.int8, delimiter=",", skiprows=1)
+        return np.where(np.random.default_rng(1).random(values.shape) < 0.2, -1, values)
+
+    return fitting(pack(work / "gaps.hpk", with_gaps), "--lattice", "80x80", "--method", "two-hop", "--missing", "em")
+
+
+def joint_pseudo(work: Path) -> Command:
+    return fitting(simulate(work, "16x16", 30_000, 3), "--formula", ".^2", "--method", "joint-pseudo")
+
+
+def learn(work: Path) -> Command:
+    return fitting(simulate(work, "50x50", 50_000), "--method", "two-hop", verb="learn")
+
+
+def sample(work: Path) -> Command:
+    out = work / "sample.hpk"
+    model = simulate(work, "64x64", 10_000, 4).parent
+    return Command(["sample", str(model), "--rows", "200000", "--out", str(out), "--force"], out)
+
+
+def score(work: Path) -> Command:
+    data, out = simulate(work, "64x64", 10_000, 4), work / "scores.csv"
+    return Command(["score", str(data.parent), str(data), "--per-row", str(out), "--force"], out)
+
+
+def refine(work: Path) -> Command:
+    def blobs() -> np.ndarray:
+        """Thresholded smooth noise, which no lattice model describes."""
+        noise = gaussian_filter(np.random.default_rng(1).normal(size=(2000, 128, 128)), (0, 1, 1), mode="wrap")
+        return (noise / noise.std() > 0.5).reshape(len(noise), -1)
+
+    return fitting(pack(work / "blobs.hpk", blobs), "--lattice", "128x128")
+
+
+CASES = {
+    "binary": Case("two-hop, 500x500, 10,000 rows", lambda work: two_hop(work, "500x500", 10_000), speed_up=24),
+    "4-level": Case("two-hop, 64x64 with 4 levels, 10,000 rows", lambda work: two_hop(work, "64x64", 10_000, 4),
+                    speed_up=0.8 * 64),
+    "em": Case("EM, 80x80, 4,000 rows, a fifth missing", em),
+    "joint-pseudo": Case("joint-pseudo, all pairs of 256 with 3 levels, 30,000 rows", joint_pseudo),
+    "learn": Case("learn, 2,500 variables, 50,000 rows", learn),
+    "sample": Case("sample, 64x64 with 4 levels, 200,000 rows", sample),
+    "score": Case("score, 64x64 with 4 levels, 10,000 rows", score),
+    "refine": Case("the default, refining 128x128, 2,000 rows", refine, ranks=16, speed_up=10),
+}
