@@ -117,6 +117,7 @@ std::optional<ModelPatch> PatchCutter::cut(std::span<const VariableId> owners, s
   patch.observations = rules_.observations;
   patch.budget = rules_.budget;
   patch.under_em = rules_.under_em;
+  patch.vertices.reserve(patch.variables.size());
   const auto is_within = [&](VariableId v) { return within_.contains(v); };
   for (const VariableId v : patch.variables) {
     const auto flag = [v](const std::vector<bool>& flags) { return !flags.empty() && flags[v]; };

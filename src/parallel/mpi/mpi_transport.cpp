@@ -70,14 +70,14 @@ class MpiTransport final : public Transport {
 
   std::optional<Message> receive() override {
     if (auto message = take_arrived()) return message;
-    outgoing_.remove_if([](Transfer& transfer) { return transfer.complete(); });
+    release_sent();
     // Open MPI looks before it polls the network, so a first miss proves nothing.
     for (int misses = 0; misses < 2;) misses += open_envelope() ? 0 : 1;
     return take_arrived();
   }
 
   bool transferring() override {
-    while (!outgoing_.empty() && outgoing_.front().complete()) outgoing_.pop_front();
+    release_sent();
     return !outgoing_.empty() || std::ranges::any_of(incoming_, [](Transfer& in) { return !in.complete(); });
   }
 
@@ -120,6 +120,12 @@ class MpiTransport final : public Transport {
       start(body.data() + offset, size, MPI_BYTE, transfer.message.peer, kPartTag, world_,
             &transfer.requests.emplace_back());
     }
+  }
+
+  /// Stops at the first that is under way, which goes to the back: a poll must not cost more with more ranks.
+  void release_sent() {
+    while (!outgoing_.empty() && outgoing_.front().complete()) outgoing_.pop_front();
+    if (!outgoing_.empty()) outgoing_.splice(outgoing_.end(), outgoing_, outgoing_.begin());
   }
 
   bool open_envelope() {
