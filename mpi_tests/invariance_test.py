@@ -34,6 +34,25 @@ class Invariance(support.ProgramTest):
             batches = support.read_run(self.tmp / "m")["batches_by_rank"]
             self.assertGreaterEqual(np.count_nonzero(batches), min(ranks, 2))
 
+    def test_workers_use_a_packed_file_only_if_it_is_the_masters(self):
+        lattice = ("--lattice", "70x70")
+        for seed, folder in enumerate(("own", "other")):
+            self.hopfit("simulate", *lattice, "--rows", 1000, "--seed", seed, "--packed", "--out", folder)
+        (self.tmp / "none").mkdir()
+        # One path, which leads each rank to its own folder, as on hosts that share no file system.
+        fit = ("fit", "/proc/self/cwd/data.hpk", *lattice, "--method", "two-hop", "--out", self.tmp / "m", "--force")
+
+        def written():
+            return [(self.tmp / "m" / name).read_bytes() for name in ("parameters.csv", "edges.csv", "regions.csv")]
+
+        support.finish(support.start(*fit, cwd=self.tmp / "own")).check_returncode()
+        alone = written()
+        for seen in ("own", "other", "none"):
+            workers = (":", "-n", 2, "-wdir", self.tmp / seen, support.PROGRAM, *fit)
+            support.finish(support.start(*fit, *workers, ranks=1, cwd=self.tmp / "own")).check_returncode()
+            self.assertEqual(written(), alone, seen)
+            self.assertGreater(min(support.read_run(self.tmp / "m")["batches_by_rank"][1:]), 0)
+
     def test_more_ranks_than_vertices(self):
         self.write("model.txt", "x0,x1\nx1,x2\n")
         text = as_csv(self.model.names, self.rows)

@@ -8,6 +8,8 @@ import time
 from pathlib import Path
 from typing import Callable
 
+SNAPSHOT = 2**64 - 1  # in place of a batch's number
+
 
 def descendants(pid: int) -> list[int]:
     try:
@@ -66,14 +68,24 @@ def checkpoint_of(out: Path) -> Path:
     return out.with_name(out.name + ".unfinished") / "checkpoint"
 
 
-def saved_batches(out: Path) -> int:
-    """The whole records in the checkpoint, less the first, which describes the run."""
+def saved_records(out: Path) -> list[int]:
+    """The batch of each whole record in the checkpoint, less the first, which describes the run."""
     try:
         data = checkpoint_of(out).read_bytes()
     except FileNotFoundError:
-        return 0
-    offset, records = len(b"hopfit checkpoint 1\n"), 0
+        return []
+    offset, batches = len(b"hopfit checkpoint 1\n"), []
     while offset + 32 <= len(data):
-        offset += 32 + struct.unpack_from("<4Q", data, offset)[2]
-        records += offset <= len(data)
-    return max(records - 1, 0)
+        _, batch, size, _ = struct.unpack_from("<4Q", data, offset)
+        offset += 32 + size
+        if offset <= len(data):
+            batches.append(batch)
+    return batches[1:]
+
+
+def saved_snapshots(out: Path) -> int:
+    return saved_records(out).count(SNAPSHOT)
+
+
+def saved_batches(out: Path) -> int:
+    return sum(batch != SNAPSHOT for batch in saved_records(out))

@@ -2,8 +2,10 @@
 
 #include <random>
 
+#include "data/shipped_columns.hpp"
 #include "io/packed/reader.hpp"
 #include "io/packed/writer.hpp"
+#include "parallel/crew.hpp"
 #include "testing/temp_folder.hpp"
 #include "text/fingerprint.hpp"
 
@@ -64,6 +66,27 @@ TEST_F(PackedFile, GivesBackWhatWasWritten) {
     const Columns columns = packed.data.source->load(chosen);
     for (std::size_t i = 0; i < chosen.size(); ++i) EXPECT_EQ(columns.unpack(i), values[chosen[i]]);
   }
+}
+
+TEST_F(PackedFile, AWorkerReadsItsOwnColumnsIfTheyAreTheSame) {
+  write_random(30'000, 12, 1 << 20);
+  const PackedData packed = open_packed(path);
+  const Session session(1);
+  const ActiveSession active(session);
+  const ShippedColumns asked(*packed.data.source, {11, 0, 5, 3, 7});
+  const Bytes located = to_bytes(asked);
+  EXPECT_LT(located.size(), 500);
+  const Columns some = from_bytes<ShippedColumns>(located).load(std::vector<VariableId>{2, 0});
+  EXPECT_EQ(some.unpack(0), values[5]);
+  EXPECT_EQ(some.unpack(1), values[11]);
+
+  Crew::of(session).workers_read = false;
+  const Bytes sent = to_bytes(asked);
+  Bytes changed = file_bytes();
+  std::ranges::fill(std::span(changed).subspan(sizeof(PackedHead)), std::byte{0});
+  BinaryFile(path, BinaryFile::Mode::kUpdate).write(0, changed);
+  EXPECT_THROW(from_bytes<ShippedColumns>(located).load(), OutOfReach);
+  EXPECT_EQ(from_bytes<ShippedColumns>(sent).load().unpack(4), values[7]);
 }
 
 TEST_F(PackedFile, NoticesAnyDamagedByteAndAnyCut) {
