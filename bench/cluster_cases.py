@@ -39,14 +39,15 @@ def simulate(work: Path, lattice: str, rows: int, levels: int = 2, file: str = "
     return out / file
 
 
-def pack(packed: Path, make_values: Callable[[], np.ndarray]) -> Path:
-    """Packs a matrix of levels, in which -1 is missing."""
+def pack(packed: Path, make_cells: Callable[[], np.ndarray]) -> Path:
+    """Packs a matrix of one-character cells, given by their codes."""
     if not packed.exists():
-        values = make_values()
+        cells = make_cells()
+        lines = np.full((len(cells), 2 * cells.shape[1]), ord(","), np.uint8)
+        lines[:, ::2], lines[:, -1] = cells, ord("\n")
         text = packed.with_suffix(".csv")
-        names = ",".join(f"x{v}" for v in range(values.shape[1]))
-        np.savetxt(text, values, fmt="%d", delimiter=",", header=names, comments="")
-        run("pack", text, "--na=-1", "--out", packed)
+        text.write_bytes(",".join(f"x{v}" for v in range(cells.shape[1])).encode() + b"\n" + lines.tobytes())
+        run("pack", text, "--out", packed)
         text.unlink()
     return packed
 
@@ -62,10 +63,11 @@ def two_hop(work: Path, lattice: str, rows: int, levels: int = 2) -> Command:
 
 def em(work: Path) -> Command:
     def with_gaps() -> np.ndarray:
-        values = np.loadtxt(simulate(work, "80x80", 4000, file="data.csv"), np.int8, delimiter=",", skiprows=1)
-        return np.where(np.random.default_rng(1).random(values.shape) < 0.2, -1, values)
+        lines = simulate(work, "128x128", 8000, file="data.csv").read_bytes().partition(b"\n")[2]
+        cells = np.frombuffer(lines, np.uint8).reshape(8000, -1)[:, ::2]
+        return np.where(np.random.default_rng(1).integers(5, size=cells.shape, dtype=np.uint8) == 0, ord("?"), cells)
 
-    return fitting(pack(work / "gaps.hpk", with_gaps), "--lattice", "80x80", "--method", "two-hop", "--missing", "em")
+    return fitting(pack(work / "gaps.hpk", with_gaps), "--lattice", "128x128", "--method", "two-hop", "--missing", "em")
 
 
 def joint_pseudo(work: Path) -> Command:
@@ -91,7 +93,7 @@ def refine(work: Path) -> Command:
     def blobs() -> np.ndarray:
         """Thresholded smooth noise, which no lattice model describes."""
         noise = gaussian_filter(np.random.default_rng(1).normal(size=(2000, 128, 128)), (0, 1, 1), mode="wrap")
-        return (noise / noise.std() > 0.5).reshape(len(noise), -1)
+        return (noise / noise.std() > 0.5).reshape(len(noise), -1) + ord("0")
 
     return fitting(pack(work / "blobs.hpk", blobs), "--lattice", "128x128")
 
@@ -100,7 +102,7 @@ CASES = {
     "binary": Case("two-hop, 500x500, 10,000 rows", lambda work: two_hop(work, "500x500", 10_000), speed_up=24),
     "4-level": Case("two-hop, 64x64 with 4 levels, 10,000 rows", lambda work: two_hop(work, "64x64", 10_000, 4),
                     speed_up=0.8 * 64),
-    "em": Case("EM, 80x80, 4,000 rows, a fifth missing", em),
+    "em": Case("EM, 128x128, 8,000 rows, a fifth missing", em),
     "joint-pseudo": Case("joint-pseudo, all pairs of 256 with 3 levels, 30,000 rows", joint_pseudo),
     "learn": Case("learn, 2,500 variables, 50,000 rows", learn),
     "sample": Case("sample, 64x64 with 4 levels, 200,000 rows", sample),

@@ -47,7 +47,10 @@ class BatchWorker {
       degrees_.push_back(batch.degrees[member]);
       frequencies_.push_back(batch.frequencies[member]);
     }
-    RegionOutcome outcome = fitter_.fit(plan, table, options, degrees_, batch.keeps_prior[region] != 0);
+    RegionOutcome outcome =
+        fitter_.fit(plan, table, options, degrees_, batch.keeps_prior[region] != 0,
+                    batch.starts.empty() ? std::span<const float>() : batch.starts[region]);
+    if (options.wants_ends) report_end(outcome, out);
     for (std::size_t v = 0; v < plan.roles.size(); ++v) {
       if (plan.roles[v] != Role::kOwner) continue;
       out.vertices.push_back(batch.variables[batch.members[region][v]]);
@@ -60,6 +63,13 @@ class BatchWorker {
   }
 
  private:
+  void report_end(const RegionOutcome& outcome, BatchEstimates& out) const {
+    const bool is_maximum = outcome.status == Status::kOk || outcome.status == Status::kTooLarge;
+    for (const double parameter : is_maximum ? fitter_.parameters() : std::span<const double>())
+      out.ends.add(static_cast<float>(parameter));
+    out.ends.end_list();
+  }
+
   void report_parameters(const RegionPlan& plan, bool centred, BatchEstimates& out) {
     const std::size_t first = plan.first_own_parameter();
     const std::span<const double> variances = fitter_.variances();

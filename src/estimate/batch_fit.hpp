@@ -27,10 +27,12 @@ struct BatchEstimates {
   std::vector<double> estimates;   ///< centred for Merge::kWeighted, otherwise in baseline coding
   std::vector<double> std_errors;  ///< in baseline coding
   std::vector<Status> statuses;
+  /// By region, if wanted: all its parameters, or none if they are no place to start from.
+  Ragged<float> ends;
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(vertices, outcomes, terms, estimates, std_errors, statuses);
+    archive(vertices, outcomes, terms, estimates, std_errors, statuses, ends);
   }
 };
 

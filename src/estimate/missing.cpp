@@ -5,7 +5,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "data/shipped_columns.hpp"
 #include "estimate/existence.hpp"
+#include "model/shards.hpp"
 
 namespace hopfit {
 
@@ -162,17 +164,69 @@ std::vector<bool> find_faint_variables(const TermSet& terms, const Dataset& data
   return faint;
 }
 
+namespace {
+
+struct SeenCellsTask {
+  static constexpr std::string_view kKind = "seen cells";
+  using Round = NoRound;
+  using Request =
+      std::pair<ShippedColumns, std::vector<std::size_t>>;  // some terms' columns in turn; their sizes
+  using Result = Ragged<double>;
+
+  Result run(NoRound /*round*/, const Request& request) const {
+    const Columns columns = request.first.load();
+    Result margins;
+    std::size_t first = 0;
+    for (const std::size_t size : request.second) {
+      margins.push_back(observed_margin({&columns[first], size}, *weighting));
+      first += size;
+    }
+    return margins;
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(weighting);
+  }
+
+  Lent<Weighting> weighting;
+};
+
+}  // namespace
+
 void mark_unobserved(const TermSet& terms, const Dataset& data, const Weighting& weighting,
                      std::vector<Status>& statuses) {
+  constexpr std::size_t kWordsAtOnce = 1 << 14;
+  constexpr double kSecondsPerShard = 3e-4;
+  const std::size_t terms_each = kWordsAtOnce / (weighting.used.size() + 1) + 1;
+  Ragged<TermId> shards;
+  for (TermId t = 0; t < terms.size(); ++t) {
+    if (terms.is_generator(t)) shards.add(t);
+    if (t + 1 == terms.size() || shards.items().size() == (shards.size() + 1) * terms_each) shards.end_list();
+  }
+  const auto request = [&](std::size_t shard) {
+    std::vector<VariableId> variables;
+    std::vector<std::size_t> sizes;
+    for (const TermId t : shards[shard]) {
+      variables.insert(variables.end(), terms[t].begin(), terms[t].end());
+      sizes.push_back(terms[t].size());
+    }
+    return SeenCellsTask::Request({*data.source, std::move(variables)}, std::move(sizes));
+  };
   std::vector<bool> undetermined(statuses.size());
   std::vector<std::size_t> cells;
-  for (TermId t = 0; t < terms.size(); ++t) {
-    if (!terms.is_generator(t)) continue;
-    const Columns columns = data.source->load(terms[t]);
-    std::vector<double> margin = observed_margin({&columns[0], columns.size()}, weighting);
-    cell_parameters(terms, t, cells);
-    mark_empty_cells(terms, t, cells, margin, undetermined);
-  }
+  const auto mark = [&](std::size_t shard, const Ragged<double>& margins) {
+    for (std::size_t i = 0; i < margins.size(); ++i) {
+      std::vector<double> margin(margins[i].begin(), margins[i].end());
+      cell_parameters(terms, shards[shard][i], cells);
+      mark_empty_cells(terms, shards[shard][i], cells, margin, undetermined);
+    }
+  };
+  const SeenCellsTask task{weighting};
+  Sharded(task).map_reduce({.count = shards.size(),
+                            .seconds = kSecondsPerShard * static_cast<double>(shards.size()),
+                            .may_travel = ShippedColumns::are_within_reach(*data.source)},
+                           {}, request, mark);
   for (std::size_t j = 0; j < statuses.size(); ++j) {
     if (undetermined[j]) statuses[j] = std::max(statuses[j], Status::kBoundary);
   }

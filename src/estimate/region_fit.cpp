@@ -31,10 +31,11 @@ bool is_thin(const RegionPlan& plan, const RegionTables& table) {
 
 class RegionFitter::TableLikelihood final : public Likelihood {
  public:
-  TableLikelihood(RegionFitter& fitter, const RegionTables& table)
+  TableLikelihood(RegionFitter& fitter, const RegionTables& table, std::span<const float> start)
       : Likelihood(has_gaps(table) ? static_cast<Objective&>(fitter.summed_) : fitter.likelihood_),
         fitter_(fitter),
-        table_(table) {}
+        table_(table),
+        start_(start) {}
 
   const TermSet& terms() const override { return plan_.terms(); }
   double total() const override { return counts().total(); }
@@ -59,6 +60,11 @@ class RegionFitter::TableLikelihood final : public Likelihood {
 
   // The completed rows' fit is cheaper, concave, and near the estimates from which they were drawn.
   bool start(Objective& climbed, GaussianPrior* prior, Maximiser& maximiser, Point& point) override {
+    if (!start_.empty() && view_ == View::kPlain) {
+      point.x.assign(start_.begin(), start_.end());
+      climbed.evaluate(point);
+      return true;
+    }
     if (!has_gaps(table_)) return start_by_ipf(climbed, &maximiser, point);
     constexpr int kSteps = 6;
     Penalised completed(likelihood_, prior);
@@ -91,6 +97,7 @@ class RegionFitter::TableLikelihood final : public Likelihood {
   RegionLikelihood& likelihood_ = fitter_.likelihood_;
   const RegionPlan& plan_ = likelihood_.plan();
   const RegionTables& table_;
+  std::span<const float> start_;
   View view_ = View::kPlain;
   bool has_empty_ = false;
 };
@@ -118,13 +125,13 @@ void RegionFitter::use_sandwich(const RegionTables& table) {
 
 RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& table,
                                 const RegionOptions& options, std::span<const std::uint32_t> degrees,
-                                bool keeps_prior) {
+                                bool keeps_prior, std::span<const float> start) {
   likelihood_.assign(plan, table);
   if (has_gaps(table)) drawn_.assign(plan, table.gaps);
   prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees, options.main_ridge);
   const PriorUse imposed = imposed_prior(
       options.ridge, options.method == Method::kAuto && plan.has_buffer() && is_thin(plan, table));
-  TableLikelihood likelihood(*this, table);
+  TableLikelihood likelihood(*this, table, start);
   solve(likelihood,
         {.prior = prior_,
          .imposed = keeps_prior && imposed == PriorUse::kNone ? PriorUse::kPrecaution : imposed,

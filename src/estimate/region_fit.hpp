@@ -16,6 +16,7 @@ namespace hopfit {
 struct RegionOptions : EstimatorOptions {
   /// If not, a region that is under the prior anyway is not examined, and reports `ok`.
   bool wants_statuses = true;
+  bool wants_ends = false;  ///< for the next round of EM to start from
 };
 
 /// How one region's fit went.
@@ -33,9 +34,10 @@ struct RegionOutcome {
 class RegionFitter {
  public:
   /// `degrees` are those of the region's variables in the whole model. `keeps_prior` imposes the
-  /// prior as a precaution.
+  /// prior as a precaution. `start` is empty, or the parameters of an earlier fit of this region.
   RegionOutcome fit(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
-                    std::span<const std::uint32_t> degrees, bool keeps_prior = false);
+                    std::span<const std::uint32_t> degrees, bool keeps_prior = false,
+                    std::span<const float> start = {});
 
   /// In baseline coding, laid out by the plan's terms.
   std::span<const double> parameters() const { return solution_.point.x; }

@@ -9,7 +9,8 @@ FitJob::FitJob(const FitContext& context)
     : context_(context),
       options_{context.options},
       rules_(context.region_rules()),
-      partition_(partition_vertices(rules_)) {
+      partition_(partition_vertices(rules_)),
+      starts_(partition_.costs.size()) {
   use(context.data, context.weighting);
 }
 
@@ -18,6 +19,17 @@ void FitJob::use(const Dataset& data, const Weighting& weighting, Columns observ
   if (rows_parcel_ && &*rows_.weighting == &weighting) return;
   rows_ = {weighting, std::move(observed)};
   rows_parcel_.emplace(rows_);
+}
+
+void FitJob::set_apart(std::vector<bool> variables) {
+  if (std::ranges::count(variables, true) == 0) variables.clear();
+  if (variables != rules_.stands_alone) starts_.assign(starts_.size(), {});  // the regions change
+  rules_.stands_alone = std::move(variables);
+}
+
+void FitJob::carry_starts_over(bool carries) {
+  options_.wants_ends = carries;
+  starts_.assign(starts_.size(), {});
 }
 
 void FitJob::keep_priors(std::span<const RegionOutcome> regions) {
@@ -33,8 +45,11 @@ Estimates FitJob::fit(Session& session, bool wants_statuses) {
 }
 
 RegionBatch FitJob::plan(std::size_t batch) const {
-  return planners_.with_one([&](BatchPlanner& planner) { return planner.plan(vertices(batch)); }, rules_,
-                            context_.columns.frequencies);
+  RegionBatch regions =
+      planners_.with_one([&](BatchPlanner& planner) { return planner.plan(vertices(batch)); }, rules_,
+                         context_.columns.frequencies);
+  regions.starts = starts_[batch];
+  return regions;
 }
 
 // A patch can hold far more variables than its regions use, which matters if their columns must be sent.
@@ -74,7 +89,11 @@ bool FitJob::ships_tables() const {
 Bytes FitJob::request(std::size_t batch) const {
   FitRequest request{options_};
   if (!ships_tables()) request.patch = cut_patch(batch);
-  if (!request.patch) request.regions = plan(batch);
+  if (request.patch) {
+    request.starts = starts_[batch];
+  } else {
+    request.regions = plan(batch);
+  }
   const std::vector<VariableId>& variables =
       request.patch ? request.patch->variables : request.regions.variables;
   const ColumnSource& source = *data_->source;
@@ -88,8 +107,10 @@ Bytes FitJob::request(std::size_t batch) const {
   return to_bytes(request);
 }
 
-void FitJob::accept(std::size_t /*batch*/, std::span<const std::byte> result) {
-  merger_->add(from_bytes<BatchEstimates>(result));
+void FitJob::accept(std::size_t batch, std::span<const std::byte> result) {
+  auto estimates = from_bytes<BatchEstimates>(result);
+  merger_->add(estimates);
+  starts_[batch] = std::move(estimates.ends);
 }
 
 }  // namespace hopfit

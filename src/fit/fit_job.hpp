@@ -23,7 +23,9 @@ class FitJob final : public BatchJob {
   /// two. The last two are sent again only if `weighting` is another object.
   void use(const Dataset& data, const Weighting& weighting, Columns observed = {});
   /// Sets RegionRules::stands_alone, for the later fits.
-  void set_apart(std::vector<bool> variables) { rules_.stands_alone = std::move(variables); }
+  void set_apart(std::vector<bool> variables);
+  /// Makes each later fit start its regions where the one before left them, or afresh.
+  void carry_starts_over(bool carries);
   /// Makes the later fits keep the prior wherever these regions had it, or nowhere if there are none.
   void keep_priors(std::span<const RegionOutcome> regions);
   /// Fits every region and merges.
@@ -54,6 +56,7 @@ class FitJob final : public BatchJob {
   const Dataset* data_ = nullptr;
   FitRows rows_;
   std::optional<Parcel> rows_parcel_;
+  std::vector<Ragged<float>> starts_;  ///< by batch
   std::optional<Merger> merger_;
   mutable ScratchPool<BatchPlanner> planners_;
   mutable ScratchPool<PatchCutter> cutters_;

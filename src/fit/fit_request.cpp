@@ -13,7 +13,8 @@ Bytes fit_requested_batch(ReceivedContext context, std::span<const std::byte> by
     return to_bytes(fit_batch(regions, columns, *rows.weighting, request.options, rows.observed_in(regions)));
   };
   if (!request.patch) return fit(request.regions, request.columns.load());
-  const PlannedPatch planned = plan_patch(*request.patch);
+  PlannedPatch planned = plan_patch(*request.patch);
+  planned.regions.starts = request.starts;
   return fit(planned.regions, request.columns.load(planned.places));
 }
 

@@ -33,10 +33,11 @@ struct FitRequest {
   RegionBatch regions{};
   std::optional<std::vector<RegionTables>> tables{};  ///< without them the worker counts `columns`
   ShippedColumns columns{};                           ///< of the patch's variables, or else the regions'
+  Ragged<float> starts{};                             ///< for the regions that are planned from the patch
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(options, patch, regions, tables, columns);
+    archive(options, patch, regions, tables, columns, starts);
   }
 };
 

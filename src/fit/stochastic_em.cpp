@@ -30,6 +30,7 @@ Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& 
   const EmSchedule schedule(context.columns);
   Stage stage("EM", 1);
   Completions completions(context);
+  job.carry_starts_over(true);
   int rounds = 0;
   Estimates latest;
   const auto fit_round = [&](bool wants_statuses) -> const Estimates& {
@@ -54,6 +55,7 @@ Estimates fit_by_stochastic_em(const FitContext& context, FitJob& job, Session& 
     average.add(fit_round(rounds == settling));
   job.use(context.data, context.weighting);
   job.set_apart({});
+  job.carry_starts_over(false);
   job.keep_priors({});
   Estimates estimates = average.finish();
   estimates.em_rounds = rounds;

@@ -41,11 +41,13 @@ struct RegionBatch {
   Ragged<TermId> own_terms;               ///< by region: the model's terms that hold an owner, ascending
   std::vector<VariableId> shrunk;         ///< the owners whose regions were shrunk, ascending
   std::vector<std::uint8_t> keeps_prior;  ///< by region
+  Ragged<float> starts;                   ///< by region, or empty: BatchEstimates::ends of an earlier fit
 
   std::size_t size() const { return shape_of.size(); }
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(variables, frequencies, degrees, shapes, shape_of, members, own_terms, shrunk, keeps_prior);
+    archive(variables, frequencies, degrees, shapes, shape_of, members, own_terms, shrunk, keeps_prior,
+            starts);
   }
 };
 
