@@ -8,7 +8,8 @@ import sys
 import time
 
 import support
-from processes import saved_batches
+from long_steps import fit_that_refines
+from processes import saved_batches, saved_snapshots
 
 CLUSTER = support.ROOT / "cluster"
 LATTICE = ("--lattice", "200x200")
@@ -44,7 +45,7 @@ class SlurmTest(support.ProgramTest):
         path = self.tmp / f"slurm-{job}.out"
         return path.read_text() if path.exists() else ""
 
-    def assert_completes(self, job, out, ranks):
+    def assert_completes(self, job, out, ranks, workers_fit=True):
         def state():
             return slurm("squeue", "--noheader", "--states=all", "--format=%T", f"--jobs={job}")
 
@@ -55,7 +56,7 @@ class SlurmTest(support.ProgramTest):
         )
         run = support.read_run(out)
         self.assertEqual((run["ranks"], run["threads"]), (ranks, min(2, len(os.sched_getaffinity(0)))))
-        self.assertGreater(min(run["batches_by_rank"][1:], default=1), 0)
+        self.assertEqual(min(run["batches_by_rank"][1:], default=1) > 0, workers_fit)
         return run
 
     def test_one_node_and_many_nodes(self):
@@ -81,6 +82,18 @@ class SlurmTest(support.ProgramTest):
                 slurm("scancel", "--batch", "--signal=USR1", job)
                 self.wait_for(job, lambda: "Restarts=1" in slurm("scontrol", "show", "job", job))
                 self.assertGreater(self.assert_completes(job, out, 3)["batches_resumed"], 0)
+
+    def test_a_job_is_requeued_during_refinement(self):
+        fit = (*fit_that_refines(self.tmp, side=100), "--out")
+        self.hopfit(*fit, "alone")
+        batches = sum(support.read_run(self.tmp / "alone")["batches_by_rank"])
+        out = self.tmp / "model"
+        job = self.submit("requeue.sbatch", self.launchers()["srun"], *fit, out)
+        self.wait_for(job, lambda: saved_batches(out) == batches)
+        slurm("scancel", "--batch", "--signal=USR1", job)
+        self.wait_for(job, lambda: "Restarts=1" in slurm("scontrol", "show", "job", job))
+        self.assertGreater(saved_snapshots(out), 0)
+        self.assertEqual(self.assert_completes(job, out, 3, workers_fit=False)["batches_resumed"], batches)
 
     def type_in_shell(self, mpi, lines):
         """Types the lines in the shell of a three-task srun --pty."""
