@@ -25,6 +25,12 @@ constexpr double kMaxDebt = 2;
 /// it gains.
 constexpr std::size_t kTooManyToLeave = 12;
 
+std::size_t take_first(std::deque<std::size_t>& batches) {
+  const std::size_t first = batches.front();
+  batches.pop_front();
+  return first;
+}
+
 class Master final : public Team {
  public:
   Master(BatchJob& job, Crew& crew)
@@ -34,18 +40,21 @@ class Master final : public Team {
         checkpoint_(job.is_logged() ? crew.checkpoint : nullptr),
         count_(job.batch_count()),
         loads_(crew.threads),
-        has_begun_(crew.threads.size()) {}
+        has_begun_(crew.threads.size()),
+        homes_(count_) {}
 
   void run() {
     list_batches_to_do();
     stage_.emplace(job_.kind(), total_cost_);
     const bool with_workers = crew_.transport != nullptr;
     if (with_workers) write_notice();
+    if (may_recur()) recall_homes();
     const std::size_t useful_threads = job_.is_brief() ? 1 : count_;
     run_threads(with_workers ? own_threads()
                              : static_cast<int>(std::min<std::size_t>(own_threads(), useful_threads)));
     if (with_workers) conclude();
     if (error_) std::rethrow_exception(error_);
+    if (may_recur()) crew_.parcels.homes(notice_.context.front()) = std::move(homes_);
     if (accepted_ < count_) crew_.stop(fmt::format("{} of {} batches", count_ - unfinished_, count_));
   }
 
@@ -69,6 +78,19 @@ class Master final : public Team {
     const std::vector<const Parcel*> context = job_.context();
     for (const Parcel* parcel : context) notice_.context.push_back(parcel->id());
     notice_.living = crew_.parcels.update(context, crew_.threads.size());
+  }
+
+  bool may_recur() const { return !job_.is_logged() && !notice_.context.empty(); }
+
+  /// In a solver's later iterations each shard goes where it went before, and finds its tables there.
+  void recall_homes() {
+    const std::vector<int>& earlier = crew_.parcels.homes(notice_.context.front());
+    has_homes_ = earlier.size() == count_;
+    if (!has_homes_) return;
+    homes_ = earlier;
+    to_do_.clear();
+    for (std::size_t batch = 0; batch < count_; ++batch)
+      (homes_[batch] == 0 ? own_ : to_do_).push_back(batch);
   }
 
   /// A worker hears of a job only when there is a batch for it.
@@ -111,7 +133,7 @@ class Master final : public Team {
   /// supplied while the master is inside a batch of its own. The last batches are not queued behind others.
   bool wants_request() const {
     const std::size_t supply = loads_.total_held() + preparing_ + prepared_.size();
-    if (supply < loads_.total_threads()) return true;
+    if (has_homes_ || supply < loads_.total_threads()) return true;
     if (prepared_.empty() && preparing_ == 0 && loads_.least_below(1)) return true;
     return supply < 3 * loads_.total_threads() && prepared_bytes_ <= kMaxPreparedBytes &&
            std::ssize(to_do_) > own_threads();
@@ -119,8 +141,7 @@ class Master final : public Team {
 
   bool prepare_request(Lock& lock) {
     if (!may_start_batch() || !wants_request()) return false;
-    const std::size_t batch = to_do_.front();
-    to_do_.pop_front();
+    const std::size_t batch = take_first(to_do_);
     Bytes request;
     ++preparing_;
     const bool made = attempt(lock, [&] { request = job_.request(batch); });
@@ -140,7 +161,9 @@ class Master final : public Team {
 
   void send_prepared() {
     while (!halted_ && !prepared_.empty()) {
-      const auto rank = loads_.least_below(unassigned() > static_cast<std::size_t>(own_threads()) ? 2 : 1);
+      const auto rank =
+          has_homes_ ? homes_[prepared_.begin()->first]
+                     : loads_.least_below(unassigned() > static_cast<std::size_t>(own_threads()) ? 2 : 1);
       if (!rank) return;
       auto [batch, request] = take_prepared();
       if (!has_begun_[*rank]) enlist(*rank);
@@ -149,18 +172,19 @@ class Master final : public Team {
     }
   }
 
-  bool do_own_batch(Lock& lock) {
+  std::optional<std::size_t> take_own_batch() {
+    if (has_homes_) return own_.empty() ? std::nullopt : std::optional(take_first(own_));
     const bool is_needed = loads_.total_threads() >= kTooManyToLeave && !crew_.transport->allows_threads();
-    if ((debt_ > kMaxDebt || is_needed) && loads_.total_held() > 0) return false;
-    std::size_t batch = 0;
-    if (may_start_batch()) {
-      batch = to_do_.front();
-      to_do_.pop_front();
-    } else if (to_do_.empty() && !prepared_.empty()) {
-      batch = take_prepared().first;
-    } else {
-      return false;
-    }
+    if ((debt_ > kMaxDebt || is_needed) && loads_.total_held() > 0) return {};
+    if (may_start_batch()) return take_first(to_do_);
+    if (to_do_.empty() && !prepared_.empty()) return take_prepared().first;
+    return {};
+  }
+
+  bool do_own_batch(Lock& lock) {
+    const std::optional<std::size_t> taken = take_own_batch();
+    if (!taken) return false;
+    const std::size_t batch = *taken;
     Bytes result;
     if (attempt(lock, [&] { result = job_.run(batch); })) keep(0, batch, std::move(result), lock);
     debt_ = std::max(0.0, debt_ - 1);
@@ -187,6 +211,7 @@ class Master final : public Team {
   void keep(int rank, std::size_t batch, Bytes result, Lock& lock) {
     if (checkpoint_ != nullptr && !attempt(lock, [&] { checkpoint_->save(batch, result); })) return;
     if (job_.is_logged()) ++crew_.batches_by_rank[rank];
+    homes_[batch] = rank;
     --unfinished_;
     waiting_bytes_ += result.size();
     waiting_.emplace(batch, std::move(result));
@@ -244,6 +269,9 @@ class Master final : public Team {
 
   JobNotice notice_;
   std::vector<bool> has_begun_;  ///< by rank
+  std::vector<int> homes_;       ///< by batch: the rank that does it
+  bool has_homes_ = false;       ///< whether those are fixed beforehand
+  std::deque<std::size_t> own_;  ///< if so, the master's batches, which are not in to_do_
   std::size_t prepared_bytes_ = 0;
   std::size_t waiting_bytes_ = 0;
   std::size_t unfinished_ = 0;

@@ -257,6 +257,30 @@ TEST_P(OnAnyLayout, AContextIsSentOnceAndDroppedWithItsOwner) {
   });
 }
 
+/// Each shard tells which copy of the task ran it.
+struct WhereTask {
+  static constexpr std::string_view kKind = "where";
+  using Round = NoRound;
+  using Request = std::size_t;
+  using Result = const void*;
+
+  Result run(NoRound /*round*/, std::size_t shard) const {
+    usleep(shard * 7919 % 100);
+    return this;
+  }
+};
+
+TEST_P(OnAnyLayout, AShardGoesBackToTheRankThatDidItBefore) {
+  drive([](Session& /*session*/) {
+    const WhereTask task;
+    const Sharded sharded(task);
+    std::vector<std::vector<const void*>> places(3);
+    for (auto& round : places)
+      sharded.map_reduce({.count = 100}, {}, [&](std::size_t, const void* place) { round.push_back(place); });
+    EXPECT_THAT(places, ::testing::Each(places.front()));
+  });
+}
+
 TEST_P(OnAnyLayout, AStoppedStepGoesOnFromItsSnapshot) {
   CheckpointInMemory checkpoint;
   const std::vector<double> denominators = one_to(100);

@@ -32,12 +32,16 @@ class ParcelLedger {
     return --entry.lacking == 0 ? std::move(entry.bytes) : entry.bytes;
   }
 
+  /// The rank that did each batch of the last job on this parcel; empty at first.
+  std::vector<int>& homes(std::uint64_t id) { return entries_.at(id).homes; }
+
  private:
   struct Entry {
     std::weak_ptr<const void> life;
     std::shared_ptr<const Bytes> bytes;
     std::vector<bool> sent;  ///< by rank
     std::size_t lacking = 0;
+    std::vector<int> homes{};
   };
 
   std::map<std::uint64_t, Entry> entries_;
