@@ -67,7 +67,9 @@ class ReportedFiles(TableTest):
         scale = "q*=Strongly disagree,Disagree,Neutral,Agree,Strongly agree"
         self.assertEqual(learn("likert.csv", "--levels", scale), learn("likert-numbers.csv"))
         self.hopfit("pack", CASES / "likert.csv", "--levels", scale, "--out", "d.hpk")
-        self.assertEqual(learn(self.tmp / "d.hpk"), learn("likert-numbers.csv"))
+        numbers = learn("likert-numbers.csv")
+        self.assertEqual(learn(self.tmp / "d.hpk", "--levels", scale), numbers)
+        self.assertEqual(learn(self.tmp / "d.hpk"), [edge | {"weight": ""} for edge in numbers])
         self.assertEqual(learn("likert.csv", "--levels", scale, "--baseline", "q1=Agree"),
                          learn("likert-numbers.csv", "--baseline", "q1=4"))
 

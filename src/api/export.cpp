@@ -70,7 +70,9 @@ ExportFormat export_model(const ExportOptions& options, std::vector<std::string>
   WholeFile out("export", options.out, options.force, {options.model});
   const ModelContent content = read_model(options.model);
   note_cautions(content, notes);
-  write_as(format, content.model, out.staging(), notes);
+  std::vector<std::string> warnings;
+  write_as(format, content.model, out.staging(), warnings);
+  for (const std::string& warning : warnings) notes.push_back("Warning: " + warning);
   out.commit();
   return format;
 }

@@ -30,7 +30,9 @@ FitSummary fit(const FitOptions& options, Session& session) { return fit(options
 FitSummary fit(const FitOptions& options, Session& session, const Json& settings) {
   const ActiveSession scope(session);
   Stopwatch clock;
-  ResumableOutput output(options.output, session, {"nodes.csv"});
+  std::vector<std::string> extras{"nodes.csv"};
+  if (!options.data.ordinal.empty() || !options.data.numeric.empty()) extras.emplace_back("coefficients.csv");
+  ResumableOutput output(options.output, session, std::move(extras));
   Problem problem = read_problem(options);
   Json seconds = Json::object({{"read", clock.lap()}});
 

@@ -4,6 +4,7 @@
 #include "api/with_settings.hpp"
 #include "fit/dependence_notes.hpp"
 #include "hopfit/files.hpp"
+#include "input/scored_columns.hpp"
 #include "io/dataset/data_file.hpp"
 #include "io/models/impossible_file.hpp"
 #include "learn/learn_rules.hpp"
@@ -36,6 +37,7 @@ std::optional<LoadedData> load_held_out(const LearnOptions& options, const Datas
 
 std::vector<std::string> selection_files(const LearnOptions& options) {
   std::vector<std::string> names{"model.txt", "evidence.csv", "nodes.csv"};
+  if (!options.data.ordinal.empty() || !options.data.numeric.empty()) names.emplace_back("coefficients.csv");
   if (!options.selection.validation.empty()) names.emplace_back("validation.csv");
   if (options.selection.bootstrap > 0) names.insert(names.end(), {"bootstrap.csv", "stability.csv"});
   return names;
@@ -63,6 +65,7 @@ LearnSummary learn(const LearnOptions& options, Session& session, const Json& se
   check_selection(options.selection, !options.selection.validation.empty());
   ResumableOutput output(options.output, session, selection_files(options));
   LoadedData loaded = load_data(*open_data(options.data), options.data);
+  suggest_ordinal(loaded);
   const std::optional<LoadedData> held_out = load_held_out(options, loaded.data);
   if (held_out) add_validation_notes(*held_out, loaded.notes);
   const SelectionInputs inputs{read_edges(options.selection.require), read_edges(options.selection.forbid)};

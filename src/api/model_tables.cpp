@@ -66,7 +66,8 @@ Frame::Column empty_column(const std::string& name) {
                                          "statistic",
                                          "adjusted_p_value",
                                          "difference",
-                                         "std_error"};
+                                         "std_error",
+                                         "estimate"};
   if (std::ranges::count(kReals, name) > 0) return {name, Frame::Column::Reals()};
   return {name, Frame::Column::Texts()};
 }
@@ -154,7 +155,7 @@ void read_selection_tables(const std::filesystem::path& folder, ModelContent& co
     return !content.stored_run["extra_files"][file].is_null() && exists(folder / file);
   };
   for (const std::string name :
-       {"evidence", "validation", "bootstrap", "stability", "nodes", "differences"}) {
+       {"evidence", "validation", "bootstrap", "stability", "nodes", "differences", "coefficients"}) {
     if (is_own(name + ".csv")) content.tables[name] = read_frame(folder / (name + ".csv"));
   }
   content.lists_generators = is_own("model.txt");

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/model_tables.hpp"
+#include "fit/coefficient_table.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/files.hpp"
 #include "io/dataset/data_file.hpp"
@@ -92,6 +93,8 @@ Model load_model(const std::string& path) {
   ModelContent content = read_model(path, ModelParts::kAll);
   content.summary.warnings = content.cautions;
   summarise_estimates(content.model, content.summary);
+  if (const auto table = content.tables.find("coefficients"); table != content.tables.end())
+    summarise_coefficients(content.model, table->second, content.summary);
   return std::move(content).into_value();
 }
 

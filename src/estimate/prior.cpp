@@ -12,6 +12,8 @@ double tail_scale(std::size_t parameters) { return 16 * static_cast<double>(para
 
 }  // namespace
 
+double default_strength(std::size_t degree) { return std::max(0.5, static_cast<double>(degree) / 4); }
+
 void GaussianPrior::assign(const TermSet& terms, const Frequencies& uniform, TermId first_term, double ridge,
                            std::span<const std::uint32_t> degrees, double main_ridge) {
   terms_ = &terms;
@@ -22,7 +24,7 @@ void GaussianPrior::assign(const TermSet& terms, const Frequencies& uniform, Ter
   for (TermId t = first_term; t < terms.size(); ++t) {
     std::uint32_t degree = terms[t].size() == 1 ? 0 : ~0U;
     for (const VariableId v : terms[t]) degree = std::min(degree, degrees[v]);
-    strengths_[t] = ridge > 0 ? ridge : std::max(0.5, degree / 4.0);
+    strengths_[t] = ridge > 0 ? ridge : default_strength(degree);
     if (main_ridge > 0 && terms[t].size() == 1) strengths_[t] = main_ridge;
   }
 }

@@ -16,6 +16,9 @@ enum class WeakPrior : std::uint8_t {
   kAlways,             ///< on every term of an iterated piece; the statuses are still the plain likelihood's
 };
 
+/// The default L_D of a term whose variables have at least this many neighbours; 0 for a main effect.
+double default_strength(std::size_t degree);
+
 /// A prior that no relabelling of levels changes. With q_D = L_D times the sum of squares of every cell of
 /// term D's sum-to-zero table, a ridge's penalty is the sum of q_D / 2. The default prior has heavy tails:
 /// a term with d parameters gives 8 d log(1 + q_D / (16 d)). About any point that lies under a
@@ -35,6 +38,7 @@ class GaussianPrior {
   /// Leaves a term free.
   void release(TermId term) { strengths_[term] = 0; }
 
+  void set_strength(TermId term, double strength) { strengths_[term] = strength; }
   double strength(TermId term) const { return strengths_[term]; }
   /// Replaces parameters by the penalty's gradient there, and returns the penalty. Sets the weights.
   double apply(std::span<double> parameters);

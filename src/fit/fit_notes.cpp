@@ -6,6 +6,7 @@
 
 #include "estimate/missing.hpp"
 #include "estimate/stop_rule.hpp"
+#include "model/scale.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -111,20 +112,22 @@ void note_failures(const FitContext& context, const Estimates& estimates, std::v
 }
 
 void note_regions(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {
-  const auto note = [&](fmt::format_string<std::string> text, const auto& chosen) {
+  const bool with_scores = has_scores(context.data.variables);
+  const auto note = [&](std::string_view text, const auto& chosen) {
     NameList vertices(kListedNames / 2);
     for (VariableId v = 0; v < estimates.regions.size(); ++v) {
       if (chosen(estimates.regions[v])) vertices.add(context.data.variables[v].name);
     }
     if (vertices.count() > 0)
-      notes.push_back(fmt::format(text, share_of_regions(vertices, estimates.regions.size())));
+      notes.push_back(fmt::format(fmt::runtime(text), share_of_regions(vertices, estimates.regions.size()),
+                                  with_scores ? "few" : "under 10", with_scores ? "pseudo" : "two-hop"));
   };
   note(
       "The cost was over budget in {}, so a shrunk region was fitted. That is consistent but less precise; "
       "--budget 10 allows more.",
       [](const RegionOutcome& region) { return region.shrunk; });
   note(
-      "Safeguard: a prior was used in {}, with under 10 observations a parameter. --method two-hop leaves it "
+      "Safeguard: a prior was used in {}, with {} observations a parameter. --method {} leaves it "
       "out.",
       [](const RegionOutcome& region) { return region.prior == PriorUse::kThin; });
   note("In {} a finite maximum could not be established, so a weak prior was used there, on every term.",

@@ -10,6 +10,8 @@
 #include "fit/fit_notes.hpp"
 #include "fit/mending.hpp"
 #include "fit/routed_fit.hpp"
+#include "fit/scored_model.hpp"
+#include "model/scale.hpp"
 #include "text/escape.hpp"
 #include "text/wording.hpp"
 
@@ -38,6 +40,16 @@ std::vector<Parameter> highlights_of(const Distribution& model) {
   return highlights;
 }
 
+// The default may come to exact fits alone, by way of regions.
+std::string method_of(const FitContext& context, const Estimates& estimates, bool has_exact_parts) {
+  const bool is_exact = has_exact_parts && std::ranges::all_of(estimates.regions, [](const RegionOutcome& r) {
+                          return r.buffer == 0;
+                        });
+  return is_exact ? "exact" : context.method_name();
+}
+
+}  // namespace
+
 void fill_record(const Problem& problem, const FitContext& context, const Estimates& estimates,
                  RunRecord& record) {
   const auto regions = [&](const auto& chosen) { return std::ranges::count_if(estimates.regions, chosen); };
@@ -57,16 +69,6 @@ void fill_record(const Problem& problem, const FitContext& context, const Estima
   record.details.add("statuses", statuses);
   record.details.add("shrunk_regions", regions([](const RegionOutcome& r) { return r.shrunk; }));
 }
-
-// The default may come to exact fits alone, by way of regions.
-std::string method_of(const FitContext& context, const Estimates& estimates, bool has_exact_parts) {
-  const bool is_exact = has_exact_parts && std::ranges::all_of(estimates.regions, [](const RegionOutcome& r) {
-                          return r.buffer == 0;
-                        });
-  return is_exact ? "exact" : context.method_name();
-}
-
-}  // namespace
 
 Parameter describe_parameter(const Distribution& model, TermId term, std::size_t parameter) {
   Parameter described{escaped_term(model.variables, model.terms[term]), "", model.parameters[parameter],
@@ -122,6 +124,7 @@ std::map<std::string, std::string> identity_of(const EstimatorOptions& options) 
 FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session,
                            bool is_always_tested) {
   const FitContext asked(problem.data, problem.terms, options, ship);
+  if (has_scores(problem.data.variables)) return estimate_scored_model(problem, asked, is_always_tested);
   RoutedFit first(asked, problem.impossible);
   const FitContext& context = first.context();
   Estimates estimates = first.fit(session);

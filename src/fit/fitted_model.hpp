@@ -13,11 +13,15 @@
 // The steps of fit(), for the drivers that get their data and terms in other ways.
 namespace hopfit {
 
+struct Estimates;
+struct FitContext;
+
 struct FittedModel {
   Distribution model;
   std::vector<RegionOutcome> regions;  ///< by variable
   FitSummary summary;
   RunRecord record;
+  Frame coefficients{};  ///< of a model with scores
 };
 
 /// The default method's estimates are tested and mended, and a named one's only if `is_always_tested`.
@@ -31,6 +35,9 @@ std::map<std::string, std::string> identity_of(const EstimatorOptions& options);
 FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOptions& estimator, Ship ship,
                          Session& session);
 
+/// What run.json says of any fit.
+void fill_record(const Problem& problem, const FitContext& context, const Estimates& estimates,
+                 RunRecord& record);
 /// Sets the summary's sizes, highlights and verdict from the model itself.
 void summarise_estimates(const Distribution& model, FitSummary& summary);
 

@@ -10,8 +10,10 @@
 #include "fit/stochastic_em.hpp"
 #include "machine/memory.hpp"
 #include "machine/stopwatch.hpp"
+#include "model/scale.hpp"
 #include "parallel/crew.hpp"
 #include "region/region_survey.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -90,6 +92,9 @@ FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOp
   Stopwatch clock;
   const Problem problem = load();
   const FitContext asked(problem.data, problem.terms, estimator, ship);
+  if (has_scores(problem.data.variables))
+    reject(
+        "--dry-run has no forecast for ordinal or numeric variables; time a fit of some of the rows instead");
   RoutedFit first(asked, problem.impossible);
   const FitContext& context = first.context();
   FitForecast forecast = outline_of(problem, context);

@@ -9,6 +9,7 @@
 #include "fit/part_problem.hpp"
 #include "fit/routed_fit.hpp"
 #include "model/resumable.hpp"
+#include "model/scale.hpp"
 #include "region/partition.hpp"
 #include "text/wording.hpp"
 
@@ -85,8 +86,8 @@ std::string refinement_note(const FitContext& context, const EquationCheck& afte
     return fmt::format(
         "THE FIT FAILED: after refinement a level's share is still off by {}, so the parameters are marked "
         "unconverged. Do not use the model's samples or marginals. These terms describe the data badly: add "
-        "edges, or let `hopfit learn` choose them. --method two-hop gives the local estimates alone.",
-        drift_text(context, after));
+        "edges, or let `hopfit learn` choose them. --method {} gives the local estimates alone.",
+        drift_text(context, after), has_scores(context.data.variables) ? "pseudo" : "two-hop");
   }
   const std::string verdict =
       after.holds() ? "The equations now hold."

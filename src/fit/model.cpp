@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include <utility>
 #include "fit/model_content.hpp"
 #include "fit/node_table.hpp"
 #include "input/memory_source.hpp"
@@ -101,6 +102,8 @@ Frame unescaped(Frame frame) {
 
 ModelContent content_of(FittedModel fitted) {
   ModelContent content{std::move(fitted)};
+  if (!content.coefficients.columns.empty())
+    content.tables["coefficients"] = std::exchange(content.coefficients, {});
   if (content.record.equations == "failed") content.cautions.emplace_back(kFailedFit);
   return content;
 }

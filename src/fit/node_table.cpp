@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include <algorithm>
+#include "fit/coefficient_table.hpp"
 #include "structure/centrality.hpp"
 #include "structure/predictability.hpp"
 #include "structure/resample.hpp"
@@ -23,7 +24,7 @@ std::vector<double> interaction_parameters(const Distribution& model) {
   for (TermId t = 0; t < model.terms.size(); ++t) {
     if (model.terms[t].size() == 1) continue;
     for (const VariableId v : model.terms[t])
-      counts[v] += static_cast<double>(model.terms.parameter_count(t));
+      counts[v] += static_cast<double>(coefficient_count(model.variables, model.terms[t]));
   }
   return counts;
 }

@@ -5,6 +5,7 @@
 #include "groups/differences.hpp"
 #include "input/data_content.hpp"
 #include "machine/stopwatch.hpp"
+#include "model/scale.hpp"
 #include "parallel/crew.hpp"
 #include "text/escape.hpp"
 #include "text/frame_rows.hpp"
@@ -110,7 +111,12 @@ ComparedGroups add_tests(ModelContent pooled, const Dataset& data, const Groups&
   const Differences found =
       test_differences({terms, data.load_all(), groups.of_row[0], Weighting(data.rows, data.weights)},
                        options.resamples, options.estimator.seed);
-  pooled.tables = {{"differences", frame_of(found, pooled.model)}};
+  std::erase_if(pooled.tables, [](const auto& table) { return table.first != "coefficients"; });
+  pooled.tables["differences"] = frame_of(found, pooled.model);
+  if (has_scores(pooled.model.variables)) {
+    pooled.summary.notes.emplace_back(
+        "The pooled model has scores, but each test compares the groups' whole tables, with all their df.");
+  }
   note_limits(found, groups, most_parameters, pooled.summary.notes);
   pooled.record.details.add("by", groups.column).add("groups", groups.names).add("group_sizes", groups.sizes);
   pooled.record.details.add("resamples", options.resamples).add("overall_p_value", found.overall_p_value);

@@ -9,10 +9,13 @@
 #include "input/coded_column.hpp"
 #include "input/data_content.hpp"
 #include "input/memory_source.hpp"
+#include "input/number_groups.hpp"
 #include "input/relevel.hpp"
 #include "input/row_design.hpp"
+#include "input/scored_columns.hpp"
 #include "model/limits.hpp"
 #include "model/scale.hpp"
+#include "text/numbers.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -66,10 +69,12 @@ class FramePacker {
   FramePacker(std::size_t rows, const DataOptions& options, DataContent& content)
       : options_(options), content_(content), coded_(rows), columns_(rows) {}
 
-  void add(VariableId place, const ColumnView& column, const Numbers& values) {
+  void add(VariableId place, const ColumnView& column, const Numbers& values, bool is_numeric) {
     require_text(column);
     const bool is_declared = column.kind >= Kind::kFactor;
-    const std::shared_ptr<const Levels> levels = coded_.read(column, values) ? levels_of(column) : nullptr;
+    std::shared_ptr<const Levels> levels = coded_.read(column, values) ? levels_of(column) : nullptr;
+    if (is_numeric && column.kind == Kind::kNumbers && (!levels || levels->names.size() > kMaxLevels))
+      levels = group_numbers(column, values);
     const bool is_usable = levels && levels->names.size() <= kMaxLevels;
     std::vector<Variable>& variables = content_.loaded.data.variables;
     if (is_usable && column.kind == Kind::kOrdered) {
@@ -78,7 +83,10 @@ class FramePacker {
       std::iota(ranks.begin(), ranks.end(), 0);
     }
     variables.push_back({column.name, is_usable ? levels->names : std::vector<std::string>()});
-    if (column.kind == Kind::kOrdered) declare_order(variables.back());
+    if (column.kind == Kind::kOrdered) {
+      declare_order(variables.back());
+      content_.ordered_factors.push_back(column.name);
+    }
     content_.origins.push_back({place, is_declared ? nullptr : levels, !is_usable});
     if (!is_usable) return void(columns_.add(1, false));
     recode(*levels);
@@ -88,6 +96,21 @@ class FramePacker {
   Columns take() { return std::move(columns_); }
 
  private:
+  std::shared_ptr<const Levels> group_numbers(const ColumnView& column, const Numbers& values) {
+    std::vector<double> numbers = read_doubles(values, coded_.codes.size());
+    const double if_empty = parse_local_number(options_.empty).value_or(NAN);
+    for (double& number : numbers) {
+      if (std::isinf(number)) refuse_word(column.name, "inf");
+      if (std::isnan(number)) number = if_empty;
+    }
+    for (const std::string& code : options_.na.value_or(std::vector<std::string>()))
+      std::ranges::replace(numbers, parse_local_number(code).value_or(NAN), NAN);
+    const NumberGroups groups(numbers);
+    std::ranges::transform(numbers, coded_.codes.begin(),
+                           [&](double number) { return groups.level_of(number); });
+    return std::make_shared<Levels>(groups.levels());
+  }
+
   // With --empty, a missing value is one more label.
   bool fills_missing() const {
     return !options_.empty.empty() && std::ranges::count(coded_.codes, kMissingLevel) > 0;
@@ -167,9 +190,11 @@ std::vector<double> row_values(std::size_t rows, std::span<const ColumnView> col
   return values;
 }
 
-// Applies --levels and --baseline, and keeps each ordered variable's ranks with their levels.
+// Applies the options on levels, and keeps each ordered variable's ranks with their levels.
 void order_levels(DataContent& content, const DataOptions& options) {
-  if (options.levels.empty() && options.baselines.empty()) return;
+  if (options.levels.empty() && options.baselines.empty() && options.ordinal.empty() &&
+      options.numeric.empty())
+    return;
   Dataset& data = content.loaded.data;
   const MemorySource source(content, options);
   std::vector<ColumnId> columns;
@@ -184,6 +209,7 @@ void order_levels(DataContent& content, const DataOptions& options) {
     }
   }
   declare_levels(data, columns, source, options);
+  declare_scores(data, columns, source.header(), options, true);
   choose_baselines(data, options);
   for (const auto& [v, scale] : scales) content.loaded.ranks[v] = ranks_in(scale, data.variables[v].levels);
 }
@@ -207,11 +233,13 @@ DataContent pack_frame(std::size_t rows, std::span<const ColumnView> columns, Da
   const std::optional<ColumnId> strata = header.strata_column();
   if (cluster) data.weights.clusters = label_numbers(columns[*cluster], rows, options);
   if (strata) data.weights.strata = label_numbers(columns[*strata], rows, options);
+  const std::vector<ColumnId> numeric = match_columns(header, options.numeric, "--numeric");
   FramePacker packer(rows, options, content);
   ColumnGatherer gatherer(rows, columns);
   for (ColumnId c = 0; c < columns.size(); ++c) {
     const bool has_role = c == count || c == header.weights_column() || c == cluster || c == strata;
-    if (!has_role || c == header.by_column()) packer.add(c, columns[c], gatherer.contiguous(c));
+    if (!has_role || c == header.by_column())
+      packer.add(c, columns[c], gatherer.contiguous(c), std::ranges::count(numeric, c) > 0);
   }
   data.source = std::make_shared<ColumnsInMemory>(packer.take());
   order_levels(content, options);

@@ -30,6 +30,7 @@ struct DataContent {
   DataOptions options;             ///< without what has been applied or does not apply
   bool is_selection = false;       ///< the user listed the columns
   bool is_trusted = false;
+  std::vector<std::string> ordered_factors;
 };
 
 }  // namespace hopfit

@@ -24,6 +24,7 @@ struct RowPlan {
   std::optional<ColumnId> weights;
   std::vector<ColumnId> unnamed{};  ///< only watched, for whether they hold anything
   std::optional<ColumnId> cluster{}, strata{};
+  std::vector<ColumnId> numeric{};  ///< which may have any number of labels
 };
 
 /// Columns that are no variables, with their places in the file.

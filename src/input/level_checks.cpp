@@ -31,7 +31,8 @@ void check_categorical(const Variable& variable, double observations, const Read
       std::ranges::all_of(levels, [](auto& level) { return parse_whole(level).has_value(); });
   reject(
       "{}: column {} looks like measurements{} or identifiers, with {} different values in {:.0f} "
-      "observations; {}group it into categories, or leave it out of the model or give it to --drop. If it is "
+      "observations; {}give it to --numeric, group it into categories, or leave it out of the model or give "
+      "it to --drop. If it is "
       "categorical, list its --levels, or choose its baseline: --baseline {}",
       reading.header.file(), quote(name), may_count ? ", counts" : "", levels.size(), observations,
       may_count ? "for counts give --count " + shell_word(name) + " and otherwise " : "",
@@ -111,6 +112,7 @@ void check_levels(const Reading& reading, std::span<const Variable> variables,
                   const std::function<const Levels*(VariableId)>& levels_of, double observations) {
   Finding missing, joined, marks, codes;
   std::map<const Levels*, std::pair<Labels, Labels>> checked;
+  const std::vector<ColumnId> numeric = match_columns(reading.header, reading.options.numeric, "--numeric");
   for (VariableId v = 0; v < variables.size(); ++v) {
     const Variable& variable = variables[v];
     const Levels* levels = levels_of(v);
@@ -118,6 +120,13 @@ void check_levels(const Reading& reading, std::span<const Variable> variables,
     missing.add(variable.name, levels->missing);
     joined.add(variable.name, levels->joined);
     if (reading.rules.levels_known || reading.header.declared_levels(reading.plan.variables[v])) continue;
+    if (std::ranges::count(numeric, reading.plan.variables[v]) > 0) {
+      if (levels->is_grouped)
+        reading.note("The values of {} were put in {} narrow groups, each at its mean.", quote(variable.name),
+                     variable.levels.size());
+      codes.add(variable.name, odd_codes(variable.levels));
+      continue;
+    }
     const auto [found, is_new] = checked.try_emplace(levels);
     if (is_new) {
       check_categorical(variable, observations, reading);

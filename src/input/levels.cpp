@@ -145,7 +145,8 @@ std::vector<std::string> parse_levels(std::string_view list, const DataOptions& 
 void refuse_level_count(std::string_view place, std::string_view column) {
   reject(
       "{}: column {} has more than {} different values, which is the limit; if it holds measurements or "
-      "identifiers, group it into categories, or leave it out of the model or give it to --drop, and if it "
+      "identifiers, give it to --numeric, group it into categories, or leave it out of the model or give "
+      "it to --drop, and if it "
       "holds counts, give --count {}",
       place, quote(column), kMaxLevels, shell_word(column));
 }

@@ -31,6 +31,7 @@ struct Levels {
   std::vector<Level> of_label;         ///< kMissingLevel for a missing value
   std::vector<std::string> missing{};  ///< those labels, unless empty
   std::vector<std::string> joined{};   ///< the labels that share a level with another
+  bool is_grouped = false;             ///< each level stands for a range of numbers
 };
 
 /// The levels of one column with these distinct labels, which must be fewer than kMissingLevel.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "input/problem.hpp"
+#include "input/scored_columns.hpp"
 #include "input/structure.hpp"
 #include "input/table_checks.hpp"
 #include "model/limits.hpp"
@@ -171,6 +172,7 @@ std::vector<std::size_t> columns_with_roles(const Header& header, std::vector<Co
     if (column && std::ranges::count(needed, *column) == 0) needed.push_back(*column);
   }
   std::ranges::sort(needed);
+  name_scored_columns(header, needed, options);
   return needed;
 }
 

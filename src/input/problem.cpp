@@ -7,9 +7,12 @@
 
 #include "hopfit/error.hpp"
 #include "input/levels.hpp"
+#include "input/named_levels.hpp"
 #include "input/relevel.hpp"
 #include "input/row_design.hpp"
+#include "input/scored_columns.hpp"
 #include "input/structure.hpp"
+#include "model/scale.hpp"
 #include "text/fingerprint.hpp"
 #include "text/numbers.hpp"
 #include "text/text.hpp"
@@ -84,6 +87,7 @@ void fingerprint_order(LoadedData& loaded, std::span<const ColumnId> columns, co
   const auto add = [&](const std::string& text) { hash = hash_bytes(text.data(), text.size(), hash); };
   for (const Variable& variable : loaded.data.variables) {
     if (!variable.levels.empty()) add(variable.levels[0]);
+    if (is_scored(variable)) add(std::string(kScaleNames[static_cast<int>(variable.scale)]));
   }
   for (const ColumnId c : columns) {
     if (const auto* levels = header.declared_levels(c)) std::ranges::for_each(*levels, add);
@@ -129,6 +133,7 @@ LoadedData load_columns(DataSource& file, std::span<const ColumnId> variables, b
   LoadedData loaded = file.read(columns, {.named = named});
   require_variation(loaded.data, file.header());
   declare_levels(loaded.data, columns, file, options);
+  declare_scores(loaded.data, columns, file.header(), options);
   choose_baselines(loaded.data, options);
   fingerprint_order(loaded, columns, file.header());
   note_constants(loaded);
@@ -169,6 +174,18 @@ void add_lacking_columns(std::span<const Variable> variables, const Header& head
   columns.add(1, std::vector(columns.rows(), kMissingLevel));
   loaded.data.variables.emplace_back();
   loaded.data.source = std::make_shared<ColumnsInMemory>(std::move(columns));
+}
+
+void note_nearest_levels(LoadedData& loaded, std::span<const Variable> variables,
+                         std::span<const ColumnId> sources) {
+  NameList names;
+  for (std::size_t v = 0; v < variables.size(); ++v) {
+    const auto is_new = [&](const std::string& label) { return !find_level(variables[v], label); };
+    if (variables[v].scale == Scale::kNumeric &&
+        std::ranges::any_of(loaded.data.variables[sources[v]].levels, is_new))
+      names.add(variables[v].name);
+  }
+  note_names("Numbers that the model lacks are taken as the nearest that it has, in", names, loaded);
 }
 
 }  // namespace
@@ -215,6 +232,7 @@ LoadedData load_data_for(DataSource& file, const DataOptions& options, std::span
     declare_levels(declared, ascending, file, options);
   }
   add_lacking_columns(variables, file.header(), ascending, loaded);
+  note_nearest_levels(loaded, variables, sources);
   loaded.data = conform(std::move(loaded.data), variables, std::move(sources), file, options);
   fingerprint_order(loaded, {}, file.header());
   return loaded;

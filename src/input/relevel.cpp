@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "input/named_levels.hpp"
+#include "input/scored_columns.hpp"
 #include "model/scale.hpp"
 #include "text/wording.hpp"
 
@@ -93,7 +94,8 @@ Dataset relevel(Dataset data, std::span<const Variable> variables, std::vector<V
     const auto& labels = data.variables[sources[v]].levels;
     is_same &= sources[v] == v && labels == variables[v].levels;
     for (std::size_t level = 0; level < labels.size(); ++level) {
-      const auto found = find_level(variables[v], labels[level], letter_case);
+      auto found = find_level(variables[v], labels[level], letter_case);
+      if (!found) found = nearest_level(variables[v], labels[level]);
       if (!found) refuse_unknown(data, sources[v], level, variables[v]);
       new_levels.add(found.value_or(0));
     }

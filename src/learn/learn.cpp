@@ -5,7 +5,9 @@
 #include <cmath>
 
 #include "fit/node_table.hpp"
+#include "input/data_content.hpp"
 #include "input/impossible_cells.hpp"
+#include "input/scored_columns.hpp"
 #include "learn/learn_bootstrap.hpp"
 #include "learn/learn_rules.hpp"
 #include "learn/learn_validation.hpp"
@@ -111,7 +113,7 @@ ModelContent learn_model(const Learner& learner, const std::optional<LoadedData>
   note_selection(learned, describe_graph(learned.fitted.model.terms));
   tables["evidence"] = evidence_frame(learned);
   ModelContent content = content_of(std::move(learned.fitted));
-  content.tables = std::move(tables);
+  content.tables.merge(tables);
   add_node_table(content, held_out ? held_out->data : learner.data(), held_out.has_value());
   content.lists_generators = true;
   return content;
@@ -126,6 +128,7 @@ Model learn(const Data& data, const SelectionOptions& selection, const Estimator
         "--require, --forbid, --validation and --structural-zeros take values here, not the names of files");
   check_selection(selection, inputs.validation.has_value());
   LoadedData loaded = load_data(data);
+  make_factors_ordinal(loaded, DataContent::of(data).ordered_factors, DataContent::of(data).options.trend);
   std::optional<LoadedData> held_out;
   if (inputs.validation)
     add_validation_notes(held_out.emplace(load_data_for(*inputs.validation, loaded.data.variables)),

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "model/shards.hpp"
+#include "scores/scored_search.hpp"
 
 namespace hopfit {
 namespace {
@@ -24,6 +25,7 @@ class SearchTask {
       : weights_(weights), data_(std::make_unique<SearchData>(columns, weights, rules)) {}
 
   Result run(NoRound /*round*/, VertexRange vertices) const {
+    if (!data_->rules.scales.empty()) return search_by_scores(*data_, vertices.first, vertices.last);
     NeighbourhoodSearch search(*data_);
     Result found;
     for (VariableId v = vertices.first; v < vertices.last; ++v) found.push_back(search.select(v));

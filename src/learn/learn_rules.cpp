@@ -6,6 +6,7 @@
 
 #include "hopfit/error.hpp"
 #include "input/structure.hpp"
+#include "model/scale.hpp"
 #include "structure/selection.hpp"
 #include "text/fingerprint.hpp"
 #include "text/numbers.hpp"
@@ -14,19 +15,11 @@
 namespace hopfit {
 namespace {
 
-// Each level's rank, if all are numbers. Ranks rather than values keep a code like 99 from being the trend.
-std::vector<double> level_ranks(const Variable& variable) {
-  std::vector<double> values;
-  for (const std::string& level : variable.levels) {
-    const std::optional<double> value = parse_local_number(level);
-    if (!value) return {};
-    values.push_back(*value);
-  }
-  std::vector<double> sorted = values;
-  std::ranges::sort(sorted);
-  for (double& value : values)
-    value = static_cast<double>(std::ranges::lower_bound(sorted, value) - sorted.begin());
-  return values;
+void add_scales(std::span<const Variable> variables, SearchRules& rules) {
+  if (!has_scores(variables)) return;
+  if (rules.three_way)
+    reject("--three-way cannot go with ordinal or numeric variables; leave out the one or the other");
+  std::ranges::transform(variables, std::back_inserter(rules.scales), &Variable::scale);
 }
 
 Generators edges_of(const std::optional<Terms>& terms, LoadedData& loaded) {
@@ -91,7 +84,9 @@ SearchRules search_rules(const SelectionOptions& selection, const SelectionInput
   rules.forbidden = edges_of(inputs.forbid, loaded);
   check_required_edges(rules, variables);
   for (VariableId v = 0; v < variables.size(); ++v)
-    rules.scores.push_back(loaded.ranks.contains(v) ? loaded.ranks[v] : level_ranks(variables[v]));
+    rules.scores.push_back(
+        loaded.ranks.contains(v) && !is_scored(variables[v]) ? loaded.ranks[v] : linear_scores(variables[v]));
+  add_scales(variables, rules);
   return rules;
 }
 

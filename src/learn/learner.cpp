@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "fit/scored_model.hpp"
 #include "learn/learn_job.hpp"
 #include "learn/zero_edges.hpp"
+#include "model/scale.hpp"
 #include "text/fingerprint.hpp"
 
 namespace hopfit {
@@ -24,7 +26,7 @@ EstimatorOptions Learner::quicker(EstimatorOptions estimator) const {
   const bool has_missing =
       std::ranges::any_of(std::span(&columns_[0], columns_.size()), &Column::has_missing);
   if (estimator.method == Method::kAuto && !estimator.refine && zeros_.empty())
-    estimator.method = has_missing ? Method::kPseudo : Method::kJointPseudo;
+    estimator.method = has_missing || has_scores(data_.variables) ? Method::kPseudo : Method::kJointPseudo;
   return estimator;
 }
 
@@ -105,6 +107,9 @@ FittedModel Learner::refit(const Generators& generators, const EstimatorOptions&
   problem.impossible = zeros_;
   EstimatorOptions asked = estimator;
   if (!zeros_.empty() && asked.method == Method::kAuto) asked.method = Method::kExact;
+  if (has_scores(data_.variables))
+    return estimate_scored_model(problem, {problem.data, problem.terms, asked, options_.ship},
+                                 is_always_tested, /*is_selected=*/true);
   return estimate_model(std::move(problem), asked, options_.ship, session_, is_always_tested);
 }
 

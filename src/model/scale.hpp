@@ -15,6 +15,9 @@ inline constexpr std::string_view kScaleNames[] = {"nominal", "ordered", "ordina
 
 /// Whether its edges are products of scores.
 inline bool is_scored(const Variable& variable) { return variable.scale >= Scale::kLinear; }
+inline bool has_quadratic(const Variable& variable) {
+  return variable.scale == Scale::kQuadratic && variable.levels.size() > 2;
+}
 bool has_scores(std::span<const Variable> variables);
 /// Whether any is not nominal.
 bool declares_scales(std::span<const Variable> variables);

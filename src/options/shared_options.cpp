@@ -57,6 +57,11 @@ void add_data_options(OptionTable& command, DataOptions& options) {
   command.option("--drop LIST", options.drop, "Leave these columns out");
   command.option("--levels LIST=A,B,C", options.levels, "These columns' levels, in order; may be repeated");
   command.option("--baseline NAME=LEVEL", options.baselines, "A variable's baseline level; may be repeated");
+  command.option("--ordinal LIST", options.ordinal, "Rating scales, whose edges are products of their ranks");
+  command.option("--numeric LIST", options.numeric, "Covariates, whose edges are linear in their values");
+  command.choice("--trend SHAPE", options.trend,
+                 {{"quadratic", Trend::kQuadratic}, {"linear", Trend::kLinear}},
+                 "The products in an edge between ordinal variables");
   command.option("--na TOKENS", options.na, "What stands for a missing value [empty, NA, N/A, NaN, ?]")
       .comma_separated();
   command.option("--empty LABEL", options.empty, "An empty cell is this level, not a missing value");

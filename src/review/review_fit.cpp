@@ -5,6 +5,7 @@
 
 #include "estimate/equations/equation_check.hpp"
 #include "fit/fit_notes.hpp"
+#include "model/scale.hpp"
 #include "review/sections.hpp"
 #include "text/wording.hpp"
 
@@ -77,7 +78,7 @@ struct RegionTally {
   std::string share(const NameList& some) const { return share_of_regions(some, regions); }
 };
 
-void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) {
+void review_regions(const RegionTally& tally, bool with_scores, std::vector<ReportCheck>& checks) {
   if (tally.shrunk.count() == 0) {
     checks.push_back({kFine, "Shrunk regions", "None."});
   } else {
@@ -89,7 +90,8 @@ void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) 
   }
   std::string priors;
   if (tally.thin.count() > 0)
-    priors += fmt::format("There are under 10 observations a parameter in {}. ", tally.share(tally.thin));
+    priors += fmt::format("There are {} observations a parameter in {}. ", with_scores ? "few" : "under 10",
+                          tally.share(tally.thin));
   if (tally.doubtful.count() > 0)
     priors += fmt::format("A finite maximum could not be established in {}. ", tally.share(tally.doubtful));
   if (tally.unbounded.count() > 0)
@@ -147,7 +149,7 @@ void review_fit(const ModelContent& fitted, ReportContent& content) {
   std::optional<RegionTally> tally;
   if (!fitted.regions.empty()) tally.emplace(fitted);
   review_statuses(model, tally ? prior_name(tally->has_ridge) : "a prior", content.checks);
-  if (tally) review_regions(*tally, content.checks);
+  if (tally) review_regions(*tally, has_scores(model.variables), content.checks);
   if (tally && !run.missing.empty()) content.checks.push_back(missing_check(*tally, run));
   content.checks.push_back(drift_check(run, tally));
   if (!run.selection.is_null()) {

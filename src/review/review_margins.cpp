@@ -5,6 +5,7 @@
 
 #include "estimate/equations/margin_check.hpp"
 #include "inference/sampling/mixing.hpp"
+#include "model/scale.hpp"
 #include "review/sections.hpp"
 #include "text/wording.hpp"
 
@@ -61,9 +62,12 @@ ReportCheck margins_check(const Distribution& model, std::span<const WorstCell> 
       ReportCheck::Verdict::kAttention, "Margins",
       fmt::format(
           "The model misses {} of {}, by over {} and beyond chance. The data have {} in {:.3f} of the rows, "
-          "and the model in {:.3f}. If it was fitted to these data, try --refine or --method exact.",
+          "and the model in {:.3f}. {}",
           grouped_digits(std::ranges::count_if(worst, is_off)), grouped_digits(worst.size()), kNotableGap,
-          cell_title(model, *first), first->observed(), first->fitted())};
+          cell_title(model, *first), first->observed(), first->fitted(),
+          has_scores(model.variables)
+              ? "An edge between scores fits only a trend, so this may be a table that has more."
+              : "If it was fitted to these data, try --refine or --method exact.")};
 }
 
 std::string margins_caption(const MarginCheck& check) {

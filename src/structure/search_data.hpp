@@ -32,10 +32,11 @@ struct SearchRules {
   Generators required{}, forbidden{};  ///< every two variables of a set are an edge
   Ragged<double> scores{};             ///< by variable and level, for trends; none where levels have no order
   std::vector<VariableId> hidden{};    ///< these neither search nor are found
+  std::vector<Scale> scales{};         ///< by variable, if some variable's edges are products of its scores
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(least_evidence, max_degree, three_way, required, forbidden, scores, hidden);
+    archive(least_evidence, max_degree, three_way, required, forbidden, scores, hidden, scales);
   }
 };
 

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <set>
 
+#include <map>
 #include "fit/fit_statistics.hpp"
 #include "fit/model_content.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/tables.hpp"
+#include "model/scale.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -22,6 +24,7 @@ struct ComparedFit {
   Names variables;
   std::set<Names> terms;
   std::set<std::set<std::pair<std::string, std::string>>> impossible;
+  std::map<std::string, Variable> scored{};
 };
 
 void name_impossible_cells(const Distribution& model, ComparedFit& fit) {
@@ -45,7 +48,10 @@ ComparedFit outline_fit(const ModelContent& content, const std::string& path) {
                     "`hopfit score` on held-out rows",
                     path));
   }
-  for (const Variable& variable : model.variables) fit.variables.insert(variable.name);
+  for (const Variable& variable : model.variables) {
+    fit.variables.insert(variable.name);
+    if (is_scored(variable) && variable.levels.size() > 2) fit.scored[variable.name] = variable;
+  }
   for (TermId t = 0; t < model.terms.size(); ++t) {
     Names term;
     for (const VariableId v : model.terms[t]) term.insert(model.variables[v].name);
@@ -79,14 +85,50 @@ ComparedModel line_of(const ComparedFit& fit) {
       figures.bic};
 }
 
+// Whether two variables' scores are the same but for their origin and unit.
+bool have_same_trend(const Variable& a, const Variable& b) {
+  std::vector<double> matched;
+  for (const std::string& level : a.levels) {
+    const auto found = std::ranges::find(b.levels, level);
+    if (found == b.levels.end()) return false;
+    matched.push_back(b.scores[found - b.levels.begin()]);
+  }
+  const double unit = (matched[1] - matched[0]) / (a.scores[1] - a.scores[0]);
+  const auto [least, most] = std::ranges::minmax(matched);
+  return std::ranges::equal(a.scores, matched, [&](double own, double other) {
+    return std::abs(unit * (own - a.scores[0]) - (other - matched[0])) < 1e-9 * (most - least);
+  });
+}
+
+// Each of the smaller model's interactions must be one that the larger model's scores can express.
+bool lies_within(const ComparedFit& smaller, const ComparedFit& larger) {
+  const auto is_curved = [](const ComparedFit& fit, const Names& term) {
+    return term.size() == 2 && std::ranges::all_of(term, [&](const std::string& name) {
+             return fit.scored.contains(name) && has_quadratic(fit.scored.at(name));
+           });
+  };
+  const auto keeps_trend = [&](const std::string& name) {
+    return !larger.scored.contains(name) ||
+           (smaller.scored.contains(name) &&
+            have_same_trend(smaller.scored.at(name), larger.scored.at(name)));
+  };
+  const auto is_free = [&](const std::string& name) { return !larger.scored.contains(name); };
+  return std::ranges::includes(larger.terms, smaller.terms) &&
+         std::ranges::all_of(smaller.terms, [&](const Names& term) {
+           return term.size() == 1 || std::ranges::all_of(term, is_free) ||
+                  (std::ranges::all_of(term, keeps_trend) &&
+                   (!is_curved(smaller, term) || is_curved(larger, term)));
+         });
+}
+
 // Under the smaller model no cell is truly empty, so the test counts every parameter, estimable or not.
 void test_against(const ComparedFit& earlier, const ComparedFit& fit, ComparedModel& line,
                   std::vector<std::string>& notes) {
   const ComparedModel before = line_of(earlier);
   line.deviance_change = 2 * (line.log_likelihood - before.log_likelihood);
   line.df_change = line.parameters - before.parameters;
-  line.nested = earlier.impossible == fit.impossible && (std::ranges::includes(fit.terms, earlier.terms) ||
-                                                         std::ranges::includes(earlier.terms, fit.terms));
+  line.nested =
+      earlier.impossible == fit.impossible && (lies_within(earlier, fit) || lies_within(fit, earlier));
   if (!line.nested) {
     notes.push_back(fmt::format("{} and {} are not nested, so there is no test; compare their AIC or BIC.",
                                 earlier.path, fit.path));

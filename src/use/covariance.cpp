@@ -5,6 +5,7 @@
 #include "fit/model_content.hpp"
 #include "hopfit/tables.hpp"
 #include "machine/control.hpp"
+#include "model/scale.hpp"
 #include "parallel/crew.hpp"
 #include "text/wording.hpp"
 
@@ -13,6 +14,10 @@ namespace {
 
 // Only such a fit has an AIC, complete rows and nothing at a boundary.
 void require_plain_maximum(const ModelContent& content) {
+  if (has_scores(content.model.variables))
+    reject(
+        "the covariances are not known for a model with ordinal or numeric variables; use the standard "
+        "errors");
   const RunRecord& run = content.record;
   const auto is_regular = [](Status status) { return status == Status::kOk || status == Status::kAliased; };
   if (std::isnan(run.statistics.aic) || !run.statistics.mle_exists || run.missing != "none" ||

@@ -112,7 +112,7 @@ class Model:
 
     @property
     def edges(self) -> Any:
-        """from, to, strength, sign: a row for each pair of neighbours."""
+        """from, to, strength, sign, weight: a row for each pair of neighbours."""
         return self.table("edges")
 
     @property
@@ -172,21 +172,25 @@ class Model:
         return _frames.square(matrix, pandas and pandas.MultiIndex.from_frame(self.parameters[["term", "levels"]]))
 
     def adjacency(self) -> Any:
-        """The symmetric matrix of the edges' weights: their strengths, with a sign where they have one."""
+        """The symmetric matrix of the edges' weights. One without a sign is at its strength, with a warning."""
         matrix = np.zeros((len(self._levels), len(self._levels)))
-        for a, b, weight, _ in self._core.edges(_runner()):
+        edges = self._core.edges(_runner())
+        if unsigned := sum(not is_signed for *_, is_signed in edges):
+            warn([f"Edges without a sign ({unsigned} of {len(edges)}) are given at their strength, which looks "
+                  "positive. They have no weight in model.edges."])
+        for a, b, weight, _ in edges:
             matrix[a, b] = matrix[b, a] = weight
         return _frames.square(matrix, list(self._names))
 
     def to_networkx(self) -> Any:
-        """The graph, with every variable as a node. Each edge has a `strength`, and a `weight` as in `adjacency`."""
+        """The graph, with every variable as a node. Each edge has `strength`, `weight` and `signed`."""
         import networkx
 
         keys = list(self._names)
         graph = networkx.Graph()
         graph.add_nodes_from(keys)
-        graph.add_edges_from((keys[a], keys[b], {"weight": weight, "strength": abs(weight)})
-                             for a, b, weight, _ in self._core.edges(_runner()))
+        for (a, b, weight, signed), strength in zip(self._core.edges(_runner()), self.edges["strength"]):
+            graph.add_edge(keys[a], keys[b], weight=weight, strength=float(strength), signed=signed)
         return graph
 
     def to_svg(self) -> str:

@@ -84,6 +84,14 @@ confint.hopfit <- function(object, parm, level = 0.95, ...) {
   if (missing(parm)) limits else limits[parm, , drop = FALSE]
 }
 
+# As parameters_of(), but each edge's linear coefficient. NULL unless some variable is ordinal or numeric.
+trends_of <- function(model) {
+  rows <- tryCatch(hopfit_table(model, "coefficients"), hopfit_error = function(error) NULL)
+  if (is.null(rows) || nrow(rows) == 0L) return(NULL)
+  rows <- rows[rows$component == "linear", ]
+  c(rows, list(name = trimws(paste(rows$term, rows$levels)), degree = rep.int(2L, nrow(rows))))
+}
+
 hopfit_table <- function(model, name = "parameters") {
   if (!is_string(name)) refuse("`name` must be a string, such as \"edges\"")
   if (name == "run") return(.Call(C_run_json, handle_of(model)))

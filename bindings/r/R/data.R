@@ -69,6 +69,9 @@ select_data <- function(columns, options, purpose, rows = NULL) {
   if (!is.null(table_count)) options[["count"]] <- table_count
   needed <- .Call(C_needed, column_names(columns), options, purpose)
   reading <- options[needed$for_data]
+  for (name in c("ordinal", "numeric")) {  # by name, since positions change with the columns left out
+    reading <- c(reading[names(reading) != name], stats::setNames(needed[[name]], rep(name, length(needed[[name]]))))
+  }
   if (nzchar(needed$count)) reading[["count"]] <- needed$count
   row_names <- own_row_names(columns)
   if (is.matrix(columns) && is.null(rows)) {

@@ -1,6 +1,11 @@
 as.matrix.hopfit <- function(x, ...) {
   names <- names(variables_of(x))
   edges <- .Call(C_edges, handle_of(x))
+  if (!all(edges$signed)) {
+    caution(sprintf(paste("Edges without a sign (%d of %d) are given at their strength, which looks positive.",
+                          "They have no weight in hopfit_table(x, \"edges\")."),
+                    sum(!edges$signed), length(edges$signed)))
+  }
   weights <- matrix(0, length(names), length(names), dimnames = list(names, names))
   weights[cbind(c(edges$from, edges$to), c(edges$to, edges$from))] <- edges$weight
   weights

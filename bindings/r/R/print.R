@@ -32,7 +32,7 @@ print_notes <- function(notes, mark = "- ") {
 print.hopfit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
   summary <- summary_of(x)
   print_heading(x$call, summary)
-  if (summary$parameters > 100) {
+  if (summary$parameters > 100 || !is.null(trends_of(x))) {
     cat("\nsummary() shows the clearest interactions, and coef() has every parameter.\n")
   } else if (summary$parameters > 0) {
     cat("\nCoefficients:\n")
@@ -45,7 +45,7 @@ print.hopfit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
 }
 
 summary.hopfit <- function(object, ...) {
-  parameters <- parameters_of(object)
+  parameters <- trends_of(object) %||% parameters_of(object)
   z <- parameters$estimate / parameters$std_error
   coefficients <- cbind(Estimate = parameters$estimate, "Std. Error" = parameters$std_error, "z value" = z,
                         "Pr(>|z|)" = 2 * stats::pnorm(-abs(z)))

@@ -44,6 +44,10 @@ The functions of \pkg{hopfit} take the options of the program \command{hopfit} a
   \code{"item_*"} and \code{"A1:A5"}.}
 \item{\code{baseline}}{such as \code{c(smoke = "no")}.}
 \item{\code{levels}}{such as \code{list("q*" = c("never", "sometimes", "often"))}.}
+\item{\code{ordinal}, \code{numeric}}{columns, as for \code{columns}, whose edges are products of their ranks, or linear
+  in their values. \code{hopfit_learn} takes ordered factors as ordinal. \code{hopfit_table(m, "coefficients")} has
+  the estimates.}
+\item{\code{trend}}{\code{"quadratic"} or \code{"linear"}: the products in an edge between ordinal variables.}
 \item{\code{na}}{the values that mean missing, such as \code{c(-9, "refused")}.}
 \item{\code{empty}}{the level of an empty string, which is otherwise missing.}
 \item{\code{case}}{\code{"auto"}, \code{"fold"} or \code{"keep"}: what to do with text that differs only in case.}

@@ -16,8 +16,9 @@
 \item{...}{passed to \code{\link{plot.default}}, such as \code{main}.}
 }
 \details{
-An edge's weight is the norm of its table in sum-to-zero coding, negated where its ends repel. For two binary
-variables that is half the log odds ratio. Positive edges are blue, negative ones red, and those without a sign grey.
+Between binary or ordered variables an edge's weight is its linear trend; for two binary variables that is half the
+log odds ratio. Any other edge has no sign, and is given at its strength, of which \code{as.matrix} warns.
+Positive edges are blue, negative ones red, and those without a sign grey.
 }
 \value{\code{plot} gives the layout, invisibly. \code{as.matrix} gives a symmetric matrix.}
 \examples{

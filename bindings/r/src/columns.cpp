@@ -145,7 +145,8 @@ sexp call::needed(SEXP names, SEXP options, SEXP purpose) {
     positions = columns_needed(texts_of(names), reading, terms_of(purpose));
   }
   return record({"positions"_nm = from_one(positions), "count"_nm = reading.count,
-                 "weights"_nm = reading.weights, "for_data"_nm = for_data});
+                 "weights"_nm = reading.weights, "for_data"_nm = for_data, "ordinal"_nm = reading.ordinal,
+                 "numeric"_nm = reading.numeric});
 }
 
 sexp call::factors(SEXP data) {

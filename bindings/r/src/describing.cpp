@@ -33,7 +33,8 @@ sexp call::summary(SEXP model) {
   return record({"method"_nm = fit.method,
                  "observations"_nm = fit.method.empty() ? NA_REAL : fit.observations,
                  "variables"_nm = static_cast<double>(described.variables().size()),
-                 "parameters"_nm = static_cast<double>(described.estimates().size()),
+                 "parameters"_nm =
+                     static_cast<double>(fit.parameters > 0 ? fit.parameters : described.estimates().size()),
                  "converged"_nm = fit.converged, "statistics"_nm = statistics_of(fit.statistics),
                  "notes"_nm = in_r_words(fit.notes), "warnings"_nm = in_r_words(fit.warnings)});
 }

@@ -6,7 +6,7 @@
 set -euo pipefail
 
 if [[ ${1:?give the folder of the source package} == --packages ]]; then
-  echo r-cran-lintr r-cran-testthat r-cran-haven r-cran-igraph r-cran-matrix r-cran-tibble qpdf devscripts
+  echo r-cran-lintr r-cran-testthat r-cran-haven r-cran-igraph r-cran-matrix r-cran-psych r-cran-tibble qpdf devscripts
   exit
 fi
 tarball=$(realpath "$1"/hopfit_*.tar.gz)
@@ -34,6 +34,10 @@ grep -E '^Status: (OK|[0-9]+ NOTEs?)$' hopfit.Rcheck/00check.log
 sed -n '/^```r$/,/^```$/{/^```/!p}' "$package/../../README.md" >readme.R
 test -s readme.R
 R_LIBS=$work/hopfit.Rcheck Rscript readme.R >/dev/null
+
+# The manual's examples.
+awk '/^```/ { is_r = $0 == "```r"; next } is_r' "$package/../../docs/r.md" >manual.R
+R_LIBS=$work/hopfit.Rcheck Rscript manual.R >manual.out
 
 # lintr looks names up in the installed package.
 R_LIBS=$work/hopfit.Rcheck Rscript -e 'lints <- lintr::lint_package(commandArgs(TRUE))' \

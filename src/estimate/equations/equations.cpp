@@ -64,9 +64,13 @@ void Equations::measure_completed_rows() {
 }
 
 std::vector<double> Equations::targets(std::span<const double> parameters) {
-  if (!prior_) return means_;
+  if (!prior_ && restriction == nullptr) return means_;
   std::vector<double> result(parameters.begin(), parameters.end());
-  prior_->apply(result);
+  if (restriction != nullptr) {
+    result = restriction->pull(parameters);
+  } else if (prior_) {
+    prior_->apply(result);
+  }
   for (std::size_t j = 0; j < result.size(); ++j) result[j] = means_[j] - result[j] / total_;
   return result;
 }

@@ -11,6 +11,18 @@
 
 namespace hopfit {
 
+/// Keeps a model's parameters to theta = A beta, so that only the equations of beta need hold.
+class Restriction {
+ public:
+  virtual ~Restriction() = default;
+  /// A gradient in theta that A' takes to that of the prior's penalty.
+  virtual std::vector<double> pull(std::span<const double> parameters) = 0;
+  /// From a block of rows. Called before step().
+  virtual double choose_step_length(const Columns& rows) = 0;
+  /// The change in theta that follows a gradient in theta.
+  virtual std::vector<double> step(std::span<const double> gradient, double length) const = 0;
+};
+
 /// The likelihood equations, which the maximum alone satisfies: under the model, each feature has its mean in
 /// the data, less the prior's pull over the number of observations. Missing values are completed from the
 /// model.
@@ -45,6 +57,7 @@ class Equations {
 
   const TermSet& terms;
   const Frequencies& frequencies;
+  Restriction* restriction = nullptr;  ///< if there is one, its prior holds in place of any other
 
  private:
   void choose_rows_to_complete(std::size_t most_rows, std::uint64_t seed);

@@ -36,7 +36,11 @@ class Refinement {
     equations.complete(start, kMostCompletedRows, seed);
     const Columns rows = equations.rows(kBlockRows, seed);
     chains_.load(rows);
-    choose_step_length(rows);
+    if (equations.restriction != nullptr) {
+      step_length_ = equations.restriction->choose_step_length(rows);
+    } else {
+      choose_step_length(rows);
+    }
   }
 
   // A small model can afford more, which gets further and averages out more noise.
@@ -69,11 +73,11 @@ class Refinement {
     change_ = equations_.targets(parameters_);
     const std::vector<double> sums = feature_sums(terms_, chains_.columns(), nullptr);
     for (std::size_t j = 0; j < sums.size(); ++j) change_[j] -= sums[j] / kBlockRows;
-    centre_gradient(terms_, equations_.frequencies, change_);
-    // Far from the data a feature's variance under the model is larger, by up to the gradient.
-    for (std::size_t j = 0; j < change_.size(); ++j)
-      change_[j] *= gain * step_length_ / (variances_[j] + std::abs(change_[j]));
-    uncentre(terms_, equations_.frequencies, change_);
+    if (equations_.restriction != nullptr) {
+      change_ = equations_.restriction->step(change_, gain * step_length_);
+    } else {
+      turn_into_step(gain);
+    }
     std::ranges::transform(parameters_, change_, parameters_.begin(), std::plus());
   }
 
@@ -82,6 +86,14 @@ class Refinement {
     if (!of_change_) of_change_ = conditionals_;
     updater_.update(*of_change_, change_);
     balance_->follow(*of_change_);
+  }
+
+  void turn_into_step(double gain) {
+    centre_gradient(terms_, equations_.frequencies, change_);
+    // Far from the data a feature's variance under the model is larger, by up to the gradient.
+    for (std::size_t j = 0; j < change_.size(); ++j)
+      change_[j] *= gain * step_length_ / (variances_[j] + std::abs(change_[j]));
+    uncentre(terms_, equations_.frequencies, change_);
   }
 
   void find_modes() {

@@ -16,8 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 
 /// These end with their model too, if hopfit wrote them.
-constexpr std::array kSelectionFiles = {"evidence.csv",  "validation.csv", "bootstrap.csv",
-                                        "stability.csv", "nodes.csv",      "differences.csv"};
+constexpr std::array kSelectionFiles = {"evidence.csv", "validation.csv",  "bootstrap.csv",   "stability.csv",
+                                        "nodes.csv",    "differences.csv", "coefficients.csv"};
 /// A run shorter than this is cheaper to repeat after a power cut than to wait for the disk every time.
 constexpr std::chrono::seconds kWorthSyncing{5};
 

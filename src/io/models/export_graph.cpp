@@ -86,7 +86,7 @@ void note_unsigned_edges(const Distribution& model, std::vector<std::string>& no
   }
   if (unsigned_edges.count() == 0) return;
   notes.push_back(fmt::format(
-      "Warning: the weight of an edge that has no sign is its strength, which looks positive: {}. Leave "
+      "The weight of an edge that has no sign is its strength, which looks positive: {}. Leave "
       "these "
       "out of signed sums such as expected influence, or give their variables an order with --levels and fit "
       "again.",

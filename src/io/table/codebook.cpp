@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "input/number_groups.hpp"
 #include "io/file/text_input.hpp"
 #include "model/limits.hpp"
 #include "text/string_pool.hpp"
@@ -9,12 +10,12 @@
 namespace hopfit {
 
 Codebook::Codebook(const Ragged<LabelId>& labels, const LabelPool& pool, std::vector<std::string> names,
-                   const std::string& file, const DataOptions& options) {
+                   const std::vector<bool>& is_numeric, const std::string& file, const DataOptions& options) {
   StringPool label_sets;
   std::vector<LabelId> sorted;
   variables_.reserve(names.size());
   for (VariableId v = 0; v < names.size(); ++v) {
-    if (labels[v].size() >= kMissingLevel) refuse_level_count(file, names[v]);
+    if (labels[v].size() >= kMissingLevel && !is_numeric[v]) refuse_level_count(file, names[v]);
     sorted.assign(labels[v].begin(), labels[v].end());
     std::ranges::sort(sorted);
     const auto [entry, is_new] =
@@ -22,11 +23,16 @@ Codebook::Codebook(const Ragged<LabelId>& labels, const LabelPool& pool, std::ve
     if (is_new) {
       std::vector<std::string> texts;
       std::ranges::transform(sorted, std::back_inserter(texts), [&](LabelId label) { return pool[label]; });
-      Levels levels = make_levels(texts, options);
-      if (levels.names.size() > kMaxLevels) refuse_level_count(file, names[v]);
+      const bool may_fit = texts.size() < kMissingLevel;
+      Levels levels = may_fit ? make_levels(texts, options) : Levels();
+      if (!may_fit || levels.names.size() > kMaxLevels) {
+        if (!is_numeric[v]) refuse_level_count(file, names[v]);
+        levels = grouped_levels(texts, options, names[v]);
+      }
       const bool has_missing = std::ranges::count(levels.of_label, kMissingLevel) > 0;
       entries_.push_back({sorted, std::move(levels), has_missing});
     }
+    if (entries_[entry].levels.is_grouped && !is_numeric[v]) refuse_level_count(file, names[v]);
     entry_of_.push_back(entry);
     variables_.push_back({std::move(names[v]), entries_[entry].levels.names});
   }

@@ -17,7 +17,7 @@ class Codebook {
  public:
   /// `labels` lists each column's labels; `names` and `file` are for the variables and for messages.
   Codebook(const Ragged<LabelId>& labels, const LabelPool& pool, std::vector<std::string> names,
-           const std::string& file, const DataOptions& options);
+           const std::vector<bool>& is_numeric, const std::string& file, const DataOptions& options);
 
   const std::vector<Variable>& variables() const { return variables_; }
   std::vector<Variable> take_variables() { return std::move(variables_); }

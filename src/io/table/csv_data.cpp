@@ -48,9 +48,13 @@ LoadedData CsvData::read(std::span<const ColumnId> columns, const ReadRules& rul
 RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows) {
   if (columns.empty()) reject("{}: no column is left to be a variable", table_.file());
   header_.require_distinct(columns);
-  const RowPlan plan{{columns.begin(), columns.end()}, header_.count_column(columns),
-                     header_.weights_column(),         header_.unnamed(),
-                     header_.cluster_column(),         header_.strata_column()};
+  const RowPlan plan{{columns.begin(), columns.end()},
+                     header_.count_column(columns),
+                     header_.weights_column(),
+                     header_.unnamed(),
+                     header_.cluster_column(),
+                     header_.strata_column(),
+                     match_columns(header_, options_.numeric, "--numeric")};
   const Reading reading{header_,  plan,   rules,
                         options_, notes_, [&](std::size_t most) { return table_.peek(most); }};
   check_counts(reading);
@@ -74,7 +78,9 @@ RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules
   if (observations == 0) reject("{}: every row's count or weight is 0", table_.file());
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), [&](ColumnId c) { return header_.names()[c]; });
-  codebook_.emplace(labels, reader.pool(), std::move(names), table_.file(), options_);
+  std::vector<bool> is_numeric;
+  for (const ColumnId c : columns) is_numeric.push_back(std::ranges::count(plan.numeric, c) > 0);
+  codebook_.emplace(labels, reader.pool(), std::move(names), is_numeric, table_.file(), options_);
   check_levels(
       reading, codebook_->variables(), [&](VariableId v) { return &codebook_->levels_of(v); }, observations);
   note_layout(reading, table_, reader);

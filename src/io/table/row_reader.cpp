@@ -162,7 +162,8 @@ bool RowReader::read_any_row(RowBlock& block) {
 // Refusing here keeps a long column of measurements from filling memory first.
 void RowReader::admit_label(std::size_t variable, std::string_view label) {
   if (!is_text(label)) refuse_encoding(table_.file(), table_.line());
-  if (++new_labels_[variable] > kSpellingsPerLevel * kMaxLevels) {
+  if (++new_labels_[variable] > kSpellingsPerLevel * kMaxLevels &&
+      std::ranges::count(plan_.numeric, plan_.variables[variable]) == 0) {
     refuse_level_count(table_.place(), table_.names()[plan_.variables[variable]]);
   }
 }

@@ -1,0 +1,127 @@
+#include "scores/covariances.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "estimate/sandwich.hpp"
+#include "machine/parallel_for.hpp"
+
+namespace hopfit {
+namespace {
+
+void add_squares(const Eigen::MatrixXd& influences, Covariances& covariances) {
+  parallel_for(covariances.sets.size(), [&](std::size_t s) {
+    const Eigen::MatrixXd own = influences(Eigen::all, covariances.sets[s]);
+    covariances.blocks[s].noalias() += own.transpose() * own;
+  });
+}
+
+double variance_of(std::span<const LinearMap::Entry> row, std::span<const std::size_t> set,
+                   const Eigen::MatrixXd& block) {
+  std::vector<Eigen::Index> places;
+  for (const LinearMap::Entry& entry : row)
+    places.push_back(std::ranges::lower_bound(set, entry.column) - set.begin());
+  double sum = 0;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    for (std::size_t j = 0; j < row.size(); ++j)
+      sum += row[i].value * row[j].value * block(places[j], places[i]);
+  }
+  return sum;
+}
+
+}  // namespace
+
+void fill_sandwich(const Influences& influences, std::size_t rows, std::size_t coefficients,
+                   const Weighting& weighting, Covariances& covariances) {
+  constexpr std::size_t kMostCells = 4'000'000;
+  const std::size_t block = std::clamp<std::size_t>(kMostCells / coefficients, 8, 512);
+  const auto at = [](const std::vector<double>& values, std::size_t row) {
+    return values.empty() ? 1 : values[row];
+  };
+  const std::vector<double>& squares = weighting.squares.empty() ? weighting.weights : weighting.squares;
+  const ClusterDesign& design = weighting.design;
+  covariances.blocks.clear();
+  for (const auto& set : covariances.sets)
+    covariances.blocks.emplace_back().setZero(std::ssize(set), std::ssize(set));
+  Eigen::MatrixXd sums = Eigen::MatrixXd::Zero(static_cast<Eigen::Index>(coefficients),
+                                               static_cast<Eigen::Index>(design.size()));
+  for (std::size_t first = 0; first < rows; first += block) {
+    Eigen::MatrixXd some = influences(first, std::min(block, rows - first));
+    for (Eigen::Index i = 0; i < some.rows(); ++i) {
+      if (design.empty()) some.row(i) *= std::sqrt(at(squares, first + i));
+      if (!design.empty())
+        sums.col(design.of_row[first + i]) += at(weighting.weights, first + i) * some.row(i).transpose();
+    }
+    if (design.empty()) add_squares(some, covariances);
+  }
+  if (design.empty()) return;
+  design.standardise({sums.data(), static_cast<std::size_t>(sums.size())}, coefficients);
+  for (std::size_t first = 0; first < design.size(); first += block) {
+    const auto count = static_cast<Eigen::Index>(std::min(block, design.size() - first));
+    add_squares(sums.middleCols(static_cast<Eigen::Index>(first), count).transpose(), covariances);
+  }
+}
+
+std::uint8_t growth_of(const Eigen::MatrixXd& sandwich, const Eigen::VectorXd& ordinary,
+                       const Weighting& weighting) {
+  if (weighting.design.empty() || ordinary.size() == 0) return 0;
+  const Eigen::VectorXd variances = sandwich.diagonal();
+  const auto size = static_cast<std::size_t>(ordinary.size());
+  return encode_growth({variances.data(), size}, {ordinary.data(), size});
+}
+
+ScoredFit complete_estimates(const ScoreBasis& basis, Estimates coefficients,
+                             const Covariances& covariances) {
+  const TermSet& terms = basis.terms;
+  ScoredFit fit{{{}, {}, {}, std::move(coefficients.regions)}};
+  const auto add = [&](TermId t, std::span<const LinearMap::Entry> row) {
+    const std::size_t s = covariances.sets.size() == 1 ? 0 : terms[t][0];
+    const bool has_error = !covariances.blocks.empty() && !row.empty();
+    fit.all.std_errors.push_back(
+        has_error ? std::sqrt(variance_of(row, covariances.sets[s], covariances.blocks[s])) : NAN);
+    Status& status = fit.all.statuses.emplace_back(Status::kOk);
+    for (const LinearMap::Entry& entry : row) status = std::max(status, coefficients.statuses[entry.column]);
+  };
+  for (const bool is_raw : {false, true}) {
+    for (TermId t = 0; t < terms.size(); ++t) {
+      for (std::size_t j = basis.offset(t); j < basis.offset(t + 1); ++j) {
+        const LinearMap::Entry itself{j, 1};
+        add(t, is_raw && terms[t].size() > 1 ? basis.to_raw.rows[j] : std::span(&itself, 1));
+      }
+    }
+  }
+  for (TermId t = 0; t < terms.size(); ++t) {
+    for (std::size_t j = terms.offset(t); j < terms.offset(t + 1); ++j) add(t, basis.to_parameters.rows[j]);
+  }
+  fit.move_to(basis, coefficients.parameters);
+  return fit;
+}
+
+void ScoredFit::move_to(const ScoreBasis& basis, std::span<const double> coefficients) {
+  std::vector<double> values(coefficients.begin(), coefficients.end());
+  std::ranges::copy(basis.to_raw.times(coefficients), std::back_inserter(values));
+  std::ranges::copy(basis.to_parameters.times(coefficients), std::back_inserter(values));
+  all.parameters = std::move(values);
+}
+
+Estimates ScoredFit::part(const ScoreBasis& basis, Part which) const {
+  const auto slice = [&](const auto& list) {
+    const auto first = list.begin() + static_cast<std::ptrdiff_t>(which) * std::ssize(basis);
+    return std::vector(first, which == Part::kParameters ? list.end() : first + std::ssize(basis));
+  };
+  return {slice(all.parameters), slice(all.std_errors), slice(all.statuses),
+          all.regions,           all.em_rounds,         all.em_noise};
+}
+
+bool is_thin_vertex(const WholeProblem& problem, const ScoreBasis& basis, VariableId v, double observations) {
+  const double enough = basis.is_selected && is_scored(problem.data.variables[v]) ? 100 : 10;
+  if (problem.options.method != Method::kAuto || problem.graph.degree(v) == 0) return false;
+  const bool is_numeric = problem.data.variables[v].scale == Scale::kNumeric;
+  std::size_t coefficients = 0;
+  for (const TermId t : basis.terms.containing(v)) {
+    if (!is_numeric || basis.terms[t].size() > 1) coefficients += basis.offset(t + 1) - basis.offset(t);
+  }
+  return observations < enough * static_cast<double>(coefficients);
+}
+
+}  // namespace hopfit

@@ -1,0 +1,354 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "estimate/missing.hpp"
+#include "estimate/whole/submodel.hpp"
+#include "inference/missing/draw_missing.hpp"
+#include "inference/random.hpp"
+#include "machine/control.hpp"
+#include "machine/parallel_for.hpp"
+#include "scores/coefficient_solve.hpp"
+#include "scores/covariances.hpp"
+#include "scores/region_coefficients.hpp"
+#include "scores/vertex_likelihood.hpp"
+
+namespace hopfit {
+namespace {
+
+// A variable's conditional likelihood, and where its coefficients are in the basis.
+struct Conditional {
+  VariableId vertex;
+  std::vector<std::size_t> coefficients;
+  VertexLikelihood likelihood;
+};
+
+Conditional conditional_of(const ScoreBasis& basis, const UnpackedRows& rows, VariableId v) {
+  std::vector<std::size_t> interactions;
+  std::vector<Feature> features;
+  for (const TermId t : basis.terms.containing(v)) {
+    for (std::size_t j = basis.offset(t); basis.terms[t].size() > 1 && j < basis.offset(t + 1); ++j) {
+      interactions.push_back(j);
+      features.push_back(basis.feature(j));
+    }
+  }
+  std::vector<std::size_t> coefficients(basis.terms.levels(v) - 1);
+  std::iota(coefficients.begin(), coefficients.end(), basis.main_effect(v));
+  std::vector<Feature> ordered;
+  for (const std::size_t j : quickest_order(features, v)) {
+    coefficients.push_back(interactions[j]);
+    ordered.push_back(features[j]);
+  }
+  return {v, std::move(coefficients), {rows, v, std::move(ordered), VertexLikelihood::Gaps::kDropRow}};
+}
+
+std::vector<Conditional> conditionals_of(const ScoreBasis& basis, const UnpackedRows& rows) {
+  std::vector<Conditional> conditionals;
+  for (const VariableId v : varying_variables(basis.terms))
+    conditionals.push_back(conditional_of(basis, rows, v));
+  return conditionals;
+}
+
+double observations_in(const Conditional& conditional, const Weighting& weighting, std::size_t rows) {
+  const double* const counts = weighting.counts_from(0);
+  double sum = 0;
+  for (std::size_t row = 0; row < rows; ++row) {
+    if (conditional.likelihood.uses(row) && has_row(weighting.used.data(), row))
+      sum += counts == nullptr ? 1 : counts[row];
+  }
+  return sum;
+}
+
+class VertexFits {
+ public:
+  VertexFits(const WholeProblem& problem, const ScoreBasis& basis, const Columns& columns,
+             const Weighting& weighting, std::span<const Region> regions)
+      : problem_(problem),
+        columns_(columns),
+        regions_(regions),
+        basis_(basis),
+        weighting_(weighting),
+        rows_(columns, weighting),
+        conditionals_(conditionals_of(basis, rows_)),
+        fits_(conditionals_.size()),
+        shares_(fits_.size()) {}
+
+  ScoredFit fit() {
+    Estimates merged{std::vector<double>(basis_.size()),
+                     {},
+                     std::vector(basis_.size(), Status::kUnconverged),
+                     std::vector<RegionOutcome>(basis_.terms.variable_count())};
+    Stage stage("fit", fits_.size());
+    parallel_for(fits_.size(), [&](std::size_t c) {
+      merged.regions[conditionals_[c].vertex] = regions_.empty() ? fit_one(c) : fit_region(c);
+      stage.advance();
+    });
+    merge(merged);
+    const Covariances errors = regions_.empty() ? covariances() : covariances_of_regions();
+    for (std::size_t c = 0; c < fits_.size(); ++c) {
+      const VariableId v = conditionals_[c].vertex;
+      merged.regions[v].growth =
+          growth_of(errors.blocks[v], fits_[c].inverse_information.diagonal(), weighting_);
+    }
+    return complete_estimates(basis_, std::move(merged), errors);
+  }
+
+ private:
+  RegionOutcome fit_one(std::size_t c) {
+    auto& [v, coefficients, likelihood] = conditionals_[c];
+    const double observations = observations_in(conditionals_[c], weighting_, rows_.size());
+    MainEffects mains(coefficients.size());
+    mains.add(0, likelihood.level_counts());
+    CoefficientPrior prior(basis_, coefficients, problem_.options);
+    const CoefficientFit& fit = fits_[c] = solve_coefficients(
+        likelihood, mains, prior,
+        {problem_.options, is_thin_vertex(problem_, basis_, v, observations), false, likelihood.total()});
+    return {.interior = 1,
+            .buffer = static_cast<std::uint32_t>(problem_.graph.degree(v)),
+            .observations = observations,
+            .iterations = static_cast<std::uint32_t>(fit.steps),
+            .status = std::ranges::max(fit.statuses),
+            .prior = fit.prior};
+  }
+
+  RegionOutcome fit_region(std::size_t c) {
+    const Region& region = regions_[c];
+    RegionOutcome outcome{.interior = static_cast<std::uint32_t>(region.interior.size()),
+                          .buffer = static_cast<std::uint32_t>(region.buffer.size()),
+                          .shrunk = region.shrunk};
+    fits_[c] = fit_region_coefficients(basis_, region, columns_, weighting_, problem_.options,
+                                       conditionals_[c].coefficients, outcome.observations);
+    outcome.iterations = static_cast<std::uint32_t>(fits_[c].steps);
+    outcome.status = std::ranges::max(fits_[c].statuses);
+    outcome.prior = fits_[c].prior;
+    return outcome;
+  }
+
+  Covariances covariances_of_regions() const {
+    Covariances result;
+    result.sets.resize(basis_.terms.variable_count());
+    result.blocks.resize(result.sets.size());
+    for (std::size_t c = 0; c < fits_.size(); ++c) {
+      const auto& [v, coefficients, likelihood] = conditionals_[c];
+      std::vector<std::size_t> order(coefficients.size());
+      std::iota(order.begin(), order.end(), 0);
+      std::ranges::sort(order, {}, [&](std::size_t i) { return conditionals_[c].coefficients[i]; });
+      std::ranges::sort(result.sets[v] = coefficients);
+      result.blocks[v].setConstant(std::ssize(order), std::ssize(order), NAN);
+      if (fits_[c].inverse_information.size() > 0)
+        result.blocks[v] = fits_[c].inverse_information(order, order);
+    }
+    return result;
+  }
+
+  // Calls visit(conditional, place in it, coefficient).
+  template <class Visit>
+  void for_each_estimate(const Visit& visit) const {
+    for (std::size_t c = 0; c < fits_.size(); ++c) {
+      for (Eigen::Index i = 0; i < std::ssize(fits_[c].values); ++i)
+        visit(c, i, conditionals_[c].coefficients[i]);
+    }
+  }
+
+  // As in a merge of regions, only those with the best status have a say.
+  void merge(Estimates& merged) {
+    for_each_estimate([&](std::size_t c, Eigen::Index i, std::size_t j) {
+      merged.statuses[j] = std::min(merged.statuses[j], fits_[c].statuses[i]);
+    });
+    std::vector<double> totals(basis_.size());
+    for_each_estimate([&](std::size_t c, Eigen::Index i, std::size_t j) {
+      const Eigen::MatrixXd& inverse = fits_[c].inverse_information;
+      const double precision = inverse.size() == 0 ? 1 : 1 / inverse(i, i);
+      totals[j] += shares_[c].emplace_back(fits_[c].statuses[i] == merged.statuses[j] ? precision : 0);
+    });
+    for_each_estimate([&](std::size_t c, Eigen::Index i, std::size_t j) {
+      merged.parameters[j] += (shares_[c][i] /= totals[j]) * fits_[c].values[i];
+    });
+  }
+
+  Eigen::MatrixXd influences(std::size_t first, std::size_t count) const {
+    std::vector<Eigen::MatrixXd> own(fits_.size());
+    parallel_for(fits_.size(), [&](std::size_t c) {
+      if (fits_[c].inverse_information.size() > 0)
+        own[c].noalias() = conditionals_[c].likelihood.row_scores(fits_[c].values, first, count) *
+                           fits_[c].inverse_information;
+    });
+    Eigen::MatrixXd sum = Eigen::MatrixXd::Zero(static_cast<Eigen::Index>(count), std::ssize(basis_));
+    for_each_estimate([&](std::size_t c, Eigen::Index i, std::size_t j) {
+      if (shares_[c][i] > 0)
+        sum.col(static_cast<Eigen::Index>(j)) +=
+            shares_[c][i] *
+            (own[c].size() > 0 ? own[c].col(i).eval() : Eigen::VectorXd::Constant(sum.rows(), NAN));
+    });
+    return sum;
+  }
+
+  // The prior's part of the sandwich, H^-1 P H^-1, is the same error at both ends of an edge.
+  Covariances covariances() const {
+    Covariances result{std::vector<std::vector<std::size_t>>(basis_.terms.variable_count()), {}};
+    for (const Conditional& conditional : conditionals_)
+      std::ranges::sort(result.sets[conditional.vertex] = conditional.coefficients);
+    fill_sandwich([&](std::size_t first, std::size_t count) { return influences(first, count); },
+                  rows_.size(), basis_.size(), weighting_, result);
+    std::vector<double> from_prior(basis_.size());
+    for_each_estimate([&](std::size_t c, Eigen::Index i, std::size_t j) {
+      if (fits_[c].inverse_information.size() > 0)
+        from_prior[j] +=
+            shares_[c][i] * fits_[c].inverse_information.col(i).cwiseAbs2().dot(fits_[c].prior_curvature);
+    });
+    for (std::size_t s = 0; s < result.sets.size(); ++s) {
+      for (Eigen::Index i = 0; i < std::ssize(result.sets[s]); ++i)
+        result.blocks[s](i, i) += from_prior[result.sets[s][i]];
+    }
+    return result;
+  }
+
+  const WholeProblem& problem_;
+  const Columns& columns_;
+  std::span<const Region> regions_;
+  const ScoreBasis& basis_;
+  const Weighting& weighting_;
+  UnpackedRows rows_;
+  std::vector<Conditional> conditionals_;
+  std::vector<CoefficientFit> fits_;
+  std::vector<std::vector<double>> shares_;  // of each fit's estimates in the merged ones
+};
+
+ScoredFit fit_vertices(const WholeProblem& problem, const ScoreBasis& basis, const Columns& columns,
+                       const Weighting& weighting, std::span<const Region> regions) {
+  ScoredFit fit = VertexFits(problem, basis, columns, weighting, regions).fit();
+  if (regions.empty() || !weighting.needs_sandwich()) return fit;
+  const Estimates alone = VertexFits(problem, basis, columns, weighting, {}).fit().all;
+  fit.all.std_errors = alone.std_errors;
+  for (std::size_t v = 0; v < alone.regions.size(); ++v) fit.all.regions[v].growth = alone.regions[v].growth;
+  return fit;
+}
+
+class SummedConditionals final : public Objective {
+ public:
+  SummedConditionals(std::vector<Conditional>& conditionals, std::size_t size)
+      : conditionals_(conditionals), size_(size) {}
+
+  void measure(Point& point, PaddedMatrix* information) override {
+    std::vector<Point> points(conditionals_.size());
+    std::vector<PaddedMatrix> parts(points.size());
+    parallel_for(points.size(), [&](std::size_t c) {
+      for (const std::size_t j : conditionals_[c].coefficients) points[c].x.push_back(point.x[j]);
+      if (information != nullptr) parts[c].reset(points[c].x.size());
+      conditionals_[c].likelihood.measure(points[c], information == nullptr ? nullptr : &parts[c]);
+    });
+    point.gradient.assign(size_, 0);
+    point.value = point.noise = 0;
+    for (std::size_t c = 0; c < points.size(); ++c) {
+      const std::vector<std::size_t>& at = conditionals_[c].coefficients;
+      point.value += points[c].value;
+      point.noise += points[c].noise;
+      for (std::size_t i = 0; i < at.size(); ++i) {
+        point.gradient[at[i]] += points[c].gradient[i];
+        for (std::size_t j = i; information != nullptr && j < at.size(); ++j)
+          (*information)[std::min(at[i], at[j])][std::max(at[i], at[j])] += parts[c][i][j];
+      }
+    }
+  }
+
+  void precondition(std::span<double> vector, GaussianPrior* prior) override {
+    const std::vector<double> gradient(vector.begin(), vector.end());
+    for (Conditional& conditional : conditionals_) {
+      std::vector<double> own;
+      for (const std::size_t j : conditional.coefficients) own.push_back(gradient[j]);
+      conditional.likelihood.precondition(own, prior);
+      for (std::size_t i = 0; i < own.size(); ++i) vector[conditional.coefficients[i]] = own[i];
+    }
+  }
+
+  double information_cost() const override { return size_ <= kMaxInformationSize ? 10 : HUGE_VAL; }
+
+ private:
+  std::vector<Conditional>& conditionals_;
+  std::size_t size_;
+};
+
+// Completed values would hide that no row has all of a term's variables, or has one of its levels.
+void mark_unseen_terms(const WholeProblem& problem, const ScoreBasis& basis, std::vector<Status>& statuses) {
+  const UnpackedRows rows(problem.columns, problem.weighting);
+  Estimates marks{std::vector<double>(basis.size()), {}, std::vector(basis.size(), Status::kOk), {}};
+  for (TermId t = 0; t < basis.terms.size(); ++t) {
+    const auto term = basis.terms[t];
+    std::size_t seen = 0;
+    const std::size_t needed = basis.offset(t + 1) - basis.offset(t) + term.size();
+    for (std::size_t row = 0; row < rows.size() && seen < needed; ++row) {
+      if (rows.weights[row] > 0 &&
+          std::ranges::none_of(term, [&](VariableId v) { return rows.is_missing(v, row); }))
+        ++seen;
+    }
+    for (std::size_t j = basis.offset(t); j < basis.offset(t + 1); ++j) {
+      const auto is_unseen = [&](VariableId v, std::size_t level) {
+        return level > 0 && (basis.frequencies[v][level] == 0 || basis.frequencies[v][0] == 0);
+      };
+      const bool lacks_level = term.size() == 1
+                                   ? is_unseen(term[0], j - basis.offset(t) + 1)
+                                   : std::ranges::any_of(basis.feature(j), [&](const Contrast* c) {
+                                       return is_unseen(c->variable, c->level);
+                                     });
+      if (seen < needed || lacks_level) marks.statuses[j] = Status::kBoundary;
+    }
+  }
+  const ScoredFit marked = complete_estimates(basis, std::move(marks), {});
+  std::ranges::transform(statuses, marked.all.statuses, statuses.begin(), std::ranges::max);
+}
+
+}  // namespace
+
+ScoredFit fit_scores_by_vertex(const WholeProblem& problem, const ScoreBasis& basis,
+                               std::span<const Region> regions) {
+  return fit_vertices(problem, basis, problem.columns, problem.weighting, regions);
+}
+
+ScoredFit fit_scores_by_em(const WholeProblem& problem, const ScoreBasis& basis,
+                           std::span<const Region> regions) {
+  const Dataset data = split_incomplete_rows(problem.data);
+  const Weighting weighting(data.rows, data.weights);
+  const Columns observed = data.load_all();
+  const EmSchedule schedule(problem.summary);
+  const int settling = std::max(schedule.settling, 2 * kSettlingEmRounds);  // it starts from independence
+  const TermSet separate = separate_terms(2 * basis.size() + basis.terms.parameter_count());
+  RoundAverage average(separate);
+  std::vector<double> parameters = independence_parameters(basis.terms, basis.frequencies);
+  Columns completed;
+  int rounds = 0;
+  Stage stage("EM", kMaxEmRounds);
+  for (;
+       rounds < settling + kFewestEmRounds || (rounds < kMaxEmRounds && average.noise() > kEmNoiseTolerance);
+       ++rounds) {
+    completed = draw_missing(basis.terms, parameters, observed, rounds == 0 ? nullptr : &completed,
+                             schedule.sweeps, random_bits(problem.options.seed, rounds));
+    const ScoredFit round = fit_vertices(problem, basis, completed, weighting, regions);
+    parameters = round.part(basis, ScoredFit::Part::kParameters).parameters;
+    if (rounds >= settling) average.add(round.all);
+    stage.advance();
+  }
+  ScoredFit fit{average.finish()};
+  fit.all.em_rounds = rounds;
+  mark_unseen_terms(problem, basis, fit.all.statuses);
+  return fit;
+}
+
+ScoredFit fit_scores_jointly(const WholeProblem& problem, const ScoreBasis& basis) {
+  const UnpackedRows rows(problem.columns, problem.weighting);
+  std::vector<Conditional> conditionals = conditionals_of(basis, rows);
+  MainEffects mains(basis.size());
+  for (const Conditional& one : conditionals)
+    mains.add(basis.main_effect(one.vertex), one.likelihood.level_counts());
+  std::vector<std::size_t> all(basis.size());
+  std::iota(all.begin(), all.end(), 0);
+  CoefficientPrior prior(basis, all, problem.options);
+  SummedConditionals sum(conditionals, basis.size());
+  CoefficientFit fit =
+      solve_coefficients(sum, mains, prior, {problem.options, false, false, problem.weighting.total()});
+  Estimates estimates{
+      std::move(fit.values), {}, std::move(fit.statuses), std::vector<RegionOutcome>(problem.graph.size())};
+  problem.record_outcome(fit.prior, fit.steps, estimates);
+  return complete_estimates(basis, std::move(estimates), {});
+}
+
+}  // namespace hopfit
