@@ -63,7 +63,7 @@ class Content(ReportTest):
         page = self.fit_and_report(data, "--lattice", "4x5")
         self.assertEqual(set(page.verdicts.values()), {"fine"})
         self.assertIn("A 4 × 5 lattice", page.text)
-        signs = [edge["weight"] != "" for edge in support.read_csv(self.tmp / "model" / "edges.csv")]
+        signs = [edge["weight"] != "" for edge in support.read_csv(self.tmp / "fit" / "edges.csv")]
         self.assertEqual(page.text.count("class='edge unsigned"), signs.count(False))
         edges = sorted(
             support.read_csv(self.tmp / "truth" / "edges.csv"), key=lambda edge: float(edge["strength"])

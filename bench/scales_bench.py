@@ -1,0 +1,48 @@
+"""`hopfit learn --ordinal` on questionnaires: held-out scores, expected influence and time."""
+
+import json
+import statistics
+from typing import Iterator, Sequence
+
+from harness import Bench, Quality
+from learned_graphs import read_rows
+
+ORDINAL = ("--ordinal", "*")
+
+
+def write_splits(bench: Bench, name: str, source: str, items: Sequence[str] = ()) -> None:
+    """The complete rows: all, every fifth, the others, and the first 250 of those."""
+    rows = read_rows(bench.data(source))
+    items = items or list(rows[0])
+    lines = [",".join(row[item] for item in items) for row in rows if all(row[item] != "NA" for item in items)]
+    training = [line for i, line in enumerate(lines) if i % 5 != 4]
+    for part, chosen in (("all", lines), ("test", lines[4::5]), ("train", training), ("few", training[:250])):
+        (bench.work / f"{name}-{part}.csv").write_text("\n".join([",".join(items), *chosen]) + "\n")
+
+
+def held_out(bench: Bench, name: str, part: str, *options: str) -> float:
+    bench.hopfit("learn", f"{name}-{part}.csv", *options, "--out", "m", "--force")
+    return float(json.loads(bench.hopfit("score", "m", f"{name}-test.csv", "--json"))["mean_pseudo_log_likelihood"])
+
+
+def influence_correlation(bench: Bench, reference: dict[str, float], *options: str) -> float:
+    bench.hopfit("learn", "bfi-all.csv", *options, "--out", "m", "--force")
+    nodes = read_rows(bench.work / "m" / "nodes.csv")
+    return statistics.correlation([float(node["expected_influence"]) for node in nodes],
+                                  [reference[node["variable"]] for node in nodes])
+
+
+def run(bench: Bench) -> Iterator[Quality]:
+    glasso = {row.pop(""): sum(map(float, row.values())) for row in read_rows(bench.data("scales/bfi_ebicglasso.csv"))}
+    write_splits(bench, "bfi", "wide/bfi/data.csv", list(glasso))
+    write_splits(bench, "wenchuan", "scales/wenchuan.csv")
+    yield Quality("bfi: held-out score", held_out(bench, "bfi", "train", *ORDINAL), "target", -33.9)
+    yield Quality("bfi, 250 rows: held-out score", held_out(bench, "bfi", "few", *ORDINAL), "target", -35.5)
+    yield Quality("wenchuan: held-out score", held_out(bench, "wenchuan", "train", *ORDINAL), "without --ordinal",
+                  held_out(bench, "wenchuan", "train"))
+    for label, options in (("tables", ()), ("ordinal", ORDINAL), ("linear", (*ORDINAL, "--trend", "linear"))):
+        yield Quality(f"bfi, {label}: expected influence's correlation with EBICglasso's",
+                      influence_correlation(bench, glasso, *options), "target", 0.9)
+    learn = ("learn", "bfi-all.csv", *ORDINAL, "--out", "m", "--force")
+    yield Quality("bfi: seconds", bench.time(*learn))
+    yield Quality("bfi, --bootstrap 1000: seconds", bench.time(*learn, "--bootstrap", 1000), "target", 120, True)
