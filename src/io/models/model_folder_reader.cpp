@@ -5,6 +5,7 @@
 #include "io/file/text_input.hpp"
 #include "io/models/impossible_file.hpp"
 #include "io/models/model_folder.hpp"
+#include "machine/control.hpp"
 #include "model/limits.hpp"
 #include "model/scale.hpp"
 #include "text/escape.hpp"
@@ -81,7 +82,10 @@ class ParameterRows {
         estimate_column_(table.require_column("estimate")),
         error_column_(table.find_column("std_error")),
         status_column_(table.find_column("status")) {
-    while (table.next()) read_row();
+    while (table.next()) {
+      if (size() % 4096 == 0) check_cancelled();
+      read_row();
+    }
   }
 
   std::size_t size() const { return values_.size(); }
