@@ -25,6 +25,8 @@ def _matrix_lists(nodes: list[Any], matrix: np.ndarray) -> list[list[Any]]:
     if matrix.shape != (len(nodes), len(nodes)) or matrix.dtype.kind not in "biuf":
         raise InputError(f"an adjacency matrix has numbers in a row and a column for each of the {len(nodes)} columns; "
                          "give edges as a list of pairs, or a matrix of some columns as a data frame with their names")
+    if np.isnan(matrix[~np.eye(len(nodes), dtype=bool)].astype(float)).any():
+        raise InputError("the adjacency matrix has a missing value; give 0 where there is no edge")
     return _graph_lists(nodes, ((nodes[i], nodes[j], 1) for i, j in zip(*np.nonzero(matrix))))
 
 

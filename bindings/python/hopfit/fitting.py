@@ -17,10 +17,11 @@ from .model import Model, Origin
 from .results import GroupComparison
 
 
-def _model(core: _core.Model, observed: Observed) -> Model:
+def _model(core: _core.Model, observed: Observed, given: dict[str, Any]) -> Model:
     source, options = observed.source, observed.options
     roles = {role: name for role, name in (("count", options.count), ("weights", options.weights)) if name}
-    model = Model(core, Origin(source.container, source.names[:source.width], observed.codings, roles))
+    reading = {name: given[name] for name in ("na", "empty", "case") if name in given}
+    model = Model(core, Origin(source.container, source.names[:source.width], observed.codings, roles, reading))
     warn(model.warnings)
     return model
 
@@ -65,7 +66,7 @@ def fit(data: Any, formula: Optional[str] = None, *, model: Any = None, graph: A
     if structural_zeros is not None:
         terms = terms.without(impossible_cells(structural_zeros, source))
     observed = Observed(runner, source, data_options, terms.columns_needed)
-    return _model(_core.fit(runner, observed.data, terms, estimator), observed)
+    return _model(_core.fit(runner, observed.data, terms, estimator), observed, options)
 
 
 def _held_out(runner: _core.Runner, data: Any, training: Source, options: dict[str, Any]) -> _core.Data:
@@ -102,7 +103,7 @@ def learn(data: Any, *, require: Any = None, forbid: Any = None, validation: Any
     held_out = None if validation is None else _held_out(runner, validation, source, options)
     zeros = [] if structural_zeros is None else impossible_cells(structural_zeros, source)
     learned = _core.learn(runner, observed.data, selection, estimator, required, forbidden, held_out, zeros)
-    return _model(learned, observed)
+    return _model(learned, observed, options)
 
 
 def groups(data: Any, by: Any, formula: Optional[str] = None, *, model: Any = None, graph: Any = None,
@@ -131,7 +132,7 @@ def groups(data: Any, by: Any, formula: Optional[str] = None, *, model: Any = No
     observed = Observed(runner, source, data_options, _core.columns_needed if terms is None else terms.columns_needed)
     core, labels, overall = _core.groups(runner, observed.data, terms, selection, estimator,
                                          whole_number("resamples", resamples, 0, 2**31))
-    pooled = _model(core, observed)
+    pooled = _model(core, observed, options)
     return GroupComparison(overall_p_value=overall, groups=labels, differences=pooled.table("differences"),
                            pooled=pooled, notes=pooled.notes)
 

@@ -31,6 +31,7 @@ class Origin:
     names: list[str] = field(default_factory=list)  # of all their columns
     codings: dict[str, Coding] = field(default_factory=dict)
     roles: dict[str, str] = field(default_factory=dict)  # the columns of counts and weights, by option
+    reading: dict[str, Any] = field(default_factory=dict)  # the options that say what their labels mean
 
 
 def _runner() -> _core.Runner:
@@ -209,7 +210,7 @@ class Model:
         runner = take_runner(options)
         source = Source(data, self._names, [names for names in (self._origin.names, list(self._levels)) if names])
         data_options = _core.DataOptions()
-        configure(function, options, computing, data_options, source=source)
+        configure(function, {**self._origin.reading, **options}, computing, data_options, source=source)
         observed = Observed(runner, source, data_options, self._core.columns_needed)
         used = (data_options.count, data_options.weights)
         warn(f"The fit had {option}={name!r}, and this call does not use that column. Give it again, or {option}=None."

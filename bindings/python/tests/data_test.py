@@ -178,6 +178,19 @@ class Containers(Case):
 
 
 class Imputing(Case):
+    def test_labels_mean_what_they_meant_in_the_fit(self):
+        frame = pd.DataFrame({"a": ["x", None, "y"] * 40, "b": [0, 1] * 60})
+        self.assertAlmostEqual(hopfit.fit(frame, "a*b", empty="no").score(frame).mean_log_likelihood, -np.log(6))
+        frame["a"] = ["NA", "Yes", "yes"] * 40
+        model = hopfit.fit(frame.astype("category"), "a*b")
+        self.assertAlmostEqual(model.score(frame).mean_log_likelihood, -np.log(6))
+        pd.testing.assert_frame_equal(model.impute(frame), frame)
+
+    def test_a_name_may_end_in_a_space(self):
+        frame = pd.DataFrame({"age ": [0, 1, 1, None] * 10, "b": [0, 1] * 20})
+        filled = hopfit.fit(frame, ".").impute(frame)
+        self.assertEqual((list(filled.columns), filled["age "].tolist()), (["age ", "b"], [0, 1, 1, 1] * 10))
+
     def test_other_columns_and_observed_cells_stay(self):
         model = hopfit.fit(chain().apply(lambda x: x.map({0: "no", 1: "yes"})), FORMULA)
         frame = pd.DataFrame({"id": [7, 8], "b": ["YES", None], "a": pd.Categorical([None, "no"])}, index=["x", "y"])

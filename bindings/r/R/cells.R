@@ -28,10 +28,22 @@ cell_values <- function(model, data, margin, value, ...) {
   variables <- unclass(cells)[is_variable]
   table <- array(NA_real_, unname(vapply(variables, nlevels, 0L)), lapply(variables, levels))
   table[do.call(cbind, lapply(unname(variables), as.integer))] <- value(unclass(cells)[!is_variable])
-  if (!is.null(margin) || (if (is.null(data)) model$shape else shape_of(data)) == "table") return(as.table(table))
+  if (!is.null(margin)) return(as.table(table))
+  if ((if (is.null(data)) model$shape else shape_of(data)) == "table") return(laid_out_as(selected$columns, table))
   observed <- .Call(C_factors, selected)[names(variables)]
   codes <- Map(function(seen, variable) match(levels(seen), levels(variable))[seen], observed, variables)
   by_row(as.vector(table[do.call(cbind, unname(codes))]), selected)
+}
+
+# R's arithmetic on tables goes by position, so the dimensions and levels come in the order of the data's.
+laid_out_as <- function(columns, table) {
+  given <- lapply(.subset(columns, intersect(names(columns), names(dimnames(table)))), levels)
+  if (length(given) == length(dim(table))) {
+    table <- aperm(table, names(given))
+    places <- Map(function(own, wanted) order(match(own, wanted)), unname(dimnames(table)), given)
+    table <- do.call(`[`, c(list(table), places, drop = FALSE))
+  }
+  as.table(table)
 }
 
 by_row <- function(values, data) stats::setNames(values, data$row_names %||% seq_along(values))

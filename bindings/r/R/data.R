@@ -77,7 +77,8 @@ select_data <- function(columns, options, purpose, rows = NULL) {
   if (is.matrix(columns) && is.null(rows)) {
     if (length(needed$positions) < ncol(columns)) columns <- columns[, needed$positions, drop = FALSE]
   } else {
-    columns <- plain_columns(.subset(as_column_list(columns), needed$positions), c(needed$count, needed$weights))
+    columns <- plain_columns(.subset(as_column_list(columns), needed$positions), c(needed$count, needed$weights),
+                             reading[names(reading) == "na"])
     if (!is.null(rows)) {
       row_names <- take_rows(row_names %||% seq_along(columns[[1L]]), rows)
       columns <- lapply(columns, take_rows, rows)
@@ -95,14 +96,14 @@ take_rows <- function(column, rows) {
   if (is.factor(column)) column[rows, drop = TRUE] else column[rows]
 }
 
-plain_columns <- function(columns, numbers) {
+plain_columns <- function(columns, numbers, na) {
   for (i in seq_along(columns)) {
     column <- columns[[i]]
     name <- names(columns)[i]
     if (any(name == numbers)) {
       columns[[i]] <- plain_numbers(column, name)
     } else if (!is.null(attributes(column)) && !inherits(column, "factor")) {
-      columns[[i]] <- plain_variable(column, name)
+      columns[[i]] <- plain_variable(with_missing_codes(column, na), name)
     }
   }
   columns
@@ -121,6 +122,14 @@ plain_variable <- function(column, name) {
   if (is.list(column) || NCOL(column) != 1L) refuse("column '%s' must have one value a row", name)
   if (inherits(column, c("haven_labelled", "labelled")) && is.null(levels(column))) return(labelled_factor(column))
   if (length(setdiff(oldClass(column), "AsIs")) > 0L) factor(column) else column
+}
+
+# A labelled column's codes give way to its labels, so `na` must meet them first.
+with_missing_codes <- function(column, na) {
+  if (length(na) == 0L || !inherits(column, c("haven_labelled", "labelled"))) return(column)
+  codes <- suppressWarnings(as.vector(na, typeof(column)))
+  attr(column, "na_values") <- c(attr(column, "na_values", exact = TRUE), codes[!is.na(codes)])
+  column
 }
 
 # SPSS's own missing values. Stata's and SAS's tagged ones are NA already.

@@ -24,10 +24,12 @@ hopfit <- function(formula = NULL, data = list(), ..., count = NULL, weights = N
   columns <- all_columns(data)
   written <- if (!is.null(formula)) read_formula(formula, column_names(columns))
   source <- gather(columns, option_texts(...), count, substitute(weights), substitute(subset), written$computed,
-                   if (is.null(formula)) env else environment(formula) %||% env, env)
+                   if (is.null(formula)) env else environment(formula) %||% env, env,
+                   named = all.vars(formula[[length(formula)]]))
   terms <- if (is.null(formula)) graph_terms(graph, lattice, periodic, order, source) else list(formula = written$text)
   terms$zeros <- impossible_cells(structural_zeros)
   selected <- select_data(source$columns, source$options, terms, source$rows)
+  if (is.null(structural_zeros)) check_subset(all.vars(substitute(subset)), source, column_names(selected$columns))
   new_hopfit(.Call(C_fit, selected, terms, selected$rest), call = call, formula = formula, data = selected,
              zeros = terms$zeros, computed = source$computed, env = source$env, shape = shape_of(data))
 }
@@ -63,7 +65,7 @@ new_hopfit <- function(made, ..., formula = NULL, computed = NULL, env = NULL) {
 shape_of <- function(data) if (is_count_table(data) || inherits(data, "ftable")) "table" else "rows"
 
 # Evaluates what the call left as expressions, first among the data's columns.
-gather <- function(columns, options, count, weights, subset, computed, formula_env, caller) {
+gather <- function(columns, options, count, weights, subset, computed, formula_env, caller, named = NULL) {
   roles <- list(count = count_expression(count, columns), weights = weights)
   columns <- add_columns(columns, computed, formula_env)
   for (role in names(roles)) {
@@ -73,6 +75,8 @@ gather <- function(columns, options, count, weights, subset, computed, formula_e
     value <- if (is_column) as.character(expression) else evaluate(expression, columns, formula_env, caller)
     if (is.null(value)) next
     if (!is_string(value)) {
+      sources <- setdiff(sources_of(expression, value, columns, role), named)
+      options <- c(options, stats::setNames(sources, rep("drop", length(sources))))
       name <- paste0("(", role, ")")
       columns <- add_columns(columns, stats::setNames(list(value), name), formula_env)
       if (is.call(expression)) computed[[name]] <- expression
@@ -84,10 +88,40 @@ gather <- function(columns, options, count, weights, subset, computed, formula_e
   list(columns = columns, options = options, rows = rows, computed = computed, env = formula_env)
 }
 
+# The columns behind computed counts are no variables, as in glm(). Nor is one that weights merely rescale.
+sources_of <- function(expression, value, columns, role) {
+  if (!is.call(expression)) return(character())
+  is_extraction <- identical(expression[[1L]], as.name("[[")) || identical(expression[[1L]], as.name("["))
+  words <- c(all.vars(expression), if (is_extraction) unlist(Filter(is.character, as.list(expression))))
+  columns <- as_column_list(columns)
+  Filter(function(name) {
+    column <- columns[[name]]
+    if (role == "count" || !is.numeric(value)) return(is.numeric(column))
+    is.numeric(column) && isTRUE(all.equal(as.vector(column / sum(column)), as.vector(value / sum(value))))
+  }, intersect(words, names(columns)))
+}
+
+# Leaving out rows by two of the model's variables empties cells that would count as observed zeros.
+check_subset <- function(words, source, variables) {
+  if (is.null(source$rows)) return()
+  columns <- as_column_list(source$columns)
+  used <- intersect(words, names(columns))
+  if (length(used) < 2L || !all(used %in% setdiff(variables, source$options[role_options]))) return()
+  cells <- as_frame(lapply(.subset(columns, used), as.character))
+  kept <- cells[take_rows(seq_len(nrow(cells)), source$rows), , drop = FALSE]
+  key <- function(rows) do.call(paste, c(unname(rows), sep = "\r"))
+  lost <- which(!key(cells) %in% key(kept) & Reduce(`&`, Map(`%in%`, cells, kept)) & stats::complete.cases(cells))
+  if (length(lost) == 0L) return()
+  refuse(paste("`subset` leaves out whole cells, such as %s, which would count as observed zeros. Give them as",
+               "`structural_zeros` too, with `method = \"exact\"`"),
+         paste(used, "=", unlist(cells[lost[1L], ]), collapse = ", "))
+}
+
 # A table's counts are its cells, whatever the formula calls them.
 count_expression <- function(count, columns) {
   own <- attr(columns, "count", exact = TRUE)
   if (is.null(own)) return(count)
+  if (is.call(count) || is.numeric(count)) refuse("a table's cells are its counts, so change the table itself")
   if (is.name(count) && any(as.character(count) == names(columns)[names(columns) != own])) {
     refuse("a log-linear model has no response: move '%s' to the right of ~", as.character(count))
   }

@@ -99,3 +99,17 @@ test_that("bad input is refused in R's words", {
   expect_refused(coef(structure(list(handle = 1), class = "hopfit")), "not a model")
   expect_refused(read_hopfit(tempfile()), "")
 })
+
+test_that("`na` takes a labelled column's codes", {
+  skip_if_not_installed("haven")
+  data <- data.frame(a = haven::labelled(rep(c(1, 2, 9), 20), c(no = 1, yes = 2, unsure = 9)), b = rep(0:1, 30))
+  expect_identical(levels_of(hopfit(~ a + b, data, na = 9), "a"), c("no", "yes"))
+})
+
+test_that("text that is a model's level stays that level", {
+  data <- data.frame("region " = factor(rep(c("NA", "EU", "eu"), c(30, 20, 10))), b = rep(0:1, 30), check.names = FALSE)
+  model <- hopfit(~ ., data)
+  data[[1]] <- as.character(data[[1]])
+  expect_close(score(model, data)$log_likelihood, log(rep(c(3, 2, 1) / 12, c(30, 20, 10))))
+  expect_identical(impute(model, data)[[1]], data[[1]])
+})

@@ -91,3 +91,29 @@ test_that("formulas may have backquotes, calls and variables from outside the da
   expect_close(predict(model, data.frame(Eye = "Blue", dark = TRUE), type = "response"), c("1" = counts[4]))
   expect_identical(coef(hopfit(Freq ~ . - Sex, hair)), coef(hopfit(Freq ~ Hair + Eye, hair)))
 })
+
+test_that("the column behind computed counts or weights is no variable", {
+  expected <- deviance(poisson_fit(Freq ~ .))
+  expect_close(deviance(hopfit(round(Freq) ~ ., hair)), expected)
+  expect_close(deviance(hopfit(~ ., stats::setNames(hair, c("a", "b", "c", "k")), count = 1 * k)), expected)
+  weighted <- cbind(people, w = rep(1:2, 296))
+  expect_identical(coef(hopfit(~ ., weighted, weights = weighted$w)), coef(hopfit(~ ., weighted, weights = w)))
+  expect_refused(hopfit(I(Freq + 1) ~ ., HairEyeColor), "change the table")
+})
+
+test_that("fitted counts are laid out as the table is", {
+  table <- HairEyeColor[, , 1]
+  model <- hopfit(~ Hair + Eye, table, baseline = list(Hair = "Blond"))
+  expect_close(fitted(model), as.table(chisq.test(table)$expected))
+  expect_close(fitted(model, t(table)), t(fitted(model)))
+})
+
+test_that("a subset that empties cells needs them declared", {
+  moves <- as.data.frame(occupationalStatus)
+  formula <- Freq ~ origin + destination
+  expect_refused(hopfit(formula, moves, subset = origin != destination), "structural_zeros")
+  model <- hopfit(formula, moves, subset = origin != destination, method = "exact",
+                  structural_zeros = moves[moves$origin == moves$destination, 1:2])
+  expect_close(deviance(model), deviance(poisson_fit(formula, moves[moves$origin != moves$destination, ])))
+  expect_equal(nobs(hopfit(formula, moves, subset = origin != 1 & destination != 1)), sum(occupationalStatus[-1, -1]))
+})
