@@ -47,10 +47,10 @@ std::string dependence_name(const RowWeights& weights) {
 }
 
 void report_dependence(const Dataset& data, std::span<const RegionOutcome> regions, RunRecord& record,
-                       FitSummary& summary) {
+                       FitSummary& summary, double widening) {
   record.dependence = dependence_name(data.weights);
   const ClusterDesign design(data.rows, data.weights);
-  const double growth = typical_growth(regions);
+  const double growth = widening * typical_growth(regions);
   if (design.empty() || std::isnan(growth)) return;
   record.details.add("clusters", design.size()).add("strata", design.stratum_sizes.size());
   record.details.add("design_df", design.degrees_of_freedom()).add("error_growth", growth);

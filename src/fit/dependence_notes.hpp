@@ -13,9 +13,10 @@ namespace hopfit {
 /// What the rows were taken to be: "independent", "sorted", "serial", "clusters" or "strata".
 std::string dependence_name(const RowWeights& weights);
 
-/// Says how the errors allow for dependent rows, and by how much they grew.
+/// Says how the errors allow for dependent rows, and by how much they grew: what the regions record, times
+/// any later `widening`.
 void report_dependence(const Dataset& data, std::span<const RegionOutcome> regions, RunRecord& record,
-                       FitSummary& summary);
+                       FitSummary& summary, double widening = 1);
 
 /// Adds the clusters and strata, if there are any, to what a checkpoint compares.
 void identify_design(const RowWeights& weights, std::map<std::string, std::string>& identity);

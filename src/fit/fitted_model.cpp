@@ -6,6 +6,7 @@
 #include <cmath>
 #include <queue>
 
+#include "fit/block_leverage.hpp"
 #include "fit/dependence_notes.hpp"
 #include "fit/fit_notes.hpp"
 #include "fit/mending.hpp"
@@ -143,7 +144,10 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
   note_outcomes(context, estimates, summary.notes);
   if (mending) report_mending(context, *mending, estimates, fitted.record, summary.notes);
   fill_record(problem, context, estimates, fitted.record);
-  report_dependence(problem.data, estimates.regions, fitted.record, summary);
+  const bool is_serial = problem.data.weights.order == RowOrder::kSerial;
+  const double widening =
+      is_serial ? allow_for_leverage(context.terms, context.weighting.total(), estimates) : 1;
+  report_dependence(problem.data, estimates.regions, fitted.record, summary, widening);
   first.whole().report(estimates, fitted.record, summary);
 
   fitted.regions = std::move(estimates.regions);
