@@ -89,8 +89,9 @@ class Surveys(DependenceTest):
         for design in (("--cluster", "unit"), ("--strata", "stratum")):
             rows = np.repeat(list(zip(*self.columns.values())), self.columns["w"], 0)
             self.write("long.csv", as_csv(list(self.columns), rows))
-            long, counted = self.fit(*REGRESSION, *design, data="long.csv"), self.fit(*REGRESSION, *design, "--count", "w")
-            np.testing.assert_allclose([p.std_error for p in counted.values()], [p.std_error for p in long.values()], 1e-6)
+            long = self.fit(*REGRESSION, *design, data="long.csv")
+            for key, counted in self.fit(*REGRESSION, *design, "--count", "w").items():
+                self.assertAlmostEqual(counted.std_error, long[key].std_error, delta=1e-6)
 
     def test_packed_files_give_the_same_bytes(self):
         design = ("--cluster", "psu", "--strata", "stratum")
@@ -123,7 +124,8 @@ class Surveys(DependenceTest):
     @support.needs_shared
     def test_a_clinical_trial(self):
         scales = support.SHARED / "data" / "scales"
-        fitted = self.fit("--formula", "(outcome + treat + baseline)^2", "--cluster", "pid", data=scales / "respiratory.csv")
+        fitted = self.fit("--formula", "(outcome + treat + baseline)^2", "--cluster", "pid",
+                          data=scales / "respiratory.csv")
         errors = {term: parameter.std_error for (term, _), parameter in fitted.items()}
         for row in support.read_csv(scales / "respiratory_cluster.csv"):
             self.assertAlmostEqual(errors[row[""]], float(row["se_cluster"]) * (111 / 110) ** 0.5, delta=1e-5)
@@ -140,6 +142,13 @@ class Panels(DependenceTest):
                               "--cluster", "person")
             np.testing.assert_allclose([parameter.std_error for parameter in fitted.values()],
                                        enumerated_errors(fitted, names(6), rows[:, 1:], rows[:, 0]), rtol=1e-5)
+
+    def test_propagation_on_a_forest(self):
+        rows = panel(np.random.default_rng(7), people=60, columns=4)
+        self.write("data.csv", as_csv(["person", *names(4)], rows))
+        fitted = self.fit("--formula", "x0*x1 + x1*x2 + x3", "--method", "bp", "--cluster", "person")
+        np.testing.assert_allclose([parameter.std_error for parameter in fitted.values()],
+                                   enumerated_errors(fitted, names(4), rows[:, 1:], rows[:, 0]), rtol=1e-5)
 
     def test_intervals_cover(self):
         random = np.random.default_rng(2)
@@ -170,8 +179,10 @@ class Series(DependenceTest):
         self.assertEqual((self.record["dependence"], self.record["aic"]), ("serial", None))
         self.assertIn(f"typically {self.record['error_growth']:.1f} times", self.said)
         growth = self.record["error_growth"]
-        allowed, plain = (self.fit("--formula", ".^2", "--drop", "time", "--dependence", rule) for rule in ("serial", "none"))
-        self.assertAlmostEqual(np.median([allowed[key].std_error / plain[key].std_error for key in plain]), growth, delta=0.15)
+        allowed, plain = (self.fit("--formula", ".^2", "--drop", "time", "--dependence", rule)
+                          for rule in ("serial", "none"))
+        ratios = [allowed[key].std_error / plain[key].std_error for key in plain]
+        self.assertAlmostEqual(np.median(ratios), growth, delta=0.15)
 
     def test_a_series_within_sorted_groups_is_found(self):
         rows = np.c_[np.arange(1000) // 250, sticky(np.random.default_rng(5))]
@@ -179,6 +190,13 @@ class Series(DependenceTest):
         for options in ((), ("--drop", "site")):
             self.fit("--formula", ".", *options)
             self.assertEqual(self.record["dependence"], "serial")
+
+    def test_a_faint_series_with_a_long_memory_is_found(self):
+        random = np.random.default_rng(8)
+        slow = sticky(random, 20_000, stay=0.995)
+        self.write("data.csv", as_csv(names(12), np.where(random.random(slow.shape) < 0.35, 1 - slow, slow)))
+        self.assertGreaterEqual(sum(self.covered("--formula", ".")), 10)
+        self.assertEqual(self.record["dependence"], "serial")
 
     def test_a_sorted_file_gives_what_the_shuffled_file_gives(self):
         model = RandomModel([3] + [2] * 8, lattice(3), 2.0, seed=6)

@@ -52,7 +52,8 @@ class Groups(support.ProgramTest):
         for levels, fields in ((2, (-1, -1.6)), (2, (-1, -1.6, -0.4)), (6, (-1, -2))):
             p_values, overall = [], []
             for _ in range(12):
-                self.write_groups(*(draw(random, 900 // (g + 1), field, levels=levels) for g, field in enumerate(fields)))
+                self.write_groups(*(draw(random, 900 // (g + 1), field, levels=levels)
+                                    for g, field in enumerate(fields)))
                 found = self.compare("--lattice", "3x3", "--method", "pseudo", "--resamples", 199)
                 p_values += [row["p_value"] for row in found.values()]
                 overall.append(self.overall)
@@ -67,7 +68,8 @@ class Groups(support.ProgramTest):
         self.write("once.csv", as_csv(["person", *NAMES], rows))
         self.write("data.csv", as_csv(["person", *NAMES], np.tile(rows, (4, 1))))
         options = ("--lattice", "3x3", "--method", "pseudo")
-        once, copied = self.compare(*options, "--drop", "person", data="once.csv"), self.compare(*options, "--cluster", "person")
+        once = self.compare(*options, "--drop", "person", data="once.csv")
+        copied = self.compare(*options, "--cluster", "person")
         for column in ("statistic", "std_error", "adjusted_p_value"):
             np.testing.assert_allclose([row[column] for row in copied.values()], [row[column] for row in once.values()],
                                        rtol=0.02, atol=0.01)

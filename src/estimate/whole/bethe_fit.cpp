@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "estimate/whole/exact_fit.hpp"
 #include "estimate/whole/term_table.hpp"
 #include "inference/belief_propagation.hpp"
 
@@ -105,6 +106,14 @@ bool is_forest(const WholeProblem& problem) {
   return graph.edge_count() + graph.components().size() == graph.size();
 }
 
+// On a forest the estimates are the exact ones, so they have the same sandwich.
+void take_exact_errors(const WholeProblem& problem, Estimates& estimates) {
+  Estimates exact = fit_exactly(problem, plan_exact_fit(problem)).estimates;
+  estimates.std_errors = std::move(exact.std_errors);
+  for (std::size_t v = 0; v < exact.regions.size(); ++v)
+    estimates.regions[v].growth = exact.regions[v].growth;
+}
+
 std::vector<double> forest_errors(const BetheMargins& margins, std::span<const double> no_pull) {
   std::vector<double> errors(no_pull.size());
   margins.for_each(no_pull,
@@ -159,6 +168,8 @@ BetheFit fit_bethe(const WholeProblem& problem) {
   }
   margins.match(pull, estimates.parameters);
   problem.record_outcome(use, maximiser.steps, estimates);
+  if (use == PriorUse::kNone && !problem.weighting.design.empty() && is_forest(problem))
+    take_exact_errors(problem, estimates);
   check_by_propagation(problem.terms, margins, pull, fit);
   return fit;
 }
