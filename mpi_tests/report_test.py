@@ -95,7 +95,10 @@ class Content(ReportTest):
 
     def test_repeated_rows_are_noticed(self):
         header, *rows = self.simulate("3x3", 1000).read_text().splitlines(keepends=True)
-        page = self.report("truth", self.write("d.csv", header + "".join(2 * row for row in rows)))
+        data = self.write("d.csv", header + "".join(2 * row for row in rows))
+        allowed = self.fit_and_report(data, "--lattice", "3x3")
+        self.assertEqual((allowed.verdicts["Row order"], allowed.verdicts["Missing edges"]), ("fine", "unchecked"))
+        page = self.report("truth", data)
         self.assertEqual(page.verdicts["Row order"], "attention")
         self.assertAlmostEqual(
             float(re.search(r"is (\S+) at a distance of 1 row", page.said["Row order"])[1]), 0.5, delta=0.03
@@ -131,7 +134,7 @@ class Content(ReportTest):
     @support.needs_shared
     def test_a_collapsed_model_of_digits_is_exposed(self):
         data = SHARED / "data" / "wide" / "usps" / "train.csv"
-        page = self.fit_and_report(data, "--lattice", "16x16", "--method", "pseudo")
+        page = self.fit_and_report(data, "--lattice", "16x16", "--method", "pseudo", "--dependence", "none")
         self.assertLessEqual({"Margins", "Boundary parameters", "Missing edges", "Row order"}, page.attention)
 
 
