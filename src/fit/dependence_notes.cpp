@@ -12,8 +12,8 @@ namespace {
 
 std::string units_of(const RowWeights& weights, const ClusterDesign& design) {
   const auto clusters = static_cast<double>(design.size());
-  const std::string strata = fmt::format("{} {}", design.stratum_sizes.size(),
-                                         design.stratum_sizes.size() == 1 ? "stratum" : "strata");
+  std::string strata = fmt::format("{} {}", design.stratum_sizes.size(),
+                                   design.stratum_sizes.size() == 1 ? "stratum" : "strata");
   if (weights.order == RowOrder::kSerial)
     return "serial dependence, by " + counted(clusters, "block") + " of rows";
   if (weights.clusters.empty()) return strata;

@@ -1,13 +1,7 @@
 hopfit_groups <- function(data, by, formula = NULL, ..., count = NULL, weights = NULL, subset = NULL, graph = NULL,
                           lattice = NULL, periodic = FALSE, order = 2, resamples = 999) {
   env <- parent.frame()
-  if (!is_string(by)) refuse("`by` must be the name of a column, as a string")
-  if (!is.numeric(resamples) || length(resamples) != 1L || !isTRUE(resamples >= 0 && resamples <= 1e9)) {
-    refuse("`resamples` must be a whole number, such as 999")
-  }
-  if (!is.null(formula) && !(inherits(formula, "formula") && length(formula) == 2L)) {
-    refuse("`formula` must be a formula with nothing on its left, such as ~ a * b + b * c")
-  }
+  check_group_arguments(by, formula, resamples)
   ways <- sum(!is.null(formula), !is.null(graph), !is.null(lattice))
   if (ways > 1L) refuse("give at most one of `formula`, `graph` and `lattice`")
   columns <- all_columns(data)
@@ -25,6 +19,16 @@ hopfit_groups <- function(data, by, formula = NULL, ..., count = NULL, weights =
                        env = source$env, shape = shape_of(data))
   structure(list(overall_p_value = found$overall_p_value, groups = found$groups,
                  differences = hopfit_table(pooled, "differences"), pooled = pooled), class = "hopfit_groups")
+}
+
+check_group_arguments <- function(by, formula, resamples) {
+  if (!is_string(by)) refuse("`by` must be the name of a column, as a string")
+  if (!is.numeric(resamples) || length(resamples) != 1L || !isTRUE(resamples >= 0 && resamples <= 1e9)) {
+    refuse("`resamples` must be a whole number, such as 999")
+  }
+  if (!is.null(formula) && !(inherits(formula, "formula") && length(formula) == 2L)) {
+    refuse("`formula` must be a formula with nothing on its left, such as ~ a * b + b * c")
+  }
 }
 
 print.hopfit_groups <- function(x, ...) {
