@@ -177,7 +177,7 @@ class Scores(support.ProgramTest):
         self.write("new.csv", "y,z\n1,0.123\n")
         self.assertIn("nearest", self.hopfit("score", "m", "new.csv").stderr)
 
-    def test_learning_finds_a_chain_on_any_threads(self):
+    def test_learning_finds_a_chain_on_any_threads_and_ranks(self):
         random = np.random.default_rng(2)
         ranks = np.arange(-2, 3)
         columns = [random.integers(5, size=600)]
@@ -185,10 +185,11 @@ class Scores(support.ProgramTest):
             columns.append((slope * np.outer(ranks[columns[-1]], ranks) + random.gumbel(size=(600, 5))).argmax(1))
         self.write_rows([f"x{v}" for v in range(9)], np.transpose(columns))
         self.assertIn("--ordinal", self.hopfit("learn", "data.csv", "--out", "plain").stdout)
-        for threads in (1, 2):
-            self.hopfit("learn", "data.csv", "--ordinal", "x*", "--lfdr", 0.05, "--method", "pseudo", "--threads",
-                        threads, "--out", threads)
-        self.assertEqual(self.coefficients("1"), self.coefficients("2"))
+        for threads, ranks in ((1, 0), (2, 2)):
+            self.hopfit("learn", "data.csv", "--ordinal", "x*", "--lfdr", 0.05, "--method", "pseudo", "--refine",
+                        "--bootstrap", 4, "--threads", threads, "--out", threads, ranks=ranks)
+        for name in ("coefficients.csv", "bootstrap.csv"):
+            self.assertEqual((self.tmp / "1" / name).read_text(), (self.tmp / "2" / name).read_text())
         edges = [(edge["from"], edge["to"], float(edge["weight"]) > 0)
                  for edge in support.read_csv(self.tmp / "1" / "edges.csv")]
         self.assertEqual(edges, [(f"x{v}", f"x{v + 1}", v % 2 == 0) for v in range(8)])

@@ -255,6 +255,7 @@ class SummedConditionals final : public Objective {
     const std::vector<double> gradient(vector.begin(), vector.end());
     for (Conditional& conditional : conditionals_) {
       std::vector<double> own;
+      own.reserve(conditional.coefficients.size());
       for (const std::size_t j : conditional.coefficients) own.push_back(gradient[j]);
       conditional.likelihood.precondition(own, prior);
       for (std::size_t i = 0; i < own.size(); ++i) vector[conditional.coefficients[i]] = own[i];
