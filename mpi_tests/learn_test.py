@@ -149,6 +149,12 @@ class Calibration(LearnCase):
         self.assertEqual(self.learn(), {("x0", "x1"), ("x0", "x2"), ("x2", "x3")})
         self.assertRegex(self.summary, r"'x1'\s+of\s+'x0'")
 
+    def test_nothing_is_a_copy_of_a_measurement_without_ties(self):
+        rows = chain(300, 3, 0.15, 5)
+        rows[:, 0] = np.argsort(np.argsort(rows[:, 0] + np.random.default_rng(6).normal(0, 0.5, 300)))
+        self.data(rows)
+        self.assertEqual(self.learn("--numeric", "x0", "--lfdr", 0.05), chain_edges(3))
+
     def test_structural_zeros_are_no_edge(self):
         self.write("zeros.csv", "x0,x1\n0,0\n1,1\n2,2\n3,3\n")
         cells = np.array([cell for cell in itertools.product(range(4), range(4), range(2)) if cell[0] != cell[1]])

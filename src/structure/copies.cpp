@@ -19,7 +19,8 @@ bool follows_from(const Column& copy, const Column& source, const Weighting& wei
   double guessed = 0;
   for (std::size_t first = 0; first < table.size(); first += copy.levels) {
     const std::span<const double> row(&table[first], copy.levels);
-    guessed += std::ranges::max(row);
+    const double most = std::ranges::max(row);
+    if (most > 1) guessed += most;  // a level that is seen once determines anything
     std::ranges::transform(margin, row, margin.begin(), std::plus());
   }
   const double total = std::accumulate(margin.begin(), margin.end(), 0.0);
