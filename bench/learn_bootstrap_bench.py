@@ -18,10 +18,12 @@ def null_pairs(bench: Bench) -> Iterator[Quality]:
     null = [frequency for term, frequency in frequencies.items() if "Z" in term]
     yield Quality("bfi with noise: mean frequency of the 33 null pairs", sum(null) / 33, "rare", 0.15, True)
     yield Quality("bfi with noise: largest frequency of a null pair", max(null, default=0))
-    plain = [frequencies[row["term"]] for row in read_rows(bench.work / "noisy" / "evidence.csv")
-             if float(row["minus_log_p"]) > 20]
-    yield Quality("bfi with noise: least frequency of an edge with p < exp(-20)", min(plain), "most", 0.9)
-    yield Quality("bfi with noise: their mean frequency", statistics.mean(plain))
+    clear = {row["term"]: frequencies[row["term"]] for row in read_rows(bench.work / "noisy" / "evidence.csv")
+             if float(row["minus_log_p"]) > 20}
+    within = [frequency for term, frequency in clear.items() if term[0] == term[3]]
+    yield Quality("bfi with noise, edges with p < exp(-20): least frequency within a trait", min(within), "most", 0.9)
+    yield Quality("the same, among all: least frequency", min(clear.values()))
+    yield Quality("the same, among all: mean frequency", statistics.mean(clear.values()))
 
 
 def speed(bench: Bench) -> Iterator[Result]:

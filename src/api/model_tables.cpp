@@ -146,6 +146,7 @@ void read_regions(const std::filesystem::path& folder, ModelContent& content) {
 
 void write_selection_tables(const ModelContent& content, const std::filesystem::path& folder) {
   for (const auto& [name, frame] : content.tables) write_frame(frame, folder / (name + ".csv"));
+  if (content.nodes) write_frame(content.nodes(content.model), folder / "nodes.csv");
   if (content.lists_generators) write_generators(content.model, folder / "model.txt");
 }
 
@@ -158,6 +159,8 @@ void read_selection_tables(const std::filesystem::path& folder, ModelContent& co
        {"evidence", "validation", "bootstrap", "stability", "nodes", "differences", "coefficients"}) {
     if (is_own(name + ".csv")) content.tables[name] = read_frame(folder / (name + ".csv"));
   }
+  if (auto nodes = content.tables.extract("nodes"))
+    content.nodes = [frame = std::move(nodes.mapped())](const Distribution&) { return frame; };
   content.lists_generators = is_own("model.txt");
 }
 

@@ -57,6 +57,7 @@ void save_model(const Model& model, const std::string& folder, bool force) {
   const ModelContent& content = ModelContent::of(model);
   std::vector<std::string> extras;
   for (const auto& [name, frame] : content.tables) extras.push_back(name + ".csv");
+  if (content.nodes) extras.emplace_back("nodes.csv");
   if (content.lists_generators) extras.emplace_back("model.txt");
   OutputFolder out({folder, force}, extras);
   write_model_files(content, out.staging());

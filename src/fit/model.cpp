@@ -169,6 +169,7 @@ std::vector<Edge> Model::edges() const {
 
 std::vector<std::string> Model::table_names() const {
   std::vector<std::string> names{"variables", "parameters", "edges"};
+  if (content_->nodes) names.emplace_back("nodes");
   if (!content_->regions.empty()) names.emplace_back("regions");
   for (const auto& [name, frame] : content_->tables) names.push_back(name);
   return names;
@@ -178,6 +179,7 @@ Frame Model::table(std::string_view name) const {
   if (name == "variables") return variable_frame(content_->model);
   if (name == "parameters") return parameter_frame(content_->model);
   if (name == "edges") return edge_frame(content_->model);
+  if (name == "nodes" && content_->nodes) return unescaped(content_->nodes(content_->model));
   if (name == "regions" && !content_->regions.empty()) return region_frame(*content_);
   const auto found = content_->tables.find(name);
   if (found == content_->tables.end())

@@ -29,13 +29,14 @@ struct ModelContent : FittedModel {
   Json run_json() const;
   Json run_json(const Json& settings) const;
 
-  /// The nodes, and those of learn. Their text is escaped as in the folder's files, so that a term's names
+  /// Such as those of learn. Their text is escaped as in the folder's files, so that a term's names
   /// can be told apart.
   std::map<std::string, Frame, std::less<>> tables{};
   bool lists_generators = false;        ///< its folder has model.txt
   Json stored_run{};                    ///< of a model that was loaded
   std::vector<std::string> cautions{};  ///< for whoever computes with it
   std::function<Json()> options{};      ///< of a call on values; worked out only when they are saved or shown
+  std::function<Frame(const Distribution&)> nodes{};  ///< the table, likewise; empty if there is none
 };
 
 /// With the cautions that its record calls for.

@@ -9,14 +9,13 @@
 #include "inference/impossible.hpp"
 #include "inference/sampling/gibbs_chains.hpp"
 #include "inference/score_kernels.hpp"
-#include "machine/parallel_for.hpp"
 #include "model/graph.hpp"
 #include "structure/design_effect.hpp"
 
 namespace hopfit {
 namespace {
 
-// One thread's means to find the conditional probabilities of all rows.
+// Finds the conditional probabilities of all rows.
 class ConditionalScores {
  public:
   ConditionalScores(const FullConditionals& conditionals, const Columns& columns)
@@ -119,17 +118,13 @@ class Predictor {
 
 std::vector<double> predictabilities(const Distribution& model, const Columns& columns,
                                      const RowWeights& weights, std::span<const double> fitted_parameters) {
-  constexpr std::size_t kWorthThreads = 200'000;
   const Distribution softened = without_impossible_cells(model);
   const FullConditionals conditionals(softened.terms, softened.parameters);
   const Predictor predictor(softened.terms, columns, weights);
   std::vector<double> shares(model.variables.size());
-  parallel_for_with(
-      shares.size(), [&] { return ConditionalScores(conditionals, columns); },
-      [&](ConditionalScores& scores, std::size_t v) {
-        shares[v] = predictor.share_explained(static_cast<VariableId>(v), fitted_parameters[v], scores);
-      },
-      Sharing::only_if(shares.size() * columns.rows() >= kWorthThreads));
+  ConditionalScores scores(conditionals, columns);
+  for (VariableId v = 0; v < shares.size(); ++v)
+    shares[v] = predictor.share_explained(v, fitted_parameters[v], scores);
   return shares;
 }
 
