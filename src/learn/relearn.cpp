@@ -50,7 +50,7 @@ struct RelearnTask {
     options.estimator = estimator;
     const Learner learner(loaded, options, rules, zeros, session);
     const Generators generators = learner.select(draw.sparsity).generators;
-    if (generators.size() == 0) return {};
+    if (generators.empty()) return {};
     loaded.data.weights.clusters.clear();  // they would only serve standard errors
     loaded.data.weights.order = RowOrder::kIndependent;
     return edges_by_order(learner.refit(generators, estimator).model);

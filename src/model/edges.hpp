@@ -9,8 +9,8 @@ namespace hopfit {
 
 /// A two-variable term, summed up in a way that no choice of baselines changes, but for a binary end's sign.
 struct EdgeStrength {
-  VariableId from, to;
-  double strength;          ///< the norm of its sum-to-zero table
+  VariableId from = 0, to = 0;
+  double strength = 0;      ///< the norm of its sum-to-zero table
   std::optional<int> sign;  ///< -1, 0 or 1; only where both variables are binary or ordered
   /// If it has a sign, the size of its linear trend: twice the mean over its cells of the table times both
   /// variables' standardised scores. Otherwise, and between binary variables, that is its strength.

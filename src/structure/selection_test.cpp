@@ -63,9 +63,10 @@ TEST(Selection, TheThresholdIsLenientOnlyWhereWeakTermsAbound) {
 }
 
 TEST(Selection, NoiseRaisesTheDemandButNeverLowersIt) {
-  const auto demand_after = [](double count, double scale) {
-    std::vector<double> evidence;  // the quantiles of an exponential tail above 5, from 10 copies
-    for (int i = 0; i < 10 * count; ++i) evidence.push_back(5 - scale * std::log((i + 0.5) / (10 * count)));
+  const auto demand_after = [](int count, double scale) {
+    std::vector<double> evidence(std::size_t{10} *
+                                 count);  // the quantiles of an exponential tail above 5, from 10 copies
+    for (int i = 0; i < 10 * count; ++i) evidence[i] = 5 - scale * std::log((i + 0.5) / (10 * count));
     FalseTerms by_chance(1000);
     by_chance.measure(evidence, 10, 5);
     EXPECT_NEAR(by_chance.count(by_chance.evidence(0.1)), 0.1, 1e-12);
