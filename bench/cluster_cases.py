@@ -46,7 +46,7 @@ def pack(packed: Path, make_cells: Callable[[], np.ndarray]) -> Path:
         lines = np.full((len(cells), 2 * cells.shape[1]), ord(","), np.uint8)
         lines[:, ::2], lines[:, -1] = cells, ord("\n")
         text = packed.with_suffix(".csv")
-        text.write_bytes(",".join(f"x{v}" for v in range(cells.shape[1])).encode() + b"\n" + lines.tobytes())
+        text.write_bytes(",".join(f"V{v + 1}" for v in range(cells.shape[1])).encode() + b"\n" + lines.tobytes())
         run("pack", text, "--out", packed)
         text.unlink()
     return packed
@@ -61,13 +61,18 @@ def two_hop(work: Path, lattice: str, rows: int, levels: int = 2) -> Command:
     return fitting(simulate(work, lattice, rows, levels), "--lattice", lattice, "--method", "two-hop")
 
 
-def em(work: Path) -> Command:
-    def with_gaps() -> np.ndarray:
-        lines = simulate(work, "128x128", 8000, file="data.csv").read_bytes().partition(b"\n")[2]
-        cells = np.frombuffer(lines, np.uint8).reshape(8000, -1)[:, ::2]
+def with_gaps(work: Path, lattice: str, rows: int) -> Path:
+    def blanked() -> np.ndarray:
+        lines = simulate(work, lattice, rows, file="data.csv").read_bytes().partition(b"\n")[2]
+        cells = np.frombuffer(lines, np.uint8).reshape(rows, -1)[:, ::2]
         return np.where(np.random.default_rng(1).integers(5, size=cells.shape, dtype=np.uint8) == 0, ord("?"), cells)
 
-    return fitting(pack(work / "gaps.hpk", with_gaps), "--lattice", "128x128", "--method", "two-hop", "--missing", "em")
+    return pack(work / f"gaps-{lattice}.hpk", blanked)
+
+
+def em(work: Path) -> Command:
+    return fitting(with_gaps(work, "128x128", 8000), "--lattice", "128x128",
+                   "--method", "two-hop", "--missing", "em")
 
 
 def joint_pseudo(work: Path) -> Command:
@@ -75,7 +80,7 @@ def joint_pseudo(work: Path) -> Command:
 
 
 def learn(work: Path) -> Command:
-    return fitting(simulate(work, "50x50", 50_000), "--method", "two-hop", verb="learn")
+    return fitting(simulate(work, "70x70", 50_000), "--method", "two-hop", verb="learn")
 
 
 def sample(work: Path) -> Command:
@@ -85,8 +90,9 @@ def sample(work: Path) -> Command:
 
 
 def score(work: Path) -> Command:
-    data, out = simulate(work, "64x64", 10_000, 4), work / "scores.csv"
-    return Command(["score", str(data.parent), str(data), "--per-row", str(out), "--force"], out)
+    data, out = with_gaps(work, "32x32", 200_000), work / "scores.csv"
+    model = simulate(work, "32x32", 200_000, file="data.csv").parent
+    return Command(["score", str(model), str(data), "--per-row", str(out), "--force"], out)
 
 
 def refine(work: Path) -> Command:
@@ -104,8 +110,8 @@ CASES = {
                     speed_up=0.8 * 64),
     "em": Case("EM, 128x128, 8,000 rows, a fifth missing", em),
     "joint-pseudo": Case("joint-pseudo, all pairs of 256 with 3 levels, 30,000 rows", joint_pseudo),
-    "learn": Case("learn, 2,500 variables, 50,000 rows", learn),
+    "learn": Case("learn, 4,900 variables, 50,000 rows", learn),
     "sample": Case("sample, 64x64 with 4 levels, 200,000 rows", sample),
-    "score": Case("score, 64x64 with 4 levels, 10,000 rows", score),
+    "score": Case("score, 32x32, 200,000 rows, a fifth missing", score),
     "refine": Case("the default, refining 128x128, 2,000 rows", refine, ranks=16, speed_up=10),
 }
