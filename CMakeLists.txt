@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(hopfit VERSION 0.1.0 LANGUAGES C CXX
+project(hopfit VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Fits discrete Markov random fields and log-linear models")
 
 option(HOPFIT_MPI "Build hopfit::mpi, so that the work can be shared between ranks" ON)

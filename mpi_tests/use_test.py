@@ -54,6 +54,18 @@ class Joint(UseTest):
         self.assertIn("joint_draws", self.json("query", "chain", "--joint", "a,d", "--memory", 0))
 
 
+class ExactLabels(UseTest):
+    def test_a_models_own_rows_are_read_back_whatever_its_levels_look_like(self):
+        levels = ["NA", "Yes", "yes", "1", "1.0"]
+        self.write("odd/variables.csv", "variable,level\n" + "".join(f"v,{level}\n" for level in levels))
+        self.write("odd/parameters.csv", "term,levels,estimate\n" +
+                   "".join(f"v,{level},{math.log(k + 2)}\n" for k, level in enumerate(levels[1:])))
+        self.write("rows.csv", "\n".join(["v", *levels, ""]))
+        self.assertAlmostEqual(self.json("score", "odd", "rows.csv")["mean_log_likelihood"],
+                               statistics.mean(math.log(k / 15) for k in range(1, 6)))
+        self.assertEqual(self.json("score", "odd", "rows.csv", "--na", "NA")["incomplete_rows"], 1)
+
+
 class Query(UseTest):
     def test_marginals_log_z_and_mode(self):
         answer = self.json("query", "model", "--most-probable")

@@ -87,7 +87,10 @@ class Model {
   std::shared_ptr<const ModelContent> content_;
 };
 
-/// As columns_needed() in hopfit/data.hpp, for data to use with this model.
+/// Makes text that is exactly one of the model's levels be read as that level, whatever it looks like.
+void keep_labels_of(const Model& model, DataOptions& options);
+
+/// As columns_needed() in hopfit/data.hpp, for data to use with this model. It calls keep_labels_of().
 std::vector<std::size_t> columns_needed(std::vector<std::string> names, DataOptions& options,
                                         const Model& model);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,9 @@ struct DataOptions {
   std::vector<std::string> ordinal{};  ///< columns, as in `columns`, whose edges are products of their ranks
   std::vector<std::string> numeric{};  ///< columns whose edges are linear in their values
   Trend trend = Trend::kQuadratic;
+  /// By column: labels that are levels as they stand, though like NA, or like each other. See
+  /// keep_labels_of().
+  std::map<std::string, std::vector<std::string>, std::less<>> exact_labels{};
 };
 
 /// Which terms the model has. Give exactly one of model, formula, graph and lattice.

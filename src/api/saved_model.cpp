@@ -8,6 +8,7 @@
 #include "fit/coefficient_table.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/files.hpp"
+#include "input/levels.hpp"
 #include "io/dataset/data_file.hpp"
 #include "io/file/binary_file.hpp"
 #include "io/file/text_input.hpp"
@@ -103,7 +104,9 @@ void note_cautions(const ModelContent& content, std::vector<std::string>& notes)
 }
 
 LoadedData read_data_for(const DataOptions& options, const Distribution& model, bool to_complete) {
-  return load_data_for(*open_data(options), options, model.variables, to_complete);
+  DataOptions reading = options;
+  keep_labels_of(model.variables, reading);
+  return load_data_for(*open_data(reading), reading, model.variables, to_complete);
 }
 
 }  // namespace hopfit

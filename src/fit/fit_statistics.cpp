@@ -73,7 +73,7 @@ class StatisticsReport {
         possible_cells_ > static_cast<double>(table_.listed) && possible_cells_ < 1e12) {
       notes.push_back(
           fmt::format("The table omits {:.0f} of its {:.0f} possible cells, which count as sampling zeros. "
-                      "Declare any that cannot occur with --method exact --structural-zeros.",
+                      "Declare any that cannot occur with --structural-zeros and --method exact.",
                       possible_cells_ - static_cast<double>(table_.listed), possible_cells_));
     }
   }

@@ -15,7 +15,6 @@
 #include "parallel/crew.hpp"
 #include "text/escape.hpp"
 #include "text/frame_rows.hpp"
-#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -187,16 +186,19 @@ Frame Model::table(std::string_view name) const {
   return unescaped(found->second);
 }
 
+void keep_labels_of(const Model& model, DataOptions& options) { keep_labels_of(model.variables(), options); }
+
 // A variable that the data lack is for the operation to refuse, or to fill.
 std::vector<std::size_t> columns_needed(std::vector<std::string> names, DataOptions& options,
                                         const Model& model) {
   const Header header(kDataInMemory, std::move(names), options);
   std::vector<ColumnId> columns;
   for (const Variable& variable : model.variables()) {
-    if (header.find(trim(variable.name)))
-      columns.push_back(header.variable(trim(variable.name), "the model"));
+    const std::string_view name = header.spelling_of(variable.name);
+    if (header.find(name)) columns.push_back(header.variable(name, "the model"));
   }
   if (columns.empty()) header.variable(model.variables()[0].name, "the model");
+  keep_labels_of(model, options);
   return columns_with_roles(header, std::move(columns), options);
 }
 

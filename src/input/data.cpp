@@ -129,6 +129,8 @@ class FramePacker {
     }
     if (column.kind >= Kind::kFactor)
       return std::make_shared<Levels>(factor_levels({column.name, column.kind, {}, labels}, options_));
+    if (const auto exact = exact_labels_of(column.name, options_); !exact.empty())
+      return std::make_shared<Levels>(inferred_levels(labels, exact));
     std::shared_ptr<const Levels>& known = known_[labels];
     if (!known) known = std::make_shared<Levels>(inferred_levels(labels));
     return known;
@@ -144,10 +146,11 @@ class FramePacker {
     }
   }
 
-  Levels inferred_levels(const std::vector<std::string>& labels) const {
+  Levels inferred_levels(const std::vector<std::string>& labels,
+                         std::span<const std::string> exact = {}) const {
     std::vector<std::string> seen = labels;
     std::erase(seen, "");
-    Levels levels = make_levels(seen, options_);
+    Levels levels = make_levels(seen, options_, exact);
     std::vector<Level> of_label(labels.size());
     for (std::size_t code = 0, next = 0; code < labels.size(); ++code)
       of_label[code] = labels[code].empty() ? kUnseen : levels.of_label[next++];

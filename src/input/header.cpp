@@ -12,16 +12,16 @@
 namespace hopfit {
 namespace {
 
+// What pandas and readr call an unnamed index when they have read and saved the file again.
+bool is_placeholder(std::string_view name) { return name.empty() || name == "Unnamed: 0" || name == "...1"; }
+
+}  // namespace
+
 bool is_count_name(std::string_view name) {
   if (name.size() < 4 || std::string_view("cCfF").find(name[0]) == std::string_view::npos) return false;
   const std::string folded = fold_case(name);
   return folded == "count" || folded == "freq" || folded == "frequency";
 }
-
-// What pandas and readr call an unnamed index when they have read and saved the file again.
-bool is_placeholder(std::string_view name) { return name.empty() || name == "Unnamed: 0" || name == "...1"; }
-
-}  // namespace
 
 Header::Header(std::string file, std::vector<std::string> names, const DataOptions& options)
     : file_(std::move(file)), names_(std::move(names)), distinct_(names_.size()) {
@@ -85,6 +85,11 @@ std::optional<ColumnId> Header::find(std::string_view name) const {
   auto id = distinct_.find(name);
   if (!id) id = distinct_.find(unescape(name));  // as a model folder's edges.csv writes it
   return id ? first_column_[*id] : find_loosely(name);
+}
+
+std::string_view Header::spelling_of(std::string_view name) const {
+  const std::string_view trimmed = trim(name);
+  return trimmed.size() < name.size() && distinct_.find(name) ? name : trimmed;
 }
 
 std::optional<ColumnId> Header::find_loosely(std::string_view name) const {

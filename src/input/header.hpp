@@ -19,6 +19,9 @@ inline constexpr const char* kDataInMemory = "the data";
 /// A column's position in a data file, from 0.
 using ColumnId = VariableId;
 
+/// Whether a column of this name is taken for the counts unasked.
+bool is_count_name(std::string_view name);
+
 /// The columns of a data file, and the roles that the options give them. Throws InputError.
 class Header {
  public:
@@ -29,6 +32,8 @@ class Header {
   const std::vector<std::string>& names() const { return names_; }
   /// The column of this name, or else the only one whose name has the same loose_key().
   std::optional<ColumnId> find(std::string_view name) const;
+  /// A model's name for a variable, less any spaces at its ends unless a column has them too.
+  std::string_view spelling_of(std::string_view name) const;
   /// The column of a variable that is named at `place`, which starts the message if there is none.
   ColumnId variable(std::string_view name, std::string_view place) const;
   /// The same without the message, for callers whose `place` is costly to write.

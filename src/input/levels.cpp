@@ -85,7 +85,8 @@ bool says_total(std::string_view cell, bool has_counts) {
   return is_among(word, {"total", "totals", "total:", "grand total", "sum"}) || (has_counts && word == "all");
 }
 
-Levels make_levels(std::span<const std::string> labels, const DataOptions& options) {
+Levels make_levels(std::span<const std::string> labels, const DataOptions& options,
+                   std::span<const std::string> exact) {
   Levels levels;
   std::map<std::string, std::string> spelling_of_key;
   std::map<const std::string*, std::string_view> first_label;
@@ -94,7 +95,13 @@ Levels make_levels(std::span<const std::string> labels, const DataOptions& optio
     const std::string tidy = tidy_label(trim(label).empty() ? options.empty : label);
     spellings.push_back(nullptr);
     if (tidy.empty()) continue;
-    if (!trim(label).empty() && is_missing_label(tidy, options)) {
+    const bool is_missing = !trim(label).empty() && is_missing_label(tidy, options);
+    if (const std::string own(unguard(label));
+        std::ranges::count(exact, own) > 0 && !(is_missing && options.na)) {
+      spellings.back() = &spelling_of_key.try_emplace('\0' + own, own).first->second;
+      continue;
+    }
+    if (is_missing) {
       levels.missing.push_back(tidy);
       continue;
     }
@@ -114,6 +121,25 @@ Levels make_levels(std::span<const std::string> labels, const DataOptions& optio
     levels.of_label.push_back(name == nullptr ? kMissingLevel : level_of[*name]);
   }
   return levels;
+}
+
+void keep_labels_of(std::span<const Variable> variables, DataOptions& options) {
+  const std::vector<std::string>* last_plain = nullptr;
+  for (const Variable& variable : variables) {
+    if (last_plain != nullptr && *last_plain == variable.levels) continue;
+    if (std::ranges::is_permutation(make_levels(variable.levels, options).names, variable.levels)) {
+      last_plain = &variable.levels;
+    } else {
+      options.exact_labels[loose_key(trim(variable.name))] = variable.levels;
+    }
+  }
+}
+
+std::span<const std::string> exact_labels_of(std::string_view column, const DataOptions& options) {
+  if (options.exact_labels.empty()) return {};
+  const auto found = options.exact_labels.find(loose_key(trim(column)));
+  if (found == options.exact_labels.end()) return {};
+  return found->second;
 }
 
 std::vector<double> ranks_in(std::span<const std::string> scale, std::span<const std::string> levels) {

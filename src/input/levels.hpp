@@ -35,7 +35,14 @@ struct Levels {
 };
 
 /// The levels of one column with these distinct labels, which must be fewer than kMissingLevel.
-Levels make_levels(std::span<const std::string> labels, const DataOptions& options);
+/// Those among `exact` are kept as they are, unless --na lists them.
+Levels make_levels(std::span<const std::string> labels, const DataOptions& options,
+                   std::span<const std::string> exact = {});
+
+/// Sets options.exact_labels for those variables whose levels make_levels() would not give back.
+void keep_labels_of(std::span<const Variable> variables, DataOptions& options);
+/// What that set for a column, which is nearly always nothing.
+std::span<const std::string> exact_labels_of(std::string_view column, const DataOptions& options);
 
 /// Each level's place in a scale that has them all.
 std::vector<double> ranks_in(std::span<const std::string> scale, std::span<const std::string> levels);

@@ -75,6 +75,9 @@ LoadedData MemorySource::read(std::span<const ColumnId> columns, const ReadRules
   loaded.notes = content_.loaded.notes;
   loaded.groups = content_.loaded.groups;
   loaded.count_column = content_.options.count;
+  // It may have been chosen by its name. Freq is what R calls a table's counts, so that is no news.
+  if (is_count_name(loaded.count_column) && loaded.count_column != "Freq")
+    loaded.notes.push_back(fmt::format("Column {} gave the count of each row.", quote(loaded.count_column)));
   check(columns, chosen, rules, loaded);
   loaded.fingerprint = fingerprint(loaded.data);
   return loaded;

@@ -149,14 +149,15 @@ std::vector<ColumnId> columns_of(std::span<const Variable> variables, const Head
     if (auto columns = header.offered(); columns.size() == variables.size()) return columns;
   }
   const auto is_there = [&](const Variable& variable) {
-    return header.find(trim(variable.name)).has_value();
+    return header.find(header.spelling_of(variable.name)).has_value();
   };
   may_lack = may_lack && std::ranges::any_of(variables, is_there);
   auto next_new = static_cast<ColumnId>(header.names().size());
   std::vector<ColumnId> columns;
   for (const Variable& variable : variables)
-    columns.push_back(may_lack && !is_there(variable) ? next_new++
-                                                      : header.variable(trim(variable.name), "the model"));
+    columns.push_back(may_lack && !is_there(variable)
+                          ? next_new++
+                          : header.variable(header.spelling_of(variable.name), "the model"));
   return columns;
 }
 

@@ -84,7 +84,8 @@ select_data <- function(columns, options, purpose, rows = NULL) {
       columns <- lapply(columns, take_rows, rows)
     }
   }
-  list(columns = columns, options = reading, rest = options[!needed$for_data], row_names = row_names)
+  list(columns = columns, options = reading, rest = options[!needed$for_data], row_names = row_names,
+       model = if (typeof(purpose) == "externalptr") purpose)
 }
 
 # As in a model frame, the levels that `subset` leaves without rows are dropped.

@@ -37,6 +37,7 @@ bool set_data_option(DataOptions& options, const std::string& name, const std::s
 
 Columns::Columns(SEXP data) {
   for (const auto& [name, value] : cell_of(field(data, "options"))) set_data_option(options_, name, value);
+  if (SEXP model = field(data, "model"); model != R_NilValue) keep_labels_of(model_of(model), options_);
   SEXP columns = field(data, "columns");
   if (Rf_isMatrix(columns) == TRUE) {
     rows_ = Rf_nrows(columns);

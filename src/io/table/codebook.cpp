@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <fmt/core.h>
 #include "input/number_groups.hpp"
 #include "io/file/text_input.hpp"
 #include "model/limits.hpp"
@@ -13,18 +14,21 @@ Codebook::Codebook(const Ragged<LabelId>& labels, const LabelPool& pool, std::ve
                    const std::vector<bool>& is_numeric, const std::string& file, const DataOptions& options) {
   StringPool label_sets;
   std::vector<LabelId> sorted;
+  std::string key;
   variables_.reserve(names.size());
   for (VariableId v = 0; v < names.size(); ++v) {
     if (labels[v].size() >= kMissingLevel && !is_numeric[v]) refuse_level_count(file, names[v]);
     sorted.assign(labels[v].begin(), labels[v].end());
     std::ranges::sort(sorted);
-    const auto [entry, is_new] =
-        label_sets.add({reinterpret_cast<const char*>(sorted.data()), sorted.size() * sizeof(LabelId)});
+    const std::span<const std::string> exact = exact_labels_of(names[v], options);
+    key.assign(reinterpret_cast<const char*>(sorted.data()), sorted.size() * sizeof(LabelId));
+    if (!exact.empty()) key += fmt::format("{:016}.", v);  // of a length that no list of labels has
+    const auto [entry, is_new] = label_sets.add(key);
     if (is_new) {
       std::vector<std::string> texts;
       std::ranges::transform(sorted, std::back_inserter(texts), [&](LabelId label) { return pool[label]; });
       const bool may_fit = texts.size() < kMissingLevel;
-      Levels levels = may_fit ? make_levels(texts, options) : Levels();
+      Levels levels = may_fit ? make_levels(texts, options, exact) : Levels();
       if (!may_fit || levels.names.size() > kMaxLevels) {
         if (!is_numeric[v]) refuse_level_count(file, names[v]);
         levels = grouped_levels(texts, options, names[v]);
