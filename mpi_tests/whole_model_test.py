@@ -67,7 +67,8 @@ class Exact(WholeModelTest):
             self.assertEqual({value.status for value in stopped.values()}, {"unconverged"}, method)
             self.assertIn("a larger --max-iterations", self.summary)
         for option, value in (("--tolerance", 1), ("--tolerance", "nan"), ("--max-iterations", -1)):
-            self.assert_refused("fit", "data.csv", "--model", "model.txt", f"{option}={value}", naming=option)
+            self.assert_refused("fit", "data.csv", "--model", "model.txt", f"{option}={value}", "--out", "refused",
+                                naming=option)
 
     def test_survey_weights_give_the_errors_of_a_whole_region(self):
         model = RandomModel([2, 3, 2], [(0, 1), (1, 2)], 1, seed=2)
