@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 import unittest
 
 import numpy as np
@@ -15,6 +16,18 @@ def quadratic(ranks, levels):
     centred = np.arange(1, levels + 1) - (levels + 1) / 2
     square = centred**2 - np.mean(centred**2)
     return (square / np.linalg.norm(square))[ranks - 1]
+
+
+def logistic_rows(far=None):
+    """x is heavy-tailed, or else logistic but for one far value. y rises with it, and z falls."""
+    source = random.Random(5)
+    rows = []
+    for row in range(600):
+        odds = 1 / source.random() - 1
+        x = round(odds, 1) if far is None else far if row == 1 else round(math.log(odds) / 1.5, 1) + 0
+        y = int(math.log(1 / source.random() - 1) < 0.9 * x - (far is None))
+        rows.append([x, y, int(math.log(1 / source.random() - 1) < y - 0.5 * x)])
+    return rows
 
 
 class Mixed:
@@ -176,6 +189,56 @@ class Scores(support.ProgramTest):
         self.assert_row(self.coefficients("m")["y:z", "", "linear"], beta[1], error, error / 10, error / 100)
         self.write("new.csv", "y,z\n1,0.123\n")
         self.assertIn("nearest", self.hopfit("score", "m", "new.csv").stderr)
+
+    def fit_far(self, rows, *options, formula="x*y+x*z"):
+        self.write_rows("xyz", rows)
+        done = self.hopfit("fit", "data.csv", "--formula", formula, "--numeric", "x", *options, "--out", "m", "--force")
+        return self.coefficients("m")["x:y", "", "linear"], done.stdout
+
+    def test_far_values_leave_the_slope_of_glm(self):
+        for method in ("auto", "two-hop"):  # R's glm(y ~ x, binomial)
+            self.assert_row(self.fit_far(logistic_rows(), "--method", method)[0], 0.7746604, 0.0905745)
+            for far in (9999, -9999, 999999):
+                self.assert_row(self.fit_far(logistic_rows(far), "--method", method)[0], 0.8793608, 0.0954163)
+        self.assert_row(self.fit_far(logistic_rows(999999), "--ridge", 0.5)[0], 0.8793608, 0.0954163, 0.05, 0.01)
+        rows = logistic_rows(9999)
+        for row in rows[::7]:
+            row[1] = ""
+        self.assert_row(self.fit_far(rows)[0], 0.8741721, 0.1022571)
+        row, said = self.fit_far(logistic_rows(9999), "--method", "pseudo", "--refine")
+        self.assertIn("not refined", said)
+        self.assert_row(row, 0.8793608, 0.0954163, 0.06, 0.01)
+
+    def test_a_model_with_a_far_value_is_scored_and_sampled(self):
+        rows = logistic_rows(9999)
+        counts = np.unique([row[0] for row in rows], return_counts=True)[1]
+        self.fit_far([[x, y, 0] for x, y, _ in rows], formula="x*y")
+        self.hopfit("score", "m", "data.csv", "--per-row", "scores.csv")
+        total = sum(float(row["log_likelihood"]) for row in support.read_csv(self.tmp / "scores.csv"))
+        self.assertAlmostEqual(total, counts @ np.log(counts / 600) - 356.4437, delta=1e-3)  # glm's logLik
+        for method in ("exact", "pseudo"):
+            self.fit_far(rows, "--method", method)
+            self.hopfit("sample", "m", "--rows", 60000, "--out", "drawn.csv", "--force")
+            drawn = support.read_csv(self.tmp / "drawn.csv")
+            self.assertAlmostEqual(sum(row["x"] == "9999" for row in drawn), 100, delta=40)
+            self.assertAlmostEqual(np.mean([row["y"] == "1" for row in drawn]), np.mean(rows, 0)[1], delta=0.01)
+
+    def test_a_far_value_leaves_the_weight(self):
+        values = {row[0] for row in logistic_rows(9999)} - {9999}
+        for far in (400, 9999):
+            self.fit_far(logistic_rows(far))
+            edge = support.read_csv(self.tmp / "m" / "edges.csv")[0]
+            self.assertAlmostEqual(float(edge["weight"]), 0.8793608 * np.std(list(values)), delta=1e-5)
+            self.assertAlmostEqual(float(edge["strength"]), float(edge["weight"]))
+        self.hopfit("export", "m", "--out", "w.csv")
+        self.assertEqual(support.read_csv(self.tmp / "w.csv")[0]["y"], edge["weight"])
+
+    def test_a_far_value_neither_hides_nor_makes_an_edge(self):
+        noise = np.random.default_rng(4).integers(2, size=(600, 6))
+        self.write_rows("xyabcdef", [[x, y, *others] for (x, y, _), others in zip(logistic_rows(9999), noise)])
+        self.hopfit("learn", "data.csv", "--numeric", "x", "--out", "m")
+        (row,) = self.coefficients("m").values()
+        self.assert_row(row, 0.8793608, 0.0954163, 0.05, 0.01)
 
     def test_learning_finds_a_chain_on_any_threads_and_ranks(self):
         random = np.random.default_rng(2)

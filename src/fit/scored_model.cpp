@@ -71,7 +71,11 @@ class ScoredRun {
     note_scores(context_.data.variables, summary.notes);
     note_outcomes(context_, estimates, summary.notes);
     if (context_.fits_whole_model()) note_whole_fit(estimates, summary.notes);
-    if (mending_) report_mending(context_, *mending_, estimates, fitted.record, summary.notes);
+    if (mending_ && is_unrefined_) {
+      report_unrefined(mending_->before, fitted.record, summary.notes);
+    } else if (mending_) {
+      report_mending(context_, *mending_, estimates, fitted.record, summary.notes);
+    }
     fill_record(problem, context_, estimates, fitted.record);
     fitted.record.details.add("coefficients", basis_.size());
     report_dependence(problem.data, estimates.regions, fitted.record, summary);
@@ -111,6 +115,16 @@ class ScoredRun {
     context_.uses_em = context_.columns.most_missing > 0;
   }
 
+  NameList far_covariates() const {
+    constexpr double kFarSpreads = 25;
+    NameList names;
+    for (VariableId v = 0; v < context_.graph.size(); ++v) {
+      if (basis_.reach(v) > kFarSpreads && context_.graph.degree(v) > 0)
+        names.add(context_.data.variables[v].name);
+    }
+    return names;
+  }
+
   void test_and_mend() {
     constexpr double kTestWork = 2.5e7;  // weights read by a block of chains: about a second
     const EstimatorOptions& options = whole_.options;
@@ -126,11 +140,27 @@ class ScoredRun {
       mending.exact_variables = varying;
       return fit_exactly();
     }
+    // Refinement's noisy steps, times a far value, would throw the model about.
+    is_unrefined_ = far_covariates().count() > 0;
+    if (is_unrefined_) return;
     Refined refined = refine(equations, start, options.seed);
     fit_.move_to(basis_, basis_.coefficients_of(refined.parameters));
     mending.refined_variables = varying;
     mending.collapsed = refined.check.has_collapsed;
     mending.after = std::move(refined.check);
+  }
+
+  void report_unrefined(const EquationCheck& check, RunRecord& record,
+                        std::vector<std::string>& notes) const {
+    record.equations = check.holds() ? "hold" : "near";
+    record.drift = check.drift;
+    notes.push_back(fmt::format(
+        "The estimates were not refined, because of values far from the rest in {}: check those, or take "
+        "logarithms. The model {}.",
+        far_covariates().text(),
+        check.holds()
+            ? "passes the test of the likelihood equations"
+            : "fails the test of the likelihood equations, so do not rely on its samples or marginals"));
   }
 
   void note_whole_fit(const Estimates& estimates, std::vector<std::string>& notes) const {
@@ -151,6 +181,7 @@ class ScoredRun {
   ScoreBasis basis_;
   ScoredFit fit_;
   std::optional<Mending> mending_;
+  bool is_unrefined_ = false;
 };
 
 }  // namespace

@@ -6,18 +6,41 @@
 
 #include "model/coding.hpp"
 #include "model/scale.hpp"
+#include "model/winsorise.hpp"
 
 namespace hopfit {
 namespace {
 
 int sign_of(double value) { return (value > 0 ? 1 : 0) - (value < 0 ? 1 : 0); }
 
+double mean_over_levels(std::span<const double> scores) {
+  return std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
+}
+
+double spread_over_levels(std::span<const double> scores) {
+  const double mean = mean_over_levels(scores);
+  double squares = 0;
+  for (const double score : scores) squares += (score - mean) * (score - mean);
+  return std::sqrt(squares / static_cast<double>(scores.size()));
+}
+
+// A few far values are strays, and do not count. More are a tail, which is drawn in.
+double robust_spread(std::span<const double> values) {
+  constexpr double kMostStrays = 0.05;
+  const std::vector<double> drawn_in = winsorised(values);
+  std::vector<double> near;
+  for (std::size_t l = 0; l < values.size(); ++l) {
+    if (drawn_in[l] == values[l]) near.push_back(values[l]);
+  }
+  const bool are_few =
+      static_cast<double>(near.size()) >= (1 - kMostStrays) * static_cast<double>(values.size());
+  return spread_over_levels(are_few ? near : drawn_in);
+}
+
 std::vector<double> standardised(std::vector<double> scores) {
-  const auto count = static_cast<double>(scores.size());
-  const double mean = std::accumulate(scores.begin(), scores.end(), 0.0) / count;
+  const double mean = mean_over_levels(scores);
+  const double spread = spread_over_levels(scores);
   for (double& score : scores) score -= mean;
-  const double spread =
-      std::sqrt(std::inner_product(scores.begin(), scores.end(), scores.begin(), 0.0) / count);
   for (double& score : scores) score /= spread > 0 ? spread : 1;
   return scores;
 }
@@ -31,6 +54,10 @@ struct EdgeEnd {
     linear = standardised(scores);
     if (scores.size() > 3 && variable.scale != Scale::kNumeric)
       quadratic = standardised(quadratic_scores(scores));
+    if (variable.scale == Scale::kNumeric && spread_over_levels(scores) > 0) {
+      on_trend = robust_spread(scores) / spread_over_levels(scores);
+      on_strength = on_trend * std::sqrt(2 / static_cast<double>(scores.size()));
+    }
     ascending.resize(scores.size());
     std::iota(ascending.begin(), ascending.end(), 0);
     std::ranges::stable_sort(ascending, {}, [&](std::size_t level) { return scores[level]; });
@@ -39,6 +66,9 @@ struct EdgeEnd {
   std::vector<double> linear, quadratic;  // empty without an order, and with under four levels
   std::vector<std::size_t> ascending;
   bool is_guessed;  // its levels are numbers, which may be mere codes
+  // A numeric variable's table is linear in its values. These factors make it count as two values, one robust
+  // spread to each side.
+  double on_trend = 1, on_strength = 1;
 };
 
 double mean_product(std::span<const double> table, std::span<const double> rows,
@@ -109,7 +139,9 @@ class EdgeMeasurer {
                       std::sqrt(std::inner_product(table_.begin(), table_.end(), table_.begin(), 0.0)),
                       std::nullopt};
     if (ends_.empty()) ends_ = std::vector<EdgeEnd>(model_.variables.begin(), model_.variables.end());
-    if (!ends_.empty()) add_trend(t, ends_[edge.from], ends_[edge.to], edge);
+    if (ends_.empty()) return edge;
+    edge.size = edge.strength *= ends_[edge.from].on_strength * ends_[edge.to].on_strength;
+    add_trend(t, ends_[edge.from], ends_[edge.to], edge);
     return edge;
   }
 
@@ -117,7 +149,7 @@ class EdgeMeasurer {
   void add_trend(TermId t, const EdgeEnd& from, const EdgeEnd& to, EdgeStrength& edge) const {
     if (from.linear.empty() || to.linear.empty()) return;
     if ((from.is_guessed || to.is_guessed) && runs_against_trend(model_, t, table_, from, to)) return;
-    const double trend = 2 * mean_product(table_, from.linear, to.linear);
+    const double trend = 2 * mean_product(table_, from.linear, to.linear) * from.on_trend * to.on_trend;
     edge.sign = sign_of(trend);
     edge.size = std::abs(trend);
   }

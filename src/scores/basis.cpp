@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 namespace hopfit {
 namespace {
@@ -100,6 +101,11 @@ ScoreBasis::ScoreBasis(std::span<const Variable> variables, const TermSet& model
     }
     offsets_.push_back(features_.size());
   }
+  distances_.resize(size());
+  reaches_.resize(variables.size());
+  for (VariableId v = 0; v < variables.size(); ++v) {
+    if (variables[v].scale == Scale::kNumeric && terms.levels(v) > 1) measure_covariate(v);
+  }
   const auto map_of = [&](std::size_t rows, const auto& expand) {
     const auto list = [&](const auto& add) {
       for (TermId t = 0; t < terms.size(); ++t) {
@@ -117,6 +123,17 @@ ScoreBasis::ScoreBasis(std::span<const Variable> variables, const TermSet& model
       if (row - terms.offset(t) < terms.parameter_count(t)) add(row, value);
     });
   });
+}
+
+void ScoreBasis::measure_covariate(VariableId v) {
+  const Contrast& score = contrasts_.of(v)[0];
+  for (std::size_t l = 1; l < terms.levels(v); ++l)
+    distances_[main_effect(v) + l - 1] += std::abs(score.values[l] - score.values[0]);
+  for (const double value : score.values) reaches_[v] = std::max(reaches_[v], std::abs(value));
+  if (score.drag < 1) return;
+  for (const VariableId w : graph.neighbours(v)) {
+    for (std::size_t l = 1; l < terms.levels(w); ++l) distances_[main_effect(w) + l - 1] += score.drag;
+  }
 }
 
 void ScoreBasis::evaluate(const UnpackedRows& rows, std::size_t first, std::size_t count, double* out) const {

@@ -37,6 +37,11 @@ class ScoreBasis {
   const Feature& feature(std::size_t coefficient) const { return features_[coefficient]; }
   /// The first coefficient of a variable that varies.
   std::size_t main_effect(VariableId v) const { return offset(terms.find({&v, 1})); }
+  /// How many times a covariate's slope a main effect has to offset: for the covariate's own, the spreads
+  /// from its baseline to the level, and for a neighbour's, its drag if that is large. Otherwise 0.
+  double distance(std::size_t coefficient) const { return distances_[coefficient]; }
+  /// How many spreads a numeric variable's farthest value lies from its mean. 0 for any other variable.
+  double reach(VariableId v) const { return reaches_[v]; }
   /// Each feature in these complete rows, a coefficient's together. A main effect's is centred too.
   void evaluate(const UnpackedRows& rows, std::size_t first, std::size_t count, double* out) const;
 
@@ -59,11 +64,13 @@ class ScoreBasis {
   void expand_to_parameters(TermId term, std::size_t coefficient, const Add& add) const;
   template <class Add>
   void expand_to_raw(TermId term, std::size_t coefficient, const Add& add) const;
+  void measure_covariate(VariableId v);
   void solve_gram(std::span<double> vector) const;
 
   Contrasts contrasts_;
   std::vector<Feature> features_;
   std::vector<std::size_t> offsets_;
+  std::vector<double> distances_, reaches_;
   LinearMap to_centred_;  // the blocks of A that stay within a term
 };
 

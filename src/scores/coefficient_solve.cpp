@@ -7,15 +7,34 @@
 namespace hopfit {
 namespace {
 
+std::vector<double> from_units(std::vector<double> x, std::span<const double> units) {
+  std::ranges::transform(x, units, x.begin(), std::multiplies());
+  return x;
+}
+
+// Of the coefficients over their units, in which the solver's limits on steps and curvature make sense.
 class CoefficientLikelihood final : public Likelihood {
  public:
-  CoefficientLikelihood(Objective& inner, const MainEffects& mains, const TermSet& terms, double total)
-      : Likelihood(inner), mains_(mains), terms_(terms), total_(total) {}
+  CoefficientLikelihood(Objective& inner, const MainEffects& mains, const CoefficientPrior& prior,
+                        double total)
+      : Likelihood(inner), mains_(mains), terms_(prior.terms), units_(prior.units), total_(total) {}
 
   void measure(Point& point, PaddedMatrix* information) override {
-    Likelihood::measure(point, information);
-    point.value += std::inner_product(point.x.begin(), point.x.end(), mains_.lent.begin(), 0.0);
-    std::ranges::transform(point.gradient, mains_.lent, point.gradient.begin(), std::plus());
+    raw_.x = from_units(point.x, units_);
+    Likelihood::measure(raw_, information);
+    point.value = raw_.value + std::inner_product(raw_.x.begin(), raw_.x.end(), mains_.lent.begin(), 0.0);
+    point.noise = raw_.noise;
+    point.gradient.resize(units_.size());
+    for (std::size_t i = 0; i < units_.size(); ++i) {
+      point.gradient[i] = (raw_.gradient[i] + mains_.lent[i]) * units_[i];
+      for (std::size_t j = i; information != nullptr && j < units_.size(); ++j)
+        (*information)[i][j] *= units_[i] * units_[j];
+    }
+  }
+  void precondition(std::span<double> vector, GaussianPrior* prior) override {
+    std::ranges::transform(vector, units_, vector.begin(), std::divides());
+    Likelihood::precondition(vector, prior);
+    std::ranges::transform(vector, units_, vector.begin(), std::divides());
   }
   const TermSet& terms() const override { return terms_; }
   double total() const override { return total_; }
@@ -25,6 +44,7 @@ class CoefficientLikelihood final : public Likelihood {
   bool start(Objective& climbed, GaussianPrior* /*prior*/, Maximiser& maximiser, Point& point) override {
     constexpr int kFirstSteps = 30;
     point.x = mains_.start;
+    std::ranges::transform(point.x, units_, point.x.begin(), std::divides());
     climbed.evaluate(point);
     if (is_concave()) return true;
     FirstOrder first_order(climbed);  // far from the top, a Newton step could go down
@@ -39,7 +59,9 @@ class CoefficientLikelihood final : public Likelihood {
  private:
   const MainEffects& mains_;
   const TermSet& terms_;
+  std::span<const double> units_;
   double total_;
+  Point raw_;
 };
 
 Eigen::MatrixXd inverse_of(Cholesky& factored) {
@@ -71,19 +93,27 @@ CoefficientPrior::CoefficientPrior(const ScoreBasis& basis, std::span<const std:
     : terms(separate_terms(coefficients.size())), uniform_(uniform_frequencies(terms)) {
   constexpr double kPairOverSingle = 8;
   constexpr double kFaint = 0.02;
+  constexpr double kOnCovariates = 1e-6;  // hundreds of faint priors would add up to a firm one on the slopes
+  constexpr double kUsualDistance = 8;
   constexpr double kOnSelectedScores = 6;  // a standard deviation of 0.2, as of items' partial correlations
   prior.assign(terms, uniform_, 0, options.ridge, std::vector<std::uint32_t>(terms.size()));
   for (TermId j = 0; j < terms.size(); ++j) {
     const Feature& feature = basis.feature(coefficients[j]);
     std::size_t degree = SIZE_MAX;
-    for (const Contrast* contrast : feature)
+    double typical = 1;
+    for (const Contrast* contrast : feature) {
       degree = std::min(degree, basis.graph.degree(contrast->variable));
-    const double on_main = options.main_ridge > 0 ? options.main_ridge : kFaint;
+      typical *= contrast->typical;
+    }
+    const double distance = basis.distance(coefficients[j]);
+    const double unit = units.emplace_back(std::max(1.0, distance / kUsualDistance));
+    const double faint = distance > 0 ? kOnCovariates : kFaint;
+    const double on_main = options.main_ridge > 0 ? options.main_ridge * unit * unit : faint;
     const bool is_firm =
         basis.is_selected && std::ranges::count(feature, 0, &Contrast::level) == std::ssize(feature);
     const double by_default = std::max(default_strength(degree), is_firm ? kOnSelectedScores : 0);
     const double on_edge = options.ridge > 0 ? options.ridge : by_default;
-    prior.set_strength(j, feature.empty() ? on_main : kPairOverSingle * on_edge);
+    prior.set_strength(j, feature.empty() ? on_main : kPairOverSingle * on_edge * typical * typical);
   }
 }
 
@@ -101,7 +131,7 @@ void MainEffects::add(std::size_t first, std::span<const double> counts) {
 
 CoefficientFit solve_coefficients(Objective& objective, const MainEffects& mains, CoefficientPrior& prior,
                                   const CoefficientPolicy& policy) {
-  CoefficientLikelihood likelihood(objective, mains, prior.terms, policy.total);
+  CoefficientLikelihood likelihood(objective, mains, prior, policy.total);
   Solution solution;
   solve(likelihood,
         {.prior = prior.prior,
@@ -111,19 +141,21 @@ CoefficientFit solve_coefficients(Objective& objective, const MainEffects& mains
          .stop = StopRule::of(policy.options)},
         solution);
   CoefficientFit fit;
-  fit.values = solution.point.x;
+  fit.values = from_units(solution.point.x, prior.units);
+  const Eigen::Map<const Eigen::VectorXd> units(prior.units.data(), std::ssize(prior.units));
   for (std::size_t j = 0; j < fit.values.size(); ++j)
     fit.statuses.push_back(
         std::max(solution.status(j), mains.is_unseen[j] ? Status::kBoundary : Status::kOk));
   if (solution.converged && solution.has_information)
-    fit.inverse_information = inverse_of(solution.maximiser.information);
+    fit.inverse_information =
+        units.asDiagonal() * inverse_of(solution.maximiser.information) * units.asDiagonal();
   fit.prior = solution.prior;
   fit.prior_curvature = Eigen::VectorXd::Zero(std::ssize(fit.values));
   if (fit.prior != PriorUse::kNone && solution.has_information)
-    fit.prior_curvature = curvature_of(prior.prior, fit.values);
+    fit.prior_curvature = curvature_of(prior.prior, solution.point.x).cwiseQuotient(units.cwiseAbs2());
   fit.steps = solution.maximiser.steps;
   fit.has_maximum = solution.verdict == Verdict::kFinite;
-  if (!std::isnan(solution.supremum.value)) fit.supremum = solution.supremum.x;
+  if (!std::isnan(solution.supremum.value)) fit.supremum = from_units(solution.supremum.x, prior.units);
   return fit;
 }
 

@@ -23,7 +23,9 @@ class CoefficientPrior {
   CoefficientPrior& operator=(const CoefficientPrior&) = delete;
 
   const TermSet terms;
-  GaussianPrior prior;
+  GaussianPrior prior;  ///< on the coefficients over their units
+  /// A covariate's main effect offsets the slopes times its level's distance, so its unit grows with that.
+  std::vector<double> units;
 
  private:
   Frequencies uniform_;

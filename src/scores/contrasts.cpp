@@ -4,18 +4,38 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/winsorise.hpp"
+
 namespace hopfit {
 namespace {
 
-// An indicator keeps the spread of an even split, so that a prior is as firm on a rare level as on others.
-Contrast scaled_contrast(Contrast contrast, std::span<const double> raw, std::span<const double> shares) {
-  contrast.mean = std::inner_product(raw.begin(), raw.end(), shares.begin(), 0.0);
+double deviation_of(std::span<const double> values, std::span<const double> shares) {
+  const double mean = std::inner_product(values.begin(), values.end(), shares.begin(), 0.0);
   double variance = 0;
-  for (std::size_t l = 0; l < raw.size(); ++l) variance += shares[l] * std::pow(raw[l] - contrast.mean, 2);
+  for (std::size_t l = 0; l < values.size(); ++l) variance += shares[l] * std::pow(values[l] - mean, 2);
+  return std::sqrt(variance);
+}
+
+// An indicator keeps the spread of an even split, so that a prior is as firm on a rare level as on others.
+// A covariate's far values would make the prior firm, so they count for less.
+Contrast scaled_contrast(Contrast contrast, std::span<const double> raw, std::span<const double> shares,
+                         bool is_numeric = false) {
+  constexpr double kLeastOfRange =
+      1e-5;  // so that a step within the solver's tolerance is small in every row
+  contrast.mean = std::inner_product(raw.begin(), raw.end(), shares.begin(), 0.0);
+  const double deviation = deviation_of(raw, shares);
   const auto [least, most] = std::ranges::minmax(raw);
   const double range = most > least ? most - least : 1;
-  const bool varies = std::sqrt(variance) > 1e-6 * range;
-  contrast.spread = contrast.level == 0 && varies ? std::sqrt(variance) : range / 2;
+  const bool varies = deviation > 1e-6 * range;
+  contrast.spread = contrast.level == 0 && varies ? deviation : range / 2;
+  if (is_numeric && varies) {
+    const std::vector<double> near = winsorised(raw);
+    const double robust = deviation_of(near, shares);
+    contrast.spread = std::max(robust, kLeastOfRange * range);
+    if (robust > 0) contrast.typical = robust / contrast.spread;
+    contrast.drag = std::abs(std::inner_product(near.begin(), near.end(), shares.begin(), -contrast.mean)) /
+                    contrast.spread;
+  }
   for (const double value : raw) contrast.values.push_back((value - contrast.mean) / contrast.spread);
   contrast.values.push_back(0);
   return contrast;
@@ -24,7 +44,7 @@ Contrast scaled_contrast(Contrast contrast, std::span<const double> raw, std::sp
 std::vector<Contrast> contrasts_of(VariableId v, const Variable& variable, std::span<const double> shares) {
   std::vector<Contrast> contrasts;
   if (is_scored(variable)) {
-    contrasts.push_back(scaled_contrast({v}, variable.scores, shares));
+    contrasts.push_back(scaled_contrast({v}, variable.scores, shares, variable.scale == Scale::kNumeric));
     if (has_quadratic(variable))
       contrasts.push_back(scaled_contrast({v, 0, true}, quadratic_scores(variable.scores), shares));
     return contrasts;

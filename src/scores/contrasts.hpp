@@ -16,6 +16,8 @@ struct Contrast {
   bool is_quadratic = false;
   double mean = 0, spread = 1;
   std::vector<double> values{};  ///< by level, and then 0 for a missing value
+  double drag = 0;               ///< how many spreads a covariate's far values move its mean
+  double typical = 1;  ///< the share of the spread that most rows vary by, to which a prior is scaled
 };
 
 /// A product of contrasts, one for each variable of a term in turn.

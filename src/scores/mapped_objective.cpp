@@ -1,6 +1,7 @@
 #include "scores/mapped_objective.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace hopfit {
 
@@ -29,10 +30,14 @@ void MappedObjective::map_information(PaddedMatrix& information) {
 }
 
 void MappedObjective::differentiate(std::span<const double> x, PaddedMatrix& information) {
-  constexpr double kStep = 2e-5;  // balances rounding against the third derivative
+  constexpr double kStep = 2e-5;      // balances rounding against the third derivative
+  constexpr double kUsualEntry = 50;  // a covariate's far value has a larger one, and needs a shorter step
+  std::vector<double> steps(x.size(), kStep);
+  for (const auto& [column, value] : map_.rows.items())
+    steps[column] = std::min(steps[column], kStep * kUsualEntry / std::max(std::abs(value), kUsualEntry));
   Point moved;
   for (std::size_t i = 0; i < x.size(); ++i) {
-    for (const double step : {kStep, -kStep}) {
+    for (const double step : {steps[i], -steps[i]}) {
       moved.x.assign(x.begin(), x.end());
       moved.x[i] += step;
       evaluate(moved);

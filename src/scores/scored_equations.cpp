@@ -43,7 +43,9 @@ class ScoreRestriction final : public Restriction {
 
   std::vector<double> pull(std::span<const double> parameters) override {
     std::vector<double> gradient = basis_.coefficients_of(parameters);
+    std::ranges::transform(gradient, prior_.units, gradient.begin(), std::divides());
     prior_.prior.apply(gradient);
+    std::ranges::transform(gradient, prior_.units, gradient.begin(), std::divides());
     return basis_.as_parameter_gradient(std::move(gradient));
   }
 

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "machine/control.hpp"
+#include "model/winsorise.hpp"
 #include "scores/coefficient_solve.hpp"
 #include "scores/swept_quadratic.hpp"
 #include "scores/vertex_likelihood.hpp"
@@ -13,12 +14,16 @@
 namespace hopfit {
 namespace {
 
+// The tests are made where a slope is 0, and there one far value can hold nearly all of its information. The
+// fence widens with the rows, since enough of them would take what it cuts off for other edges.
 std::vector<Variable> variables_in(const SearchData& data) {
+  const double fence = std::max(3.0, std::pow(data.weighting.observations, 0.25));
   std::vector<Variable> variables(data.size());
   for (VariableId v = 0; v < data.size(); ++v) {
     variables[v].levels.resize(data.columns[v].levels);
     variables[v].scale = data.rules.scales[v];
     variables[v].scores.assign(data.scores(v).begin(), data.scores(v).end());
+    if (variables[v].scale == Scale::kNumeric) variables[v].scores = winsorised(data.scores(v), fence);
   }
   return variables;
 }

@@ -1,3 +1,4 @@
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -84,6 +85,7 @@ class VertexFits {
       stage.advance();
     });
     merge(merged);
+    for (std::size_t c = 0; c < fits_.size(); ++c) follow_slopes(c, merged.parameters);
     const Covariances errors = regions_.empty() ? covariances() : covariances_of_regions();
     for (std::size_t c = 0; c < fits_.size(); ++c) {
       const VariableId v = conditionals_[c].vertex;
@@ -164,6 +166,26 @@ class VertexFits {
     for_each_estimate([&](std::size_t c, Eigen::Index i, std::size_t j) {
       merged.parameters[j] += (shares_[c][i] /= totals[j]) * fits_[c].values[i];
     });
+  }
+
+  // At a covariate's far value the least change of a slope would give one level all of the probability. So
+  // the main effects of covariates and their neighbours follow the merged slopes, by their regression on the
+  // fit's own.
+  void follow_slopes(std::size_t c, std::vector<double>& merged) const {
+    const auto& [v, coefficients, likelihood] = conditionals_[c];
+    const Eigen::MatrixXd& covariance = fits_[c].inverse_information;
+    const auto is_numeric = [&](VariableId w) { return basis_.reach(w) > 0; };
+    if (covariance.size() == 0 ||
+        !(is_numeric(v) || std::ranges::any_of(basis_.graph.neighbours(v), is_numeric)))
+      return;
+    const Eigen::Index mains = basis_.terms.levels(v) - 1;
+    const Eigen::Index slopes = covariance.rows() - mains;
+    Eigen::VectorXd moves(slopes);
+    for (Eigen::Index i = 0; i < slopes; ++i)
+      moves[i] = merged[coefficients[mains + i]] - fits_[c].values[mains + i];
+    const Eigen::VectorXd pulls = covariance.bottomRightCorner(slopes, slopes).ldlt().solve(moves);
+    for (Eigen::Index l = 0; l < mains; ++l)
+      merged[coefficients[l]] += covariance.row(l).tail(slopes).dot(pulls);
   }
 
   Eigen::MatrixXd influences(std::size_t first, std::size_t count) const {

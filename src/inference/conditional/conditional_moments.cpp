@@ -2,12 +2,18 @@
 
 #include <algorithm>
 
+#include "inference/conditional/logarithmic_pass.hpp"
+
 namespace hopfit {
 namespace {
 
 bool pattern_bit(const std::vector<Word>& planes, std::size_t plane, std::size_t patterns,
                  std::size_t pattern) {
   return has_row(planes.data() + plane * plane_words(patterns), pattern);
+}
+
+double run_safe_pass(const ConditionalPass& pass) {
+  return needs_logarithms(*pass.plan, pass.parameters) ? run_logarithmic_pass(pass) : run_pass(pass);
 }
 
 }  // namespace
@@ -75,13 +81,13 @@ const PatternPlanes* ConditionalMoments::patterns_for(const CovarianceTape* tape
 }
 
 double ConditionalMoments::expect(const double* counts, const double* parameters, double* expected) {
-  return run_pass({&model_->plan, patterns_for(nullptr), counts, parameters, &memory_, expected});
+  return run_safe_pass({&model_->plan, patterns_for(nullptr), counts, parameters, &memory_, expected});
 }
 
 double ConditionalMoments::inform(const double* counts, const double* parameters, double* expected,
                                   double* matrix, std::size_t stride) {
   const ConditionalPlan& plan = model_->plan;
-  if (patterns_.count <= 1 || !plan.impossible.empty() ||
+  if (patterns_.count <= 1 || !plan.impossible.empty() || needs_logarithms(plan, parameters) ||
       static_cast<double>(plan.feature_count * plan.cells) > 2 * kMaxTapeSize) {
     inform_by_clamping(counts, parameters, matrix, stride);
     return expect(counts, parameters, expected);
@@ -99,7 +105,7 @@ std::span<const double> ConditionalMoments::means_over(const PatternPlanes& patt
                                                        const double* parameters) {
   ones_.resize(std::max(ones_.size(), 64 * plane_words(patterns.count)), 1);
   means_.resize(patterns.count * model_->plan.feature_count);
-  run_pass({&model_->plan, &patterns, ones_.data(), parameters, &memory_, nullptr, means_.data()});
+  run_safe_pass({&model_->plan, &patterns, ones_.data(), parameters, &memory_, nullptr, means_.data()});
   return means_;
 }
 
