@@ -22,6 +22,14 @@ def sticky(random, rows=1000, columns=12, stay=0.8):
     return np.take_along_axis(random.integers(0, 2, (rows, columns)), np.maximum.accumulate(fresh), 0)
 
 
+def smooth(random, rows=1000, columns=5, rho=0.95):
+    """Independent columns, each a Gaussian autoregression."""
+    values = random.normal(size=(rows, columns))
+    for row in range(1, rows):
+        values[row] = rho * values[row - 1] + (1 - rho**2) ** 0.5 * values[row]
+    return values
+
+
 def panel(random, people=150, waves=8, columns=9):
     """Independent columns, with a lasting trait for each person. The first column names the person."""
     chances = 1 / (1 + np.exp(-2 * random.normal(size=(people, 1, columns))))
@@ -214,6 +222,64 @@ class Series(DependenceTest):
                     self.assertEqual(self.record["dependence"], "independent")
                     self.write("data.csv", as_csv(model.names, rows[order]))
                     self.assertEqual(self.fit("--formula", formula), shuffled)
+
+    def test_a_second_key_outside_the_model(self):
+        random = np.random.default_rng(9)
+        trait, site = random.normal(size=2000), random.integers(0, 40, 2000)
+        score = np.round(10 * trait).astype(int) + 50
+        items = 1 * (trait[:, None] + random.normal(size=(2000, 8)) > 0)
+        order = np.lexsort((score, site))
+        one_series = np.c_[items[order, :7], sticky(random, 2000, 1)]
+        households = np.repeat(random.integers(0, 2, (1000, 8)), 2, 0)
+        for decision, rows, key in (("sorted", items[order], score[order]), ("serial", one_series, score[order]),
+                                    ("serial", sticky(random, 2000, 8), score[order]),
+                                    ("serial", sticky(random, 2000, 8), np.arange(2000) % 50),
+                                    ("serial", households, np.arange(2000) % 50 // 2)):
+            sites = site[order] if key.max() > 50 else np.arange(2000) // 50
+            self.write("data.csv", as_csv(["site", "key", *names(8)], np.c_[sites, key, rows]))
+            self.fit("--formula", ".", "--columns", "x0:x7")
+            self.assertEqual(self.record["dependence"], decision)
+
+
+class Measurements(DependenceTest):
+    def write_values(self, values, decimals):
+        np.savetxt(self.tmp / "data.csv", values.round(decimals) + 0.0, f"%.{decimals}f", ",",
+                   header=",".join(names(values.shape[1])), comments="")
+
+    def decision(self, values, decimals, *options):
+        self.write_values(values, decimals)
+        self.fit("--formula", "x0*x1", "--numeric", "x0,x1", "--method", "pseudo", *options)
+        return self.record["dependence"]
+
+    def test_intervals_cover(self):
+        random, covered = np.random.default_rng(10), []
+        for _ in range(16):
+            self.write_values(smooth(random, 2000, 6, 0.9), 1)
+            self.fit("--formula", ".^2", "--numeric", "x0:x5", "--method", "pseudo")
+            covered += [abs(float(row["estimate"])) < 1.96 * float(row["std_error"])
+                        for row in support.read_csv(self.tmp / "m" / "coefficients.csv")]
+        self.assertAlmostEqual(np.mean(covered), 0.95, delta=0.03)
+        self.assertAlmostEqual(self.record["error_growth"], (1.81 / 0.19) ** 0.5, delta=0.5)  # (1 + r^2) / (1 - r^2)
+
+    def test_learn_finds_no_edge(self):
+        self.write_values(smooth(np.random.default_rng(11), 500), 2)
+        self.hopfit("learn", "data.csv", "--numeric", "x0:x4", "--out", "m")
+        self.assertEqual(support.read_csv(self.tmp / "m" / "edges.csv"), [])
+
+    def test_values_that_never_repeat_are_no_key(self):
+        self.assertEqual(self.decision(smooth(np.random.default_rng(12), 300, 2), 8), "serial")
+
+    def test_a_time_in_the_model_hides_no_series(self):
+        values = np.c_[np.arange(400), smooth(np.random.default_rng(13), 400, 1, 0.8)]
+        self.assertEqual(self.decision(values, 2), "serial")
+
+    def test_independent_rows_keep_the_ordinary_errors(self):
+        random = np.random.default_rng(14)
+        values = np.c_[random.normal(size=(400, 1)) + 0.5 * random.normal(size=(400, 2)), random.integers(0, 8, 400)]
+        for decimals in (1, 6):
+            self.assertEqual(self.decision(values, decimals), "independent")
+            for keys in ([values[:, 0]], [-values[:, 1]], [values[:, 0], values[:, 2]]):
+                self.assertEqual(self.decision(values[np.lexsort(keys)], decimals), "sorted")
 
 
 if __name__ == "__main__":

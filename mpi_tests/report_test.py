@@ -93,6 +93,12 @@ class Content(ReportTest):
         self.assertIn(page.rows("margins")[0][:3], (["a=0", "0.500", "0.200"], ["a=1", "0.500", "0.800"]))
         self.assertEqual(self.report("m").verdicts, {"The fit": "unchecked", "Fit to the data": "unchecked"})
 
+    def test_dependent_rows_get_no_verdict_on_a_missed_margin(self):
+        self.hopfit("fit", self.write("d.csv", "a\n" + ("0\n" * 10 + "1\n" * 10) * 10), "--formula", "a",
+                    "--dependence", "serial", "--out", "m")
+        page = self.report("m", self.write("new.csv", "a\n" + ("0\n" * 15 + "1\n" * 5) * 10))
+        self.assertEqual(page.verdicts["Margins"], "unchecked")
+
     def test_repeated_rows_are_noticed(self):
         header, *rows = self.simulate("3x3", 1000).read_text().splitlines(keepends=True)
         data = self.write("d.csv", header + "".join(2 * row for row in rows))

@@ -5,9 +5,11 @@
 #include <cmath>
 #include <numeric>
 
+#include <random>
 #include "data/bit_kernels.hpp"
 #include "data/serial_correlation.hpp"
 #include "data/sort_order.hpp"
+#include "model/scale.hpp"
 
 namespace hopfit {
 namespace {
@@ -23,7 +25,7 @@ constexpr double kStickyCorrelation = 0.2;
 constexpr double kSingleDeviation = 5;
 
 // Evenly spaced, and for keys also the first and last ones. A column is read whole, so long ones are few.
-Columns sampled_variables(const Dataset& data, bool with_ends) {
+std::vector<VariableId> sampled_variables(const Dataset& data, bool with_ends) {
   const std::size_t all = data.variables.size();
   const std::size_t count =
       std::min(all, std::clamp<std::size_t>((std::size_t{1} << 25) / data.rows, 32, 256));
@@ -35,8 +37,20 @@ Columns sampled_variables(const Dataset& data, bool with_ends) {
   }
   std::ranges::sort(chosen);
   chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
-  return data.source->load(chosen);
+  return chosen;
 }
+
+// The first rows of some variables, as their agreement is counted.
+struct RowSample {
+  RowSample(const Dataset& data, std::span<const VariableId> chosen, std::size_t rows)
+      : whole(data.source->load(chosen)), halves(rows) {
+    for (std::size_t c = 0; c < chosen.size(); ++c)
+      columns.push_back(comparable_column(data.variables[chosen[c]], whole[c], halves));
+  }
+
+  Columns whole, halves;
+  std::vector<Column> columns;
+};
 
 // Pairs of neighbouring rows that agree, against the number that a shuffle would give.
 struct Agreement {
@@ -52,6 +66,9 @@ struct Agreement {
     room += other.room;
   }
   double kappa() const { return room > 0 ? excess / room : 0; }
+  Agreement beyond(const Agreement& other) const {
+    return {pairs, agreed, excess - room * other.kappa(), room, variance + other.variance};
+  }
   // A few changes may be those of a key that was not found.
   bool is_plain() const {
     constexpr double kFewChanges = 16;
@@ -66,27 +83,38 @@ double chance_of(double equal_pairs, double rows) { return rows < 2 ? 1 : equal_
 
 class WindowTest {
  public:
-  WindowTest(const Columns& columns, std::size_t rows, std::span<const Word> ties)
+  WindowTest(std::span<const Column> columns, std::size_t rows, std::span<const Word> ties)
       : columns_(columns),
         ties_(ties),
         length_(rows < 1000   ? 16
                 : rows < 4000 ? 32
                               : 64) {
     cut_windows(rows);
-    for (std::size_t c = 0; c < columns.size(); ++c) add_column(columns[c]);
+    for (const Column& column : columns) add_column(column);
   }
 
   bool finds_dependence() const {
     const double kappa = within_.kappa();
     const bool alternates = kappa < kHarmlessAlternation && 64 * ties_.size() > kSmallDesign;
-    return has_plain_column_ || ((kappa > kHarmlessCorrelation || alternates) && is_clear(within_));
+    return has_plain_column() || ((kappa > kHarmlessCorrelation || alternates) && is_clear(within_));
   }
   // What the windows take out of the correlation, times their length, is what it adds to a mean's variance.
   bool finds_drift() const {
     const double added = static_cast<double>(length_) * (overall_.kappa() - within_.kappa());
     return overall_.kappa() > kHarmlessCorrelation && added > kHarmlessDrift && is_clear(overall_);
   }
+  bool has_plain_column() const { return std::ranges::any_of(by_column_, &Agreement::is_plain); }
   double correlation() const { return overall_.kappa(); }
+
+  // Whether the same test of other rows finds most of this agreement, and leaves none that matters.
+  bool is_matched_by(const WindowTest& other) const {
+    for (std::size_t c = 0; c < by_column_.size(); ++c) {
+      if (by_column_[c].beyond(other.by_column_[c]).is_plain()) return false;
+    }
+    const Agreement rest = within_.beyond(other.within_);
+    const double kappa = std::abs(rest.kappa());
+    return 2 * kappa < std::abs(within_.kappa()) && (kappa < kHarmlessCorrelation || !is_clear(rest));
+  }
 
  private:
   struct Window {
@@ -102,11 +130,10 @@ class WindowTest {
   }
 
   void add_column(const Column& column) {
-    Agreement own;
+    Agreement& own = by_column_.emplace_back();
     level_rows_.assign(column.levels, 0);
     for (const auto& [word, rows] : windows_)
       add_window(column, word, column.has_missing ? rows & ~column.missing()[word] : rows, own);
-    has_plain_column_ |= own.is_plain();
     within_ += own;
     double rows = 0;
     double equal_pairs = 0;
@@ -160,30 +187,70 @@ class WindowTest {
     return std::abs(pooled.excess) > kPooledDeviation * std::sqrt(std::max(squares - sum * sum / pairs, 1.0));
   }
 
-  const Columns& columns_;
+  std::span<const Column> columns_;
   std::span<const Word> ties_;
   std::size_t length_;
   std::vector<Window> windows_;
   std::vector<double> level_rows_;
   Agreement within_, overall_;
-  bool has_plain_column_ = false;
+  std::vector<Agreement> by_column_;
 };
 
 // Rows that are sorted on something unseen stay alike over much of the file, and those of a series do not.
-bool forgets(const Columns& columns, std::size_t rows) {
+bool forgets(std::span<const Column> columns, std::size_t rows) {
   const std::array lags{std::size_t{1}, rows / 24, rows / 20, rows / 16, rows / 12};
   double near = 0;
   double far = 0;
-  for (std::size_t c = 0; c < columns.size(); ++c) {
-    const std::vector<double> curve = kappas_at(columns[c], rows, lags);
+  for (const Column& column : columns) {
+    const std::vector<double> curve = kappas_at(column, rows, lags);
     near += curve[0];
     far += std::accumulate(curve.begin() + 1, curve.end(), 0.0) / (lags.size() - 1);
   }
   return 3 * far < near;
 }
 
+// For each row, a random one with the same level of the key.
+std::vector<std::size_t> shuffle_within(const Column& key, std::size_t rows) {
+  std::vector<std::size_t> places(rows);
+  std::iota(places.begin(), places.end(), 0);
+  std::vector<std::size_t> drawn = places;
+  std::ranges::shuffle(drawn, std::mt19937_64(rows));
+  const auto level = [&](std::size_t row) { return key.at(row); };
+  std::ranges::stable_sort(places, {}, level);
+  std::ranges::stable_sort(drawn, {}, level);
+  std::vector<std::size_t> order(rows);
+  for (std::size_t i = 0; i < rows; ++i) order[places[i]] = drawn[i];
+  return order;
+}
+
+// A last key may leave too few ties to test, as a score within sites does. Neighbours then stay alike when
+// rows with one score change sites. With a wave or a household's number in place of the score, they do not.
+std::optional<std::size_t> explaining_key(std::span<const Column> columns, std::size_t rows,
+                                          const SortKeys& keys, const Columns& others) {
+  for (std::size_t k = 0; k < others.size(); ++k) {
+    if (!keys.is_recurring_key(others[k])) continue;
+    const std::vector<std::size_t> order = shuffle_within(others[k], rows);
+    Columns store(rows);
+    std::vector<Column> moved;
+    for (const Column& column : columns) {
+      store.add_rows_of(column, order);
+      moved.push_back(store[moved.size()]);
+    }
+    if (WindowTest(columns, rows, keys.ties()).is_matched_by(WindowTest(moved, rows, keys.ties()))) return k;
+  }
+  return std::nullopt;
+}
+
+std::vector<std::span<const double>> scores_of(const Dataset& data, std::span<const VariableId> chosen) {
+  std::vector<std::span<const double>> scores(chosen.size());
+  for (std::size_t c = 0; c < chosen.size(); ++c) {
+    if (is_scored(data.variables[chosen[c]])) scores[c] = data.variables[chosen[c]].scores;
+  }
+  return scores;
+}
+
 // The first power of 2 at which the sticky variables, or else all, have lost their correlation.
-std::size_t memory_of(const Columns& columns, std::size_t rows) {
+std::size_t memory_of(std::span<const Column> columns, std::size_t rows) {
   constexpr double kForgotten = 0.03;
   std::vector<std::size_t> lags;
   for (std::size_t lag = 1; 4 * lag <= rows; lag *= 2) lags.push_back(lag);
@@ -208,25 +275,38 @@ RowDependence measure_dependence(const Dataset& data, const std::function<Column
   constexpr std::size_t kFewestRows = 30;
   constexpr std::size_t kCells = std::size_t{1} << 19;
   if (data.rows < kFewestRows) return {};
-  const Columns sample = sampled_variables(data, false);
-  const std::size_t rows = std::min(data.rows, std::clamp<std::size_t>(kCells / sample.size(), 4096, 16384));
+  const std::vector<VariableId> tested = sampled_variables(data, false);
+  const std::size_t rows = std::min(data.rows, std::clamp<std::size_t>(kCells / tested.size(), 4096, 16384));
+  const RowSample sample(data, tested, rows);
   SortKeys keys(rows);
-  const WindowTest plain(sample, rows, keys.ties());
+  const WindowTest plain(sample.columns, rows, keys.ties());
   RowDependence found{.correlation = plain.correlation()};
   const bool is_local = plain.finds_dependence();
   if (!is_local && !plain.finds_drift()) return found;
 
-  const Columns candidates = sampled_variables(data, true);
+  const std::vector<VariableId> chosen = sampled_variables(data, true);
+  const Columns candidates = data.source->load(chosen);
+  const std::vector<std::span<const double>> scores = scores_of(data, chosen);
   const auto still_depends = [&] {
-    return is_local && WindowTest(sample, rows, keys.ties()).finds_dependence();
+    if (!is_local) return false;
+    const WindowTest test(sample.columns, rows, keys.ties());
+    // What follows a clock drifts a little within each window.
+    return keys.has_clock() ? test.has_plain_column() : test.finds_dependence();
   };
-  const bool has_key = keys.extend(candidates, {});
-  bool depends = has_key ? still_depends() : is_local || forgets(sample, rows);
+  const bool has_key = keys.extend(candidates, scores, {}) || keys.has_clock();
+  bool depends = has_key ? still_depends() : is_local || forgets(sample.columns, rows);
   found.drifts = !has_key && !depends;
-  depends = depends && !lists_cells_in_turn(sample, rows);
-  if (depends && keys.extend(candidates, others(rows))) depends = still_depends();
-  found.order = depends ? RowOrder::kSerial : RowOrder::kSorted;
-  if (!depends && !keys.other_keys().empty()) found.other_key = keys.other_keys()[0];
+  found.order = RowOrder::kSorted;
+  if (!depends || lists_cells_in_turn(sample.whole, rows)) return found;
+
+  const Columns outside = others(rows);
+  if (keys.extend(candidates, scores, outside)) depends = still_depends();
+  if (depends) found.other_key = explaining_key(sample.columns, rows, keys, outside);
+  if (depends && !found.other_key) {
+    found.order = RowOrder::kSerial;
+  } else if (!keys.other_keys().empty()) {
+    found.other_key = keys.other_keys()[0];
+  }
   return found;
 }
 
@@ -235,7 +315,8 @@ SerialBlocks serial_blocks(const Dataset& data) {
   constexpr std::size_t kMemoriesInABlock = 6;
   constexpr std::size_t kMostBlocks = 200;
   SerialBlocks blocks;
-  blocks.memory = memory_of(sampled_variables(data, false), std::min<std::size_t>(data.rows, 1 << 18));
+  const std::size_t rows = std::min<std::size_t>(data.rows, 1 << 18);
+  blocks.memory = memory_of(RowSample(data, sampled_variables(data, false), rows).columns, rows);
   const std::size_t fewest = std::min(data.rows, std::clamp<std::size_t>(data.rows / 8, 6, 16));
   blocks.count = std::clamp(data.rows / (kMemoriesInABlock * blocks.memory), fewest, kMostBlocks);
   blocks.of_row.resize(data.rows);

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "data/indicators.hpp"
+#include "model/scale.hpp"
 
 namespace hopfit {
 namespace {
@@ -70,7 +71,39 @@ double root_mean_square(std::span<const double> values) {
                    static_cast<double>(values.size()));
 }
 
+// For each level, whether it lies above the cut that parts the values most evenly.
+std::vector<Level> upper_levels(std::span<const double> scores, std::span<const Level> values) {
+  std::vector<double> counts(scores.size());
+  for (const Level value : values) {
+    if (value != kMissingLevel) ++counts[value];
+  }
+  std::vector<std::size_t> order(scores.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t level) { return scores[level]; });
+  const double half = std::accumulate(counts.begin(), counts.end(), 0.0) / 2;
+  std::vector<Level> is_upper(scores.size());
+  double below = 0;
+  for (const std::size_t level : order) {
+    is_upper[level] = below + counts[level] / 2 > half ? 1 : 0;
+    below += counts[level];
+  }
+  return is_upper;
+}
+
 }  // namespace
+
+Column comparable_column(const Variable& variable, const Column& column, Columns& halves) {
+  constexpr std::uint32_t kManyLevels = 8;
+  if (column.levels < (is_scored(variable) ? 3 : kManyLevels)) return column;
+  const std::vector<double> scores = linear_scores(variable);
+  if (scores.empty()) return column;
+  std::vector<Level> values(halves.rows());
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] = column.at(row);
+  const std::vector<Level> is_upper = upper_levels(scores, values);
+  for (Level& value : values) value = value == kMissingLevel ? value : is_upper[value];
+  halves.add(2, values);
+  return halves[halves.size() - 1];
+}
 
 std::vector<double> kappas_at(const Column& column, std::size_t rows, std::span<const std::size_t> lags) {
   const double chance = chance_agreement(column, rows);
@@ -91,12 +124,13 @@ SerialCorrelation measure_serial_correlation(const Dataset& data, std::uint64_t 
   for (std::size_t i = 0; i < chosen; ++i) {
     const auto v = static_cast<VariableId>(i * data.variables.size() / chosen);
     const Columns columns = data.source->load({&v, 1});
-    const double chance = chance_agreement(columns[0], result.rows);
+    Columns halves(result.rows);
+    const Column column = comparable_column(data.variables[v], columns[0], halves);
+    const double chance = chance_agreement(column, result.rows);
     if (chance >= 1) continue;
     Columns shuffled(result.rows);
-    shuffled.add_rows_of(columns[0], order);
-    const std::vector<double> own =
-        kappas(columns[0], result.rows, std::span(lags).first(sums.size()), chance);
+    shuffled.add_rows_of(column, order);
+    const std::vector<double> own = kappas(column, result.rows, std::span(lags).first(sums.size()), chance);
     const std::vector<double> noise =
         kappas(shuffled[0], result.rows, std::span(lags).first(shuffled_sums.size()), chance);
     std::ranges::transform(sums, own, sums.begin(), std::plus());

@@ -18,6 +18,11 @@ struct SerialCorrelation {
   std::size_t rows = 0, variables = 0;  ///< how many were looked at
 };
 
+/// The column in which to count agreement. Neighbours in a finely measured series are close and seldom equal,
+/// so a variable with scores, or with many levels in order, is cut at its median. That column is added to
+/// `halves`, whose rows are the first of `column`.
+Column comparable_column(const Variable& variable, const Column& column, Columns& halves);
+
 /// One column's correlation at each of these lags, in its first rows. It is 0 for a constant.
 std::vector<double> kappas_at(const Column& column, std::size_t rows, std::span<const std::size_t> lags);
 

@@ -19,8 +19,15 @@ class SortKeys {
   explicit SortKeys(std::size_t rows);
 
   /// Adds keys until no column is one. A column of `others` must also leave most ties, since a time or an
-  /// identifier is in order too. Returns whether it found any.
-  bool extend(const Columns& variables, const Columns& others);
+  /// identifier is in order too. So must a variable that has `scores`, unless they only rise or only fall,
+  /// since fine measurements never come round in any file. Returns whether it found any.
+  bool extend(const Columns& variables, std::span<const std::span<const double>> scores,
+              const Columns& others);
+
+  /// Whether a variable is in order through all the rows, with hardly a tie, as a time is. It cuts no ties.
+  bool has_clock() const { return has_clock_; }
+  /// Whether the column is in order within the ties, and takes the same levels in many runs of them.
+  bool is_recurring_key(const Column& column) const;
 
   /// The rows that tie with the row before.
   std::span<const Word> ties() const { return ties_; }
@@ -28,8 +35,8 @@ class SortKeys {
   const std::vector<std::size_t>& other_keys() const { return other_keys_; }
 
  private:
-  bool is_key(const Column& column, bool must_leave_ties) const;
-
+  std::size_t rows_;
+  bool has_clock_ = false;
   std::vector<Word> ties_;
   std::vector<std::size_t> other_keys_;
 };

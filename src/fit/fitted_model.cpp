@@ -145,8 +145,7 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
   if (mending) report_mending(context, *mending, estimates, fitted.record, summary.notes);
   fill_record(problem, context, estimates, fitted.record);
   const bool is_serial = problem.data.weights.order == RowOrder::kSerial;
-  const double widening =
-      is_serial ? allow_for_leverage(context.terms, context.weighting.total(), estimates) : 1;
+  const double widening = is_serial ? allow_for_leverage(context.terms, context.weighting, estimates) : 1;
   report_dependence(problem.data, estimates.regions, fitted.record, summary, widening);
   first.whole().report(estimates, fitted.record, summary);
 

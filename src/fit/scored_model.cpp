@@ -6,6 +6,7 @@
 #include "estimate/equations/refine.hpp"
 #include "estimate/whole/exact_fit.hpp"
 #include "estimate/whole/submodel.hpp"
+#include "fit/block_leverage.hpp"
 #include "fit/coefficient_table.hpp"
 #include "fit/dependence_notes.hpp"
 #include "fit/fit_notes.hpp"
@@ -78,9 +79,13 @@ class ScoredRun {
     }
     fill_record(problem, context_, estimates, fitted.record);
     fitted.record.details.add("coefficients", basis_.size());
-    report_dependence(problem.data, estimates.regions, fitted.record, summary);
-    if (fit_.supremum) report_statistics(whole_, *fit_.supremum, {}, fitted.record, summary);
     Estimates raw = fit_.part(basis_, ScoredFit::Part::kRaw);
+    const bool is_serial = problem.data.weights.order == RowOrder::kSerial;
+    const double widening =
+        is_serial ? allow_for_leverage(problem.data.variables, basis_, context_.weighting, estimates, raw)
+                  : 1;
+    report_dependence(problem.data, estimates.regions, fitted.record, summary, widening);
+    if (fit_.supremum) report_statistics(whole_, *fit_.supremum, {}, fitted.record, summary);
     if (mending_ && mending_->has_failed()) std::ranges::fill(raw.statuses, Status::kUnconverged);
     fitted.regions = std::move(estimates.regions);
     fitted.model = {problem.data.variables, problem.terms, std::move(estimates.parameters),

@@ -37,8 +37,9 @@ ReportContent review(const ModelContent& fitted, const Dataset* data, std::strin
   const Weighting weighting(data->rows, data->weights);
   content.facts.push_back(
       fmt::format("checked against {} in {}", grouped_digits(weighting.observations), data_name));
-  review_margins(fitted.model, *data, weighting, cells_in(computing.memory), computing.seed, content);
   const bool has_design = fitted.record.has_design() || !weighting.design.empty();
+  review_margins(fitted.model, *data, weighting, has_design, cells_in(computing.memory), computing.seed,
+                 content);
   review_absent_edges(fitted.model, *data, has_design, content);
   review_row_order(*data, fitted.record.has_design(), computing.seed, content);
   return content;

@@ -49,7 +49,8 @@ std::string cell_title(const Distribution& model, const WorstCell& worst) {
   return title;
 }
 
-ReportCheck margins_check(const Distribution& model, std::span<const WorstCell> worst, std::size_t cells) {
+ReportCheck margins_check(const Distribution& model, std::span<const WorstCell> worst, std::size_t cells,
+                          bool are_rows_dependent) {
   const auto is_off = [chance = largest_chance_deviation(cells)](const WorstCell& cell) {
     return std::abs(cell.deviation) > chance && cell.gap() > kNotableGap;
   };
@@ -57,6 +58,12 @@ ReportCheck margins_check(const Distribution& model, std::span<const WorstCell> 
   if (first == worst.end()) {
     return {ReportCheck::Verdict::kFine, "Margins",
             fmt::format("Those plotted are within {} of the data's, or within chance.", kNotableGap)};
+  }
+  if (are_rows_dependent) {
+    return {ReportCheck::Verdict::kUnchecked, "Margins",
+            fmt::format("The data have {} in {:.3f} of the rows, and the model in {:.3f}. The rows depend on "
+                        "each other, so it is not known whether that is beyond chance.",
+                        cell_title(model, *first), first->observed(), first->fitted())};
   }
   return {
       ReportCheck::Verdict::kAttention, "Margins",
@@ -82,7 +89,7 @@ std::string margins_caption(const MarginCheck& check) {
 }  // namespace
 
 void review_margins(const Distribution& model, const Dataset& data, const Weighting& weighting,
-                    double max_cells, std::uint64_t seed, ReportContent& content) {
+                    bool are_rows_dependent, double max_cells, std::uint64_t seed, ReportContent& content) {
   const MarginCheck check = check_margins(model, data, weighting, max_cells, seed);
   if (check.margins.empty()) return;
   DataPanel panel{"margins", "Observed and fitted margins", margins_caption(check)};
@@ -91,14 +98,15 @@ void review_margins(const Distribution& model, const Dataset& data, const Weight
       panel.margins.push_back({margin.observed[cell], margin.fitted[cell], margin.variables.size() > 1});
   }
   const std::vector<WorstCell> worst = worst_cells(check);
-  panel.table.columns = {"Cell", "Observed", "Fitted", "z"};
+  panel.table.columns = {"Cell", "Observed", "Fitted",
+                         are_rows_dependent ? "z, were the rows independent" : "z"};
   for (const WorstCell& cell : std::span(worst).first(std::min<std::size_t>(worst.size(), 4))) {
     panel.table.rows.push_back({cell_title(model, cell), fmt::format("{:.3f}", cell.observed()),
                                 fmt::format("{:.3f}", cell.fitted()),
                                 fmt::format("{:.1f}", std::abs(cell.deviation))});
   }
 
-  content.checks.push_back(margins_check(model, worst, panel.margins.size()));
+  content.checks.push_back(margins_check(model, worst, panel.margins.size(), are_rows_dependent));
   content.panels.push_back(std::move(panel));
 }
 

@@ -14,7 +14,7 @@ namespace hopfit {
 void review_fit(const ModelContent& fitted, ReportContent& content);
 
 void review_margins(const Distribution& model, const Dataset& data, const Weighting& weighting,
-                    double max_cells, std::uint64_t seed, ReportContent& content);
+                    bool are_rows_dependent, double max_cells, std::uint64_t seed, ReportContent& content);
 void review_absent_edges(const Distribution& model, const Dataset& data, bool are_rows_dependent,
                          ReportContent& content);
 void review_row_order(const Dataset& data, bool was_allowed_for, std::uint64_t seed, ReportContent& content);

@@ -62,12 +62,20 @@ void fill_sandwich(const Influences& influences, std::size_t rows, std::size_t c
   }
 }
 
-std::uint8_t growth_of(const Eigen::MatrixXd& sandwich, const Eigen::VectorXd& ordinary,
-                       const Weighting& weighting) {
+std::uint8_t growth_of(const ScoreBasis& basis, const Covariances& covariances, std::size_t set,
+                       const Eigen::VectorXd& ordinary, const Weighting& weighting) {
   if (weighting.design.empty() || ordinary.size() == 0) return 0;
-  const Eigen::VectorXd variances = sandwich.diagonal();
-  const auto size = static_cast<std::size_t>(ordinary.size());
-  return encode_growth({variances.data(), size}, {ordinary.data(), size});
+  const auto coefficients = std::span(covariances.sets[set]).first(static_cast<std::size_t>(ordinary.size()));
+  const auto is_main = [&](std::size_t coefficient) { return basis.feature(coefficient).empty(); };
+  const bool has_only_mains = std::ranges::all_of(coefficients, is_main);
+  std::vector<double> by_clusters;
+  std::vector<double> if_independent;
+  for (Eigen::Index j = 0; j < ordinary.size(); ++j) {
+    if (!has_only_mains && is_main(coefficients[static_cast<std::size_t>(j)])) continue;
+    by_clusters.push_back(covariances.blocks[set](j, j));
+    if_independent.push_back(ordinary[j]);
+  }
+  return encode_growth(by_clusters, if_independent);
 }
 
 ScoredFit complete_estimates(const ScoreBasis& basis, Estimates coefficients,

@@ -21,9 +21,11 @@ using Influences = std::function<Eigen::MatrixXd(std::size_t first, std::size_t 
 void fill_sandwich(const Influences& influences, std::size_t rows, std::size_t coefficients,
                    const Weighting& weighting, Covariances& covariances);
 
-/// How much the clusters widen the errors, for RegionOutcome::growth. Both hold the same coefficients.
-std::uint8_t growth_of(const Eigen::MatrixXd& sandwich, const Eigen::VectorXd& ordinary,
-                       const Weighting& weighting);
+/// How much the clusters widen the errors, for RegionOutcome::growth. `ordinary` has the set's variances.
+/// It is that of the interactions, if any: a measurement has hundreds of main effects, whose errors hardly
+/// grow.
+std::uint8_t growth_of(const ScoreBasis& basis, const Covariances& covariances, std::size_t set,
+                       const Eigen::VectorXd& ordinary, const Weighting& weighting);
 
 /// `coefficients` has their values and statuses, and the regions.
 ScoredFit complete_estimates(const ScoreBasis& basis, Estimates coefficients, const Covariances& covariances);

@@ -60,7 +60,7 @@ class ExactScores {
     const Covariances errors = covariances(found);
     if (!errors.blocks.empty())
       estimates.regions[varying_[0]].growth =
-          growth_of(errors.blocks[0], found.inverse_information.diagonal(), problem_.weighting);
+          growth_of(basis_, errors, 0, found.inverse_information.diagonal(), problem_.weighting);
     ScoredFit result = complete_estimates(basis_, std::move(estimates), errors);
     if (!is_thin_ && found.inverse_information.size() > 0) result.supremum = supremum_of(found, objective);
     return result;

@@ -90,7 +90,7 @@ class VertexFits {
     for (std::size_t c = 0; c < fits_.size(); ++c) {
       const VariableId v = conditionals_[c].vertex;
       merged.regions[v].growth =
-          growth_of(errors.blocks[v], fits_[c].inverse_information.diagonal(), weighting_);
+          growth_of(basis_, errors, v, fits_[c].inverse_information.diagonal(), weighting_);
     }
     return complete_estimates(basis_, std::move(merged), errors);
   }
