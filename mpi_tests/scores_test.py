@@ -205,6 +205,7 @@ class Scores(support.ProgramTest):
         for row in rows[::7]:
             row[1] = ""
         self.assert_row(self.fit_far(rows)[0], 0.8741721, 0.1022571)
+        self.assert_row(self.fit_far(rows, "--method", "pseudo", "--missing", "em")[0], 0.8741721, 0.1022571, 0.1, 0.03)
         row, said = self.fit_far(logistic_rows(9999), "--method", "pseudo", "--refine")
         self.assertIn("not refined", said)
         self.assert_row(row, 0.8793608, 0.0954163, 0.06, 0.01)

@@ -1,1 +1,1 @@
-hopfit_module(scores USES structure LIBRARIES Eigen3::Eigen)
+hopfit_module(scores USES structure LIBRARIES Eigen3::Eigen hwy::hwy)

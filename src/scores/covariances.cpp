@@ -47,12 +47,15 @@ void fill_sandwich(const Influences& influences, std::size_t rows, std::size_t c
                                                static_cast<Eigen::Index>(design.size()));
   for (std::size_t first = 0; first < rows; first += block) {
     Eigen::MatrixXd some = influences(first, std::min(block, rows - first));
-    for (Eigen::Index i = 0; i < some.rows(); ++i) {
-      if (design.empty()) some.row(i) *= std::sqrt(at(squares, first + i));
-      if (!design.empty())
-        sums.col(design.of_row[first + i]) += at(weighting.weights, first + i) * some.row(i).transpose();
+    if (design.empty()) {
+      Eigen::VectorXd roots(some.rows());
+      for (Eigen::Index i = 0; i < some.rows(); ++i) roots[i] = std::sqrt(at(squares, first + i));
+      some.array().colwise() *= roots.array();
+      add_squares(some, covariances);
+      continue;
     }
-    if (design.empty()) add_squares(some, covariances);
+    for (Eigen::Index i = 0; i < some.rows(); ++i)
+      sums.col(design.of_row[first + i]) += at(weighting.weights, first + i) * some.row(i).transpose();
   }
   if (design.empty()) return;
   design.standardise({sums.data(), static_cast<std::size_t>(sums.size())}, coefficients);

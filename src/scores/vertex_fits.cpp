@@ -333,10 +333,14 @@ ScoredFit fit_scores_by_em(const WholeProblem& problem, const ScoreBasis& basis,
   const Weighting weighting(data.rows, data.weights);
   const Columns observed = data.load_all();
   const EmSchedule schedule(problem.summary);
-  const int settling = std::max(schedule.settling, 2 * kSettlingEmRounds);  // it starts from independence
+  const int settling = std::max(schedule.settling, 2 * kSettlingEmRounds);  // its start is rough
   const TermSet separate = separate_terms(2 * basis.size() + basis.terms.parameter_count());
   RoundAverage average(separate);
   std::vector<double> parameters = independence_parameters(basis.terms, basis.frequencies);
+  // From independence, a far value's row could be completed against the trend, and would hold the slope at 0.
+  if (std::ranges::any_of(varying_variables(basis.terms), [&](VariableId v) { return basis.reach(v) > 0; }))
+    parameters =
+        fit_scores_by_vertex(problem, basis, {}).part(basis, ScoredFit::Part::kParameters).parameters;
   Columns completed;
   int rounds = 0;
   Stage stage("EM", kMaxEmRounds);

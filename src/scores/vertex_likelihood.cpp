@@ -6,12 +6,19 @@
 
 #include "region/cost_model.hpp"
 #include "scores/coefficient_solve.hpp"
+#include "scores/vertex_kernels.hpp"
 
 namespace hopfit {
 namespace {
 
 const Contrast* own_contrast(const Feature& feature, VariableId vertex) {
   return *std::ranges::find(feature, vertex, &Contrast::variable);
+}
+
+// Of whole, adjacent columns.
+template <class Matrix>
+ColumnBlock block_of(const Matrix& matrix) {
+  return {matrix.data(), static_cast<std::size_t>(matrix.rows()), static_cast<std::size_t>(matrix.cols())};
 }
 
 }  // namespace
@@ -30,6 +37,7 @@ VertexLikelihood::VertexLikelihood(const UnpackedRows& rows, VariableId vertex, 
       mains_(rows.levels[vertex] - 1),
       features_(std::move(features)),
       is_used_(rows.size(), true),
+      weights_(rows.size()),
       counts_(rows.levels[vertex]) {
   std::vector<const Contrast*> owns;
   std::set<VariableId> needed{vertex};
@@ -54,7 +62,7 @@ VertexLikelihood::VertexLikelihood(const UnpackedRows& rows, VariableId vertex, 
     }
   }
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (is_used_[row]) counts_[rows.values[vertex][row]] += rows.weights[row];
+    if (is_used_[row]) counts_[rows.values[vertex][row]] += weights_[row] = rows.weights[row];
   }
   total_ = std::accumulate(counts_.begin(), counts_.end(), 0.0);
 }
@@ -76,29 +84,33 @@ void VertexLikelihood::evaluate_block(std::span<const double> x, std::size_t fir
                                       Block& block) const {
   fill_covariates(first, count, block);
   const Eigen::Index n = block.covariates.rows();
-  const Eigen::Map<const Eigen::VectorXd> slopes(x.data() + mains_, block.covariates.cols());
-  Eigen::MatrixXd& logits = block.surprises;
-  logits.resize(n, mains_ + 1);
-  for (Eigen::Index l = 0; l <= mains_; ++l) logits.col(l).setConstant(l == 0 ? 0 : x[l - 1]);
-  Eigen::VectorXd column(n);
+  Eigen::MatrixXd sums(n, own_.cols() + 1);  // of each run's covariates times their slopes, and then ones
   for (Eigen::Index k = 0; k < own_.cols(); ++k) {
     const auto [from, length] = runs_[k];
-    column.noalias() = block.covariates.middleCols(from, length) * slopes.segment(from, length);
-    for (Eigen::Index l = 0; l <= mains_; ++l) logits.col(l) += own_(l, k) * column;
+    combine_columns(block_of(block.covariates.middleCols(from, length)), &x[mains_ + from],
+                    sums.col(k).data());
   }
-  const Eigen::VectorXd highest = logits.rowwise().maxCoeff();
-  logits.colwise() -= highest;
-  block.probabilities = logits.array().exp();
-  column = block.probabilities.rowwise().sum();
-  block.probabilities.array().colwise() /= column.array();
-  column = column.array().log();
+  sums.rightCols(1).setOnes();
+  Eigen::MatrixXd& logits = block.surprises;
+  logits.resize(n, mains_ + 1);
+  Eigen::RowVectorXd factors(sums.cols());
+  for (Eigen::Index l = 0; l <= mains_; ++l) {
+    factors.head(own_.cols()) = own_.row(l);
+    factors[own_.cols()] = l == 0 ? 0 : x[l - 1];
+    combine_columns(block_of(sums), factors.data(), logits.col(l).data());
+  }
+  Eigen::VectorXd highest(n);
+  Eigen::VectorXd log_sums(n);
+  block.probabilities.resize(n, mains_ + 1);
+  normalise_logits(block_of(logits), block.probabilities.data(), highest.data(), log_sums.data());
   block.weights.resize(n);
-  block.value = 0;
+  double value = 0;
   const Level* const at = &rows_.values[vertex_][first];
   for (Eigen::Index i = 0; i < n; ++i) {
-    block.weights[i] = is_used_[first + i] ? rows_.weights[first + i] : 0;
-    if (block.weights[i] > 0) block.value += block.weights[i] * (logits(i, at[i]) - column[i]);
+    const double weight = block.weights[i] = weights_[first + i];
+    if (weight > 0) value += weight * (logits(i, at[i]) - highest[i] - log_sums[i]);
   }
+  block.value = value;
   block.magnitude = block.weights.dot(highest.cwiseAbs()) + block.weights.sum() - block.value;
   block.surprises = -block.probabilities;
   for (Eigen::Index i = 0; i < n; ++i) {
@@ -109,25 +121,31 @@ void VertexLikelihood::evaluate_block(std::span<const double> x, std::size_t fir
 // Of two features, it sums their covariates' product times the covariance of the vertex's two contrasts.
 void VertexLikelihood::add_information(const Block& block, Eigen::MatrixXd& sum) const {
   const Eigen::MatrixXd weighted = block.weights.asDiagonal() * block.probabilities;
-  const Eigen::MatrixXd means = block.probabilities * own_;
-  sum.topLeftCorner(mains_, mains_).noalias() -=
-      weighted.rightCols(mains_).transpose() * block.probabilities.rightCols(mains_);
+  const auto add = [&](Eigen::Index row, Eigen::Index column, const auto& a, const auto& b) {
+    add_cross_products(block_of(a), block_of(b), &sum(row, column), sum.rows());
+  };
+  add(0, 0, Eigen::MatrixXd(-weighted.rightCols(mains_)), block.probabilities.rightCols(mains_));
   sum.diagonal().head(mains_) += weighted.rightCols(mains_).colwise().sum();
   Eigen::MatrixXd deviations(weighted.rows(), weighted.cols());
   Eigen::MatrixXd scaled;
   for (Eigen::Index k = 0; k < own_.cols(); ++k) {
     const auto covariates = block.covariates.middleCols(runs_[k].first, runs_[k].count);
+    const Eigen::VectorXd means = times_contrast(block.probabilities, k);
     for (Eigen::Index l = 0; l <= mains_; ++l)
-      deviations.col(l) = weighted.col(l).array() * (own_(l, k) - means.col(k).array());
-    sum.block(0, mains_ + runs_[k].first, mains_, runs_[k].count).noalias() +=
-        deviations.rightCols(mains_).transpose() * covariates;
+      deviations.col(l) = weighted.col(l).array() * (own_(l, k) - means.array());
+    add(0, mains_ + runs_[k].first, deviations.rightCols(mains_), covariates);
     for (Eigen::Index m = 0; m <= k; ++m) {
-      const Eigen::VectorXd covariances = deviations * own_.col(m);
+      const Eigen::VectorXd covariances = times_contrast(deviations, m);
       scaled = covariances.asDiagonal() * block.covariates.middleCols(runs_[m].first, runs_[m].count);
-      sum.block(mains_ + runs_[m].first, mains_ + runs_[k].first, runs_[m].count, runs_[k].count).noalias() +=
-          scaled.transpose() * covariates;
+      add(mains_ + runs_[m].first, mains_ + runs_[k].first, scaled, covariates);
     }
   }
+}
+
+Eigen::VectorXd VertexLikelihood::times_contrast(const Eigen::MatrixXd& by_level, Eigen::Index run) const {
+  Eigen::VectorXd result(by_level.rows());
+  combine_columns(block_of(by_level), own_.col(run).data(), result.data());
+  return result;
 }
 
 void VertexLikelihood::measure(Point& point, PaddedMatrix* information) {
@@ -144,9 +162,9 @@ void VertexLikelihood::measure(Point& point, PaddedMatrix* information) {
     block.surprises.array().colwise() *= block.weights.array();
     gradient.head(mains_) += block.surprises.rightCols(mains_).colwise().sum();
     for (Eigen::Index k = 0; k < own_.cols(); ++k) {
-      const Eigen::VectorXd residuals = block.surprises * own_.col(k);
-      gradient.segment(mains_ + runs_[k].first, runs_[k].count).noalias() +=
-          block.covariates.middleCols(runs_[k].first, runs_[k].count).transpose() * residuals;
+      const Eigen::VectorXd residuals = times_contrast(block.surprises, k);
+      add_cross_products(block_of(block.covariates.middleCols(runs_[k].first, runs_[k].count)),
+                         block_of(residuals), &gradient[mains_ + runs_[k].first], 0);
     }
     if (information != nullptr) add_information(block, sum);
   }
@@ -173,7 +191,7 @@ Eigen::MatrixXd VertexLikelihood::row_scores(std::span<const double> x, std::siz
   Eigen::MatrixXd scores(count, size());
   scores.leftCols(mains_) = block.surprises.rightCols(mains_);
   for (Eigen::Index k = 0; k < own_.cols(); ++k) {
-    const Eigen::VectorXd residuals = block.surprises * own_.col(k);
+    const Eigen::VectorXd residuals = times_contrast(block.surprises, k);
     scores.middleCols(mains_ + runs_[k].first, runs_[k].count) =
         residuals.asDiagonal() * block.covariates.middleCols(runs_[k].first, runs_[k].count);
   }

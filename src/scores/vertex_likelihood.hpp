@@ -53,6 +53,7 @@ class VertexLikelihood final : public Objective {
 
   void fill_covariates(std::size_t first, std::size_t count, Block& block) const;
   void evaluate_block(std::span<const double> x, std::size_t first, std::size_t count, Block& block) const;
+  Eigen::VectorXd times_contrast(const Eigen::MatrixXd& by_level, Eigen::Index run) const;
   void add_information(const Block& block, Eigen::MatrixXd& sum) const;
 
   const UnpackedRows& rows_;
@@ -62,6 +63,7 @@ class VertexLikelihood final : public Objective {
   std::vector<Run> runs_;
   Eigen::MatrixXd own_;  // levels by runs
   std::vector<bool> is_used_;
+  std::vector<double> weights_;  // zero in the other rows
   std::vector<double> counts_;
   double total_ = 0;
 };
