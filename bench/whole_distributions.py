@@ -48,12 +48,15 @@ class Trial:
         words = [self.program, command, *self.reading, *options, "--threads", 1, "--out", self.work / out, "--force"]
         return subprocess.run(list(map(str, words)), capture_output=True).returncode in (0, 1)
 
-    def score(self, out: str, to_beat: float = -np.inf) -> Optional[dict[str, float]]:
-        """None if the mean-field bound alone proves that the model is worse."""
+    def load(self, out: str) -> tuple[Any, ...]:
         with open(self.work / out / "variables.csv", newline="") as file:
             varying = {row["variable"] for row in csv.DictReader(file) if row["level"] == "1"}
         kept = [v for v, name in enumerate(self.names) if name in varying]
-        model = (*self.judge.load(self.work / out, [self.names[v] for v in kept]), self.rows[:, kept])
+        return (*self.judge.load(self.work / out, [self.names[v] for v in kept]), self.rows[:, kept])
+
+    def score(self, out: str, to_beat: float = -np.inf) -> Optional[dict[str, float]]:
+        """By a short run. None if the mean-field bound alone proves that the model is worse."""
+        model = self.load(out)
         if self.judge.judge(*model, chains=8, steps=1)["at_most"] < to_beat:
             return None
         return self.judge.judge(*model, chains=300, steps=300)
@@ -62,6 +65,7 @@ class Trial:
         self.fit("default", str(default[0]), *default[1:])
         own = self.score("default")
         assert own is not None
+        own["ones"] = self.judge.judge(*self.load("default"))["ones"]  # which a short run knows only to 15%
         best, winner = -np.inf, "all are proved worse"
         for method in NAMED:
             if self.fit("named", "fit", *terms, "--method", *method):

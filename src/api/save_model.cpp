@@ -56,6 +56,7 @@ void save_run(const ModelContent& content, const Json& settings, const Session& 
 void save_model(const Model& model, const std::string& folder, bool force) {
   const ModelContent& content = ModelContent::of(model);
   std::vector<std::string> extras;
+  extras.reserve(content.tables.size() + 2);
   for (const auto& [name, frame] : content.tables) extras.push_back(name + ".csv");
   if (content.nodes) extras.emplace_back("nodes.csv");
   if (content.lists_generators) extras.emplace_back("model.txt");

@@ -67,7 +67,11 @@ class Values {
     std::memcpy(&value, bytes_ + offset, sizeof value);
     return value;
   }
-  bool is_missing(T value) const { return (value != value) | (has_mark_ & (value == mark_)); }
+  bool is_missing(T value) const {
+    bool is_nan = false;
+    if constexpr (!std::is_integral_v<T>) is_nan = std::isnan(value);
+    return is_nan | (has_mark_ & (value == mark_));
+  }
 
  private:
   const std::byte* bytes_;
@@ -90,6 +94,7 @@ std::optional<Level> offset_codes(Values<T> values, std::int32_t first, std::uin
       const bool is_missing = values.is_missing(value);
       T bounded = value;
       if constexpr (!std::is_integral_v<T>) bounded = std::abs(value) < T{1e9} ? value : T{0};
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): these are numbers
       const auto whole = static_cast<std::int32_t>(bounded);
       const std::uint32_t code = static_cast<std::uint32_t>(whole) - static_cast<std::uint32_t>(first);
       const bool has_wrapped = std::is_unsigned_v<T> && whole < 0;
