@@ -119,10 +119,10 @@ sexp call::table_factors(SEXP table) {
   const std::size_t cells = Rf_xlength(table);
   SEXP dimensions = Rf_getAttrib(table, R_DimNamesSymbol);
   std::size_t run = 1;
-  const sexp factors = list_of(cpp11::list(dimensions), [&](SEXP levels) {
+  sexp factors = list_of(cpp11::list(dimensions), [&](SEXP levels) {
     const std::size_t count = Rf_xlength(levels);
     if (count == 0) throw InputError("a dimension of the table has no levels");
-    const sexp factor = new_factor(cells, levels);
+    sexp factor = new_factor(cells, levels);
     int* codes = INTEGER(factor);
     for (std::size_t cell = 0; cell < cells; ++cell) codes[cell] = static_cast<int>(cell / run % count) + 1;
     run *= count;

@@ -55,7 +55,7 @@ SEXP bytes_of(SEXP lazy) {
   return guarded([&] {
     const Model& model = model_of(R_altrep_data1(lazy));
     const std::string bytes = Runner()([&](Session&) { return joined(to_files(model)); });
-    const sexp raw = cpp11::safe[Rf_allocVector](RAWSXP, std::ssize(bytes));
+    sexp raw = cpp11::safe[Rf_allocVector](RAWSXP, std::ssize(bytes));
     std::ranges::copy(bytes, RAW(raw));
     R_set_altrep_data2(lazy, raw);
     return raw;
@@ -83,7 +83,7 @@ void register_handles(DllInfo* library) {
 }
 
 sexp handle_of(Model model) {
-  const sexp handle = cpp11::safe[R_MakeExternalPtr](nullptr, handle_tag(), R_NilValue);
+  sexp handle = cpp11::safe[R_MakeExternalPtr](nullptr, handle_tag(), R_NilValue);
   adopt(handle, std::move(model));
   R_SetExternalPtrProtected(handle, cpp11::safe[R_new_altrep](lazy_files_class, handle, R_NilValue));
   return handle;

@@ -83,7 +83,7 @@ SEXP field(SEXP list, const char* name) {
 double real(double value) { return std::isnan(value) ? NA_REAL : value; }
 
 sexp reals(std::span<const double> values) {
-  const sexp result = cpp11::safe[Rf_allocVector](REALSXP, std::ssize(values));
+  sexp result = cpp11::safe[Rf_allocVector](REALSXP, std::ssize(values));
   std::ranges::transform(values, REAL(result), real);
   return result;
 }
@@ -94,7 +94,7 @@ sexp record(std::initializer_list<cpp11::named_arg> fields) {
 
 sexp new_factor(std::size_t rows, SEXP levels) {
   const sexp kept = levels;
-  const sexp factor = cpp11::safe[Rf_allocVector](INTSXP, static_cast<R_xlen_t>(rows));
+  sexp factor = cpp11::safe[Rf_allocVector](INTSXP, static_cast<R_xlen_t>(rows));
   factor.attr(R_LevelsSymbol) = kept;
   factor.attr(R_ClassSymbol) = "factor";
   return factor;
@@ -109,7 +109,7 @@ sexp columns_of(const Frame& frame) {
 sexp columns_of(const Data& data) {
   std::size_t next = 0;
   return list_of(data.variables(), &Variable::name, [&](const Variable& variable) {
-    const sexp factor = new_factor(data.rows(), cpp11::as_sexp(variable.levels));
+    sexp factor = new_factor(data.rows(), cpp11::as_sexp(variable.levels));
     data.copy_codes(next++, {INTEGER(factor), data.rows()}, 1, NA_INTEGER);
     return factor;
   });

@@ -44,7 +44,7 @@ sexp columns_of(const Data& data);
 /// A list of convert(item).
 template <class Items, class Convert>
 sexp list_of(const Items& items, const Convert& convert) {
-  const sexp list = cpp11::safe[Rf_allocVector](VECSXP, static_cast<R_xlen_t>(std::size(items)));
+  sexp list = cpp11::safe[Rf_allocVector](VECSXP, static_cast<R_xlen_t>(std::size(items)));
   R_xlen_t next = 0;
   for (const auto& item : items) SET_VECTOR_ELT(list, next++, convert(item));
   return list;
@@ -56,7 +56,7 @@ sexp list_of(const Items& items, Name name, const Convert& convert) {
   std::vector<std::string> names;
   names.reserve(std::size(items));
   for (const auto& item : items) names.push_back(item.*name);
-  const sexp list = list_of(items, convert);
+  sexp list = list_of(items, convert);
   list.names() = names;
   return list;
 }
@@ -64,7 +64,7 @@ sexp list_of(const Items& items, Name name, const Convert& convert) {
 /// Positions as R counts them, from 1.
 template <class Position>
 sexp from_one(const std::vector<Position>& positions) {
-  const sexp result = cpp11::safe[Rf_allocVector](INTSXP, std::ssize(positions));
+  sexp result = cpp11::safe[Rf_allocVector](INTSXP, std::ssize(positions));
   int* next = INTEGER(result);
   for (const Position position : positions) *next++ = static_cast<int>(position + 1);
   return result;
