@@ -4,7 +4,7 @@ project(hopfit VERSION 0.2.0 LANGUAGES C CXX
 
 option(HOPFIT_MPI "Build hopfit::mpi, so that the work can be shared between ranks" ON)
 option(HOPFIT_PROGRAM "Build the program, which needs CLI11 and toml++" ON)
-option(HOPFIT_PYTHON "Build the Python package's module, as setup.py does; needs pybind11" OFF)
+option(HOPFIT_PYTHON_MODULE "Build the Python package's module, as setup.py does; needs pybind11" OFF)
 option(HOPFIT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(HOPFIT_WERROR "Treat warnings as errors" OFF)
 option(HOPFIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -41,7 +41,7 @@ if(HOPFIT_TESTS)
 endif()
 
 add_subdirectory(src)
-if(HOPFIT_PYTHON)
+if(HOPFIT_PYTHON_MODULE)
   add_subdirectory(bindings/python)
 endif()
 if(HOPFIT_TESTS AND HOPFIT_MPI AND HOPFIT_PROGRAM)

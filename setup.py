@@ -32,7 +32,7 @@ def sources() -> list[str]:
 
 
 def cmake_options() -> list[str]:
-    options = ["-DHOPFIT_PYTHON=ON", "-DHOPFIT_MPI=OFF", "-DHOPFIT_PROGRAM=OFF", "-DHOPFIT_TESTS=OFF",
+    options = ["-DHOPFIT_PYTHON_MODULE=ON", "-DHOPFIT_MPI=OFF", "-DHOPFIT_PROGRAM=OFF", "-DHOPFIT_TESTS=OFF",
                "-DCMAKE_UNITY_BUILD=ON", "-U*Python_*", "-Upybind11_DIR", f"-DPython_EXECUTABLE={sys.executable}"]
     if shutil.which("ninja") and not (BUILD / "CMakeCache.txt").exists():
         options.append("-GNinja")
