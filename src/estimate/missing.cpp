@@ -211,7 +211,7 @@ void mark_unobserved(const TermSet& terms, const Dataset& data, const Weighting&
       variables.insert(variables.end(), terms[t].begin(), terms[t].end());
       sizes.push_back(terms[t].size());
     }
-    return SeenCellsTask::Request({*data.source, variables}, std::move(sizes));
+    return SeenCellsTask::Request({*data.source, variables}, sizes);
   };
   std::vector<bool> undetermined(statuses.size());
   std::vector<std::size_t> cells;
