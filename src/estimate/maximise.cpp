@@ -33,8 +33,8 @@ class ClimbStage {
   }
   // The end is never kept: a resumed run takes the last steps again, which leaves the objective as they did.
   template <class... State>
-  void restore(State&... state) {
-    if (resumable_) resumable_->restore(state...);
+  bool restore(State&... state) {
+    return resumable_ && resumable_->restore(state...);
   }
   template <class... State>
   void offer(const State&... state) {
@@ -195,7 +195,8 @@ bool Maximiser::maximise(Objective& objective, Point& point, int max_information
   begin(objective, max_informations, newton_first, stop);
   ClimbStage stage(std::isfinite(rule_.cost) ? stop.tolerance : stop.linear_tolerance(), point, steps,
                    max_informations);
-  stage.restore(*this, point);
+  // The prior's curvature is that of the last point evaluated, and the next step may evaluate none.
+  if (stage.restore(*this, point)) objective.evaluate(trial_ = point);
   Progress progress = Progress::kClimbing;
   while (progress == Progress::kClimbing) {
     stage.offer(*this, point);
