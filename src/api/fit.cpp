@@ -31,7 +31,7 @@ FitSummary fit(const FitOptions& options, Session& session, const Json& settings
   const ActiveSession scope(session);
   Stopwatch clock;
   std::vector<std::string> extras{"nodes.csv"};
-  if (!options.data.ordinal.empty() || !options.data.numeric.empty()) extras.emplace_back("coefficients.csv");
+  expect_coefficients(options.data, extras);
   ResumableOutput output(options.output, session, std::move(extras));
   Problem problem = read_problem(options);
   Json seconds = Json::object({{"read", clock.lap()}});

@@ -54,7 +54,7 @@ GroupComparison compare_groups(const GroupsOptions& options, Session& session, c
   const bool learns = (model.model + model.formula + model.graph + model.lattice).empty();
   std::vector<std::string> extras{"differences.csv"};
   if (learns) extras.emplace_back("model.txt");
-  if (!options.data.ordinal.empty() || !options.data.numeric.empty()) extras.emplace_back("coefficients.csv");
+  expect_coefficients(options.data, extras);
   ResumableOutput output(options.output, session, std::move(extras));
   ComparedGroups compared = (learns ? compare_learned_terms : compare_given_terms)(options, output, session);
   save_run(compared.pooled, settings, session, Json::object({{"compare", clock.lap()}}), output);

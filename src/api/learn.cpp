@@ -37,7 +37,7 @@ std::optional<LoadedData> load_held_out(const LearnOptions& options, const Datas
 
 std::vector<std::string> selection_files(const LearnOptions& options) {
   std::vector<std::string> names{"model.txt", "evidence.csv", "nodes.csv"};
-  if (!options.data.ordinal.empty() || !options.data.numeric.empty()) names.emplace_back("coefficients.csv");
+  expect_coefficients(options.data, names);
   if (!options.selection.validation.empty()) names.emplace_back("validation.csv");
   if (options.selection.bootstrap > 0) names.insert(names.end(), {"bootstrap.csv", "stability.csv"});
   return names;

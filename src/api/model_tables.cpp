@@ -86,14 +86,13 @@ Frame read_frame(const std::filesystem::path& path) {
 void write_frame(const Frame& frame, const std::filesystem::path& path) {
   CsvText header;
   for (const Frame::Column& column : frame.columns) header.text(column.name);
-  write_csv(path, header.view().substr(0, header.view().size() - 1), frame.rows(),
-            [&](CsvText& csv, std::size_t first, std::size_t last) {
-              for (std::size_t row = first; row < last; ++row) {
-                for (const Frame::Column& column : frame.columns)
-                  std::visit([&](const auto& values) { add_cell(csv, values[row]); }, column.values);
-                csv.end_row();
-              }
-            });
+  write_csv(path, header.line(), frame.rows(), [&](CsvText& csv, std::size_t first, std::size_t last) {
+    for (std::size_t row = first; row < last; ++row) {
+      for (const Frame::Column& column : frame.columns)
+        std::visit([&](const auto& values) { add_cell(csv, values[row]); }, column.values);
+      csv.end_row();
+    }
+  });
 }
 
 // Any other word, such as "constant", is the first.

@@ -40,6 +40,10 @@ class ScratchFolder {
 
 }  // namespace
 
+void expect_coefficients(const DataOptions& data, std::vector<std::string>& extras) {
+  if (!data.ordinal.empty() || !data.numeric.empty()) extras.emplace_back("coefficients.csv");
+}
+
 void save_run(const ModelContent& content, const Json& settings, const Session& session, Json seconds,
               ResumableOutput& output) {
   Stopwatch clock;

@@ -5,6 +5,9 @@
 
 namespace hopfit {
 
+/// Adds coefficients.csv to the extra files of a run that will write it.
+void expect_coefficients(const DataOptions& data, std::vector<std::string>& extras);
+
 /// Writes the folder of a run that has just ended, and puts it in place. `seconds` is an object of timings,
 /// to which the writing's own is added.
 void save_run(const ModelContent& content, const Json& settings, const Session& session, Json seconds,

@@ -32,15 +32,13 @@ void write_fitted_table(const FittedTable& table, const std::filesystem::path& p
   CsvText header;
   table.describe(0, [&](std::string_view name, std::string_view) { header.text(name); });
   header.text("observed").text("fitted").text("pearson_residual").text("adjusted_residual").end_row();
-  write_csv(
-      path, header.view().substr(0, header.view().size() - 1), table.size(),
-      [&](CsvText& csv, std::size_t first, std::size_t last) {
-        for (std::size_t cell = first; cell < last; ++cell) {
-          table.describe(cell, [&](std::string_view, std::string_view level) { csv.text(level); });
-          const CellFit fit = table.at(cell);
-          csv.number(fit.observed).number(fit.fitted).number(fit.pearson).number(fit.adjusted).end_row();
-        }
-      });
+  write_csv(path, header.line(), table.size(), [&](CsvText& csv, std::size_t first, std::size_t last) {
+    for (std::size_t cell = first; cell < last; ++cell) {
+      table.describe(cell, [&](std::string_view, std::string_view level) { csv.text(level); });
+      const CellFit fit = table.at(cell);
+      csv.number(fit.observed).number(fit.fitted).number(fit.pearson).number(fit.adjusted).end_row();
+    }
+  });
 }
 
 std::vector<VariableId> match_variables(const Distribution& model, const std::string& path,

@@ -32,6 +32,8 @@ class CsvText {
   void end_row();
 
   std::string_view view() const { return {buffer_.data(), size_}; }
+  /// The one row so far, without the comma or line break that ends it.
+  std::string_view line() const { return view().substr(0, size_ - 1); }
   void clear() { size_ = 0; }
 
   bool lacks_numbers() const { return !deferred_.empty(); }

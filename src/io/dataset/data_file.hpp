@@ -15,8 +15,7 @@ class DataFile : public DataSource {
   std::string way_to_declare(const Variable& variable) const final {
     CsvText list;
     for (const std::string& level : variable.levels) list.text(level);
-    return "give --levels " +
-           shell_word(variable.name + "=" + std::string(list.view().substr(0, list.view().size() - 1)));
+    return "give --levels " + shell_word(variable.name + "=" + std::string(list.line()));
   }
 };
 
