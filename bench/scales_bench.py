@@ -4,7 +4,7 @@ import json
 import statistics
 from typing import Iterator, Sequence
 
-from harness import Bench, Quality
+from harness import Bench, Quality, Result
 from learned_graphs import read_rows
 
 ORDINAL = ("--ordinal", "*")
@@ -32,7 +32,7 @@ def influence_correlation(bench: Bench, reference: dict[str, float], *options: s
                                   [reference[node["variable"]] for node in nodes])
 
 
-def run(bench: Bench) -> Iterator[Quality]:
+def run(bench: Bench) -> Iterator[Quality | Result]:
     glasso = {row.pop(""): sum(map(float, row.values())) for row in read_rows(bench.data("scales/bfi_ebicglasso.csv"))}
     write_splits(bench, "bfi", "wide/bfi/data.csv", list(glasso))
     write_splits(bench, "wenchuan", "scales/wenchuan.csv")
@@ -44,5 +44,7 @@ def run(bench: Bench) -> Iterator[Quality]:
         yield Quality(f"bfi, {label}: expected influence's correlation with EBICglasso's",
                       influence_correlation(bench, glasso, *options), "target", 0.9)
     learn = ("learn", "bfi-all.csv", *ORDINAL, "--out", "m", "--force")
-    yield Quality("bfi: seconds", bench.time(*learn))
     yield Quality("bfi, --bootstrap 1000: seconds", bench.time(*learn, "--bootstrap", 1000), "target", 120, True)
+    seconds = bench.time(*learn)
+    for package, target in (("mgm", 20), ("bgms", 50)):
+        yield Result("bfi", seconds, package, bench.peer("ordinal_networks.R", "bfi-all.csv", package)["seconds"], target)

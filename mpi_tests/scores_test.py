@@ -225,14 +225,36 @@ class Scores(support.ProgramTest):
             self.assertAlmostEqual(np.mean([row["y"] == "1" for row in drawn]), np.mean(rows, 0)[1], delta=0.01)
 
     def test_a_far_value_leaves_the_weight(self):
-        values = {row[0] for row in logistic_rows(9999)} - {9999}
+        values = [row[0] for row in logistic_rows(9999)]
+        different = np.unique(values)
+        fence = np.median(different) + 3 * 1.4826 * np.median(abs(different - np.median(different)))
+        spread = np.std(np.minimum(values, fence))
         for far in (400, 9999):
             self.fit_far(logistic_rows(far))
             edge = support.read_csv(self.tmp / "m" / "edges.csv")[0]
-            self.assertAlmostEqual(float(edge["weight"]), 0.8793608 * np.std(list(values)), delta=1e-5)
+            self.assertAlmostEqual(float(edge["weight"]), 0.8793608 * spread, delta=1e-5)
             self.assertAlmostEqual(float(edge["strength"]), float(edge["weight"]))
         self.hopfit("export", "m", "--out", "w.csv")
         self.assertEqual(support.read_csv(self.tmp / "w.csv")[0]["y"], edge["weight"])
+
+    def test_a_skewed_and_rounded_covariate_is_weighed_by_its_rows(self):
+        random = np.random.default_rng(1)
+        x = np.round(random.exponential(1.2, 4000)).astype(int)
+        self.write_rows("xy", np.c_[x, random.random(4000) < 1 / (1 + np.exp(1 - 0.5 * x))].tolist())
+        self.hopfit("fit", "data.csv", "--formula", "x*y", "--numeric", "x", "--out", "m")
+        slope = float(support.read_csv(self.tmp / "m" / "coefficients.csv")[0]["estimate"])
+        self.assertAlmostEqual(float(support.read_csv(self.tmp / "m" / "edges.csv")[0]["weight"]), slope * np.std(x))
+
+    def test_a_quadratic_edge_has_the_trend_where_the_rows_are(self):
+        random = np.random.default_rng(2)
+        rows = np.clip(np.round(random.normal(4, 1, (3000, 1)) + random.normal(0, 0.7, (3000, 2))), 1, 5).astype(int)
+        self.write_rows("xy", rows.tolist())
+        self.hopfit("fit", "data.csv", "--formula", "x*y", "--ordinal", "*", "--out", "m")
+        linear, quadratic = (float(row["estimate"]) for row in support.read_csv(self.tmp / "m" / "coefficients.csv"))
+        curved = ((rows - 3)**2 - 2) / np.sqrt(14)
+        slopes = [np.polyfit(rows[:, v], curved[:, v], 1)[0] for v in range(2)]
+        self.assertAlmostEqual(float(support.read_csv(self.tmp / "m" / "edges.csv")[0]["weight"]),
+                               2 * (linear + quadratic * np.prod(slopes)) * np.prod(rows.std(0)))
 
     def test_a_far_value_neither_hides_nor_makes_an_edge(self):
         noise = np.random.default_rng(4).integers(2, size=(600, 6))

@@ -4,6 +4,7 @@
 #include "api/with_settings.hpp"
 #include "fit/dependence_notes.hpp"
 #include "hopfit/files.hpp"
+#include "input/levels.hpp"
 #include "input/scored_columns.hpp"
 #include "io/dataset/data_file.hpp"
 #include "io/models/impossible_file.hpp"
@@ -32,6 +33,7 @@ std::optional<LoadedData> load_held_out(const LearnOptions& options, const Datas
   held_out.path = options.selection.validation;
   held_out.baselines.clear();
   held_out.levels.clear();
+  keep_labels_of(training.variables, held_out);
   return load_data_for(*open_data(held_out), held_out, training.variables);
 }
 

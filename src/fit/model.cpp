@@ -55,12 +55,13 @@ Frame parameter_frame(const Distribution& model) {
 }
 
 Frame variable_frame(const Distribution& model) {
-  FrameRows<Text, Text, Text, double> rows("variable", "level", "scale", "score");
-  for (const auto& [name, levels, scale, scores] : model.variables) {
+  FrameRows<Text, Text, Text, double, double> rows("variable", "level", "scale", "score", "share");
+  for (VariableId v = 0; v < model.variables.size(); ++v) {
+    const auto& [name, levels, scale, scores] = model.variables[v];
     const Text word(kScaleNames[static_cast<int>(scale)]);
-    if (levels.empty()) rows.add(name, "", word, NAN);
+    if (levels.empty()) rows.add(name, "", word, NAN, NAN);
     for (std::size_t l = 0; l < levels.size(); ++l)
-      rows.add(name, levels[l], word, scores.empty() ? NAN : scores[l]);
+      rows.add(name, levels[l], word, scores.empty() ? NAN : scores[l], model.share(v, l).value_or(NAN));
   }
   Frame frame = rows.take();
   if (!declares_scales(model.variables)) frame.columns.resize(2);

@@ -90,6 +90,11 @@ class ScoredRun {
     fitted.regions = std::move(estimates.regions);
     fitted.model = {problem.data.variables, problem.terms, std::move(estimates.parameters),
                     std::move(estimates.std_errors), std::move(estimates.statuses)};
+    for (VariableId v = 0; v < fitted.model.variables.size(); ++v) {
+      const auto shares = context_.columns.frequencies[v];
+      std::vector<double>& kept = fitted.model.shares.emplace_back();
+      if (is_scored(fitted.model.variables[v])) kept.assign(shares.begin(), shares.end());
+    }
     fitted.coefficients = coefficient_frame(fitted.model.variables, basis_, raw);
     summarise_estimates(fitted.model, summary);
     summarise_coefficients(fitted.model, fitted.coefficients, summary);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -46,6 +47,13 @@ struct Distribution {
   std::vector<Status> statuses;               ///< empty unless the model was fitted
   std::vector<ImpossibleCells> impossible{};  ///< at most one entry for a set of variables
   double log_scale = 0;                       ///< added to every state's log-weight; it changes only log Z
+  /// By variable and level, its share of the observations. Only for variables with scores, and only if
+  /// fitted.
+  std::vector<std::vector<double>> shares{};
+
+  std::optional<double> share(VariableId v, std::size_t level) const {
+    return shares.empty() || shares[v].empty() ? std::nullopt : std::optional(shares[v][level]);
+  }
 
   /// Only what inference reads.
   template <class Archive>

@@ -13,57 +13,50 @@ namespace {
 
 int sign_of(double value) { return (value > 0 ? 1 : 0) - (value < 0 ? 1 : 0); }
 
-double mean_over_levels(std::span<const double> scores) {
-  return std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
+std::vector<double> equal_shares(std::size_t levels) {
+  return std::vector(levels, 1 / static_cast<double>(levels));
 }
 
-double spread_over_levels(std::span<const double> scores) {
-  const double mean = mean_over_levels(scores);
-  double squares = 0;
-  for (const double score : scores) squares += (score - mean) * (score - mean);
-  return std::sqrt(squares / static_cast<double>(scores.size()));
+// The levels count equally, unless there are over two and the model knows how the observations fell.
+std::vector<double> shares_of(const Distribution& model, VariableId v) {
+  std::vector<double> shares;
+  if (!model.shares.empty() && model.shares[v].size() > 2) shares = model.shares[v];
+  const double total = std::accumulate(shares.begin(), shares.end(), 0.0);
+  if (total == 0) return equal_shares(model.variables[v].levels.size());
+  for (double& share : shares) share /= total;
+  return shares;
 }
 
-// A few far values are strays, and do not count. More are a tail, which is drawn in.
-double robust_spread(std::span<const double> values) {
-  constexpr double kMostStrays = 0.05;
-  const std::vector<double> drawn_in = winsorised(values);
-  std::vector<double> near;
-  for (std::size_t l = 0; l < values.size(); ++l) {
-    if (drawn_in[l] == values[l]) near.push_back(values[l]);
-  }
-  const bool are_few =
-      static_cast<double>(near.size()) >= (1 - kMostStrays) * static_cast<double>(values.size());
-  return spread_over_levels(are_few ? near : drawn_in);
-}
-
-std::vector<double> standardised(std::vector<double> scores) {
-  const double mean = mean_over_levels(scores);
-  const double spread = spread_over_levels(scores);
-  for (double& score : scores) score -= mean;
-  for (double& score : scores) score /= spread > 0 ? spread : 1;
+// Each level's share times its standardised score.
+std::vector<double> trend_weights(std::vector<double> scores, std::span<const double> shares) {
+  const double mean = std::inner_product(scores.begin(), scores.end(), shares.begin(), 0.0);
+  const double spread = deviation_of(scores, shares);
+  for (std::size_t l = 0; l < scores.size(); ++l)
+    scores[l] = spread > 0 ? shares[l] * (scores[l] - mean) / spread : 0;
   return scores;
 }
 
-// One end of an edge. Both scores have mean 0 and variance 1 over the levels.
+// One end of an edge.
 struct EdgeEnd {
-  explicit EdgeEnd(const Variable& variable) {
+  EdgeEnd(const Variable& variable, std::span<const double> shares) {
     const bool is_binary = variable.levels.size() == 2;
     const std::vector<double> scores = is_binary ? std::vector{0.0, 1.0} : linear_scores(variable);
     is_guessed = !is_binary && variable.scale == Scale::kNominal;
-    linear = standardised(scores);
+    linear = trend_weights(scores, shares);
     if (scores.size() > 3 && variable.scale != Scale::kNumeric)
-      quadratic = standardised(quadratic_scores(scores));
-    if (variable.scale == Scale::kNumeric && spread_over_levels(scores) > 0) {
-      on_trend = robust_spread(scores) / spread_over_levels(scores);
-      on_strength = on_trend * std::sqrt(2 / static_cast<double>(scores.size()));
+      quadratic = trend_weights(quadratic_scores(scores), shares);
+    if (variable.scale == Scale::kNumeric && deviation_of(scores, shares) > 0) {
+      const double robust = deviation_of(winsorised(scores), shares);
+      on_trend = robust / deviation_of(scores, shares);
+      on_strength = robust / deviation_of(scores, equal_shares(scores.size())) *
+                    std::sqrt(2 / static_cast<double>(scores.size()));
     }
     ascending.resize(scores.size());
     std::iota(ascending.begin(), ascending.end(), 0);
     std::ranges::stable_sort(ascending, {}, [&](std::size_t level) { return scores[level]; });
   }
 
-  std::vector<double> linear, quadratic;  // empty without an order, and with under four levels
+  std::vector<double> linear, quadratic;  // trend_weights; empty without an order, and with under four levels
   std::vector<std::size_t> ascending;
   bool is_guessed;  // its levels are numbers, which may be mere codes
   // A numeric variable's table is linear in its values. These factors make it count as two values, one robust
@@ -77,7 +70,7 @@ double mean_product(std::span<const double> table, std::span<const double> rows,
   double sum = 0;
   for (std::size_t r = 0; r < rows.size(); ++r)
     sum += rows[r] * std::inner_product(columns.begin(), columns.end(), &table[r * columns.size()], 0.0);
-  return sum / static_cast<double>(table.size());
+  return sum;
 }
 
 // Each way to cut both scales in two gives the association a direction: that of a corner's sum.
@@ -138,7 +131,8 @@ class EdgeMeasurer {
     EdgeStrength edge{term[0], term[1],
                       std::sqrt(std::inner_product(table_.begin(), table_.end(), table_.begin(), 0.0)),
                       std::nullopt};
-    if (ends_.empty()) ends_ = std::vector<EdgeEnd>(model_.variables.begin(), model_.variables.end());
+    for (auto v = static_cast<VariableId>(ends_.size()); v < model_.variables.size(); ++v)
+      ends_.emplace_back(model_.variables[v], shares_of(model_, v));
     if (ends_.empty()) return edge;
     edge.size = edge.strength *= ends_[edge.from].on_strength * ends_[edge.to].on_strength;
     add_trend(t, ends_[edge.from], ends_[edge.to], edge);

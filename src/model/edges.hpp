@@ -12,8 +12,9 @@ struct EdgeStrength {
   VariableId from = 0, to = 0;
   double strength = 0;      ///< the norm of its sum-to-zero table
   std::optional<int> sign;  ///< -1, 0 or 1; only where both variables are binary or ordered
-  /// If it has a sign, the size of its linear trend: twice the mean over its cells of the table times both
-  /// variables' standardised scores. Otherwise, and between binary variables, that is its strength.
+  /// If it has a sign, the size of its linear trend: twice the mean of the table times both variables'
+  /// standardised scores, with levels weighted by the model's `shares`, or else equally.
+  /// Otherwise, and between binary variables, that is its strength.
   double size = strength;
   bool is_binary = false;  ///< at both ends
 

@@ -43,6 +43,13 @@ std::vector<double> quadratic_scores(std::span<const double> ranks) {
   return scores;
 }
 
+double deviation_of(std::span<const double> values, std::span<const double> shares) {
+  const double mean = std::inner_product(values.begin(), values.end(), shares.begin(), 0.0);
+  double variance = 0;
+  for (std::size_t l = 0; l < values.size(); ++l) variance += shares[l] * std::pow(values[l] - mean, 2);
+  return std::sqrt(variance);
+}
+
 void declare_order(Variable& variable) {
   const bool is_needed = variable.levels.size() > 2;
   variable.scale = is_needed ? Scale::kOrdered : Scale::kNominal;

@@ -30,6 +30,9 @@ std::vector<double> linear_scores(const Variable& variable);
 /// R's contr.poly(Q)[, 2] at these ranks, of which there are at least three.
 std::vector<double> quadratic_scores(std::span<const double> ranks);
 
+/// The standard deviation of levels that have these values and these shares, which sum to 1.
+double deviation_of(std::span<const double> values, std::span<const double> shares);
+
 /// Says that the levels are in order as they stand. Two levels need no order.
 void declare_order(Variable& variable);
 

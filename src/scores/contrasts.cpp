@@ -9,13 +9,6 @@
 namespace hopfit {
 namespace {
 
-double deviation_of(std::span<const double> values, std::span<const double> shares) {
-  const double mean = std::inner_product(values.begin(), values.end(), shares.begin(), 0.0);
-  double variance = 0;
-  for (std::size_t l = 0; l < values.size(); ++l) variance += shares[l] * std::pow(values[l] - mean, 2);
-  return std::sqrt(variance);
-}
-
 // An indicator keeps the spread of an even split, so that a prior is as firm on a rare level as on others.
 // A covariate's far values would make the prior firm, so they count for less.
 Contrast scaled_contrast(Contrast contrast, std::span<const double> raw, std::span<const double> shares,

@@ -29,6 +29,7 @@ template <class... Parts>
 struct NamedVariables {
   std::vector<Variable> list;
   StringPool names;
+  std::vector<std::vector<double>> shares;
 };
 
 // For the variable's latest level. A folder without these two columns declares no scale.
@@ -46,11 +47,20 @@ void read_score(const CsvTable& table, std::size_t scale_column, std::size_t sco
   variable.scores.push_back(*score);
 }
 
+double read_share(const CsvTable& table, std::size_t column) {
+  const std::string_view cell = table.cells()[column];
+  const auto share = cell.empty() ? 0.0 : parse_decimal(cell, table.layout().delimiter);
+  if (!share || *share < 0)
+    refuse_row(table, "the share is negative or not a number; correct it, or empty it");
+  return *share;
+}
+
 NamedVariables read_variables(CsvTable table) {
   const std::size_t name_column = table.require_column("variable");
   const std::size_t level_column = table.require_column("level");
   const std::optional<std::size_t> scale_column = table.find_column("scale");
   const std::optional<std::size_t> score_column = table.find_column("score");
+  const std::optional<std::size_t> share_column = table.find_column("share");
   NamedVariables variables;
   while (table.next()) {
     std::string name = unescape(table.cells()[name_column]);
@@ -59,6 +69,7 @@ NamedVariables read_variables(CsvTable table) {
     if (name.empty()) refuse_row(table, "the variable has no name; name it on every row");
     const auto [v, is_new] = variables.names.add(name);
     if (is_new) variables.list.push_back({std::move(name), {}});
+    if (is_new && share_column) variables.shares.emplace_back();
     if (is_new && level.empty()) continue;  // a variable that was never observed
     auto& levels = variables.list[v].levels;
     if (level.empty() || std::ranges::count(levels, level) > 0)
@@ -66,6 +77,8 @@ NamedVariables read_variables(CsvTable table) {
     if (levels.size() == kMaxLevels) refuse_row(table, "the limit is {} levels", kMaxLevels);
     levels.push_back(std::move(level));
     if (scale_column && score_column) read_score(table, *scale_column, *score_column, variables.list[v]);
+    if (share_column && is_scored(variables.list[v]))
+      variables.shares[v].push_back(read_share(table, *share_column));
   }
   if (variables.list.empty()) reject("{} lists no variables", table.file());
   return variables;
@@ -215,6 +228,7 @@ Distribution read_model_tables(TextInput variables_file, TextInput parameters_fi
   rows.fill(model);
   if (listed != nullptr) *listed = rows.size();
   model.variables = std::move(variables.list);
+  model.shares = std::move(variables.shares);
   return model;
 }
 

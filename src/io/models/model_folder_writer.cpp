@@ -33,19 +33,21 @@ void format_parameters(const Distribution& model, CsvText& csv, TermId first, Te
 void write_variables(const Distribution& model, const std::filesystem::path& path) {
   const bool with_scales = declares_scales(model.variables);
   const auto format = [&](CsvText& csv, auto first, auto last) {
-    for (const auto& [name, levels, scale, scores] :
-         std::span(model.variables).subspan(first, last - first)) {
+    for (auto v = static_cast<VariableId>(first); v < last; ++v) {
+      const auto& [name, levels, scale, scores] = model.variables[v];
       for (std::size_t l = 0; l < std::max<std::size_t>(levels.size(), 1); ++l) {
         csv.name(name).name(levels.empty() ? "" : levels[l]);
         if (with_scales) {
           csv.text(kScaleNames[static_cast<int>(scale)]);
           scores.empty() ? csv.text("") : csv.number(scores[l]);
+          const std::optional<double> share = model.share(v, l);
+          share ? csv.number(*share) : csv.text("");
         }
         csv.end_row();
       }
     }
   };
-  write_csv(path, with_scales ? "variable,level,scale,score" : "variable,level", model.variables.size(),
+  write_csv(path, with_scales ? "variable,level,scale,score,share" : "variable,level", model.variables.size(),
             format);
 }
 

@@ -1,0 +1,19 @@
+# ordinal_networks.R DATA PACKAGE: the seconds that mgm or bgms takes on complete rows of rating scales, with its
+# defaults. bgms's sampler is timed on a fiftieth of its iterations, and scaled.
+source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE))), "stopwatch.R"))
+arguments <- commandArgs(trailingOnly = TRUE)
+items <- as.matrix(read.csv(arguments[1]))
+set.seed(1)
+
+time_mgm <- function() {
+  levels <- apply(items, 2, function(item) length(unique(item)))
+  timed(function() mgm::mgm(items, type = rep("c", ncol(items)), level = levels, pbar = FALSE), runs = 1)
+}
+time_bgms <- function(share = 1 / 50) {
+  defaults <- lapply(formals(bgms::bgm)[c("iter", "burnin")], eval)
+  sample <- function() {
+    bgms::bgm(items, iter = share * defaults$iter, burnin = share * defaults$burnin, display_progress = FALSE)
+  }
+  timed(sample, runs = 1) / share
+}
+cat(sprintf('\n{"seconds": %f}\n', if (arguments[2] == "mgm") time_mgm() else time_bgms()))
