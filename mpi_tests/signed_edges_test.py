@@ -31,6 +31,17 @@ class SignedEdges(support.ProgramTest):
         self.hopfit("report", "a", "--out", "a.html")
         self.assertIn("higher x goes with y = 0", (self.tmp / "a.html").read_text())
 
+    def test_a_declared_order_survives_packing(self):
+        options = ("--levels", "x=low,medium,high", "--baseline", "x=high")
+        edge = self.fit("a", WORDS, [0.8, 0.5, 0.2], *options)
+        self.hopfit("pack", "table.csv", *options, "--out", "table.hpk")
+        for name, later in (("b", ()), ("c", ("--baseline", "x=medium"))):
+            self.hopfit("fit", "table.hpk", "--formula", "x*y", *later, "--out", name)
+            self.assertAlmostEqual(float(support.read_csv(self.tmp / name / "edges.csv")[0]["weight"]),
+                                   float(edge["weight"]))
+        self.hopfit("fit", "table.hpk", "--formula", "x*y", "--ordinal", "x", "--out", "d")
+        self.assert_refused("pack", "table.csv", *options, "--ordinal", "x", "--out", "x.hpk", naming="--ordinal")
+
     def test_words_and_codes_without_a_trend_have_no_sign_and_exports_say_so(self):
         self.assertEqual(self.fit("words", WORDS, [0.8, 0.5, 0.2])["weight"], "")
         self.assertEqual(self.fit("codes", [1, 2, 3], [0.1, 0.9, 0.1])["weight"], "")

@@ -10,6 +10,7 @@
 #include "io/packed/reader.hpp"
 #include "io/packed/writer.hpp"
 #include "io/table/csv_data.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -26,8 +27,12 @@ void spool(TextInput input, const std::string& path) {
 
 void check_pack_paths(const PackOptions& options) {
   if (is_packed_file(options.data.path)) throw InputError(options.data.path + " is packed already");
-  if (options.data.dependence != Dependence::kAuto)
-    throw InputError("--dependence is not kept in a packed file; give it to the command that reads the file");
+  const auto refuse_if = [](bool is_given, std::string_view option) {
+    if (is_given)
+      reject("{} is not kept in a packed file; give it to the command that reads the file", option);
+  };
+  refuse_if(options.data.dependence != Dependence::kAuto, "--dependence");
+  refuse_if(!options.data.ordinal.empty(), "--ordinal");
   std::error_code absent;
   if (std::filesystem::is_other(options.out, absent))
     throw InputError(fmt::format("--out {} is a device or a pipe; name a file", options.out));
@@ -61,6 +66,9 @@ PackSummary pack_csv(const DataOptions& options, std::size_t block_cells, Packed
   });
   require_unchanged();
   writer.finish(std::move(description));
+  if (!options.numeric.empty())
+    outline.notes.emplace_back(
+        "The numbers were packed as levels; give --numeric again to the command that reads them.");
   return {outline.rows, columns.size(), 0, std::move(outline.notes)};
 }
 

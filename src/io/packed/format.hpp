@@ -13,8 +13,8 @@ namespace hopfit {
 
 inline constexpr std::string_view kPackedSignature = "\x89hopfit packed\n";
 inline constexpr std::uint8_t kPackedVersion = 1;
-/// A file with clusters or strata, whose index goes on with them. A program that would ignore them refuses
-/// it.
+/// A file with clusters, strata or a declared order of levels, whose index goes on with them. A program that
+/// would ignore them refuses it.
 inline constexpr std::uint8_t kPackedDesignVersion = 2;
 
 struct PackedHead {
@@ -40,10 +40,12 @@ struct PackedIndex {
   std::string count_column;  ///< the name that the counts had, if there are any
   std::string weights_column;
   std::string cluster_column{}, strata_column{};
+  std::vector<std::pair<std::uint32_t, std::vector<double>>>
+      orders{};  ///< a column, and its levels' ranks from 1
 
   template <class Archive>
   void transfer_design(Archive& archive) {
-    archive(weights.clusters, weights.strata, cluster_column, strata_column);
+    archive(weights.clusters, weights.strata, cluster_column, strata_column, orders);
   }
   template <class Archive>
   void transfer(Archive& archive) {

@@ -20,7 +20,8 @@ testing::FuzzSeeds packed_seeds() {
   columns.add(2, std::vector<Level>{1, 0, 1});
   PackedWriter writer(fuzzed_packed_path());
   writer.append(columns);
-  writer.finish({{{"a", {"x", "y", "z"}}, {"b", {"0", "1"}}}, {{1, 0, 2}, {}}, "count"});
+  writer.finish(
+      {{{"a", {"x", "y", "z"}, Scale::kOrdered, {2, 1, 3}}, {"b", {"0", "1"}}}, {{1, 0, 2}, {}}, "count"});
   return {testing::bytes_of(fuzzed_packed_path())};
 }
 

@@ -9,6 +9,7 @@
 #include "io/file/binary_file.hpp"
 #include "model/batch_job.hpp"
 #include "model/limits.hpp"
+#include "model/scale.hpp"
 #include "text/fingerprint.hpp"
 #include "text/wording.hpp"
 
@@ -59,6 +60,15 @@ bool is_sound(const PackedIndex& index) {
              index.columns, [&](const auto& column) { return column.level_list < index.level_lists.size(); });
 }
 
+bool has_sound_orders(const PackedIndex& index) {
+  return std::ranges::all_of(index.orders, [&](const auto& order) {
+    if (order.first >= index.columns.size()) return false;
+    Variable in_order{"", index.level_lists[index.columns[order.first].level_list]};
+    declare_order(in_order);
+    return !order.second.empty() && std::ranges::is_permutation(order.second, in_order.scores);
+  });
+}
+
 PackedIndex read_packed_index(const BinaryFile& file, const PackedHead& head) try {
   const Bytes bytes = file.read(head.index_offset, file.size() - head.index_offset);
   if (hash_bytes(bytes.data(), bytes.size()) != head.index_checksum)
@@ -67,7 +77,7 @@ PackedIndex read_packed_index(const BinaryFile& file, const PackedHead& head) tr
   ByteReader reader(bytes);
   reader(index);
   if (head.version == kPackedDesignVersion) index.transfer_design(reader);
-  if (!is_sound(index)) refuse_packed(file, "its index makes no sense");
+  if (!is_sound(index) || !has_sound_orders(index)) refuse_packed(file, "its index makes no sense");
   return index;
 } catch (const RunError& error) {
   refuse_packed(file, error.what());
@@ -208,6 +218,10 @@ PackedData open_packed(const std::filesystem::path& path) {
   for (std::size_t v = 0; v < index.names.size(); ++v) {
     checksums[v] = index.columns[v].checksum;
     data.variables.push_back({std::move(index.names[v]), index.level_lists[index.columns[v].level_list]});
+  }
+  for (auto& [v, ranks] : index.orders) {
+    data.variables[v].scale = Scale::kOrdered;
+    data.variables[v].scores = std::move(ranks);
   }
   return {std::move(data),
           std::move(checksums),

@@ -40,6 +40,8 @@ PackedIndex make_index(PackedDescription description, std::size_t rows, std::spa
     Variable& variable = description.variables[v];
     const auto [place, is_new] = places.try_emplace(variable.levels, places.size());
     if (is_new) index.level_lists.push_back(variable.levels);
+    if (variable.scale != Scale::kNominal && variable.scale != Scale::kNumeric)
+      index.orders.emplace_back(v, std::move(variable.scores));
     index.names.push_back(std::move(variable.name));
     index.columns.push_back({0, place->second, shapes[v].has_missing});
   }
@@ -47,7 +49,8 @@ PackedIndex make_index(PackedDescription description, std::size_t rows, std::spa
 }
 
 void write_index(BinaryFile& file, PackedIndex& index, std::uint64_t offset) {
-  const bool has_design = !index.cluster_column.empty() || !index.strata_column.empty();
+  const bool has_design =
+      !index.cluster_column.empty() || !index.strata_column.empty() || !index.orders.empty();
   ByteWriter writer;
   writer(index);
   if (has_design) index.transfer_design(writer);
