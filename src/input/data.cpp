@@ -77,11 +77,6 @@ class FramePacker {
       levels = group_numbers(column, values);
     const bool is_usable = levels && levels->names.size() <= kMaxLevels;
     std::vector<Variable>& variables = content_.loaded.data.variables;
-    if (is_usable && column.kind == Kind::kOrdered) {
-      std::vector<double>& ranks = content_.loaded.ranks[variables.size()];
-      ranks.resize(levels->names.size());
-      std::iota(ranks.begin(), ranks.end(), 0);
-    }
     variables.push_back({column.name, is_usable ? levels->names : std::vector<std::string>()});
     if (column.kind == Kind::kOrdered) {
       declare_order(variables.back());
@@ -193,7 +188,7 @@ std::vector<double> row_values(std::size_t rows, std::span<const ColumnView> col
   return values;
 }
 
-// Applies the options on levels, and keeps each ordered variable's ranks with their levels.
+// Applies the options on levels.
 void order_levels(DataContent& content, const DataOptions& options) {
   if (options.levels.empty() && options.baselines.empty() && options.ordinal.empty() &&
       options.numeric.empty())
@@ -201,20 +196,15 @@ void order_levels(DataContent& content, const DataOptions& options) {
   Dataset& data = content.loaded.data;
   const MemorySource source(content, options);
   std::vector<ColumnId> columns;
-  std::map<VariableId, std::vector<std::string>> scales;
   for (VariableId v = 0; v < content.origins.size(); ++v) {
     columns.push_back(content.origins[v].column);
-    if (content.loaded.ranks.contains(v)) scales[v] = data.variables[v].levels;
-    if (const auto* levels = source.header().declared_levels(columns[v])) {
-      if (content.origins[v].has_too_many_levels) refuse_level_count("the data", data.variables[v].name);
-      scales[v] = *levels;
-      content.origins[v].levels = nullptr;
-    }
+    if (source.header().declared_levels(columns[v]) == nullptr) continue;
+    if (content.origins[v].has_too_many_levels) refuse_level_count("the data", data.variables[v].name);
+    content.origins[v].levels = nullptr;
   }
   declare_levels(data, columns, source, options);
   declare_scores(data, columns, source.header(), options, true);
   choose_baselines(data, options);
-  for (const auto& [v, scale] : scales) content.loaded.ranks[v] = ranks_in(scale, data.variables[v].levels);
 }
 
 DataContent pack_frame(std::size_t rows, std::span<const ColumnView> columns, DataOptions options) {

@@ -101,7 +101,7 @@ TEST(Data, TakesTheOptionsOfAFile) {
   EXPECT_THAT(labels_in(data, 0), ElementsAre("1", "0", "1", "0"));
   EXPECT_THAT(labels_in(data, 1), ElementsAre("low", "mid", "high", "mid"));
   EXPECT_THAT(data.variables()[1].levels, ElementsAre("high", "low", "mid"));
-  EXPECT_THAT(load_data(data).ranks.at(1), ElementsAre(2, 0, 1));
+  EXPECT_THAT(load_data(data).data.variables[1].scores, ElementsAre(3, 1, 2));
 }
 
 TEST(Data, RefusesIdentifiersOnlyWhereTheyAreUsed) {

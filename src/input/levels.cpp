@@ -142,13 +142,6 @@ std::span<const std::string> exact_labels_of(std::string_view column, const Data
   return found->second;
 }
 
-std::vector<double> ranks_in(std::span<const std::string> scale, std::span<const std::string> levels) {
-  std::vector<double> ranks;
-  for (const std::string& level : levels)
-    ranks.push_back(static_cast<double>(std::ranges::find(scale, level) - scale.begin()));
-  return ranks;
-}
-
 std::vector<std::string> parse_levels(std::string_view list, const DataOptions& options) {
   const auto refuse = [&](const std::string& fault) {
     throw InputError("--levels " + quote(list) + ": " + fault);

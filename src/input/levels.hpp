@@ -44,9 +44,6 @@ void keep_labels_of(std::span<const Variable> variables, DataOptions& options);
 /// What that set for a column, which is nearly always nothing.
 std::span<const std::string> exact_labels_of(std::string_view column, const DataOptions& options);
 
-/// Each level's place in a scale that has them all.
-std::vector<double> ranks_in(std::span<const std::string> scale, std::span<const std::string> levels);
-
 /// The levels that --levels lists, as in a line of CSV. Throws InputError.
 std::vector<std::string> parse_levels(std::string_view list, const DataOptions& options);
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -16,8 +15,6 @@ struct LoadedData {
   std::string fingerprint;
   /// From load_data_for(): each variable's place in the file, which is past the last for one that it lacks.
   std::vector<VariableId> source_columns{};
-  /// From load_data(), for each variable whose levels were put in order by --levels: their places in it.
-  std::map<VariableId, std::vector<double>> ranks{};
   Dataset groups{};  ///< the --by column alone, or no variable
 };
 

@@ -62,8 +62,6 @@ LoadedData MemorySource::read(std::span<const ColumnId> columns, const ReadRules
     const auto origin = std::ranges::lower_bound(content_.origins, c, {}, &DataContent::Origin::column);
     if (origin->has_too_many_levels) refuse_level_count("the data", header_.names()[c]);
     const auto v = static_cast<VariableId>(origin - content_.origins.begin());
-    if (const auto ranks = content_.loaded.ranks.find(v); ranks != content_.loaded.ranks.end())
-      loaded.ranks[chosen.size()] = ranks->second;
     chosen.push_back(v);
     loaded.data.variables.push_back(all.variables[v]);
   }

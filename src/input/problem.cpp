@@ -95,20 +95,6 @@ void fingerprint_order(LoadedData& loaded, std::span<const ColumnId> columns, co
   loaded.fingerprint = hex_digits(hash);
 }
 
-// A packed file does not say which variables had --levels, but nothing else leaves words out of order.
-void rank_ordered_levels(LoadedData& loaded, std::span<const ColumnId> columns, const Header& header) {
-  for (VariableId v = 0; v < columns.size(); ++v) {
-    const std::vector<std::string>& levels = loaded.data.variables[v].levels;
-    if (loaded.ranks.contains(v)) continue;
-    const std::vector<std::string>* order = header.declared_levels(columns[v]);
-    if (order == nullptr && levels.size() > 2 &&
-        !std::ranges::all_of(levels, [](auto& level) { return parse_local_number(level).has_value(); }) &&
-        !std::ranges::is_sorted(std::span(levels).subspan(1), {}, compose))
-      order = &levels;
-    if (order != nullptr) loaded.ranks[v] = ranks_in(*order, levels);
-  }
-}
-
 void set_groups_apart(LoadedData& loaded, VariableId by) {
   Dataset& data = loaded.data;
   loaded.groups = {
@@ -117,9 +103,6 @@ void set_groups_apart(LoadedData& loaded, VariableId by) {
   std::vector<VariableId> kept(data.variables.size());
   for (VariableId v = 0; v < kept.size(); ++v) kept[v] = v < by ? v : v + 1;
   data.source = std::make_shared<ColumnsInMemory>(data.source->load(kept));
-  for (auto& [v, ranks] : std::exchange(loaded.ranks, {})) {
-    if (v != by) loaded.ranks[v < by ? v : v - 1] = std::move(ranks);
-  }
 }
 
 // The --by column is read with the variables, so that its labels are treated as theirs are.
@@ -209,10 +192,7 @@ Problem load_problem(DataSource& file, const DataOptions& data, const Terms& ask
 }
 
 LoadedData load_data(DataSource& file, const DataOptions& options) {
-  const std::vector<ColumnId> columns = file.header().offered();
-  LoadedData loaded = load_columns(file, columns, false, options);
-  rank_ordered_levels(loaded, columns, file.header());
-  return loaded;
+  return load_columns(file, file.header().offered(), false, options);
 }
 
 LoadedData load_data_for(DataSource& file, const DataOptions& options, std::span<const Variable> variables,

@@ -111,6 +111,14 @@ void suggest_ordinal(LoadedData& loaded) {
       items.text()));
 }
 
+// A chosen baseline has moved to the front, so the first level says nothing.
+std::vector<double> trend_scores(Variable variable) {
+  if (variable.levels.size() > 2 && linear_scores(variable).empty() &&
+      !std::ranges::is_sorted(std::span(variable.levels).subspan(1), {}, compose))
+    declare_order(variable);
+  return linear_scores(variable);
+}
+
 std::optional<Level> nearest_level(const Variable& variable, std::string_view label) {
   const std::optional<double> value = parse_local_number(label);
   if (variable.scale != Scale::kNumeric || !value) return std::nullopt;

@@ -23,6 +23,10 @@ void make_factors_ordinal(LoadedData& loaded, std::span<const std::string> order
 /// Adds a note that suggests --ordinal, if several variables look like rating scales and none has scores.
 void suggest_ordinal(LoadedData& loaded);
 
+/// What a search for edges tests a trend along: linear_scores(), or else the places of words that are out of
+/// alphabetical order, as only a user leaves them.
+std::vector<double> trend_scores(Variable variable);
+
 /// For a label in a --numeric column.
 [[noreturn]] void refuse_word(std::string_view column, std::string_view label);
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "hopfit/error.hpp"
+#include "input/scored_columns.hpp"
 #include "input/structure.hpp"
 #include "model/scale.hpp"
 #include "structure/selection.hpp"
@@ -83,9 +84,7 @@ SearchRules search_rules(const SelectionOptions& selection, const SelectionInput
   rules.required = edges_of(inputs.require, loaded);
   rules.forbidden = edges_of(inputs.forbid, loaded);
   check_required_edges(rules, variables);
-  for (VariableId v = 0; v < variables.size(); ++v)
-    rules.scores.push_back(
-        loaded.ranks.contains(v) && !is_scored(variables[v]) ? loaded.ranks[v] : linear_scores(variables[v]));
+  for (const Variable& variable : variables) rules.scores.push_back(trend_scores(variable));
   add_scales(variables, rules);
   return rules;
 }
