@@ -43,12 +43,11 @@ void write_fitted_table(const FittedTable& table, const std::filesystem::path& p
 
 std::vector<VariableId> match_variables(const Distribution& model, const std::string& path,
                                         std::span<const std::string> patterns, std::string_view option) {
-  std::vector<VariableId> variables;
-  if (patterns.empty()) return variables;
-  for (const VariableId v : match_columns(Header(path, names_of(model.variables), {}), patterns, option)) {
-    if (std::ranges::count(variables, v) == 0) variables.push_back(v);
-  }
-  return variables;
+  if (patterns.empty()) return {};
+  const Header header(path, names_of(model.variables), {});
+  std::vector<std::string> names;
+  for (const ColumnId c : match_columns(header, patterns, option)) names.push_back(header.names()[c]);
+  return variables_named(model, names, option);
 }
 
 }  // namespace

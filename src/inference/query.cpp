@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <array>
+#include <utility>
 #include "hopfit/error.hpp"
 #include "inference/belief_propagation.hpp"
 #include "inference/exact_inference.hpp"
@@ -20,14 +22,52 @@ void require_possible_evidence(double log_z, const Question& question) {
   throw InputError("the model gives this evidence probability zero; check the evidence");
 }
 
-Answer answer_exactly(const ExactInference& exact, const Question& question) {
+// A table over the free variables among `joint`, spread out over all of them.
+std::vector<double> with_fixed_variables(const Factors& factors, std::span<const VariableId> joint,
+                                         std::span<const double> of_free) {
+  std::vector<std::size_t> places{0};
+  std::size_t cells = 1;
+  for (const VariableId v : joint) {
+    cells *= factors.levels[v];
+    for (const std::size_t place : std::exchange(places, {})) {
+      for (std::size_t level = 0; level < factors.levels[v]; ++level) {
+        if (factors.fixed[v] == kMissingLevel || level == factors.fixed[v])
+          places.push_back(place * factors.levels[v] + level);
+      }
+    }
+  }
+  std::vector<double> table(cells);
+  for (std::size_t i = 0; i < places.size(); ++i) table[places[i]] = of_free[i];
+  return table;
+}
+
+// Nothing if the junction tree is too large. The last factor's belief answers for `joint`, if that has any.
+std::optional<Answer> answer_exactly(const Factors& factors, std::span<const VariableId> joint,
+                                     const Question& question) {
+  const ExactInference exact(factors, question.max_cells);
+  if (!exact.fits()) return std::nullopt;
   Beliefs beliefs = exact.beliefs();
   require_possible_evidence(beliefs.log_z, question);
   Answer result;
   result.log_z = beliefs.log_z;
   result.marginals = std::move(beliefs.of_variables);
   if (question.most_probable) result.state = exact.most_probable();
+  if (!joint.empty())
+    result.exact_joint = with_fixed_variables(factors, joint, beliefs.of_factors[factors.logs.size() - 1]);
   return result;
+}
+
+// A flat table over the free variables puts them in one clique, and changes nothing else.
+Factors with_flat_table(Factors factors, std::span<const VariableId> variables) {
+  std::size_t cells = 1;
+  for (const VariableId v : variables) {
+    if (factors.fixed[v] != kMissingLevel) continue;
+    factors.scopes.add(v);
+    cells *= factors.levels[v];
+  }
+  factors.scopes.end_list();
+  factors.logs.push_back(std::vector<double>(cells));
+  return factors;
 }
 
 double largest_gap(std::span<const double> a, std::span<const double> b) {
@@ -63,13 +103,19 @@ Answer answer_approximately(const Distribution& model, const Factors& factors, c
 Answer answer(const Distribution& model, const Question& question) {
   const Factors factors = condition(to_factors(model), question.evidence);
   require_possible_evidence(factors.log_constant, question);
-  const ExactInference exact(factors, question.max_cells);
+  const auto is_free = [&](VariableId v) { return factors.fixed[v] == kMissingLevel; };
+  const bool has_free_joint = std::ranges::any_of(question.joint, is_free);
+  std::optional<Answer> exact;
+  if (has_free_joint)
+    exact = answer_exactly(with_flat_table(factors, question.joint), question.joint, question);
+  if (!exact) exact = answer_exactly(factors, {}, question);
   Answer result;
-  if (exact.fits()) {
-    result = answer_exactly(exact, question);
+  if (exact) {
+    result = std::move(*exact);
   } else {
     with_threads_for_slices(model.terms, [&] { result = answer_approximately(model, factors, question); });
   }
+  if (!has_free_joint) result.exact_joint = with_fixed_variables(factors, question.joint, std::array{1.0});
   if (question.most_probable) result.state_log_weight = condition(factors, result.state).log_constant;
   return result;
 }

@@ -1,7 +1,6 @@
 #include "inference/query.hpp"
 #include <algorithm>
 #include <cmath>
-#include "inference/exact_inference.hpp"
 #include "parallel/crew.hpp"
 #include "text/frame_rows.hpp"
 #include "text/wording.hpp"
@@ -22,39 +21,6 @@ void check_joint(const Distribution& model, std::span<const VariableId> joint) {
   if (cells > kMostCells)
     reject("--joint: the table of these {} variables has over {} cells; name fewer", joint.size(),
            grouped_digits(kMostCells));
-}
-
-// A flat table over the free variables puts them in one clique, whose belief is their joint distribution.
-// Empty if the junction tree is then too large.
-std::vector<double> exact_joint(const Distribution& model, const std::vector<Level>& evidence,
-                                std::span<const VariableId> joint, double max_cells) {
-  Factors factors = condition(to_factors(model), evidence);
-  std::vector<VariableId> free;
-  std::vector<std::size_t> places{0};  // of the free variables' cells in the whole table
-  for (const VariableId v : joint) {
-    const bool is_free = factors.fixed[v] == kMissingLevel;
-    if (is_free) free.push_back(v);
-    std::vector<std::size_t> longer;
-    for (const std::size_t place : places) {
-      for (std::size_t level = 0; level < factors.levels[v]; ++level) {
-        if (is_free || level == factors.fixed[v]) longer.push_back(place * factors.levels[v] + level);
-      }
-    }
-    places = std::move(longer);
-  }
-  std::size_t cells = 1;
-  for (const VariableId v : joint) cells *= factors.levels[v];
-  std::vector<double> probabilities(cells);
-  probabilities[places[0]] = 1;
-  if (free.empty()) return probabilities;
-  factors.scopes.push_back(free);
-  factors.logs.push_back(std::vector<double>(places.size()));
-  const ExactInference exact(factors, max_cells);
-  if (!exact.fits()) return {};
-  const Beliefs beliefs = exact.beliefs();
-  for (std::size_t i = 0; i < places.size(); ++i)
-    probabilities[places[i]] = beliefs.of_factors[factors.logs.size() - 1][i];
-  return probabilities;
 }
 
 std::vector<double> sampled_joint(const Distribution& model, const std::vector<Level>& evidence,
@@ -88,8 +54,7 @@ QuerySummary query(const ModelContent& content, const std::vector<Level>& eviden
                    std::span<const VariableId> joint, bool most_probable, const Computing& computing) {
   const Distribution& model = content.model;
   check_joint(model, joint);
-  const double max_cells = cells_in(computing.memory);
-  const Answer found = answer(model, {evidence, most_probable, max_cells, computing.seed});
+  Answer found = answer(model, {evidence, most_probable, cells_in(computing.memory), computing.seed, joint});
   QuerySummary summary{found, {}, name_evidence(evidence, model), {}, content.cautions};
   if (!found.reliable) {
     summary.warnings.emplace_back(
@@ -97,7 +62,7 @@ QuerySummary query(const ModelContent& content, const std::vector<Level>& eviden
         "evidence");
   }
   if (!joint.empty()) {
-    std::vector<double> probabilities = exact_joint(model, evidence, joint, max_cells);
+    std::vector<double> probabilities = std::move(found.exact_joint);
     if (probabilities.empty()) probabilities = sampled_joint(model, evidence, joint, computing, summary);
     summary.joint = cells_of(model.variables, joint);
     summary.joint.columns.push_back({"probability", std::move(probabilities)});
