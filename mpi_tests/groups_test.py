@@ -47,6 +47,14 @@ class Groups(support.ProgramTest):
         self.assertAlmostEqual(found["std_error"], np.sqrt((1 / counts).sum()), 2)
         self.assertAlmostEqual(found["statistic"], (found["difference"] / found["std_error"]) ** 2, delta=0.1)
 
+    def test_an_edited_table_of_nodes_is_not_overwritten(self):
+        random = np.random.default_rng(1)
+        self.write_groups(draw(random, 300, -1), draw(random, 300, -1))
+        self.compare()
+        self.compare()
+        self.write("m/nodes.csv", "mine")
+        self.assert_refused("groups", "data.csv", "--by", "group", "--out", "m", "--force", naming="nodes.csv")
+
     def test_equal_edges_give_even_p_values(self):
         random = np.random.default_rng(2)
         for levels, fields in ((2, (-1, -1.6)), (2, (-1, -1.6, -0.4)), (6, (-1, -2))):

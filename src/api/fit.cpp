@@ -2,7 +2,6 @@
 
 #include "api/save_model.hpp"
 #include "api/with_settings.hpp"
-#include "fit/dependence_notes.hpp"
 #include "fit/node_table.hpp"
 #include "hopfit/files.hpp"
 #include "input/data_content.hpp"
@@ -30,16 +29,12 @@ FitSummary fit(const FitOptions& options, Session& session) { return fit(options
 FitSummary fit(const FitOptions& options, Session& session, const Json& settings) {
   const ActiveSession scope(session);
   Stopwatch clock;
-  std::vector<std::string> extras{"nodes.csv"};
-  expect_coefficients(options.data, extras);
-  ResumableOutput output(options.output, session, std::move(extras));
+  ResumableOutput output(options.output, session, extras_of_fit(options.data));
   Problem problem = read_problem(options);
   Json seconds = Json::object({{"read", clock.lap()}});
 
-  RunIdentity identity = identity_of(options.estimator);
-  identity["the data"] = problem.data_fingerprint;
+  RunIdentity identity = identity_of(options.estimator, problem.data, problem.data_fingerprint);
   identity["the model"] = problem.model_fingerprint;
-  identify_design(problem.data.weights, identity);
   output.start_checkpoint(std::move(identity), problem.notes);
   ModelContent fitted = fit_content(std::move(problem), options.estimator, options.ship, session);
   seconds.add("fit", clock.lap());

@@ -1,7 +1,6 @@
 #include "api/resumable_output.hpp"
 #include "api/save_model.hpp"
 #include "api/with_settings.hpp"
-#include "fit/dependence_notes.hpp"
 #include "groups/compare_groups.hpp"
 #include "hopfit/files.hpp"
 #include "io/dataset/data_file.hpp"
@@ -14,9 +13,7 @@ namespace {
 
 RunIdentity identity_of_tests(const GroupsOptions& options, const Dataset& data,
                               const std::string& fingerprint, const std::string& model) {
-  RunIdentity identity = identity_of(options.test.estimator);
-  identify_design(data.weights, identity);
-  identity["the data"] = fingerprint;
+  RunIdentity identity = identity_of(options.test.estimator, data, fingerprint);
   identity["the model"] = model;
   identity["--by"] = options.data.by;
   identity["--resamples"] = std::to_string(options.test.resamples);
@@ -35,7 +32,7 @@ ComparedGroups compare_learned_terms(const GroupsOptions& options, ResumableOutp
                                      Session& session) {
   LoadedData loaded = load_data(*open_data(options.data), options.data);
   RunIdentity identity = identity_of_tests(options, loaded.data, loaded.fingerprint, "learned");
-  identity.merge(identity_of(options.test.selection, search_rules(options.test.selection, {}, loaded), {}));
+  identity.merge(identity_of(options.test.selection, SearchRules(), {}));
   output.start_checkpoint(std::move(identity), loaded.notes);
   return compare_loaded(std::move(loaded), options.test, session);
 }
@@ -52,9 +49,9 @@ GroupComparison compare_groups(const GroupsOptions& options, Session& session, c
   if (options.data.by.empty()) reject("--by is needed: name the column of the groups");
   const ModelOptions& model = options.model;
   const bool learns = (model.model + model.formula + model.graph + model.lattice).empty();
-  std::vector<std::string> extras{"differences.csv"};
+  std::vector<std::string> extras = extras_of_fit(options.data);
+  extras.emplace_back("differences.csv");
   if (learns) extras.emplace_back("model.txt");
-  expect_coefficients(options.data, extras);
   ResumableOutput output(options.output, session, std::move(extras));
   ComparedGroups compared = (learns ? compare_learned_terms : compare_given_terms)(options, output, session);
   save_run(compared.pooled, settings, session, Json::object({{"compare", clock.lap()}}), output);

@@ -2,7 +2,6 @@
 
 #include "api/save_model.hpp"
 #include "api/with_settings.hpp"
-#include "fit/dependence_notes.hpp"
 #include "hopfit/files.hpp"
 #include "input/levels.hpp"
 #include "input/scored_columns.hpp"
@@ -38,8 +37,8 @@ std::optional<LoadedData> load_held_out(const LearnOptions& options, const Datas
 }
 
 std::vector<std::string> selection_files(const LearnOptions& options) {
-  std::vector<std::string> names{"model.txt", "evidence.csv", "nodes.csv"};
-  expect_coefficients(options.data, names);
+  std::vector<std::string> names = extras_of_fit(options.data);
+  names.insert(names.end(), {"model.txt", "evidence.csv"});
   if (!options.selection.validation.empty()) names.emplace_back("validation.csv");
   if (options.selection.bootstrap > 0) names.insert(names.end(), {"bootstrap.csv", "stability.csv"});
   return names;
@@ -47,11 +46,9 @@ std::vector<std::string> selection_files(const LearnOptions& options) {
 
 RunIdentity identity_of_run(const Learner& learner, const LoadedData& loaded,
                             const std::optional<LoadedData>& held_out) {
-  RunIdentity identity = identity_of(learner.options().estimator);
+  RunIdentity identity = identity_of(learner.options().estimator, loaded.data, loaded.fingerprint);
   identity.merge(identity_of(learner.options().selection, learner.rules(), learner.zeros()));
-  identity["the data"] = loaded.fingerprint;
   identity["the validation data"] = held_out ? held_out->fingerprint : "none";
-  identify_design(loaded.data.weights, identity);
   return identity;
 }
 

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "fit/region_rows.hpp"
 #include "io/csv/csv_table.hpp"
-#include "io/csv/csv_writer.hpp"
+#include "io/csv/write_rows.hpp"
 #include "io/models/exports.hpp"
 #include "text/escape.hpp"
 #include "text/numbers.hpp"
@@ -14,11 +15,6 @@
 
 namespace hopfit {
 namespace {
-
-void add_cell(CsvText& csv, const std::string& text) { csv.text(text); }
-void add_cell(CsvText& csv, double value) { csv.number(value); }
-void add_cell(CsvText& csv, std::int64_t value) { csv.integer(value); }
-void add_cell(CsvText& csv, bool value) { csv.text(value ? "true" : "false"); }
 
 double number_in(const CsvTable& table, std::size_t column) {
   const std::string cell = fold_case(table.cells()[column]);
@@ -83,18 +79,6 @@ Frame read_frame(const std::filesystem::path& path) {
   return frame;
 }
 
-void write_frame(const Frame& frame, const std::filesystem::path& path) {
-  CsvText header;
-  for (const Frame::Column& column : frame.columns) header.text(column.name);
-  write_csv(path, header.line(), frame.rows(), [&](CsvText& csv, std::size_t first, std::size_t last) {
-    for (std::size_t row = first; row < last; ++row) {
-      for (const Frame::Column& column : frame.columns)
-        std::visit([&](const auto& values) { add_cell(csv, values[row]); }, column.values);
-      csv.end_row();
-    }
-  });
-}
-
 // Any other word, such as "constant", is the first.
 template <class Choice>
 Choice choice_named(std::span<const std::string_view> names, std::string_view word) {
@@ -104,19 +88,7 @@ Choice choice_named(std::span<const std::string_view> names, std::string_view wo
 }  // namespace
 
 void write_regions(const ModelContent& content, const std::filesystem::path& folder) {
-  if (content.regions.empty()) return;
-  const auto format = [&](CsvText& csv, std::size_t first, std::size_t last) {
-    for (std::size_t v = first; v < last; ++v) {
-      const RegionOutcome& region = content.regions[v];
-      csv.name(content.model.variables[v].name).integer(region.interior).integer(region.buffer);
-      csv.integer(static_cast<std::int64_t>(region.observations))
-          .integer(region.iterations)
-          .text(outcome_name(region));
-      csv.text(region.shrunk ? "true" : "false").text(kPriorNames[static_cast<int>(region.prior)]).end_row();
-    }
-  };
-  write_csv(folder / "regions.csv", "vertex,interior,buffer,rows_used,iterations,outcome,shrunk,prior",
-            content.regions.size(), format);
+  if (!content.regions.empty()) write_rows(RegionRows{content}, folder / "regions.csv");
 }
 
 // Users may have renamed or removed variables, whose regions then count as constant.

@@ -1,12 +1,11 @@
 #include "api/save_model.hpp"
 
-#include <cstdlib>
-
 #include "api/model_tables.hpp"
 #include "hopfit/files.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/text_input.hpp"
 #include "io/models/model_folder.hpp"
+#include "machine/scratch_folder.hpp"
 #include "machine/stopwatch.hpp"
 #include "parallel/crew.hpp"
 #include "text/wording.hpp"
@@ -20,28 +19,11 @@ void write_model_files(const ModelContent& content, const std::filesystem::path&
   write_selection_tables(content, folder);
 }
 
-// Only its owner can read it, and it goes with all that it holds.
-class ScratchFolder {
- public:
-  ScratchFolder() {
-    std::string name = (std::filesystem::temp_directory_path() / "hopfit-XXXXXX").string();
-    if (mkdtemp(name.data()) == nullptr) throw RunError("cannot make a folder like " + name + "; set TMPDIR");
-    path = name;
-  }
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder() {
-    std::error_code ignored;
-    remove_all(path, ignored);
-  }
-
-  std::filesystem::path path;
-};
-
 }  // namespace
 
-void expect_coefficients(const DataOptions& data, std::vector<std::string>& extras) {
-  if (!data.ordinal.empty() || !data.numeric.empty()) extras.emplace_back("coefficients.csv");
+std::vector<std::string> extras_of_fit(const DataOptions& data) {
+  if (data.ordinal.empty() && data.numeric.empty()) return {"nodes.csv"};
+  return {"nodes.csv", "coefficients.csv"};
 }
 
 void save_run(const ModelContent& content, const Json& settings, const Session& session, Json seconds,
@@ -78,9 +60,9 @@ void save_model(const Model& model, const std::string& folder, bool force) {
 
 ModelFiles to_files(const Model& model) {
   const ScratchFolder scratch;
-  save_model(model, (scratch.path / "model").string());
+  save_model(model, (scratch / "model").string());
   ModelFiles files;
-  for (const auto& entry : std::filesystem::directory_iterator(scratch.path / "model"))
+  for (const auto& entry : std::filesystem::directory_iterator(scratch / "model"))
     files[entry.path().filename().string()] = read_text(entry.path());
   return files;
 }
@@ -90,9 +72,9 @@ Model from_files(const ModelFiles& files) {
   for (const auto& [name, text] : files) {
     if (name.empty() || name.starts_with('.') || std::filesystem::path(name).filename() != name)
       reject("{} is not the name of a model's file", quote(name));
-    write_file(scratch.path / name, text);
+    write_file(scratch / name, text);
   }
-  return load_model(scratch.path.string());
+  return load_model(scratch.path().string());
 }
 
 }  // namespace hopfit

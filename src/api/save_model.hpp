@@ -5,8 +5,8 @@
 
 namespace hopfit {
 
-/// Adds coefficients.csv to the extra files of a run that will write it.
-void expect_coefficients(const DataOptions& data, std::vector<std::string>& extras);
+/// The extra files that any fit to these data may write.
+std::vector<std::string> extras_of_fit(const DataOptions& data);
 
 /// Writes the folder of a run that has just ended, and puts it in place. `seconds` is an object of timings,
 /// to which the writing's own is added.

@@ -4,7 +4,6 @@
 
 #include "data/cluster_design.hpp"
 #include "estimate/sandwich.hpp"
-#include "text/fingerprint.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -58,12 +57,6 @@ void report_dependence(const Dataset& data, std::span<const RegionOutcome> regio
       "The standard errors allow for {}. They are typically {:.1f} times those for independent rows, {}.",
       units_of(data.weights, design), growth, way_to_ordinary_errors(data.weights)));
   if (data.weights.order != RowOrder::kSerial) warn_of_few_clusters(design, summary);
-}
-
-void identify_design(const RowWeights& weights, std::map<std::string, std::string>& identity) {
-  if (weights.clusters.empty() && weights.strata.empty()) return;
-  const Bytes bytes = to_bytes(weights.clusters, weights.strata, weights.order);
-  identity["--cluster, --strata or --dependence"] = hex_digits(hash_bytes(bytes.data(), bytes.size()));
 }
 
 }  // namespace hopfit

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 
@@ -17,8 +16,5 @@ std::string dependence_name(const RowWeights& weights);
 /// any later `widening`.
 void report_dependence(const Dataset& data, std::span<const RegionOutcome> regions, RunRecord& record,
                        FitSummary& summary, double widening = 1);
-
-/// Adds the clusters and strata, if there are any, to what a checkpoint compares.
-void identify_design(const RowWeights& weights, std::map<std::string, std::string>& identity);
 
 }  // namespace hopfit

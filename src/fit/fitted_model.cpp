@@ -14,6 +14,7 @@
 #include "fit/scored_model.hpp"
 #include "model/scale.hpp"
 #include "text/escape.hpp"
+#include "text/fingerprint.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -106,7 +107,8 @@ void summarise_estimates(const Distribution& model, FitSummary& summary) {
   }
 }
 
-std::map<std::string, std::string> identity_of(const EstimatorOptions& options) {
+std::map<std::string, std::string> identity_of(const EstimatorOptions& options, const Dataset& data,
+                                               const std::string& fingerprint) {
   const auto code = [](auto choice) { return std::to_string(static_cast<int>(choice)); };
   std::map<std::string, std::string> identity{{"--method", code(options.method) + "/" + code(options.hops)},
                                               {"--solver", code(options.solver)},
@@ -119,6 +121,11 @@ std::map<std::string, std::string> identity_of(const EstimatorOptions& options) 
                                               {"--seed", std::to_string(options.seed)}};
   if (options.tolerance > 0) identity["--tolerance"] = fmt::format("{}", options.tolerance);
   if (options.max_iterations > 0) identity["--max-iterations"] = std::to_string(options.max_iterations);
+  identity["the data"] = fingerprint;
+  if (const RowWeights& weights = data.weights; !weights.clusters.empty() || !weights.strata.empty()) {
+    const Bytes bytes = to_bytes(weights.clusters, weights.strata, weights.order);
+    identity["--cluster, --strata or --dependence"] = hex_digits(hash_bytes(bytes.data(), bytes.size()));
+  }
   return identity;
 }
 

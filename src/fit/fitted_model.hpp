@@ -28,8 +28,9 @@ struct FittedModel {
 FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Ship ship, Session& session,
                            bool is_always_tested = false);
 
-/// Everything in the options that can change the estimates, for a checkpoint to compare.
-std::map<std::string, std::string> identity_of(const EstimatorOptions& options);
+/// Everything in the options and the data that can change the estimates, for a checkpoint to compare.
+std::map<std::string, std::string> identity_of(const EstimatorOptions& options, const Dataset& data,
+                                               const std::string& fingerprint);
 
 /// `load` is called once, and its time counts.
 FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOptions& estimator, Ship ship,

@@ -1,16 +1,15 @@
 #include "hopfit/model.hpp"
 
 #include <algorithm>
-#include <cmath>
-
 #include <utility>
+
 #include "fit/model_content.hpp"
 #include "fit/node_table.hpp"
+#include "fit/region_rows.hpp"
 #include "input/memory_source.hpp"
 #include "machine/stopwatch.hpp"
 #include "model/edges.hpp"
 #include "model/limits.hpp"
-#include "model/scale.hpp"
 #include "options/shared_options.hpp"
 #include "parallel/crew.hpp"
 #include "text/escape.hpp"
@@ -52,42 +51,6 @@ Frame parameter_frame(const Distribution& model) {
   for (const Status status : model.statuses) statuses.emplace_back(kStatusNames[static_cast<int>(status)]);
   if (!statuses.empty()) frame.columns.push_back({"status", std::move(statuses)});
   return frame;
-}
-
-Frame variable_frame(const Distribution& model) {
-  FrameRows<Text, Text, Text, double, double> rows("variable", "level", "scale", "score", "share");
-  for (VariableId v = 0; v < model.variables.size(); ++v) {
-    const auto& [name, levels, scale, scores] = model.variables[v];
-    const Text word(kScaleNames[static_cast<int>(scale)]);
-    if (levels.empty()) rows.add(name, "", word, NAN, NAN);
-    for (std::size_t l = 0; l < levels.size(); ++l)
-      rows.add(name, levels[l], word, scores.empty() ? NAN : scores[l], model.share(v, l).value_or(NAN));
-  }
-  Frame frame = rows.take();
-  if (!declares_scales(model.variables)) frame.columns.resize(2);
-  return frame;
-}
-
-Frame edge_frame(const Distribution& model) {
-  FrameRows<Text, Text, double, double, double> rows("from", "to", "strength", "sign", "weight");
-  for (const EdgeStrength& edge : edge_strengths(model)) {
-    rows.add(model.variables[edge.from].name, model.variables[edge.to].name, edge.strength,
-             edge.is_binary ? static_cast<double>(edge.sign.value_or(0)) : NAN,
-             edge.sign ? edge.weight() : NAN);
-  }
-  return rows.take();
-}
-
-Frame region_frame(const ModelContent& content) {
-  FrameRows<Text, std::int64_t, std::int64_t, std::int64_t, std::int64_t, Text, bool, Text> rows(
-      "vertex", "interior", "buffer", "rows_used", "iterations", "outcome", "shrunk", "prior");
-  for (std::size_t v = 0; v < content.regions.size(); ++v) {
-    const RegionOutcome& region = content.regions[v];
-    rows.add(content.model.variables[v].name, region.interior, region.buffer,
-             static_cast<std::int64_t>(region.observations), region.iterations, Text(outcome_name(region)),
-             region.shrunk, Text(kPriorNames[static_cast<int>(region.prior)]));
-  }
-  return rows.take();
 }
 
 Frame unescaped(Frame frame) {
@@ -169,6 +132,7 @@ std::vector<Edge> Model::edges() const {
 
 std::vector<std::string> Model::table_names() const {
   std::vector<std::string> names{"variables", "parameters", "edges"};
+  if (!content_->model.impossible.empty()) names.emplace_back("impossible");
   if (content_->nodes) names.emplace_back("nodes");
   if (!content_->regions.empty()) names.emplace_back("regions");
   for (const auto& [name, frame] : content_->tables) names.push_back(name);
@@ -176,11 +140,12 @@ std::vector<std::string> Model::table_names() const {
 }
 
 Frame Model::table(std::string_view name) const {
-  if (name == "variables") return variable_frame(content_->model);
+  if (name == "variables") return frame_of(VariableRows(content_->model));
   if (name == "parameters") return parameter_frame(content_->model);
-  if (name == "edges") return edge_frame(content_->model);
+  if (name == "edges") return frame_of(EdgeRows(content_->model));
+  if (name == "impossible" && !content_->model.impossible.empty()) return impossible_frame(content_->model);
   if (name == "nodes" && content_->nodes) return unescaped(content_->nodes(content_->model));
-  if (name == "regions" && !content_->regions.empty()) return region_frame(*content_);
+  if (name == "regions" && !content_->regions.empty()) return frame_of(RegionRows{*content_});
   const auto found = content_->tables.find(name);
   if (found == content_->tables.end())
     reject("the model has no table {}; its tables are {}", quote(name), quote_list(table_names()));

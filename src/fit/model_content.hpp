@@ -9,16 +9,9 @@
 
 namespace hopfit {
 
-/// The words of regions.csv's `prior` column, in the order of PriorUse.
-inline constexpr std::string_view kPriorNames[] = {"none", "thin", "precaution", "boundary", "ridge"};
-
 inline constexpr std::string_view kFailedFit =
     "the model's fit failed: its margins are far from those of its data. The notes in run.json say what to "
     "try.";
-
-inline std::string_view outcome_name(const RegionOutcome& region) {
-  return region.interior == 0 ? "constant" : kStatusNames[static_cast<int>(region.status)];
-}
 
 /// What a Model holds.
 struct ModelContent : FittedModel {

@@ -49,8 +49,6 @@ void PartProblem::put(const Estimates& own, Estimates& whole) const {
   whole.parameters.resize(whole_terms_.parameter_count());
   whole.std_errors.resize(whole.parameters.size());
   whole.statuses.resize(whole.parameters.size());
-  whole.em_rounds = std::max(whole.em_rounds, own.em_rounds);
-  whole.em_noise = std::max(whole.em_noise, own.em_noise);
   whole.regions.resize(whole_terms_.variable_count());
   for_each_parameter([&](std::size_t i, std::size_t j) {
     whole.parameters[j] = own.parameters[i];

@@ -135,8 +135,9 @@ class PhraseFinder {
 
   bool take_table() {
     constexpr std::string_view kFiles[] = {
-        "variables.csv",  "parameters.csv", "edges.csv",     "regions.csv", "evidence.csv",
-        "validation.csv", "bootstrap.csv",  "stability.csv", "nodes.csv",   "run.json"};
+        "variables.csv",   "parameters.csv", "edges.csv",     "regions.csv", "evidence.csv",
+        "validation.csv",  "bootstrap.csv",  "stability.csv", "nodes.csv",   "coefficients.csv",
+        "differences.csv", "impossible.csv", "run.json"};
     const std::string_view word = word_at(at_);
     if (std::ranges::count(kFiles, word) == 0) return false;
     found_.push_back({Phrase::Kind::kTable, std::string(word.substr(0, word.find('.')))});

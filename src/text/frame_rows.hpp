@@ -36,13 +36,12 @@ inline Frame cells_of(std::span<const Variable> variables, std::span<const Varia
   std::size_t cells = 1;
   for (const VariableId v : scope) cells *= variables[v].levels.size();
   Frame frame;
-  std::size_t stride = cells;
-  for (const VariableId v : scope) {
-    const std::vector<std::string>& levels = variables[v].levels;
-    stride /= levels.size();
-    Frame::Column::Texts texts(cells);
-    for (std::size_t cell = 0; cell < cells; ++cell) texts[cell] = levels[cell / stride % levels.size()];
-    frame.columns.push_back({variables[v].name, std::move(texts)});
+  for (const VariableId v : scope) frame.columns.push_back({variables[v].name, Frame::Column::Texts()});
+  for (std::size_t cell = 0; cell < cells; ++cell) {
+    auto column = frame.columns.begin();
+    for_each_level_in_cell(variables, scope, cell, [&](VariableId, const std::string& level) {
+      std::get<Frame::Column::Texts>(column++->values).push_back(level);
+    });
   }
   return frame;
 }

@@ -24,7 +24,7 @@ class TemporaryFile {
 /// A sample cannot be told from a user's data by its contents. So each output is marked, in an extended
 /// attribute, with the command that wrote it, and only that command replaces it, while it is unchanged. A
 /// file without a mark may be a copy, so it is compared with the new one. Where the file system has no such
-/// attributes, an old file that differs is kept as NAME~.
+/// attributes, an old file that differs is kept as NAME.~1~.
 class WholeFile {
  public:
   /// Throws InputError if `path` cannot be written, or is one of the files of `inputs`, which may be model

@@ -6,8 +6,6 @@
 #include "input/header.hpp"
 #include "input/impossible_cells.hpp"
 #include "io/csv/csv_table.hpp"
-#include "io/csv/csv_writer.hpp"
-#include "io/file/output_file.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -46,27 +44,6 @@ std::vector<ImpossibleCells> read_impossible_cells(TextInput input, std::span<co
   if (impossible.empty())
     reject("{} lists no cell; give one a row, below a header of variables", table.file());
   return impossible;
-}
-
-void write_impossible_cells(const Distribution& model, const std::filesystem::path& path) {
-  std::map<VariableId, std::string_view> row;
-  for (const ImpossibleCells& set : model.impossible) {
-    for (const VariableId v : set.variables) row[v] = model.variables[v].name;
-  }
-  CsvText csv;
-  const auto end_row = [&] {
-    for (auto& entry : row) csv.text(std::exchange(entry.second, ""));
-    csv.end_row();
-  };
-  end_row();
-  for (const auto& [variables, cells] : model.impossible) {
-    for (const std::size_t cell : cells) {
-      for_each_level_in_cell(model.variables, variables, cell,
-                             [&](VariableId v, const std::string& level) { row[v] = level; });
-      end_row();
-    }
-  }
-  write_file(path, csv.view());
 }
 
 }  // namespace hopfit

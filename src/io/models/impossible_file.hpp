@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <span>
 #include <vector>
 
@@ -16,8 +15,5 @@ inline constexpr const char* kImpossibleFile = "impossible.csv";
 
 /// The sets come in the order of their variables, with their cells ascending. Throws InputError.
 std::vector<ImpossibleCells> read_impossible_cells(TextInput input, std::span<const Variable> variables);
-
-/// Throws RunError.
-void write_impossible_cells(const Distribution& model, const std::filesystem::path& path);
 
 }  // namespace hopfit

@@ -28,7 +28,7 @@ void check_model_options(const ModelOptions& options) {
 }  // namespace
 
 std::size_t parse_order(std::string_view order) {
-  if (order == "cliques") return SIZE_MAX;
+  if (order == "cliques") return Terms::kCliques;
   const auto size = parse_whole(order);
   if (!size || *size == 0 || *size > kMaxTermSize)
     reject("--order {}: give a number from 1 to {}, or the word cliques", quote(order), kMaxTermSize);
