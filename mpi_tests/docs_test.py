@@ -1,4 +1,4 @@
-"""Runs the commands of the README and the tutorial, so that they keep working.
+"""Runs the commands of the README, the tutorial and the reference pages, so that they keep working.
 
 A fenced block in sh, r or python is run. Each line of a text block that follows must be in its output.
 """
@@ -29,6 +29,11 @@ def blocks(document, language):
         for (kind, code), (next_kind, following) in zip(found, [*found[1:], ("", "")])
         if kind == language
     ]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)$", page.read_text(encoding="utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
 class Documents(support.ProgramTest):
@@ -73,6 +78,20 @@ class Documents(support.ProgramTest):
 
     def test_readme(self):
         self.run_blocks("sh", [block for block in blocks("README.md", "sh") if "hopfit " in block[0]])
+
+    def test_reference_pages(self):
+        for page in ("fitting", "tables", "learning", "groups", "using-models", "simulating"):
+            with self.subTest(page):
+                self.run_blocks("sh", blocks(f"docs/{page}.md", "sh"))
+
+    def test_links_lead_to_files_and_headings(self):
+        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+            for path, anchor in re.findall(r"\]\(([^):#]*)#?([^):]*)\)", page.read_text(encoding="utf-8")):
+                target = page.parent / path if path else page
+                with self.subTest(f"{page.name}: {path}#{anchor}"):
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors(target))
 
     def test_tutorial(self):
         self.follow_tutorial("sh")
