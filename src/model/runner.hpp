@@ -4,6 +4,7 @@
 
 #include "machine/control.hpp"
 #include "model/batch_job.hpp"
+#include "model/peers.hpp"
 
 namespace hopfit {
 
@@ -23,6 +24,8 @@ class Runner {
   virtual bool has_workers() const = 0;
   /// Does every batch, or throws the first error of any rank.
   virtual void run(BatchJob& job) = 0;
+  /// See run_together(). It needs workers.
+  virtual void run_with_peers(std::string_view kind, std::size_t most_ranks, const PeerWork& lead) = 0;
 
   // Any thread may call these; all but the first need a checkpoint.
   virtual bool has_checkpoint() const = 0;

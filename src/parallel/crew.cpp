@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "parallel/checkpoint.hpp"
+#include "parallel/linked_ranks.hpp"
 #include "parallel/master.hpp"
 #include "text/fingerprint.hpp"
 
@@ -17,6 +18,10 @@ void Crew::run(BatchJob& job) {
     throw;
   }
   in_job = false;
+}
+
+void Crew::run_with_peers(std::string_view kind, std::size_t most_ranks, const PeerWork& lead) {
+  lead_peers(*this, kind, most_ranks, lead);
 }
 
 std::uint64_t Crew::snapshot_id(std::span<const std::byte> key) const {

@@ -24,6 +24,7 @@ struct Crew final : Runner {
   bool is_free() const override { return !ThreadRole::current().in_team && !in_job; }
   bool has_workers() const override { return shares.size() > 1; }
   void run(BatchJob& job) override;
+  void run_with_peers(std::string_view kind, std::size_t most_ranks, const PeerWork& lead) override;
   bool has_checkpoint() const override { return checkpoint != nullptr; }
   std::uint64_t snapshot_id(std::span<const std::byte> key) const override;
   std::optional<Bytes> load_snapshot(std::uint64_t id) const override;

@@ -331,6 +331,40 @@ TEST_P(OnAnyLayout, WhatAWorkerCannotReachIsShipped) {
   });
 }
 
+// Each rank tells each other both their numbers, in ten rounds, unless it is the one that is to fail.
+void greet_peers(Peers& peers, std::size_t failing) {
+  for (int round = 0; round < 10; ++round) {
+    if (round == 5 && peers.rank() == failing) throw InputError("five");
+    std::vector<Bytes> mail;
+    for (std::size_t to = 0; to < peers.size(); ++to) mail.push_back(to_bytes(round, peers.rank(), to));
+    peers.exchange(mail, [](std::size_t) { return true; });
+    for (std::size_t from = 0; from < peers.size(); ++from)
+      EXPECT_EQ(mail[from], to_bytes(round, from, peers.rank()));
+  }
+}
+
+const bool kGreetIsRegistered = register_follower(
+    "greet", [](Peers& peers) { greet_peers(peers, from_bytes<std::size_t>(peers.receive(0))); });
+
+TEST_P(OnAnyLayout, PeersTradeMessagesAndOutliveTheErrorOfAny) {
+  drive([](Session& session) {
+    const ActiveSession active(session);
+    const std::size_t ranks = std::min(4, session.ranks());
+    const auto greet = [&](std::size_t failing) {
+      run_together("greet", 4, [&](Peers& peers) {
+        EXPECT_EQ(peers.size(), ranks);
+        peers.send_to_each(1, ranks, to_bytes(failing));
+        greet_peers(peers, failing);
+      });
+    };
+    for (std::size_t failing = 0; failing < ranks; ++failing) EXPECT_THROW(greet(failing), InputError);
+    greet(ranks);
+    SquaresJob job(20);
+    run_batches(job, session);
+    EXPECT_EQ(job.accepted, 20);
+  });
+}
+
 TEST(Master, ASlowBatchDoesNotLetLaterResultsPileUp) {
   struct BulkyJob final : SquaresJob {
     using SquaresJob::SquaresJob;

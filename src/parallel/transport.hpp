@@ -21,6 +21,7 @@ enum class Tag : std::uint8_t {
   kCancel,
   kEnd,
   kDismiss,
+  kJoin,  ///< see linked_ranks.hpp
   kResult,
   kFailure,
   kDropped,

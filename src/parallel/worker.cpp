@@ -6,6 +6,7 @@
 #include <map>
 #include "parallel/crew.hpp"
 #include "parallel/failure.hpp"
+#include "parallel/linked_ranks.hpp"
 #include "parallel/team.hpp"
 
 namespace hopfit {
@@ -70,7 +71,12 @@ class Worker final : public Team {
 void serve(Transport& transport) {
   ReceivedParcels parcels;
   int stops = 0;
-  for (Message order = await_message(transport); order.tag == Tag::kBegin; order = await_message(transport)) {
+  for (Message order = await_message(transport); order.tag == Tag::kBegin || order.tag == Tag::kJoin;
+       order = await_message(transport)) {
+    if (order.tag == Tag::kJoin) {
+      follow_peers(transport, order);
+      continue;
+    }
     JobNotice job = from_bytes<JobNotice>(order.body);
     if (std::exchange(stops, job.stops) != job.stops) clear_stop_request();
     Worker(transport, std::move(job), parcels).run();

@@ -34,6 +34,10 @@ class Interruptions final : public Runner {
   bool is_free() const override { return false; }
   bool has_workers() const override { return false; }
   void run(BatchJob& /*job*/) override { throw std::logic_error("there are no ranks"); }
+  void run_with_peers(std::string_view /*kind*/, std::size_t /*most_ranks*/,
+                      const PeerWork& /*lead*/) override {
+    throw std::logic_error("there are no ranks");
+  }
   bool has_checkpoint() const override { return true; }
   std::uint64_t snapshot_id(std::span<const std::byte> key) const override {
     return ids_.try_emplace(Bytes(key.begin(), key.end()), ids_.size()).first->second;
