@@ -17,7 +17,8 @@ def _counted(count: float, noun: str) -> str:
 
 
 def _facts(model: _core.Model) -> str:
-    facts = f"{_counted(len(model.variables()), 'variable')} and {_counted(model.parameter_count(), 'parameter')}"
+    parameters = model.fitted_parameter_count()  # with scores, fewer than model.parameters lists
+    facts = f"{_counted(len(model.variables()), 'variable')} and {_counted(parameters, 'parameter')}"
     if model.method():
         facts += f", fitted to {_counted(model.observations(), 'observation')} by the method {model.method()}"
     statistics = model.statistics()

@@ -55,6 +55,7 @@ void bind_contents(py::class_<Model>& type) {
       .def("notes", [](const Model& model) { return to_texts(model.summary().notes); })
       .def("warnings", [](const Model& model) { return to_texts(model.summary().warnings); })
       .def("parameter_count", [](const Model& model) { return model.estimates().size(); })
+      .def("fitted_parameter_count", [](const Model& model) { return model.summary().parameters; })
       .def("statistics", statistics_of)
       .def("highlights", highlights_of)
       .def("edges", edges_of)

@@ -103,6 +103,11 @@ class Terms(Case):
         for zeros in ([{"a": 0, "b": 2}], pd.DataFrame({"a": [0], "b": [2], "c": [None]})):
             model = hopfit.fit(frame, "a*b + b*c", method="exact", structural_zeros=zeros)
             self.assertEqual(pickle.loads(pickle.dumps(model)).query({"a": 0}).marginals["b"][2], 0)
+            self.assertEqual(model.impossible.values.tolist(), [["0", "2"]])
+
+    def test_the_heading_counts_a_scale_s_coefficients(self):
+        model = hopfit.fit(chain(levels=4), "a*b", ordinal=["a", "b"], trend="linear")
+        self.assertIn("2 variables and 7 parameters", repr(model))
 
     def test_learning_obeys_its_inputs(self):
         frame = chain(2000, "abcd")

@@ -9,9 +9,9 @@ statistic_of <- function(model, name) {
 
 logLik.hopfit <- function(object, ...) {
   value <- statistic_of(object, "log_likelihood")
-  # A penalised or weighted fit has no AIC, and then no number of parameters may give it one.
-  has_aic <- isFALSE(is.na(summary_of(object)$statistics$aic))
-  free <- if (has_aic) sum(.Call(C_parameters, object$handle)$status != "aliased") else NA_integer_
+  # A penalised or weighted fit has no AIC, and then no number of parameters may give it one. With scores, fewer
+  # are free than coef() lists.
+  free <- as.integer(round((summary_of(object)$statistics$aic %||% NA) / 2 + value))
   structure(value, df = free, nobs = stats::nobs(object), class = "logLik")
 }
 

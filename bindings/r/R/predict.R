@@ -33,10 +33,34 @@ predicted_levels <- function(model, data, variables) {
   variables <- if (is.null(variables)) known else .Call(C_utf8, variables)
   if (!all(variables %in% known)) refuse("the model has no variable '%s'", setdiff(variables, known)[1L])
   columns <- .Call(C_factors, data)
-  as_frame(sapply(variables, simplify = FALSE, function(name) {
+  predicted <- sapply(variables, simplify = FALSE, function(name) {
     hidden <- replace(columns, name, list(rep(NA, length(columns[[1L]]))))
     .Call(C_impute, model$handle, list(columns = hidden), FALSE, data$rest)$completed[[name]]
-  }))
+  })
+  as_frame(with_orders(predicted, model))
+}
+
+# The levels of each ordered variable, in order: those that were fitted as ordered factors, or that a folder declares.
+level_orders <- function(model) {
+  if (!is.null(model$data)) {
+    ordered <- if (!is.matrix(model$data$columns)) Filter(is.ordered, unclass(model$data$columns))
+    orders <- lapply(ordered, function(column) .Call(C_utf8, levels(column)))
+    return(stats::setNames(orders, .Call(C_utf8, names(ordered))))
+  }
+  rows <- hopfit_table(model, "variables")
+  if (is.null(rows$scale)) return(list())
+  rows <- rows[!rows$scale %in% c("nominal", "numeric"), ]
+  split(rows$level[order(rows$score)], rows$variable[order(rows$score)])
+}
+
+with_orders <- function(factors, model) {
+  orders <- level_orders(model)
+  for (name in intersect(names(factors), names(orders))) {
+    own <- levels(factors[[name]])
+    in_order <- own[order(match(own, orders[[name]]))]
+    factors[[name]] <- factor(factors[[name]], in_order, exclude = NULL, ordered = TRUE)
+  }
+  factors
 }
 
 simulate.hopfit <- function(object, nsim = 1, seed = NULL, given = NULL, ...) {
@@ -44,6 +68,6 @@ simulate.hopfit <- function(object, nsim = 1, seed = NULL, given = NULL, ...) {
   with_r_seed(seed, function(drawn) {
     result <- .Call(C_sample, handle_of(object), nsim, as_cell(given, "given"), option_texts(seed = drawn, ...))
     relay(result$warnings)
-    as_frame(result$rows)
+    as_frame(with_orders(result$rows, object))
   })
 }
