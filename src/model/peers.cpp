@@ -19,6 +19,7 @@ class NoPeers final : public Peers {
   std::size_t size() const override { return 1; }
   void send(std::size_t /*to*/, Bytes /*message*/) override { throw std::logic_error("no rank to send to"); }
   void send_to_each(std::size_t /*first*/, std::size_t /*end*/, Bytes /*message*/) override {}
+  void flush() override {}
   Bytes receive(std::size_t /*from*/) override { throw std::logic_error("no rank to receive from"); }
 };
 
@@ -32,6 +33,7 @@ void Peers::exchange(std::vector<Bytes>& mail, const std::function<bool(std::siz
   for (std::size_t from = 0; from < size(); ++from) {
     if (from != rank() && is_due(from)) mail[from] = receive(from);
   }
+  flush();
 }
 
 bool register_follower(std::string_view kind, Follower follower) noexcept {

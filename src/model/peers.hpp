@@ -19,7 +19,9 @@ class Peers {
   /// To ranks other than this one.
   virtual void send(std::size_t to, Bytes message) = 0;
   virtual void send_to_each(std::size_t first, std::size_t end, Bytes message) = 0;
-  /// Waits for a message, and until all that this rank sent has left. Throws if any rank has failed.
+  /// Waits until all that was sent has left, which a rank that is computing may hold up.
+  virtual void flush() = 0;
+  /// Flushes too. Throws if any rank has failed.
   virtual Bytes receive(std::size_t from) = 0;
 
   /// Sends mail[r] to rank r, and replaces it by what r sent. Empty mail stays unsent, so `is_due(r)` must

@@ -30,13 +30,17 @@ class LinkedRanks final : public Peers {
   void send_to_each(std::size_t first, std::size_t end, Bytes message) override {
     signal(Tag::kResult, first, end, std::make_shared<const Bytes>(std::move(message)));
   }
+  void flush() override {
+    wait_until([&] { return !transport_.transferring(); });
+  }
   Bytes receive(std::size_t from) override {
     wait_until([&] {
       check_cancelled();
       if (failure_) std::rethrow_exception(failure_);
       if (inboxes_[from].empty() && is_dismissed_) throw RunError("the master has ended the job");
-      return !inboxes_[from].empty() && !transport_.transferring();
+      return !inboxes_[from].empty();
     });
+    flush();
     Bytes message = std::move(inboxes_[from].front());
     inboxes_[from].pop_front();
     return message;

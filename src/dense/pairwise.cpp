@@ -1,0 +1,127 @@
+#include "dense/pairwise.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <optional>
+
+#include "dense/sharded_pairs.hpp"
+#include "model/resumable.hpp"
+
+namespace hopfit {
+namespace {
+
+/// The master's part of the solver's state.
+struct Descent {
+  static constexpr std::size_t kWindow = 3;
+
+  /// What is left to gain, if the last few steps' gain keeps shrinking as it has, or by half if that is
+  /// slower.
+  double gain_left() const {
+    if (steps < static_cast<int>(2 * kWindow)) return HUGE_VAL;
+    const double recent = earlier[kWindow - 1] - at.objective;
+    const double before = earlier[2 * kWindow - 1] - earlier[kWindow - 1];
+    if (recent <= 0) return 0;
+    return recent * std::clamp(recent / std::max(before - recent, 0.0), 1.0, 10.0);
+  }
+
+  Secants secants;
+  StepSums at{};
+  std::array<double, 2 * kWindow> earlier{};  // objectives, the latest first
+  int steps = 0;
+  bool is_stuck = false;
+};
+
+// Takes the quasi-Newton step, or as much of it as gains.
+template <class Real>
+void descend(ShardedPairs<Real>& pairs, Descent& descent) {
+  constexpr int kMostAttempts = 10;
+  const double noise = 4 * std::numeric_limits<Real>::epsilon() * std::abs(descent.at.objective);
+  StepOrder order = descent.secants.next_step(descent.at);
+  const std::size_t slot = order.slot;
+  StepSums sums;
+  descent.is_stuck = true;
+  for (int attempt = 0; attempt < kMostAttempts && descent.is_stuck; ++attempt) {
+    sums = pairs.step(order);
+    const double slope = sums.g_steps[slot] - sums.y_steps[slot];
+    const double change = sums.objective - descent.at.objective;
+    // Where the gain is lost in rounding, the slope at the far end still shows an overshoot.
+    const bool gains =
+        change < -noise ? change <= 1e-4 * slope : change <= 100 * noise && sums.g_steps[slot] <= -slope;
+    descent.is_stuck = !gains;
+    order = {.slot = slot, .replaces = true};
+    order.of_steps[slot] = std::clamp(-slope / std::max(sums.y_steps[slot], 1e-300), 0.1, 0.5);
+  }
+  descent.secants.remember(slot, sums);
+  std::shift_right(descent.earlier.begin(), descent.earlier.end(), 1);
+  descent.earlier[0] = descent.at.objective;
+  descent.at = sums;
+  ++descent.steps;
+}
+
+// How many times its tolerance the search still is from the nearer of its ends.
+double distance_to_go(const Descent& descent, const PairwiseStop& stop) {
+  if (descent.steps == 0) return HUGE_VAL;
+  const double by_step = descent.at.largest_step > 0 ? descent.at.largest_step / stop.largest_step : 0;
+  return stop.share_left > 0
+             ? std::min(by_step, descent.gain_left() / (stop.share_left * descent.at.objective))
+             : by_step;
+}
+
+template <class Real>
+Descent minimise(ShardedPairs<Real>& pairs, const PairwiseDesign& design, const PairwiseStop& stop) {
+  Stage stage("fit", 1);
+  std::optional<Resumable> resumable;
+  if (stage.is_shown())
+    resumable.emplace("pairs", design, stop.share_left, stop.largest_step, stop.max_steps);
+  Descent descent{Secants(ParameterBlock<Real>::kSlots)};
+  if (!resumable || !resumable->restore(descent, pairs)) {
+    pairs.start();
+    descent.at = pairs.step({});
+  }
+  double farthest = 1;
+  while (distance_to_go(descent, stop) > 1 && descent.steps < stop.max_steps && !descent.is_stuck) {
+    if (resumable) resumable->offer(descent, pairs);
+    descend(pairs, descent);
+    const double distance = distance_to_go(descent, stop);
+    if (std::isfinite(distance)) farthest = std::max(farthest, distance);
+    stage.reach(distance <= 1 ? 1 : std::max(0.0, 1 - std::log(distance) / std::log(farthest)));
+  }
+  return descent;
+}
+
+}  // namespace
+
+template <class Real>
+PairwiseFit fit_pairwise(const PairwiseProblem& problem, const PairwiseStop& stop,
+                         const TableSink<Real>& sink) {
+  constexpr double kWorthARank = 1e7;  // additions in one pass
+  const Tiling tiling(problem.design, sizeof(Real));
+  const double additions = static_cast<double>(problem.design.rows * tiling.groups.size()) *
+                           static_cast<double>(problem.design.frequencies.items().size());
+  PairwiseFit fit;
+  const auto lead = [&](Peers& peers) {
+    ShardedPairs<Real> pairs(problem, tiling, peers);
+    const Descent descent = minimise(pairs, problem.design, stop);
+    fit = {pairs.finish(sink), descent.at.objective, descent.steps,
+           distance_to_go(descent, stop) <= 1 && std::isfinite(descent.at.objective)};
+  };
+  run_together(ShardedPairs<Real>::kKind,
+               std::min(tiling.units(), static_cast<std::size_t>(additions / kWorthARank)), lead);
+  return fit;
+}
+
+template <class Real>
+double pairwise_memory(const PairwiseDesign& design) {
+  constexpr double kBytesACell = 5;  // its symbol, and an index each way
+  const auto features = static_cast<double>(design.frequencies.items().size());
+  return features * features / 2 * (ParameterBlock<Real>::kBytesEach + 2 * sizeof(Real)) +
+         kBytesACell * static_cast<double>(design.rows * design.sites());
+}
+
+template PairwiseFit fit_pairwise(const PairwiseProblem&, const PairwiseStop&, const TableSink<float>&);
+template PairwiseFit fit_pairwise(const PairwiseProblem&, const PairwiseStop&, const TableSink<double>&);
+template double pairwise_memory<float>(const PairwiseDesign&);
+template double pairwise_memory<double>(const PairwiseDesign&);
+
+}  // namespace hopfit
