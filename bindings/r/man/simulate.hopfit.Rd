@@ -20,7 +20,8 @@ impute(model, data = NULL, draw = FALSE, seed = NULL, ...)
 \item{...}{\link[=hopfit_options]{options}, such as \code{sweeps}.}
 }
 \value{
-\code{simulate} gives a data frame of factors. \code{impute} gives the data as a data frame, with the columns'
+\code{simulate} gives a data frame of factors, ordered where they were fitted so.
+\code{impute} gives the data as a data frame, with the columns'
 types kept where they can hold the new levels. Drawing may split a row with a count into several.
 }
 \examples{
