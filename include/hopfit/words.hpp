@@ -21,6 +21,9 @@ bool set_option(Computing& options, std::string_view name, std::string_view valu
 bool set_option(DataOptions& options, std::string_view name, std::string_view value);
 bool set_option(ExportOptions& options, std::string_view name, std::string_view value);
 
+/// "junction tree", "belief propagation" or "sampling".
+const char* source_name(QueryOutcome::Source source);
+
 /// A part of a note, a warning or an error.
 struct Phrase {
   enum class Kind : std::uint8_t {

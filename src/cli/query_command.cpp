@@ -4,12 +4,11 @@
 
 #include "api/load_evidence.hpp"
 #include "cli/use_options.hpp"
+#include "hopfit/words.hpp"
 #include "text/json.hpp"
 
 namespace hopfit::cli {
 namespace {
-
-constexpr const char* kSourceNames[] = {"junction tree", "belief propagation", "sampling"};
 
 bool is_exact(const QuerySummary& summary) { return summary.source == QueryOutcome::Source::kJunctionTree; }
 
@@ -68,7 +67,7 @@ Json query_json(const QuerySummary& summary, bool with_state) {
     if (with_state) state.add(marginal.variable, marginal.most_probable);
   }
   Json json = Json::object({{"exact", is_exact(summary)},
-                            {"method", kSourceNames[static_cast<std::size_t>(summary.source)]},
+                            {"method", source_name(summary.source)},
                             {"log_z", summary.log_z ? Json(*summary.log_z) : Json()}});
   if (!is_exact(summary)) json.add("reliable", summary.reliable).add("std_error", summary.std_error);
   Json evidence = Json::object();
@@ -86,7 +85,7 @@ void print_answer_quality(const QuerySummary& summary) {
     return;
   }
   fmt::print("Approximate, by {}: the junction tree needs more than --memory, or than is free.\n",
-             kSourceNames[static_cast<std::size_t>(summary.source)]);
+             source_name(summary.source));
   fmt::print(
       "Sampling has a standard error of at most {:.2g}, and belief propagation is within {:.2g} of it.\n",
       summary.std_error, summary.disagreement);

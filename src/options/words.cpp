@@ -114,7 +114,8 @@ class PhraseFinder {
     std::size_t end = at_ + word.size();
     const std::string_view next = message_.substr(end).starts_with(' ') ? word_at(end + 1) : "";
     if (option != nullptr && option->arity == Option::Arity::kFlag) {
-      phrase.kind = Phrase::Kind::kFlag;
+      const bool has_bad_value = message_.substr(end).starts_with(" is '");
+      if (!has_bad_value) phrase.kind = Phrase::Kind::kFlag;
     } else if (is_value(option, next)) {
       end += 1 + next.size();
       phrase.value = unquoted(next);
@@ -146,7 +147,7 @@ class PhraseFinder {
   }
 
   bool take_command() {
-    constexpr std::string_view kCommands[] = {"fit",   "learn",   "sample", "score",  "impute",
+    constexpr std::string_view kCommands[] = {"fit",   "groups",  "learn",  "sample", "score", "impute",
                                               "query", "compare", "fitted", "report", "export"};
     const bool is_marked = message_[at_] == '`';
     const std::size_t start = at_ + (is_marked ? 1 : 0);
@@ -190,6 +191,11 @@ bool set_option(Computing& options, std::string_view name, std::string_view valu
   add_computing_options(table, options.memory, options.seed);
   add_sweeps_option(table, options.sweeps);
   return set_in(table, name, value);
+}
+
+const char* source_name(QueryOutcome::Source source) {
+  constexpr const char* kNames[] = {"junction tree", "belief propagation", "sampling"};
+  return kNames[static_cast<std::size_t>(source)];
 }
 
 std::vector<Phrase> phrases_of(std::string_view message) { return PhraseFinder(message).phrases(); }

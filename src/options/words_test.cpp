@@ -23,6 +23,7 @@ TEST(Phrases, FindOptionsWithTheirValues) {
   EXPECT_EQ(marked("use --method two-hop, or --ridge 0.1."), "use <method=\"two-hop\">, or <ridge=0.1>.");
   EXPECT_EQ(marked("--method and --hops name two"), "<method=> and <hops=> name two");
   EXPECT_EQ(marked("--refine is for"), "<refine on> is for");
+  EXPECT_EQ(marked("--refine is 'yes'; give true"), "<refine=> is 'yes'; give true");
   EXPECT_EQ(marked("give --count n, or give it to --drop. If"),
             "give <count=\"n\">, or give it to <drop=>. If");
   EXPECT_EQ(marked("give --drop 'it'\\''s 5' --drop 7 if"), "give <drop=\"it's 5\"> <drop=\"7\"> if");

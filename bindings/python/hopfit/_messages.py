@@ -32,10 +32,8 @@ def _phrase(kind: str, text: str, value: str, is_number: bool) -> str:
 def worded(message: str) -> str:
     phrases = _core.phrases(message)
     words = [_phrase(*phrase) for phrase in phrases]
-    for at, (kind, text, _, _) in enumerate(phrases[:-1]):
-        if kind == "flag" and words[at + 1].startswith(" is '"):  # its value was wrong
-            words[at] = _phrase("option", text, "", False)
-        elif kind == "command" and words[at + 1] == " " and "=" in "".join(words[at + 2:at + 3]):
+    for at, (kind, *_) in enumerate(phrases[:-1]):
+        if kind == "command" and words[at + 1] == " " and "=" in "".join(words[at + 2:at + 3]):
             words[at:at + 3] = words[at][:-1], "", words[at + 2] + ")"
     return "".join(words)
 

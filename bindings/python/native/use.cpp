@@ -2,6 +2,7 @@
 
 #include "hopfit/report.hpp"
 #include "hopfit/tables.hpp"
+#include "hopfit/words.hpp"
 #include "native.hpp"
 
 namespace hopfit::python {
@@ -33,11 +34,6 @@ py::tuple impute_rows(Runner& runner, const Model& model, const Data& data, bool
       runner([&](Session& session) { return impute(model, data, draw, computing, session); });
   return py::make_tuple(result.completed, to_array(result.origins), to_texts(result.notes),
                         to_texts(result.warnings));
-}
-
-const char* source_name(QueryOutcome::Source source) {
-  if (source == QueryOutcome::Source::kJunctionTree) return "junction tree";
-  return source == QueryOutcome::Source::kSampling ? "sampling" : "belief propagation";
 }
 
 // A list of (variable, its probabilities by level, its level in the most probable state).

@@ -4,6 +4,7 @@
 #include "handle.hpp"
 #include "hopfit/report.hpp"
 #include "hopfit/tables.hpp"
+#include "hopfit/words.hpp"
 #include "running.hpp"
 #include "words.hpp"
 
@@ -40,11 +41,6 @@ sexp gaps_of(const Data& data, const std::vector<std::size_t>& origins) {
     }
     return from_one(rows);
   });
-}
-
-const char* source_name(QueryOutcome::Source source) {
-  if (source == QueryOutcome::Source::kJunctionTree) return "junction tree";
-  return source == QueryOutcome::Source::kSampling ? "sampling" : "belief propagation";
 }
 
 }  // namespace

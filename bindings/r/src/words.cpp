@@ -55,12 +55,7 @@ std::string worded(const Phrase& phrase) {
 
 std::string in_r_words(std::string_view message) {
   std::string text;
-  std::vector<Phrase> phrases = phrases_of(message);
-  for (std::size_t i = 0; i < phrases.size(); ++i) {
-    const bool has_bad_value = i + 1 < phrases.size() && phrases[i + 1].text.starts_with(" is '");
-    if (phrases[i].kind == Phrase::Kind::kFlag && has_bad_value) phrases[i].kind = Phrase::Kind::kOption;
-    text += worded(phrases[i]);
-  }
+  for (const Phrase& phrase : phrases_of(message)) text += worded(phrase);
   return text;
 }
 
