@@ -189,6 +189,7 @@ class Scores(support.ProgramTest):
         self.assert_row(self.coefficients("m")["y:z", "", "linear"], beta[1], error, error / 10, error / 100)
         self.write("new.csv", "y,z\n1,0.123\n")
         self.assertIn("nearest", self.hopfit("score", "m", "new.csv").stderr)
+        self.assertIn('"rows": 6000', self.hopfit("score", "m", "data.csv", "--json").stdout)
 
     def fit_far(self, rows, *options, formula="x*y+x*z"):
         self.write_rows("xyz", rows)

@@ -161,7 +161,9 @@ std::vector<std::size_t> columns_needed(std::vector<std::string> names, DataOpti
   std::vector<ColumnId> columns;
   for (const Variable& variable : model.variables()) {
     const std::string_view name = header.spelling_of(variable.name);
-    if (header.find(name)) columns.push_back(header.variable(name, "the model"));
+    if (!header.find(name)) continue;
+    columns.push_back(header.variable(name, "the model"));
+    if (variable.scale == Scale::kNumeric) options.numeric.push_back(header.names()[columns.back()]);
   }
   if (columns.empty()) header.variable(model.variables()[0].name, "the model");
   keep_labels_of(model, options);

@@ -15,6 +15,7 @@ struct ReadRules {
   bool named = false;         ///< a model names them, so the header is a header
   bool levels_known = false;  ///< they will be matched against a model's levels
   bool keep_empty_rows = false;
+  std::vector<ColumnId> numeric{};  ///< with known levels: those of the model's numeric variables
 };
 
 /// The columns to read from each row.

@@ -205,8 +205,11 @@ LoadedData load_data_for(DataSource& file, const DataOptions& options, std::span
   std::erase_if(ascending, [&](ColumnId c) { return c >= file.header().names().size(); });
   for (ColumnId& c : sources)
     c = static_cast<ColumnId>(std::ranges::lower_bound(ascending, c) - ascending.begin());
-  LoadedData loaded =
-      file.read(ascending, {.named = true, .levels_known = true, .keep_empty_rows = to_complete});
+  ReadRules rules{.named = true, .levels_known = true, .keep_empty_rows = to_complete};
+  for (std::size_t v = 0; v < variables.size(); ++v) {
+    if (variables[v].scale == Scale::kNumeric) rules.numeric.push_back(source_columns[v]);
+  }
+  LoadedData loaded = file.read(ascending, rules);
   loaded.source_columns = source_columns;
   if (!options.levels.empty()) {
     Dataset declared = loaded.data;  // only for its refusals, since the model's order of levels counts

@@ -8,11 +8,7 @@ hopfit_groups <- function(data, by, formula = NULL, ..., count = NULL, weights =
   written <- if (!is.null(formula)) read_formula(formula, column_names(columns))
   source <- gather(columns, c(option_texts(...), "(by)" = by), substitute(count), substitute(weights),
                    substitute(subset), written$computed, if (is.null(formula)) env else environment(formula), env)
-  terms <- if (!is.null(formula)) {
-    list(formula = written$text)
-  } else if (ways == 1L) {
-    graph_terms(graph, lattice, periodic, order, source)
-  }
+  terms <- asked_terms(written, graph, lattice, periodic, order, source)
   selected <- select_data(source$columns, source$options, terms, source$rows)
   found <- .Call(C_groups, selected, terms, as.integer(resamples), selected$rest)
   pooled <- new_hopfit(found$made, call = match.call(), data = selected, computed = source$computed,

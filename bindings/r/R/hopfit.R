@@ -26,7 +26,7 @@ hopfit <- function(formula = NULL, data = list(), ..., count = NULL, weights = N
   source <- gather(columns, option_texts(...), count, substitute(weights), substitute(subset), written$computed,
                    if (is.null(formula)) env else environment(formula) %||% env, env,
                    named = all.vars(formula[[length(formula)]]))
-  terms <- if (is.null(formula)) graph_terms(graph, lattice, periodic, order, source) else list(formula = written$text)
+  terms <- asked_terms(written, graph, lattice, periodic, order, source)
   terms$zeros <- impossible_cells(structural_zeros)
   selected <- select_data(source$columns, source$options, terms, source$rows)
   if (is.null(structural_zeros)) check_subset(all.vars(substitute(subset)), source, column_names(selected$columns))
@@ -136,10 +136,14 @@ evaluate <- function(expression, columns, formula_env, caller) {
   eval(expression, if (length(outside) < length(all.vars(expression))) as_column_list(columns), env)
 }
 
-graph_terms <- function(graph, lattice, periodic, order, source) {
+# What the C++ code reads of whichever was given, or NULL if none was.
+asked_terms <- function(written, graph, lattice, periodic, order, source) {
   order <- clique_order(order)
+  if (check_flag(periodic, "periodic") && is.null(lattice)) refuse("`periodic` applies only to `lattice`")
+  if (!is.null(lattice)) return(list(lattice = lattice_sides(lattice), periodic = periodic, order = order))
   if (is.null(graph)) {
-    return(list(lattice = lattice_sides(lattice), periodic = check_flag(periodic, "periodic"), order = order))
+    if (order != 2) refuse("`order` applies only to `graph` and `lattice`")
+    return(if (!is.null(written)) list(formula = written$text))
   }
   list(generators = graph_generators(graph, variables_in(source$columns, source$options), "graph"), order = order)
 }
@@ -151,6 +155,6 @@ held_out <- function(validation, selected) {
   options <- selected$options
   is_role <- names(options) %in% role_options
   variables <- setdiff(column_names(selected$columns), options[is_role])
-  options <- options[names(options) %in% c("na", "empty", "case") | (is_role & options %in% names)]
+  options <- options[names(options) %in% c("na", "empty", "case", "numeric") | (is_role & options %in% names)]
   select_data(columns, options, list(generators = as.list(variables), order = 2))
 }

@@ -48,13 +48,14 @@ LoadedData CsvData::read(std::span<const ColumnId> columns, const ReadRules& rul
 RowBlock CsvData::scan(std::span<const ColumnId> columns, const ReadRules& rules, std::size_t block_rows) {
   if (columns.empty()) reject("{}: no column is left to be a variable", table_.file());
   header_.require_distinct(columns);
-  const RowPlan plan{{columns.begin(), columns.end()},
-                     header_.count_column(columns),
-                     header_.weights_column(),
-                     header_.unnamed(),
-                     header_.cluster_column(),
-                     header_.strata_column(),
-                     match_columns(header_, options_.numeric, "--numeric")};
+  const RowPlan plan{
+      {columns.begin(), columns.end()},
+      header_.count_column(columns),
+      header_.weights_column(),
+      header_.unnamed(),
+      header_.cluster_column(),
+      header_.strata_column(),
+      rules.levels_known ? rules.numeric : match_columns(header_, options_.numeric, "--numeric")};
   const Reading reading{header_,  plan,   rules,
                         options_, notes_, [&](std::size_t most) { return table_.peek(most); }};
   check_counts(reading);

@@ -27,6 +27,19 @@ test_that("ordered factors are ordinal in learning only", {
   expect_gt(as.matrix(fitted)["alcgp", "tobgp"], 0)
 })
 
+test_that("new data may have any number of a covariate's values", {
+  set.seed(1)
+  rows <- data.frame(x = rnorm(2400))
+  rows$y <- rbinom(2400, 1, plogis(rows$x))
+  learned <- hopfit_learn(rows[1:1200, ], numeric = "x", validation = rows[1201:2400, ])
+  expect_gt(as.matrix(learned)["x", "y"], 0)
+  expect_equal(score(learned, rows[1201:2400, ])$rows, 1200)
+})
+
+test_that("an order is refused beside a formula, which it would not change", {
+  expect_error(hopfit(~ .^2, HairEyeColor, order = 3), "only to `graph`")
+})
+
 test_that("a matrix of weights warns of edges without a sign", {
   expect_warning(as.matrix(hopfit(~ Hair * Eye, HairEyeColor)), "without a sign")
 })
