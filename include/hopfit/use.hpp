@@ -83,10 +83,12 @@ struct ScoreSummary {
   std::size_t impossible_rows = 0;
   std::vector<std::string> notes;
   std::vector<std::string> warnings{};
+  std::optional<double> mean_log_weight{};  ///< under the model of an alignment: log p(x) + log Z
 };
 
 struct Scores : ScoreSummary {
   std::vector<double> pseudo_log_likelihood, log_likelihood;  ///< of each row; the second may be empty
+  std::vector<double> log_weight{};                           ///< likewise
 };
 
 /// The data's variables and levels are matched with the model's by name, here and below.
@@ -163,7 +165,17 @@ struct QuerySummary : QueryOutcome {
 QuerySummary query(const Model& model, const Query& question, const Computing& computing, Session& session);
 QuerySummary query(const QueryOptions& options);
 
-enum class ExportFormat : std::uint8_t { kByExtension, kUai, kGraphMl, kDot, kQgraph, kSumToZero, kSpin };
+enum class ExportFormat : std::uint8_t {
+  kByExtension,
+  kUai,
+  kGraphMl,
+  kDot,
+  kQgraph,
+  kSumToZero,
+  kSpin,
+  kPlmc,
+  kCouplings
+};
 
 struct ExportOptions {
   std::string model;

@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 
+#include "api/plmc_files.hpp"
 #include "api/saved_model.hpp"
+#include "family/family_content.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/files.hpp"
 #include "io/file/whole_file.hpp"
@@ -18,13 +20,17 @@ ExportFormat format_by_extension(const std::filesystem::path& path) {
   if (extension == ".graphml") return ExportFormat::kGraphMl;
   if (extension == ".dot" || extension == ".gv") return ExportFormat::kDot;
   if (extension == ".csv") return ExportFormat::kQgraph;
-  throw InputError(fmt::format(
-      "the name {} does not tell the format; end it in .uai, .graphml, .dot or .csv, or give --format",
-      quote(path.string())));
+  if (extension == ".params" || extension == ".model") return ExportFormat::kPlmc;
+  throw InputError(
+      fmt::format("the name {} does not tell the format; end it in .uai, .graphml, .dot, .csv or .params, or "
+                  "give --format",
+                  quote(path.string())));
 }
 
-void write_as(ExportFormat format, const Distribution& model, const std::filesystem::path& path,
+void write_as(ExportFormat format, const ModelContent& content, const std::filesystem::path& path,
               std::vector<std::string>& notes) {
+  const bool is_for_plmc = format == ExportFormat::kPlmc || format == ExportFormat::kCouplings;
+  const Distribution& model = (is_for_plmc ? content : content.in_full()).model;
   if (format == ExportFormat::kGraphMl || format == ExportFormat::kQgraph) note_unsigned_edges(model, notes);
   switch (format) {
     case ExportFormat::kByExtension:
@@ -40,6 +46,10 @@ void write_as(ExportFormat format, const Distribution& model, const std::filesys
       return write_sum_to_zero(model, path);
     case ExportFormat::kSpin:
       return write_spin_coding(model, path);
+    case ExportFormat::kPlmc:
+      return write_plmc_parameters(family_of(content, "plmc's format"), path);
+    case ExportFormat::kCouplings:
+      return write_plmc_couplings(family_of(content, "plmc's format"), path);
   }
 }
 
@@ -54,7 +64,7 @@ ExportFormat export_model(const Model& model, const std::string& path, ExportFor
                           std::vector<std::string>& notes) {
   if (format == ExportFormat::kByExtension) format = format_by_extension(path);
   WholeFile out("export", path, force, {});
-  write_as(format, ModelContent::of(model).model, out.staging(), notes);
+  write_as(format, ModelContent::stored(model), out.staging(), notes);
   out.commit();
   return format;
 }
@@ -68,10 +78,10 @@ ExportFormat export_model(const ExportOptions& options, std::vector<std::string>
   const ExportFormat format =
       options.format == ExportFormat::kByExtension ? format_by_extension(options.out) : options.format;
   WholeFile out("export", options.out, options.force, {options.model});
-  const ModelContent content = read_model(options.model);
+  const ModelContent content = read_model(options.model, ModelParts::kStored);
   note_cautions(content, notes);
   std::vector<std::string> warnings;
-  write_as(format, content.model, out.staging(), warnings);
+  write_as(format, content, out.staging(), warnings);
   for (const std::string& warning : warnings) notes.push_back("Warning: " + warning);
   out.commit();
   return format;

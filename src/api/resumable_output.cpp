@@ -50,7 +50,9 @@ void ResumableOutput::refuse_finished_run() const {
   }
   std::string fault = finished.empty() ? "another command made it" : list_changes(finished, identity_);
   const Json& unconverged = run["statuses"]["unconverged"];
-  if (fault.empty() && unconverged.is_number() && unconverged.number() > 0) fault = "it did not converge";
+  const bool has_failed = (unconverged.is_number() && unconverged.number() > 0) ||
+                          (!run["converged"].is_null() && !run["converged"].boolean());
+  if (fault.empty() && has_failed) fault = "it did not converge";
   if (!fault.empty()) {
     throw InputError(fmt::format("--out {} already holds a finished model, but {}; add --force to replace it",
                                  options_.path, fault));

@@ -1,20 +1,27 @@
 #include "api/save_model.hpp"
 
+#include "api/family_folder.hpp"
 #include "api/model_tables.hpp"
 #include "hopfit/files.hpp"
+#include "io/csv/write_rows.hpp"
 #include "io/file/output_file.hpp"
-#include "io/file/text_input.hpp"
 #include "io/models/model_folder.hpp"
 #include "machine/scratch_folder.hpp"
 #include "machine/stopwatch.hpp"
 #include "parallel/crew.hpp"
+#include "text/model_rows.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
 
 void write_model_files(const ModelContent& content, const std::filesystem::path& folder) {
-  write_model_folder(content.model, folder);
+  if (content.family) {
+    write_rows(VariableRows(content.model), folder / "variables.csv");
+    write_family_arrays(*content.family, folder);
+  } else {
+    write_model_folder(content.model, folder);
+  }
   write_regions(content, folder);
   write_selection_tables(content, folder);
 }
@@ -40,12 +47,13 @@ void save_run(const ModelContent& content, const Json& settings, const Session& 
 }
 
 void save_model(const Model& model, const std::string& folder, bool force) {
-  const ModelContent& content = ModelContent::of(model);
+  const ModelContent& content = ModelContent::stored(model);
   std::vector<std::string> extras;
   extras.reserve(content.tables.size() + 2);
   for (const auto& [name, frame] : content.tables) extras.push_back(name + ".csv");
   if (content.nodes) extras.emplace_back("nodes.csv");
   if (content.lists_generators) extras.emplace_back("model.txt");
+  if (content.family) extras = family_files();
   OutputFolder out({folder, force}, extras);
   write_model_files(content, out.staging());
   // The folder lists its own extra files.
@@ -62,8 +70,11 @@ ModelFiles to_files(const Model& model) {
   const ScratchFolder scratch;
   save_model(model, (scratch / "model").string());
   ModelFiles files;
-  for (const auto& entry : std::filesystem::directory_iterator(scratch / "model"))
-    files[entry.path().filename().string()] = read_text(entry.path());
+  for (const auto& entry : std::filesystem::directory_iterator(scratch / "model")) {
+    std::string& bytes = files[entry.path().filename().string()];
+    bytes.resize(entry.file_size());
+    BinaryFile(entry.path(), BinaryFile::Mode::kRead).read(0, std::as_writable_bytes(std::span(bytes)));
+  }
   return files;
 }
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "api/family_folder.hpp"
 #include "api/model_tables.hpp"
+#include "family/family_content.hpp"
 #include "fit/coefficient_table.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/files.hpp"
@@ -58,6 +60,11 @@ ModelContent read_folder(const std::filesystem::path& folder, ModelParts parts) 
   ModelContent content;
   if (exists(folder / "run.json")) content.stored_run = read_json(folder / "run.json");
   const Json& run = content.stored_run;
+  const double format = run["format"].is_number() ? run["format"].number() : kModelFolderFormat;
+  if (format > kFamilyFolderFormat)
+    reject("{} has format {}, and this hopfit reads up to format {}; use a later hopfit", folder.string(),
+           format, kFamilyFolderFormat);
+  if (format == kFamilyFolderFormat) return read_family_folder(folder, run);
   const double recorded = run["parameters"].is_number() ? run["parameters"].number() : 0;
   if (run["equations"].is_string() && run["equations"].string() == "failed")
     content.cautions.emplace_back(kFailedFit);
@@ -78,9 +85,7 @@ ModelContent read_folder(const std::filesystem::path& folder, ModelParts parts) 
   return content;
 }
 
-}  // namespace
-
-ModelContent read_model(const std::string& path, ModelParts parts) {
+ModelContent read_stored(const std::string& path, ModelParts parts) {
   std::error_code absent;
   if (std::filesystem::is_directory(path, absent)) return read_folder(path, parts);
   if (!std::filesystem::exists(path, absent))
@@ -90,8 +95,17 @@ ModelContent read_model(const std::string& path, ModelParts parts) {
   return content;
 }
 
+}  // namespace
+
+ModelContent read_model(const std::string& path, ModelParts parts) {
+  ModelContent content = read_stored(path, parts);
+  if (content.family && parts > ModelParts::kStored) return with_terms(std::move(content));
+  return content;
+}
+
 Model load_model(const std::string& path) {
-  ModelContent content = read_model(path, ModelParts::kAll);
+  ModelContent content = read_stored(path, ModelParts::kAll);
+  if (content.family) return std::move(content).into_value();
   content.summary.warnings = content.cautions;
   summarise_estimates(content.model, content.summary);
   if (const auto table = content.tables.find("coefficients"); table != content.tables.end())

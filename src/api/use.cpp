@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "api/completed_csv.hpp"
+#include "api/family_data.hpp"
 #include "api/load_evidence.hpp"
 #include "api/saved_model.hpp"
 #include "input/data_content.hpp"
+#include "io/alignment/alignment_file.hpp"
 #include "io/csv/csv_writer.hpp"
 #include "io/dataset/data_writer.hpp"
 #include "io/file/text_input.hpp"
@@ -54,7 +56,7 @@ std::vector<VariableId> match_variables(const Distribution& model, const std::st
 
 SampleSummary sample(const SampleOptions& options) {
   WholeFile out("sample", options.out, options.force, {options.use.model, options.evidence.file});
-  const ModelContent content = read_model(options.use.model);
+  const ModelContent content = read_model(options.use.model, ModelParts::kStored);
   const Distribution& model = content.model;
   const std::vector<Level> evidence = load_evidence(options.evidence, model);
   Draws draws = sample(content, options.rows, evidence, computing_of(options.use, options.sweeps));
@@ -63,6 +65,8 @@ SampleSummary sample(const SampleOptions& options) {
   const Columns columns = DataContent::of(draws.rows).loaded.data.load_all();
   if (options.out.ends_with(".hpk")) {
     write_packed(out.staging(), model.variables, columns);
+  } else if (content.family && has_fasta_ending(options.out)) {
+    write_sequences(content, draws.rows, out.staging());
   } else {
     write_data_csv(out.staging(), model.variables, columns);
   }
@@ -75,12 +79,12 @@ ScoreSummary score(const ScoreOptions& options) {
   if (!options.per_row.empty())
     per_row.emplace("score", options.per_row, options.force,
                     std::vector{options.use.model, options.data.path});
-  const ModelContent content = read_model(options.use.model);
-  Scores scores = score(content, read_data_for(options.data, content.model), computing_of(options.use));
-  if (per_row) {
-    write_row_scores(scores, per_row->staging());
-    per_row->commit();
-  }
+  const ModelContent content = read_model(options.use.model, ModelParts::kStored);
+  Scores scores = content.family
+                      ? score_family_file(content, options.data, per_row ? per_row->staging() : "")
+                      : score(content, read_data_for(options.data, content.model), computing_of(options.use));
+  if (per_row && !content.family) write_row_scores(scores, per_row->staging());
+  if (per_row) per_row->commit();
   return std::move<ScoreSummary&>(scores);
 }
 
@@ -90,6 +94,7 @@ ImputeSummary impute(const ImputeOptions& options) {
     throw InputError("impute writes CSV; name a .csv file, and then pack that");
   WholeFile out("impute", options.out, options.force, {options.use.model, options.data.path});
   const ModelContent content = read_model(options.use.model);
+  refuse_alignment(content, options.data, "impute");
   const auto require_unchanged = watch_file(options.data.path);
   const LoadedData loaded = read_data_for(options.data, content.model, true);
   Imputation filled = impute(content, loaded, options.draw, computing_of(options.use, options.sweeps));
@@ -116,6 +121,7 @@ QuerySummary query(const QueryOptions& options) {
 FittedSummary write_fitted_counts(const FittedOptions& options) {
   WholeFile out("fitted", options.out, options.force, {options.use.model, options.data.path});
   const ModelContent content = read_model(options.use.model, ModelParts::kRecord);
+  refuse_alignment(content, options.data, "fitted");
   const std::vector<VariableId> margin =
       match_variables(content.model, options.use.model, options.margin, "--margin");
   const FittedTable table(content, read_data_for(options.data, content.model), margin, options.use.memory);

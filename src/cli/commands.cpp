@@ -6,6 +6,8 @@ namespace hopfit::cli {
 Command fit_command();
 Command learn_command();
 Command groups_command();
+Command couplings_command();
+Command mutants_command();
 Command report_command();
 Command simulate_command();
 Command sample_command();
@@ -20,9 +22,9 @@ Command pack_command();
 std::vector<Command> all_commands() {
   return {
       // One a line, in the order of --help.
-      fit_command(),    learn_command(),  groups_command(), report_command(),  simulate_command(),
-      sample_command(), score_command(),  fitted_command(), compare_command(), query_command(),
-      impute_command(), export_command(), pack_command(),
+      fit_command(),    learn_command(),     groups_command(),  report_command(),  simulate_command(),
+      sample_command(), score_command(),     fitted_command(),  compare_command(), query_command(),
+      impute_command(), couplings_command(), mutants_command(), export_command(),  pack_command(),
   };
 }
 

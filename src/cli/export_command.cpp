@@ -8,7 +8,8 @@ namespace hopfit::cli {
 Command export_command() {
   Command command("export", "Write a model in a form that other programs read");
   command.details =
-      "Without --format, the name's ending decides: .uai, .graphml, .dot, or .csv for qgraph's matrix.";
+      "Without --format, the name's ending decides: .uai, .graphml, .dot, .csv for qgraph's matrix, or "
+      ".params for plmc's.";
   auto& options = command.state<ExportOptions>();
   add_model_argument(command, options.model);
   command.option("--out FILE", options.out, "The file to write").required();

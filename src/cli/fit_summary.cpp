@@ -13,11 +13,6 @@
 namespace hopfit::cli {
 namespace {
 
-std::string resources_of(const Session& session) {
-  const std::string threads = counted(session.threads(), "thread");
-  return session.ranks() == 1 ? threads : fmt::format("{} ranks of {}", session.ranks(), threads);
-}
-
 template <class Report>
 std::string size_of(const Report& report) {
   return fmt::format("{} to {} of {} by the {} method", counted(report.parameters, "parameter"),
@@ -67,6 +62,11 @@ void print_parameters(std::vector<Parameter> parameters) {
 }
 
 }  // namespace
+
+std::string resources_of(const Session& session) {
+  const std::string threads = counted(session.threads(), "thread");
+  return session.ranks() == 1 ? threads : fmt::format("{} ranks of {}", session.ranks(), threads);
+}
 
 void print_notes(const std::vector<std::string>& notes) {
   for (const std::string& note : notes) fmt::print("{}- {}\n", &note == notes.data() ? "\n" : "", note);

@@ -10,7 +10,8 @@ Command sample_command() {
   auto& options = command.state<SampleOptions>();
   add_model_argument(command, options.use.model);
   command.option("--rows N", options.rows, "How many rows").required();
-  command.option("--out FILE", options.out, "CSV, or a packed file if it ends in .hpk").required();
+  command.option("--out FILE", options.out, "CSV, unless it ends in .hpk, or for sequences in .fasta")
+      .required();
   add_force_option(command, options.force);
   add_evidence_options(command, options.evidence);
   add_sweeps_option(command, options.sweeps);

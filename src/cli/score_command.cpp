@@ -8,17 +8,25 @@ namespace hopfit::cli {
 namespace {
 
 Json score_json(const ScoreSummary& summary) {
-  return Json::object(
+  Json json = Json::object(
       {{"rows", summary.rows},
        {"mean_pseudo_log_likelihood", summary.mean_pseudo_log_likelihood},
        {"mean_log_likelihood", summary.mean_log_likelihood ? Json(*summary.mean_log_likelihood) : Json()},
        {"incomplete_rows", summary.incomplete_rows},
        {"impossible_rows", summary.impossible_rows}});
+  if (summary.mean_log_weight) json.add("mean_log_weight", *summary.mean_log_weight);
+  return json;
 }
 
 void print_score(const ScoreSummary& summary) {
   fmt::print("rows                        {}\n", summary.rows);
   fmt::print("mean pseudo-log-likelihood  {:.6f}\n", summary.mean_pseudo_log_likelihood);
+  if (summary.mean_log_weight) {
+    fmt::print("mean log-weight             {:.6f}\n", *summary.mean_log_weight);
+    if (summary.incomplete_rows > 0)
+      fmt::print("{} rows have gaps, which add nothing.\n", summary.incomplete_rows);
+    return;
+  }
   fmt::print("mean log-likelihood         {}\n",
              summary.mean_log_likelihood
                  ? fmt::format("{:.6f}", *summary.mean_log_likelihood)
@@ -39,7 +47,7 @@ Command score_command() {
   auto& options = command.state<ScoreOptions>();
   auto& json = command.state<bool>();
   add_model_argument(command, options.use.model);
-  command.option("DATA", options.data.path, "The rows, with a column for each of the model's variables")
+  command.option("DATA", options.data.path, "The rows, with a column for each variable, or aligned sequences")
       .required();
   command.option("--per-row FILE", options.per_row, "Write each row's scores to this CSV file");
   add_force_option(command, options.force);

@@ -101,21 +101,22 @@ FitForecast forecast_fit(const Data& data, const Terms& terms, const EstimatorOp
 const std::vector<Variable>& Model::variables() const { return content_->model.variables; }
 const FitSummary& Model::summary() const { return content_->summary; }
 std::string Model::run_json() const { return content_->run_json().dump(); }
-std::span<const double> Model::estimates() const { return content_->model.parameters; }
+std::span<const double> Model::estimates() const { return content_->in_full().model.parameters; }
 std::span<const double> Model::std_errors() const { return content_->model.std_errors; }
 
 ParameterIndex Model::parameter_index() const {
   ParameterIndex index{{0}, {}, {}};
-  for_each_parameter(content_->model.terms, [&](std::span<const VariableId> term, std::span<const Level> at) {
-    index.variables.insert(index.variables.end(), term.begin(), term.end());
-    std::ranges::copy(at.first(term.size()), std::back_inserter(index.levels));
-    index.starts.push_back(index.variables.size());
-  });
+  for_each_parameter(content_->in_full().model.terms,
+                     [&](std::span<const VariableId> term, std::span<const Level> at) {
+                       index.variables.insert(index.variables.end(), term.begin(), term.end());
+                       std::ranges::copy(at.first(term.size()), std::back_inserter(index.levels));
+                       index.starts.push_back(index.variables.size());
+                     });
   return index;
 }
 
 std::vector<std::vector<std::uint32_t>> Model::generators() const {
-  const TermSet& terms = content_->model.terms;
+  const TermSet& terms = content_->in_full().model.terms;
   std::vector<std::vector<std::uint32_t>> lists;
   for (TermId t = 0; t < terms.size(); ++t) {
     if (terms.is_generator(t)) lists.emplace_back(terms[t].begin(), terms[t].end());
@@ -125,7 +126,7 @@ std::vector<std::vector<std::uint32_t>> Model::generators() const {
 
 std::vector<Edge> Model::edges() const {
   std::vector<Edge> edges;
-  for (const EdgeStrength& edge : edge_strengths(content_->model))
+  for (const EdgeStrength& edge : edge_strengths(content_->in_full().model))
     edges.push_back({edge.from, edge.to, edge.weight(), edge.sign.has_value()});
   return edges;
 }
@@ -141,8 +142,8 @@ std::vector<std::string> Model::table_names() const {
 
 Frame Model::table(std::string_view name) const {
   if (name == "variables") return frame_of(VariableRows(content_->model));
-  if (name == "parameters") return parameter_frame(content_->model);
-  if (name == "edges") return frame_of(EdgeRows(content_->model));
+  if (name == "parameters") return parameter_frame(content_->in_full().model);
+  if (name == "edges") return frame_of(EdgeRows(content_->in_full().model));
   if (name == "impossible" && !content_->model.impossible.empty()) return impossible_frame(content_->model);
   if (name == "nodes" && content_->nodes) return unescaped(content_->nodes(content_->model));
   if (name == "regions" && !content_->regions.empty()) return frame_of(RegionRows{*content_});

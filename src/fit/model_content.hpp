@@ -15,7 +15,10 @@ inline constexpr std::string_view kFailedFit =
 
 /// What a Model holds.
 struct ModelContent : FittedModel {
-  static const ModelContent& of(const Model& model) { return *model.content_; }
+  static const ModelContent& of(const Model& model) { return model.content_->in_full(); }
+  /// The same, but a family may lack its terms and parameters.
+  static const ModelContent& stored(const Model& model) { return *model.content_; }
+  const ModelContent& in_full() const { return expanded ? expanded(*this) : *this; }
   Model into_value() && { return Model(std::make_shared<const ModelContent>(std::move(*this))); }
 
   /// What run.json holds, or would.
@@ -30,6 +33,9 @@ struct ModelContent : FittedModel {
   std::vector<std::string> cautions{};  ///< for whoever computes with it
   std::function<Json()> options{};      ///< of a call on values; worked out only when they are saved or shown
   std::function<Frame(const Distribution&)> nodes{};  ///< the table, likewise; empty if there is none
+  std::shared_ptr<const struct Family> family{};      ///< of a model of an alignment
+  /// Set while `model` lacks a family's pairs and parameters, which are large and so made on first use.
+  std::function<const ModelContent&(const ModelContent&)> expanded{};
 };
 
 /// With the cautions that its record calls for.

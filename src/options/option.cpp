@@ -34,7 +34,8 @@ std::string Option::key() const {
 
 bool Option::is_path() const {
   const std::string& shown = is_positional() ? name : value_name;
-  return shown.starts_with("FILE") || shown == "DIR" || shown == "DATA" || shown == "MODEL";
+  return shown.starts_with("FILE") || shown == "DIR" || shown == "DATA" || shown == "ALIGNMENT" ||
+         shown == "MODEL";
 }
 
 void parse_value(const std::string& text, std::string& field) { field = text; }

@@ -144,7 +144,9 @@ void add_format_option(OptionTable& command, ExportFormat& format) {
                   {"dot", ExportFormat::kDot},
                   {"qgraph", ExportFormat::kQgraph},
                   {"sum-to-zero", ExportFormat::kSumToZero},
-                  {"spin", ExportFormat::kSpin}},
+                  {"spin", ExportFormat::kSpin},
+                  {"plmc", ExportFormat::kPlmc},
+                  {"couplings", ExportFormat::kCouplings}},
                  "A model, its graph, its weight matrix or its parameters");
 }
 
@@ -175,8 +177,12 @@ void add_force_option(OptionTable& command, bool& force) {
   command.option("--force", force, "Replace a file that this command did not write");
 }
 
-void add_cluster_options(OptionTable& command, OutputOptions& output, Ship& ship) {
+void add_resume_option(OptionTable& command, OutputOptions& output) {
   command.option("--resume", output.resume, "Go on from the checkpoint, if there is one");
+}
+
+void add_cluster_options(OptionTable& command, OutputOptions& output, Ship& ship) {
+  add_resume_option(command, output);
   command.choice("--ship WHAT", ship,
                  {{"auto", Ship::kAuto}, {"tables", Ship::kTables}, {"columns", Ship::kColumns}},
                  "What the master sends to workers");

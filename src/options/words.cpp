@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
+#include "options/family_options.hpp"
 #include "options/shared_options.hpp"
 #include "text/numbers.hpp"
 
@@ -89,6 +90,7 @@ class PhraseFinder {
       add_data_options(all, all.state<DataOptions>());
       add_model_options(all, all.state<ModelOptions>());
       add_group_options(all, all.state<std::string>(), all.state<unsigned>());
+      add_family_options(all, all.state<FamilyOptions>());
       add_force_option(all, all.state<bool>());
       return all;
     }();
@@ -147,8 +149,9 @@ class PhraseFinder {
   }
 
   bool take_command() {
-    constexpr std::string_view kCommands[] = {"fit",   "groups",  "learn",  "sample", "score", "impute",
-                                              "query", "compare", "fitted", "report", "export"};
+    constexpr std::string_view kCommands[] = {"fit",    "groups",    "learn",   "sample", "score",
+                                              "impute", "query",     "compare", "fitted", "report",
+                                              "export", "couplings", "mutants"};
     const bool is_marked = message_[at_] == '`';
     const std::size_t start = at_ + (is_marked ? 1 : 0);
     if (!message_.substr(start).starts_with("hopfit ")) return false;
@@ -176,6 +179,10 @@ bool set_option(EstimatorOptions& options, std::string_view name, std::string_vi
 
 bool set_option(SelectionOptions& options, std::string_view name, std::string_view value) {
   return set_among(add_selection_options, options, name, value);
+}
+
+bool set_option(FamilyOptions& options, std::string_view name, std::string_view value) {
+  return set_among(add_family_options, options, name, value);
 }
 
 bool set_option(DataOptions& options, std::string_view name, std::string_view value) {

@@ -1,1 +1,1 @@
-hopfit_module(use USES fit)
+hopfit_module(use USES family)

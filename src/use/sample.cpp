@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "family/family_use.hpp"
 #include "hopfit/error.hpp"
 #include "input/data_content.hpp"
 #include "machine/memory.hpp"
@@ -47,7 +48,7 @@ Draws as_draws(const Distribution& model, const Sample& drawn) {
 
 Draws sample(const ModelContent& content, std::uint64_t rows, const std::vector<Level>& evidence,
              const Computing& computing) {
-  const Distribution& model = content.model;
+  const Distribution& model = content.in_full().model;
   require_room_for_rows(model.terms, rows);
   const Sample drawn = draw_sample(model, {.rows = rows,
                                            .seed = computing.seed,
@@ -62,7 +63,7 @@ Draws sample(const ModelContent& content, std::uint64_t rows, const std::vector<
 Draws sample(const Model& model, std::uint64_t rows, const Cell& given, const Computing& computing,
              Session& session) {
   const ActiveSession scope(session);
-  const ModelContent& content = ModelContent::of(model);
+  const ModelContent& content = ModelContent::stored(model);
   return sample(content, rows, evidence_of(content.model, given), computing);
 }
 

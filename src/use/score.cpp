@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "data/weighting.hpp"
+#include "family/family_use.hpp"
 #include "input/problem.hpp"
 #include "parallel/crew.hpp"
 #include "use/operations.hpp"
@@ -31,7 +32,9 @@ Scores score(const ModelContent& content, const LoadedData& loaded, const Comput
 
 Scores score(const Model& model, const Data& data, const Computing& computing, Session& session) {
   const ActiveSession scope(session);
-  return score(ModelContent::of(model), load_data_for(data, model.variables()), computing);
+  const ModelContent& content = ModelContent::stored(model);
+  if (content.family) return score_family(content, load_data_for(data, variables_with_gap(content)));
+  return score(content, load_data_for(data, model.variables()), computing);
 }
 
 }  // namespace hopfit

@@ -16,8 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// These end with their model too, if hopfit wrote them.
-constexpr std::array kSelectionFiles = {"evidence.csv", "validation.csv",  "bootstrap.csv",   "stability.csv",
-                                        "nodes.csv",    "differences.csv", "coefficients.csv"};
+constexpr std::array kSelectionFiles = {"evidence.csv",     "validation.csv", "bootstrap.csv",
+                                        "stability.csv",    "nodes.csv",      "differences.csv",
+                                        "coefficients.csv", "contacts.csv",   "fields.npy",
+                                        "couplings.npy",    "sequences.npy",  "neighbours.npy"};
 /// A run shorter than this is cheaper to repeat after a power cut than to wait for the disk every time.
 constexpr std::chrono::seconds kWorthSyncing{5};
 
@@ -27,7 +29,8 @@ fs::path resolve_folder(const std::string& path) {
 }
 
 bool holds_model(const fs::path& folder) {
-  return fs::exists(folder / "parameters.csv") && fs::exists(folder / "variables.csv");
+  return (fs::exists(folder / "parameters.csv") || fs::exists(folder / "couplings.npy")) &&
+         fs::exists(folder / "variables.csv");
 }
 
 Json recorded_extras(const fs::path& folder) try {

@@ -9,7 +9,6 @@
 #include "model/limits.hpp"
 #include "model/scale.hpp"
 #include "text/escape.hpp"
-#include "text/json.hpp"
 #include "text/numbers.hpp"
 #include "text/string_pool.hpp"
 #include "text/text.hpp"
@@ -235,10 +234,6 @@ Distribution read_model_tables(TextInput variables_file, TextInput parameters_fi
 Distribution read_model_folder(const std::filesystem::path& folder, std::size_t* listed) {
   if (!std::filesystem::exists(folder / "variables.csv"))
     reject("{} is not a model folder: it has no variables.csv", folder.string());
-  const Json run = exists(folder / "run.json") ? read_json(folder / "run.json") : Json();
-  if (run["format"].is_number() && run["format"].number() > kModelFolderFormat)
-    reject("{} has format {}, and this hopfit reads format {}; use a later hopfit", folder.string(),
-           run["format"].number(), kModelFolderFormat);
   Distribution model =
       read_model_tables(TextInput(folder / "variables.csv"), TextInput(folder / "parameters.csv"), listed);
   if (std::filesystem::exists(folder / kImpossibleFile))

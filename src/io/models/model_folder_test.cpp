@@ -67,8 +67,6 @@ TEST(ModelFolder, WritesTheDocumentedText) {
             "term,levels,estimate,std_error,status\n\\=a,-1,0.1,0.5,ok\nb\\:c,\"y,z\",2,NA,boundary\n"
             "\\=a:b\\:c,\"\\-1:y,z\",-3,1,ok\n");
   EXPECT_EQ(read_text(folder / "edges.csv"), "from,to,strength,sign,weight\n\\=a,b\\:c,1.5,-1,-1.5\n");
-  write_file(folder / "run.json", R"({"format": 2})");
-  EXPECT_THAT(testing::refusal([&] { read_model_folder(folder.path()); }), HasSubstr("has format 2"));
 }
 
 TEST(ModelFolder, EdgeStrengthIsTheNormOfTheSumToZeroTable) {

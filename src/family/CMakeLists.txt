@@ -1,0 +1,1 @@
+hopfit_module(family USES dense fit)
