@@ -106,7 +106,7 @@ if(HOPFIT_TESTS)
 endif()
 
 # The folders of each library. A folder uses only those before it.
-set(core_folders machine model data text dense inference region estimate structure scores input options parallel fit family learn groups use review)
+set(core_folders machine model data text inference dense region estimate structure scores input options parallel fit family learn groups use review)
 set(io_folders io api)
 foreach(folder ${core_folders} ${io_folders} parallel/mpi)
   add_subdirectory(${folder})

@@ -1,1 +1,1 @@
-hopfit_module(dense USES data LIBRARIES Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)
+hopfit_module(dense USES inference LIBRARIES Eigen3::Eigen hwy::hwy OpenMP::OpenMP_CXX)

@@ -104,6 +104,12 @@ struct Summed {
   }
 };
 
+template <class V>
+HWY_INLINE V exp_of(V logit) {
+  const hn::DFromV<V> tag;
+  return hn::Exp(tag, hn::Max(logit, hn::Set(tag, -50)));  // less would lead to denormal numbers
+}
+
 // A few rows at a time and in stages, so that no step waits for the one before it.
 template <Spread kSpread, class Real>
 class Softmax {
@@ -129,9 +135,6 @@ class Softmax {
   static constexpr std::size_t kMostLanes = 4 * kVectorBytes / sizeof(Real);
   static constexpr Tag<Real> kTag{};
 
-  static HWY_INLINE Vector<Real> exp_of(Vector<Real> logit) {
-    return hn::Exp(kTag, hn::Max(logit, hn::Set(kTag, Real{-50})));  // less would lead to denormal numbers
-  }
   static HWY_INLINE double total_of(Vector<Real> vector) { return hn::GetLane(hn::SumOfLanes(kTag, vector)); }
 
   void find_tops() {
@@ -234,6 +237,20 @@ double residuals_kernel(const TileLogits<Real>& logits) {
 }
 
 template <class Real>
+void odds_kernel(Real* logits, std::size_t rows, std::size_t width) {
+  const Tag<Real> tag;
+  for (Real* row = logits; row < logits + rows * width; row += width) {
+    auto top = hn::Load(tag, row);
+    for (std::size_t c = 0; c < width; c += kLanes<Real>) top = hn::Max(top, hn::Load(tag, row + c));
+    top = hn::MaxOfLanes(tag, top);
+    for (std::size_t c = 0; c < width; c += kLanes<Real>)
+      hn::Store(hn::Sub(hn::Load(tag, row + c), top), tag, row + c);
+  }
+  for (std::size_t i = 0; i < rows * width; i += kLanes<Real>)
+    hn::Store(exp_of(hn::Load(tag, logits + i)), tag, logits + i);
+}
+
+template <class Real>
 void multiply_kernel(StridedRows<const Real> left, StridedRows<const Real> right, ProductShape shape,
                      std::size_t lanes, StridedRows<Real> out) {
   constexpr std::size_t kRows = 10;
@@ -270,6 +287,11 @@ void ConditionalKernels<Real>::multiply_by_lane(StridedRows<const Real> left, St
                                                 ProductShape shape, std::size_t lanes,
                                                 StridedRows<Real> out) {
   HOPFIT_KERNEL(multiply_kernel<Real>)(left, right, shape, lanes, out);
+}
+
+template <class Real>
+void ConditionalKernels<Real>::to_odds(Real* logits, std::size_t rows, std::size_t width) {
+  HOPFIT_KERNEL(odds_kernel<Real>)(logits, rows, width);
 }
 
 template struct ConditionalKernels<float>;

@@ -37,6 +37,8 @@ struct ConditionalKernels {
   static void add_listed_rows(const IndexLists& lists, const Real* from, std::size_t width, Real* out);
   /// Replaces logits by the weighted residuals p - 1[observed], and returns the negative log-likelihood.
   static double to_residuals(const TileLogits<Real>& logits);
+  /// Replaces each row of logits by its odds against the largest.
+  static void to_odds(Real* logits, std::size_t rows, std::size_t width);
   /// out[r][c] = sum_k left[r][k] right[k][c]
   static void multiply(StridedRows<const Real> left, StridedRows<const Real> right, ProductShape shape,
                        StridedRows<Real> out);

@@ -38,20 +38,13 @@ std::vector<Real> basis_matrix(const SiteBasis& site, bool by_level, std::size_t
 
 }  // namespace
 
-double PairwisePenalty::strength(std::size_t i, std::size_t j) const {
-  const auto [low, high] = std::minmax(i, j);
-  return pair_strengths.empty() ? pair_strength : pair_strengths[high * (high - 1) / 2 + low];
-}
-
-// Under independence, a coefficient's curvature is the sum of what its two conditionals give it. The other
-// sites explain part of a response's variance, so that is discounted. A parameter with a scale of 0 never
-// moves.
+// Under independence, a coefficient's curvature is the sum of what its two conditionals give it. A parameter
+// with a scale of 0 never moves.
 template <class Real>
 void PairBlock<Real>::start() const {
-  constexpr double kUnexplained = 0.5;
   constexpr double kLeastCurvature = 0.1;
   std::memset(parameters.memory, 0, bytes(pair_));
-  const double weight = kUnexplained * design_.total_weight;
+  const double weight = design_.total_weight;
   for_each_pair([&](std::size_t low, std::size_t high) {
     if (strength(low, high) == PairwisePenalty::kAbsent) return;
     const double floor = std::max(strength(low, high), kLeastCurvature);
@@ -75,11 +68,12 @@ void PairBlock<Real>::start() const {
 template <class Real>
 void PairBlock<Real>::start_fields() const {
   constexpr double kLeastCurvature = 1e-3;
+  constexpr double kUnexplained = 0.5;  // of a site's variance, by the others
   for (std::size_t lane = 0; lane < low_.sites; ++lane) {
     const SiteBasis& site = low_sites_[lane];
     for (std::size_t k = 0; k < site.components; ++k) {
       const std::size_t at = pair_.rows * pair_.columns + k * low_.lanes + lane;
-      const double curvature = design_.total_weight * site.response_variances[k] +
+      const double curvature = kUnexplained * design_.total_weight * site.response_variances[k] +
                                std::max(design_.penalty.field_strength, kLeastCurvature);
       parameters.values()[at] = static_cast<Real>(site.start[k]);
       parameters.scales()[at] =

@@ -15,14 +15,13 @@ namespace {
 struct Descent {
   static constexpr std::size_t kWindow = 3;
 
-  /// What is left to gain, if the last few steps' gain keeps shrinking as it has, or by half if that is
-  /// slower.
+  /// What is left to gain, if each window of steps goes on gaining the same share of what the one before did.
   double gain_left() const {
     if (steps < static_cast<int>(2 * kWindow)) return HUGE_VAL;
     const double recent = earlier[kWindow - 1] - at.objective;
     const double before = earlier[2 * kWindow - 1] - earlier[kWindow - 1];
     if (recent <= 0) return 0;
-    return recent * std::clamp(recent / std::max(before - recent, 0.0), 1.0, 10.0);
+    return recent * std::clamp(recent / std::max(before - recent, 0.0), 0.5, 10.0);
   }
 
   Secants secants;
@@ -80,7 +79,8 @@ Descent minimise(ShardedPairs<Real>& pairs, const PairwiseDesign& design, const 
     descent.at = pairs.step({});
   }
   double farthest = 1;
-  while (distance_to_go(descent, stop) > 1 && descent.steps < stop.max_steps && !descent.is_stuck) {
+  while (distance_to_go(descent, stop) > 1 && descent.steps < stop.max_steps && !descent.is_stuck &&
+         descent.at.largest_value < stop.runaway) {
     if (resumable) resumable->offer(descent, pairs);
     descend(pairs, descent);
     const double distance = distance_to_go(descent, stop);
@@ -111,17 +111,7 @@ PairwiseFit fit_pairwise(const PairwiseProblem& problem, const PairwiseStop& sto
   return fit;
 }
 
-template <class Real>
-double pairwise_memory(const PairwiseDesign& design) {
-  constexpr double kBytesACell = 5;  // its symbol, and an index each way
-  const auto features = static_cast<double>(design.frequencies.items().size());
-  return features * features / 2 * (ParameterBlock<Real>::kBytesEach + 2 * sizeof(Real)) +
-         kBytesACell * static_cast<double>(design.rows * design.sites());
-}
-
 template PairwiseFit fit_pairwise(const PairwiseProblem&, const PairwiseStop&, const TableSink<float>&);
 template PairwiseFit fit_pairwise(const PairwiseProblem&, const PairwiseStop&, const TableSink<double>&);
-template double pairwise_memory<float>(const PairwiseDesign&);
-template double pairwise_memory<double>(const PairwiseDesign&);
 
 }  // namespace hopfit

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <cmath>
 #include "data/columns.hpp"
 #include "model/ragged.hpp"
 
@@ -19,10 +20,13 @@ struct PairwisePenalty {
   static constexpr double kAbsent = -1;  ///< the strength of a pair that does not interact
 
   double field_strength = 0, pair_strength = 0;
-  std::vector<double> pair_strengths{};  ///< instead, unless it is empty: at j (j - 1) / 2 + i, for i < j
+  std::vector<double> pair_strengths{};  ///< instead, unless it is empty; by index()
   bool has_heavy_tails = false;
 
-  double strength(std::size_t i, std::size_t j) const;
+  static std::size_t index(std::size_t low, std::size_t high) { return high * (high - 1) / 2 + low; }
+  double strength(std::size_t i, std::size_t j) const {
+    return pair_strengths.empty() ? pair_strength : pair_strengths[i < j ? index(i, j) : index(j, i)];
+  }
 
   template <class Archive>
   void transfer(Archive& archive) {
@@ -62,6 +66,7 @@ struct PairwiseStop {
   double share_left = 0;    ///< of the objective, judged by how its gains shrink
   double largest_step = 0;  ///< in any coefficient
   int max_steps = 0;
+  double runaway = HUGE_VAL;  ///< a coefficient so large that the search is given up
 };
 
 struct PairwiseFit {
@@ -79,9 +84,5 @@ using TableSink = std::function<void(std::size_t i, std::size_t j, std::span<con
 template <class Real>
 PairwiseFit fit_pairwise(const PairwiseProblem& problem, const PairwiseStop& stop,
                          const TableSink<Real>& sink);
-
-/// The bytes that it needs, over all ranks.
-template <class Real>
-double pairwise_memory(const PairwiseDesign& design);
 
 }  // namespace hopfit

@@ -14,7 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace hopfit::HWY_NAMESPACE {
 
 template <class Real>
-double step_kernel(ParameterBlock<Real> block, const StepOrder& order, Real* __restrict direction) {
+void step_kernel(ParameterBlock<Real> block, const StepOrder& order, Real* __restrict direction,
+                 StepSums& sums) {
   using Short = typename ParameterBlock<Real>::Short;
   const auto of_gradient = static_cast<Real>(order.of_gradient);
   const Real* const gradient = block.gradient();
@@ -32,17 +33,20 @@ double step_kernel(ParameterBlock<Real> block, const StepOrder& order, Real* __r
   const Short* const scales = block.scales();
   Short* const step = block.step(order.slot);
   Real* const values = block.values();
-  Real largest = 0;
-#pragma omp simd reduction(max : largest)
+  Real largest_step = 0, largest_value = 0;
+#pragma omp simd reduction(max : largest_step, largest_value)
   for (std::size_t i = 0; i < block.size; ++i) {
     const auto rounded = static_cast<Real>(static_cast<Short>(direction[i]));
     const auto scale = static_cast<Real>(scales[i]);
     values[i] += scale * (rounded - taken_back * static_cast<Real>(step[i]));
-    const Real size = std::abs(scale * rounded);
-    largest = size > largest ? size : largest;
+    const Real moved = std::abs(scale * rounded);
+    const Real reached = std::abs(values[i]);
+    largest_step = moved > largest_step ? moved : largest_step;
+    largest_value = reached > largest_value ? reached : largest_value;
   }
   for (std::size_t i = 0; i < block.size; ++i) step[i] = static_cast<Short>(direction[i]);
-  return largest;
+  sums.largest_step = largest_step;
+  sums.largest_value = largest_value;
 }
 
 template <class Real>
@@ -85,8 +89,8 @@ HWY_AFTER_NAMESPACE();
 namespace hopfit {
 
 template <class Real>
-double ParameterBlock<Real>::take_step(const StepOrder& order, Real* room) const {
-  return HOPFIT_KERNEL(step_kernel<Real>)(*this, order, room);
+void ParameterBlock<Real>::take_step(const StepOrder& order, Real* room, StepSums& sums) const {
+  HOPFIT_KERNEL(step_kernel<Real>)(*this, order, room, sums);
 }
 
 template <class Real>

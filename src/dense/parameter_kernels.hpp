@@ -33,8 +33,8 @@ struct ParameterBlock {
   Short* step(std::size_t slot) const { return scales() + (1 + 2 * slot) * size; }
   Short* change(std::size_t slot) const { return step(slot) + size; }
 
-  /// Returns the largest change in a value. `room` holds `size` numbers.
-  double take_step(const StepOrder& order, Real* room) const;
+  /// Sets the largest step and value. `room` holds `size` numbers.
+  void take_step(const StepOrder& order, Real* room, StepSums& sums) const;
   /// Takes in the gradient after that step, which it overwrites, and sets the inner products.
   void take_gradient(const StepOrder& order, Real* fresh, StepSums& sums) const;
 

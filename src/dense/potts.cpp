@@ -6,7 +6,9 @@
 #include <numeric>
 
 #include "dense/pairwise.hpp"
+#include "dense/parameter_kernels.hpp"
 #include "machine/memory.hpp"
+#include "model/runner.hpp"
 
 namespace hopfit {
 namespace {
@@ -35,10 +37,29 @@ PairwiseProblem problem_of(const LetterMatrix& sequences, std::span<const double
 
 }  // namespace
 
+void check_potts_memory(const LetterMatrix& sequences) {
+  constexpr double kBytesALetter = 6;  // its bits, its symbol, and an index each way
+  constexpr double kBytesACoupling = ParameterBlock<float>::kBytesEach + 2 * sizeof(float);
+  const auto features = static_cast<double>(sequences.sites * sequences.levels);
+  const double couplings = features * features / 2;
+  const double needed =
+      kBytesACoupling * couplings + kBytesALetter * static_cast<double>(sequences.letters.size());
+  const Runner* const runner = Runner::current();
+  const bool is_shared = runner != nullptr && runner->has_workers();
+  const double here = is_shared ? sizeof(float) * couplings : needed;
+  if (const double available = memory_available(); here > available) {
+    throw InputError(
+        fmt::format("a model of {} sites needs {} of memory, and {} is free; fit fewer sites, or share them "
+                    "among the ranks of several hosts",
+                    sequences.sites, format_bytes(here), format_bytes(available)));
+  }
+}
+
 PottsFit fit_potts(const LetterMatrix& sequences, std::span<const double> weights,
                    const PottsOptions& options) {
-  constexpr double kDefaultTolerance = 1e-5;
+  constexpr double kDefaultTolerance = 1e-4;
   constexpr int kMostSteps = 1000;
+  check_potts_memory(sequences);
   PairwiseProblem problem = problem_of(sequences, weights);
   problem.design.penalty = {2 * options.field_ridge, 2 * options.coupling_ridge};
   const PairwiseStop stop{.share_left = options.tolerance > 0 ? options.tolerance : kDefaultTolerance,

@@ -28,8 +28,10 @@ struct PottsFit {
   bool converged = false;
 };
 
+/// Throws InputError if a fit needs more memory than is free.
+void check_potts_memory(const LetterMatrix& sequences);
+
 /// Minimises - sum_s w_s sum_i log p(x_si | the rest of s) + lambda_h |h|^2 + lambda_J sum_{i<j} |J_ij|^2.
-/// Throws InputError if that needs more memory than is free.
 PottsFit fit_potts(const LetterMatrix& sequences, std::span<const double> weights,
                    const PottsOptions& options);
 
@@ -44,7 +46,15 @@ struct PottsRefinement {
 PottsRefinement refine_potts(const LetterMatrix& sequences, std::span<const double> weights,
                              std::uint64_t seed, PottsModel& model);
 
-/// Independent draws, each the end of a Gibbs chain of its own.
-LetterMatrix sample_potts(const PottsModel& model, std::size_t rows, std::uint64_t seed);
+struct PottsMixing {
+  int sweeps = 0;
+  bool mixed = false;  ///< if not, chains still remember their start after the most sweeps that are tried
+};
+
+/// How many Gibbs sweeps a chain needs to forget a uniformly drawn start.
+PottsMixing measure_mixing(const PottsModel& model, std::uint64_t seed);
+
+/// Independent draws, each the end of such a chain. 0 sweeps are those of measure_mixing().
+LetterMatrix sample_potts(const PottsModel& model, std::size_t rows, std::uint64_t seed, int sweeps = 0);
 
 }  // namespace hopfit

@@ -45,6 +45,18 @@ struct PottsModel {
     return {couplings.data() + pair_index(i, j) * table_size(), table_size()};
   }
 
+  /// log p + log Z, of a sequence without gaps.
+  double log_weight(std::span<const std::uint8_t> letters) const {
+    double sum = 0;
+    const float* next = couplings.data();
+    for (std::size_t i = 0; i < sites; ++i) {
+      sum += fields[i * levels + letters[i]];
+      for (std::size_t j = i + 1; j < sites; ++j, next += table_size())
+        sum += next[letters[i] * levels + letters[j]];
+    }
+    return sum;
+  }
+
   template <class Archive>
   void transfer(Archive& archive) {
     archive(sites, levels, fields, couplings);

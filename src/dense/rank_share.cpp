@@ -81,7 +81,7 @@ RankSums RankShare<Real>::step(const StepOrder& order) {
   std::vector<StepSums> sums(pieces_of_pair_.size());
   const auto move_and_post = [&](Aligned<Real>& room, std::size_t own) {
     const PairBlock<Real> pair = block(own);
-    sums[own].largest_step = pair.parameters.take_step(order, room.reserve(pair.parameters.size));
+    pair.parameters.take_step(order, room.reserve(pair.parameters.size), sums[own]);
     for_each_piece(own, [&](bool is_high, Real* piece) { pair.write_piece(is_high, piece); });
   };
   const auto collect = [&](Aligned<Real>& room, std::size_t own) {

@@ -8,6 +8,7 @@ namespace hopfit {
 void StepSums::add(const StepSums& other) {
   objective += other.objective;
   largest_step = std::max(largest_step, other.largest_step);
+  largest_value = std::max(largest_value, other.largest_value);
   for (const auto products :
        {&StepSums::g_steps, &StepSums::g_changes, &StepSums::y_steps, &StepSums::y_changes})
     std::ranges::transform(this->*products, other.*products, (this->*products).begin(), std::plus());

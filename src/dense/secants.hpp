@@ -20,7 +20,7 @@ struct StepOrder {
 
 /// What is known after a step, summed over the parameters. g is the new gradient, and y its latest change.
 struct StepSums {
-  double objective = 0, largest_step = 0;
+  double objective = 0, largest_step = 0, largest_value = 0;
   BySlot g_steps{}, g_changes{}, y_steps{}, y_changes{};
 
   void add(const StepSums& other);
@@ -39,7 +39,7 @@ class Secants {
   std::size_t slots_, count_ = 0;
   std::array<std::size_t, kMostSlots> order_{};   // the slots in use, oldest first
   std::array<BySlot, kMostSlots> y_s_{}, y_y_{};  // the first only where the step is no later than the change
-  double scale_ = 0.25;                           // correlated sites make the first step overshoot
+  double scale_ = 0.4;                            // correlated sites make the first step overshoot
 };
 
 }  // namespace hopfit

@@ -1,6 +1,7 @@
 #include "dense/sharded_pairs.hpp"
 
 #include <algorithm>
+#include "dense/centring.hpp"
 
 namespace hopfit {
 namespace {
@@ -42,23 +43,6 @@ void follow_commands(Peers& peers) {
 
 template <class Real>
 const bool kPairsAreFollowed = register_follower(ShardedPairs<Real>::kKind, follow_commands<Real>);
-
-// h_i = c_i - sum_j J_ij f_j
-template <class Real>
-void uncentre_fields(std::span<const Real> table, std::span<const double> first_shares,
-                     std::span<const double> second_shares, std::span<double> first,
-                     std::span<double> second) {
-  for (std::size_t a = 0; a < first.size(); ++a) {
-    const Real* const row = &table[a * second.size()];
-    double sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (std::size_t b = 0; b < second.size(); ++b) {
-      sum += row[b] * second_shares[b];
-      second[b] -= row[b] * first_shares[a];
-    }
-    first[a] -= sum;
-  }
-}
 
 }  // namespace
 

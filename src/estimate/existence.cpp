@@ -9,10 +9,9 @@ namespace hopfit {
 double rounding_curvature(double total) { return std::max(1e-9, 1e-13 * total); }
 
 bool looks_finite(const TermSet& terms, std::span<const double> parameters) {
-  constexpr double kImplausible = 15;
   for (TermId t = 0; t < terms.size(); ++t) {
     for (std::size_t j = terms.offset(t); terms.is_generator(t) && j < terms.offset(t + 1); ++j) {
-      if (std::abs(parameters[j]) > kImplausible) return false;
+      if (std::abs(parameters[j]) > kImplausibleParameter) return false;
     }
   }
   return true;

@@ -12,6 +12,8 @@
 // exactly when it is zero throughout that null space.
 namespace hopfit {
 
+inline constexpr double kImplausibleParameter = 15;
+
 /// A curvature that rounding alone could give, with `total` observations.
 double rounding_curvature(double total);
 

@@ -13,7 +13,6 @@ namespace {
 constexpr double kLongestStep = 8;        // in any one parameter
 constexpr double kStepThatProves = 0.25;  // summed over the parameters: the maximum then exists
 constexpr std::size_t kMaxSecants = 20;
-constexpr int kMaxSteps = 5000;
 
 auto as_vector(std::vector<double>& x) { return Eigen::Map<Eigen::VectorXd>(x.data(), std::ssize(x)); }
 auto as_vector(const std::vector<double>& x) {
@@ -164,7 +163,7 @@ bool Maximiser::refresh(Objective& objective, Point& point) {
 
 Maximiser::Progress Maximiser::step(Objective& objective, Point& point) {
   if (wants_refresh_ && !refresh(objective, point)) return Progress::kFailed;
-  if (steps_taken_++ == (stop_.max_steps > 0 ? stop_.max_steps : kMaxSteps)) return Progress::kFailed;
+  if (steps_taken_++ == (stop_.max_steps > 0 ? stop_.max_steps : kMaxClimbingSteps)) return Progress::kFailed;
   const bool is_newton = wants_refresh_;
   const bool first_order = !std::isfinite(rule_.cost);
   quasi_newton_direction(objective, point);

@@ -11,6 +11,7 @@ namespace hopfit {
 
 /// An information matrix that costs at most this many evaluations is formed from the first step.
 inline constexpr double kCheapInformation = 4;
+inline constexpr int kMaxClimbingSteps = 5000;
 
 /// Newton's method, with quasi-Newton (L-BFGS) steps in between where they are cheaper. It and the point are
 /// the whole state of a climb, so copies of them go on to the same result. Reuses its memory.

@@ -3,14 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include "dense/table_penalty.hpp"
 
 namespace hopfit {
-namespace {
-
-// The q at which a term's prior has half its strength.
-double tail_scale(std::size_t parameters) { return 16 * static_cast<double>(parameters); }
-
-}  // namespace
 
 double default_strength(std::size_t degree) { return std::max(0.5, static_cast<double>(degree) / 4); }
 

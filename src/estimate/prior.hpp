@@ -32,6 +32,7 @@ class GaussianPrior {
   void assign(const TermSet& terms, const Frequencies& uniform, TermId first_term, double ridge,
               std::span<const std::uint32_t> degrees, double main_ridge = 0);
 
+  bool has_heavy_tails() const { return has_heavy_tails_; }
   /// Gives up the heavy tails, so that apply() is linear.
   void make_gaussian() { has_heavy_tails_ = false; }
 

@@ -70,12 +70,18 @@ class Solving {
 
   // From the start. Returns whether it reached a maximum whose curvature is above `floor`.
   bool climb(GaussianPrior* prior, int informations, double floor) {
+    if (const std::optional<Climb> own = likelihood_.climb_alone(prior, policy_.stop, point_.x)) {
+      maximiser_.steps += own->steps;
+      was_stopped_ = own->was_stopped;
+      return solution_.converged = own->converged;
+    }
     Penalised penalised(likelihood_, prior);
     Holding climbed(penalised, policy_.held);
     likelihood_.choose(View::kPlain);
     maximiser_.pivot_floor = floor;
     const bool newton_first = likelihood_.start(climbed, prior, maximiser_, point_);
     solution_.converged = maximiser_.maximise(climbed, point_, informations, newton_first, policy_.stop);
+    was_stopped_ = maximiser_.was_stopped();
     maximiser_.pivot_floor = 0;
     solution_.measure_variances(policy_.variances);
     return solution_.converged &&
@@ -83,7 +89,7 @@ class Solving {
   }
 
   // A climb that the user's limit stopped says nothing of the maximum, so the prior must not step in for it.
-  bool is_left_unconverged() const { return maximiser_.was_stopped() && policy_.imposed == PriorUse::kNone; }
+  bool is_left_unconverged() const { return was_stopped_ && policy_.imposed == PriorUse::kNone; }
 
   // Sets the verdict, and returns whether the plain climb has given the estimate.
   bool find_maximum() {
@@ -212,6 +218,7 @@ class Solving {
   Maximiser& maximiser_ = solution_.maximiser;
   Point& point_ = solution_.point;
   Holding plain_{likelihood_, policy_.held};
+  bool was_stopped_ = false;  // the last climb
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <optional>
 #include "estimate/existence.hpp"
 #include "estimate/maximise.hpp"
 #include "model/distribution.hpp"
@@ -11,6 +12,12 @@
 // Finds a likelihood's maximum, or decides that there is none and uses the prior. Every estimator that climbs
 // a likelihood does so here.
 namespace hopfit {
+
+struct Climb {
+  bool converged = false;
+  bool was_stopped = false;  ///< by a limit that its StopRule set
+  int steps = 0;
+};
 
 /// Wraps a log-likelihood with what solve() must know of its data.
 class Likelihood : public Wrapper {
@@ -33,6 +40,12 @@ class Likelihood : public Wrapper {
   /// Makes a first guess, and evaluates it by `climbed`, which wraps this with `prior`, if that is not null.
   /// Returns whether the preconditioner is known to be poor.
   virtual bool start(Objective& climbed, GaussianPrior* prior, Maximiser& maximiser, Point& point) = 0;
+  /// Instead of start() and the Maximiser, for one without an information matrix that has a solver of its
+  /// own.
+  virtual std::optional<Climb> climb_alone(const GaussianPrior* /*prior*/, const StopRule& /*stop*/,
+                                           std::vector<double>& /*parameters*/) {
+    return {};
+  }
 };
 
 /// What is known of the likelihood's maximum.

@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "estimate/missing.hpp"
+#include "estimate/whole/dense_conditionals.hpp"
 #include "estimate/whole/sharded_conditionals.hpp"
 #include "estimate/whole/term_table.hpp"
 
@@ -13,19 +14,22 @@ namespace {
 
 class ConditionalsProduct final : public Objective {
  public:
-  explicit ConditionalsProduct(const WholeProblem& problem)
-      : problem_(problem), terms_(problem.terms), sum_(problem) {
+  explicit ConditionalsProduct(const WholeProblem& problem) : problem_(problem), terms_(problem.terms) {}
+
+  /// Before all else but information_cost().
+  void tabulate() {
+    sum_ = std::make_unique<ShardedConditionals>(problem_);
     find_scales();
   }
 
   void measure(Point& point, PaddedMatrix* information) override {
-    const double log_z = sum_.expect(point.x, point.gradient, information);
+    const double log_z = sum_->expect(point.x, point.gradient, information);
     long double fit = 0;
     double magnitude = std::abs(log_z);
     for (std::size_t j = 0; j < point.x.size(); ++j) {
-      fit += point.x[j] * sum_.observed()[j];
-      magnitude += std::abs(point.x[j] * sum_.observed()[j]);
-      point.gradient[j] = sum_.observed()[j] - point.gradient[j];
+      fit += point.x[j] * sum_->observed()[j];
+      magnitude += std::abs(point.x[j] * sum_->observed()[j]);
+      point.gradient[j] = sum_->observed()[j] - point.gradient[j];
     }
     point.value = std::isfinite(log_z) ? static_cast<double>(fit - log_z) : -HUGE_VAL;
     point.noise = 1e-14 * magnitude;
@@ -56,12 +60,12 @@ class ConditionalsProduct final : public Objective {
   }
 
   /// Each feature's count in the conditionals that hold it.
-  std::span<const double> observed() const { return sum_.observed(); }
+  std::span<const double> observed() const { return sum_->observed(); }
 
  private:
   // Each term appears in the conditional of each of its variables.
   void find_scales() {
-    std::vector<double> counts(sum_.observed().begin(), sum_.observed().end());
+    std::vector<double> counts(sum_->observed().begin(), sum_->observed().end());
     for (TermId t = 0; t < terms_.size(); ++t) {
       for (std::size_t j = terms_.offset(t); j < terms_.offset(t + 1); ++j)
         counts[j] /= static_cast<double>(terms_[t].size());
@@ -82,7 +86,7 @@ class ConditionalsProduct final : public Objective {
 
   const WholeProblem& problem_;
   const TermSet& terms_;
-  ShardedConditionals sum_;
+  std::unique_ptr<ShardedConditionals> sum_;
   Ragged<double> inverse_counts_;    // by term, then cell
   Ragged<std::uint32_t> own_cells_;  // by term, then parameter
 };
@@ -91,7 +95,14 @@ class JointPseudoLikelihood final : public Likelihood {
  public:
   JointPseudoLikelihood(const WholeProblem& problem, ConditionalsProduct& product,
                         std::span<const Status> by_margins)
-      : Likelihood(product), problem_(problem), observed_(product.observed()), by_margins_(by_margins) {}
+      : Likelihood(product),
+        problem_(problem),
+        by_margins_(by_margins),
+        is_dense_(suits_dense_kernel(problem)) {
+    if (is_dense_) return;
+    product.tabulate();
+    observed_ = product.observed();
+  }
 
   const TermSet& terms() const override { return problem_.terms; }
   double total() const override { return problem_.weighting.observations; }
@@ -99,7 +110,7 @@ class JointPseudoLikelihood final : public Likelihood {
   // A cell may be seen only in rows that lack a neighbour, and those inform no conditional.
   bool mark_empty_margins(std::vector<bool>& undetermined) override {
     for (std::size_t j = 0; j < undetermined.size(); ++j)
-      undetermined[j] = by_margins_[j] == Status::kBoundary || observed_[j] == 0;
+      undetermined[j] = by_margins_[j] == Status::kBoundary || (!is_dense_ && observed_[j] == 0);
     return std::find(undetermined.begin(), undetermined.end(), true) != undetermined.end();
   }
 
@@ -109,10 +120,17 @@ class JointPseudoLikelihood final : public Likelihood {
     return false;
   }
 
+  std::optional<Climb> climb_alone(const GaussianPrior* prior, const StopRule& stop,
+                                   std::vector<double>& parameters) override {
+    return is_dense_ ? std::optional(climb_dense_conditionals(problem_, prior, stop, parameters))
+                     : std::nullopt;
+  }
+
  private:
   const WholeProblem& problem_;
   std::span<const double> observed_;
   std::span<const Status> by_margins_;
+  bool is_dense_;
 };
 
 }  // namespace
@@ -121,7 +139,15 @@ class JointPseudoLikelihood final : public Likelihood {
 double forecast_joint_pseudo(const WholeProblem& problem, const std::function<double()>& lap) {
   lap();
   const bool has_empty_margin = std::ranges::max(problem.blank_estimates().statuses) == Status::kBoundary;
+  if (suits_dense_kernel(problem)) {
+    constexpr double kUsualPasses = 60;
+    const double checking = lap();
+    std::vector<double> parameters;
+    climb_dense_conditionals(problem, nullptr, {.max_steps = 1}, parameters);
+    return checking + lap() / 3 * kUsualPasses;  // it made two passes, and setting up takes about one
+  }
   ConditionalsProduct product(problem);
+  product.tabulate();
   double seconds = lap();
   Point point{independence_parameters(problem.terms, problem.summary.frequencies), {}};
   product.measure(point, nullptr);
