@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,34 @@ class Browser:
         if "exceptionDetails" in reply:
             raise AssertionError(reply["exceptionDetails"])
         return reply["result"].get("value")
+
+    def emulate(self, media: str = "screen", scheme: str = "light") -> None:
+        self._call("Emulation.setEmulatedMedia", media=media,
+                   features=[{"name": "prefers-color-scheme", "value": scheme}])
+
+    def click(self, element: str) -> None:
+        """With the mouse, in the middle of the element that this script gives."""
+        x, y = self.evaluate(f"""(element => {{
+            element.scrollIntoView({{block: "center", inline: "center"}});
+            const box = element.getBoundingClientRect();
+            return [box.x + box.width / 2, box.y + box.height / 2]; }})({element})""")
+        for kind in ("mousePressed", "mouseReleased"):
+            self._call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
+
+    def press(self, key: str) -> None:
+        code = {"Tab": 9, "Enter": 13, "Escape": 27}.get(key, 0)
+        text = "\r" if key == "Enter" else ""
+        self._call("Input.dispatchKeyEvent", type="keyDown", key=key, windowsVirtualKeyCode=code, text=text)
+        self._call("Input.dispatchKeyEvent", type="keyUp", key=key, windowsVirtualKeyCode=code)
+
+    def download(self, button: str, expected: Path) -> None:
+        """Clicks the button, and waits for the file."""
+        self._call("Page.setDownloadBehavior", behavior="allow", downloadPath=str(expected.parent))
+        self.click(button)
+        deadline = time.monotonic() + 30
+        while not (expected.exists() and expected.stat().st_size > 0):
+            assert time.monotonic() < deadline, f"{expected.name} was not saved"
+            time.sleep(0.05)
 
     def screenshot(self, path: Path) -> None:
         path.write_bytes(base64.b64decode(self._call("Page.captureScreenshot")["data"]))

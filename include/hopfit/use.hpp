@@ -174,7 +174,8 @@ enum class ExportFormat : std::uint8_t {
   kSumToZero,
   kSpin,
   kPlmc,
-  kCouplings
+  kCouplings,
+  kSvg
 };
 
 struct ExportOptions {
@@ -182,6 +183,7 @@ struct ExportOptions {
   ExportFormat format = ExportFormat::kByExtension;
   std::string out;
   bool force = false;
+  std::string groups{};  ///< for a figure: a CSV file of variables and their groups
 };
 
 /// Returns the format that was written.

@@ -5,9 +5,13 @@
 #include "family/family_content.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/files.hpp"
+#include "io/file/output_file.hpp"
 #include "io/file/whole_file.hpp"
 #include "io/models/exports.hpp"
 #include "io/models/uai.hpp"
+#include "io/report/groups_file.hpp"
+#include "io/report/network_svg.hpp"
+#include "review/review.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -19,16 +23,17 @@ ExportFormat format_by_extension(const std::filesystem::path& path) {
   if (extension == ".uai") return ExportFormat::kUai;
   if (extension == ".graphml") return ExportFormat::kGraphMl;
   if (extension == ".dot" || extension == ".gv") return ExportFormat::kDot;
+  if (extension == ".svg") return ExportFormat::kSvg;
   if (extension == ".csv") return ExportFormat::kQgraph;
   if (extension == ".params" || extension == ".model") return ExportFormat::kPlmc;
-  throw InputError(
-      fmt::format("the name {} does not tell the format; end it in .uai, .graphml, .dot, .csv or .params, or "
-                  "give --format",
-                  quote(path.string())));
+  throw InputError(fmt::format(
+      "the name {} does not tell the format; end it in .uai, .graphml, .dot, .svg, .csv or .params, or "
+      "give --format",
+      quote(path.string())));
 }
 
 void write_as(ExportFormat format, const ModelContent& content, const std::filesystem::path& path,
-              std::vector<std::string>& notes) {
+              std::vector<std::string>& notes, const VariableGroups& groups = {}) {
   const bool is_for_plmc = format == ExportFormat::kPlmc || format == ExportFormat::kCouplings;
   const Distribution& model = (is_for_plmc ? content : content.in_full()).model;
   if (format == ExportFormat::kGraphMl || format == ExportFormat::kQgraph) note_unsigned_edges(model, notes);
@@ -50,6 +55,8 @@ void write_as(ExportFormat format, const ModelContent& content, const std::files
       return write_plmc_parameters(family_of(content, "plmc's format"), path);
     case ExportFormat::kCouplings:
       return write_plmc_couplings(family_of(content, "plmc's format"), path);
+    case ExportFormat::kSvg:
+      return write_file(path, network_svg(model, review_network(content.in_full(), groups)));
   }
 }
 
@@ -77,11 +84,14 @@ ExportFormat export_model(const ExportOptions& options) {
 ExportFormat export_model(const ExportOptions& options, std::vector<std::string>& notes) {
   const ExportFormat format =
       options.format == ExportFormat::kByExtension ? format_by_extension(options.out) : options.format;
-  WholeFile out("export", options.out, options.force, {options.model});
-  const ModelContent content = read_model(options.model, ModelParts::kStored);
+  const bool is_figure = format == ExportFormat::kSvg;
+  if (!is_figure && !options.groups.empty()) reject("--groups colours a figure; end the name in .svg");
+  WholeFile out("export", options.out, options.force, {options.model, options.groups});
+  const ModelContent content = read_model(options.model, is_figure ? ModelParts::kAll : ModelParts::kStored);
   note_cautions(content, notes);
   std::vector<std::string> warnings;
-  write_as(format, content, out.staging(), warnings);
+  write_as(format, content, out.staging(), warnings,
+           read_variable_groups(options.groups, content.model.variables, notes));
   for (const std::string& warning : warnings) notes.push_back("Warning: " + warning);
   out.commit();
   return format;

@@ -3,10 +3,13 @@
 #include "api/saved_model.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/whole_file.hpp"
+#include "io/report/groups_file.hpp"
 #include "io/report/network_svg.hpp"
 #include "io/report/page.hpp"
 #include "parallel/crew.hpp"
 #include "review/review.hpp"
+#include "text/text.hpp"
+#include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
@@ -19,48 +22,71 @@ std::string last_name_of(const std::string& path) {
   return (normal.has_filename() ? normal : normal.parent_path()).filename().string();
 }
 
-Report make_report(const ModelContent& fitted, const std::optional<LoadedData>& loaded,
-                   std::string_view data_name, const std::string& title, const Computing& computing) {
-  ReportContent content = review(fitted, loaded ? &loaded->data : nullptr, data_name, computing);
+Report make_report(const ModelContent& fitted, const VariableGroups& groups,
+                   const std::optional<LoadedData>& loaded, std::string_view data_name,
+                   const std::string& title, const Computing& computing) {
+  ReportContent content = review(fitted, groups, loaded ? &loaded->data : nullptr, data_name, computing);
   content.title = title;
   Report report{{}, report_page(fitted.model, content)};
+  report.verdict = content.verdict;
   if (loaded) report.notes = loaded->notes;
   for (const ReportCheck& check : content.checks) {
     if (check.verdict == ReportCheck::Verdict::kAttention)
-      report.attention.push_back(check.topic + ": " + check.text);
+      report.attention.push_back(check.topic + ": " + check.text + " " + check.advice);
   }
   return report;
+}
+
+void refuse_other_formats(const fs::path& out) {
+  const std::string ending = fold_case(out.extension().string());
+  for (const char* other : {".pdf", ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".eps", ".svg", ".docx"}) {
+    if (ending != other) continue;
+    reject(
+        "a report is a web page, and {} would not open as one; end the name in .html, and print the page for "
+        "a PDF. For the figure alone, give hopfit export a name that ends in .svg",
+        quote(out.string()));
+  }
 }
 
 }  // namespace
 
 Report report(const Model& model, const std::optional<Data>& data, const std::string& title,
-              const Computing& computing, Session& session) {
+              const Computing& computing, Session& session, const VariableGroups& groups) {
   const ActiveSession scope(session);
   std::optional<LoadedData> loaded;
   if (data) loaded = load_data_for(*data, model.variables());
-  return make_report(ModelContent::of(model), loaded, "the data", title, computing);
+  return make_report(ModelContent::of(model), groups, loaded, "the data", title, computing);
 }
 
 ReportSummary report(const ReportOptions& options) {
-  WholeFile out("report", options.out, options.force, {options.use.model, options.data.path});
-  const ModelContent fitted = read_model(options.use.model, ModelParts::kRegions);
+  refuse_other_formats(options.out);
+  WholeFile out("report", options.out, options.force, {options.use.model, options.data.path, options.groups});
+  const ModelContent fitted = read_model(options.use.model, ModelParts::kAll);
+  std::vector<std::string> notes;
+  const VariableGroups groups = read_variable_groups(options.groups, fitted.model.variables, notes);
   std::optional<LoadedData> loaded;
   std::string data_name = "standard input";
   if (!options.data.path.empty()) {
     loaded = read_data_for(options.data, fitted.model);
     if (options.data.path != "-") data_name = last_name_of(options.data.path);
   }
-  Report made =
-      make_report(fitted, loaded, data_name, last_name_of(options.use.model), computing_of(options.use));
+  Report made = make_report(fitted, groups, loaded, data_name, last_name_of(options.use.model),
+                            computing_of(options.use));
   write_file(out.staging(), made.html);
   out.commit();
-  note_cautions(fitted, made.notes);
-  return {std::move(made.attention), std::move(made.notes)};
+  notes.insert(notes.end(), made.notes.begin(), made.notes.end());
+  note_cautions(fitted, notes);
+  return {std::move(made.attention), std::move(notes), std::move(made.verdict)};
 }
 
-std::string network_svg(const Model& model) { return network_svg(ModelContent::of(model).model); }
+std::string network_svg(const Model& model, const VariableGroups& groups) {
+  const ModelContent& content = ModelContent::of(model);
+  return network_svg(content.model, review_network(content, groups));
+}
 
-Frame network_layout(const Model& model) { return network_layout(ModelContent::of(model).model); }
+Frame network_layout(const Model& model, const VariableGroups& groups) {
+  const ModelContent& content = ModelContent::of(model);
+  return network_layout(content.model, review_network(content, groups));
+}
 
 }  // namespace hopfit

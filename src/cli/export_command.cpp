@@ -8,7 +8,7 @@ namespace hopfit::cli {
 Command export_command() {
   Command command("export", "Write a model in a form that other programs read");
   command.details =
-      "Without --format, the name's ending decides: .uai, .graphml, .dot, .csv for qgraph's matrix, or "
+      "Without --format, the name's ending decides: .uai, .graphml, .dot, .svg, .csv for qgraph's matrix, or "
       ".params for plmc's.";
   auto& options = command.state<ExportOptions>();
   add_model_argument(command, options.model);
@@ -16,7 +16,9 @@ Command export_command() {
   add_force_option(command, options.force);
   add_format_option(command, options.format);
   const auto format_name = command.options.back().get;
+  add_groups_option(command, options.groups);
   command.example("hopfit export model --out model.uai");
+  command.example("hopfit export model --out network.svg");
   command.example("hopfit export model --format spin --out couplings.csv");
   command.run = [&options, format_name](Invocation&) {
     std::vector<std::string> notes;

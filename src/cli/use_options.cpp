@@ -4,6 +4,10 @@
 
 namespace hopfit::cli {
 
+void add_groups_option(Command& command, std::string& path) {
+  command.option("--groups FILE", path, "Colour the figure by this CSV file of variables and their groups");
+}
+
 void add_model_argument(Command& command, std::string& path) {
   command.option("MODEL", path, "A model folder or a .uai file").required();
 }

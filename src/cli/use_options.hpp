@@ -10,6 +10,7 @@
 // Options and messages of the commands that take a MODEL or draw rows.
 namespace hopfit::cli {
 
+void add_groups_option(Command& command, std::string& path);
 void add_model_argument(Command& command, std::string& path);
 /// --memory and --seed.
 void add_use_options(Command& command, UseOptions& options);

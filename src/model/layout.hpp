@@ -19,11 +19,13 @@ struct Position {
 
 struct Spring {
   std::uint32_t from, to;
-  double length;  ///< about 1
+  double weight;
 };
 
-/// Positions whose distances follow those along the springs (Kamada and Kawai's energy). The time is
-/// quadratic in `vertices`, which should be a few hundred at most.
-std::vector<Position> spring_layout(std::size_t vertices, std::span<const Spring> springs);
+/// Fruchterman and Reingold's layout: all vertices repel each other, springs pull by their squared weights,
+/// and each community, given by vertex, draws together. The widest direction is horizontal. The time is
+/// quadratic in the vertices, which should be a few hundred at most.
+std::vector<Position> spring_layout(std::span<const std::uint32_t> communities,
+                                    std::span<const Spring> springs);
 
 }  // namespace hopfit

@@ -25,19 +25,38 @@ TEST(RecogniseLattice, RefusesChainsAndStrayEdges) {
   EXPECT_THAT(recognise_lattice(Graph(36, edges)), ::testing::IsEmpty());
 }
 
+double apart(const std::vector<Position>& at, std::size_t u, std::size_t v) {
+  return std::hypot(at[u].x - at[v].x, at[u].y - at[v].y);
+}
+
 TEST(SpringLayout, UnfoldsARingAndKeepsComponentsApart) {
   std::vector<Spring> springs{{12, 13, 1}};
   for (std::uint32_t v = 0; v < 12; ++v) springs.push_back({v * 5 % 12, (v + 1) * 5 % 12, 1});
-  const std::vector<Position> at = spring_layout(15, springs);
-  const auto apart = [&](std::size_t u, std::size_t v) {
-    return std::hypot(at[u].x - at[v].x, at[u].y - at[v].y);
-  };
-  for (const Spring& spring : springs) EXPECT_NEAR(apart(spring.from, spring.to), 1, 0.3);
+  std::vector<std::uint32_t> communities(12);
+  communities.insert(communities.end(), {1, 1, 2});
+  const std::vector<Position> at = spring_layout(communities, springs);
+  const double side = apart(at, 0, 5);
+  for (std::size_t v = 0; v < 12; ++v) EXPECT_GT(apart(at, v, (v + 6) % 12), 2.5 * side) << v;
   for (std::size_t v = 0; v < at.size(); ++v) {
-    for (std::size_t u = 0; u < v; ++u) EXPECT_GT(apart(u, v), 0.7) << u << " " << v;
+    for (std::size_t u = 0; u < v; ++u) EXPECT_GT(apart(at, u, v), 0.3 * side) << u << " " << v;
   }
-  const std::vector<Position> pair = spring_layout(2, std::vector<Spring>{{0, 1, 1}});
-  EXPECT_NEAR(std::hypot(pair[0].x - pair[1].x, pair[0].y - pair[1].y), 1, 1e-3);
+}
+
+TEST(SpringLayout, PartsTheCommunitiesOfACompleteGraph) {
+  std::vector<std::uint32_t> communities;
+  std::vector<Spring> springs;
+  for (std::uint32_t v = 0; v < 12; ++v) {
+    communities.push_back(v % 2);
+    for (std::uint32_t u = 0; u < v; ++u) springs.push_back({u, v, u % 2 == v % 2 ? 1 : 0.4});
+  }
+  const std::vector<Position> at = spring_layout(communities, springs);
+  for (std::size_t v = 0; v < 12; ++v) EXPECT_EQ(at[v].x * at[0].x > 0, v % 2 == 0) << v;
+}
+
+TEST(SpringLayout, TakesSpringsOfNoWeight) {
+  const std::vector<Position> at =
+      spring_layout(std::vector<std::uint32_t>{0, 1}, std::vector<Spring>{{0, 1, 0}});
+  EXPECT_NEAR(apart(at, 0, 1), 2, 0.01);  // where 1 / r = 0.25 r
 }
 
 }  // namespace

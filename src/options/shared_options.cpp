@@ -146,8 +146,9 @@ void add_format_option(OptionTable& command, ExportFormat& format) {
                   {"sum-to-zero", ExportFormat::kSumToZero},
                   {"spin", ExportFormat::kSpin},
                   {"plmc", ExportFormat::kPlmc},
-                  {"couplings", ExportFormat::kCouplings}},
-                 "A model, its graph, its weight matrix or its parameters");
+                  {"couplings", ExportFormat::kCouplings},
+                  {"svg", ExportFormat::kSvg}},
+                 "A model, its graph, its weight matrix, its parameters or its figure");
 }
 
 void add_computing_options(OptionTable& command, double& memory, std::uint64_t& seed) {

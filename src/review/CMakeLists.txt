@@ -1,1 +1,1 @@
-hopfit_module(review USES use)
+hopfit_module(review USES use LIBRARIES Eigen3::Eigen hwy::hwy)

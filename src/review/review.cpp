@@ -1,5 +1,6 @@
 #include "review/review.hpp"
 
+#include <algorithm>
 #include "review/sections.hpp"
 #include "text/wording.hpp"
 #include "use/operations.hpp"
@@ -21,27 +22,53 @@ std::vector<std::string> model_facts(const Distribution& model, const RunRecord&
   return facts;
 }
 
-}  // namespace
-
-ReportContent review(const ModelContent& fitted, const Dataset* data, std::string_view data_name,
-                     const Computing& computing) {
-  ReportContent content;
-  content.facts = model_facts(fitted.model, fitted.record);
-  review_fit(fitted, content);
-  if (data == nullptr) {
-    content.checks.push_back(
-        {ReportCheck::Verdict::kUnchecked, "Fit to the data",
-         "Add --data to check the margins, the missing edges and the order of the rows."});
-    return content;
+// Such as the errors of a model that was not fitted.
+void drop_empty_columns(ResultTable& table) {
+  std::ptrdiff_t cell = 0;
+  for (auto column = table.columns.begin() + 1; column != table.columns.end();) {
+    const auto is_empty = [&](const ResultTable::Row& row) { return row.cells[cell] == "–"; };
+    if (column->kind != ResultTable::Kind::kBar && std::ranges::all_of(table.rows, is_empty)) {
+      for (ResultTable::Row& row : table.rows) row.cells.erase(row.cells.begin() + cell);
+      column = table.columns.erase(column);
+    } else if (column++->kind != ResultTable::Kind::kBar) {
+      ++cell;
+    }
   }
-  const Weighting weighting(data->rows, data->weights);
+}
+
+void review_data(const ModelContent& fitted, const Dataset& data, std::string_view data_name,
+                 const Computing& computing, ReportContent& content) {
+  const Weighting weighting(data.rows, data.weights);
   content.facts.push_back(
       fmt::format("checked against {} in {}", grouped_digits(weighting.observations), data_name));
   const bool has_design = fitted.record.has_design() || !weighting.design.empty();
-  review_margins(fitted.model, *data, weighting, has_design, cells_in(computing.memory), computing.seed,
-                 content);
-  review_absent_edges(fitted.model, *data, has_design, content);
-  review_row_order(*data, fitted.record.has_design(), computing.seed, content);
+  review_margins(fitted, data, weighting, has_design, cells_in(computing.memory), computing.seed, content);
+  review_absent_edges(fitted, data, has_design, content);
+  review_row_order(data, fitted.record.has_design(), computing.seed, content);
+}
+
+}  // namespace
+
+ReportContent review(const ModelContent& fitted, const VariableGroups& groups, const Dataset* data,
+                     std::string_view data_name, const Computing& computing) {
+  ReportContent content;
+  content.facts = model_facts(fitted.model, fitted.record);
+  content.network = review_network(fitted, groups);
+  review_fit(fitted, content);
+  review_selection(fitted, content);
+  review_differences(fitted, content);
+  if (data != nullptr) {
+    review_data(fitted, *data, data_name, computing, content);
+  } else {
+    content.checks.push_back(
+        {ReportCheck::Verdict::kUnchecked, "Fit to the data",
+         "Add --data to check the margins, the missing edges and the order of the rows."});
+  }
+  give_verdict(content);
+  tabulate_edges(fitted, content);
+  tabulate_variables(fitted, content);
+  tabulate_parameters(fitted.model, content);
+  std::ranges::for_each(content.tables, drop_empty_columns);
   return content;
 }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "machine/parallel_for.hpp"
+#include "review/pair_screen.hpp"
 #include "review/patch_model.hpp"
 #include "review/sections.hpp"
 #include "structure/neighbourhood.hpp"
@@ -14,6 +15,7 @@ namespace hopfit {
 namespace {
 
 constexpr const char* kAbsentEdges = "Missing edges";
+constexpr std::size_t kListedEdges = 10;
 
 struct WantedEdge {
   std::array<VariableId, 2> ends;
@@ -27,14 +29,65 @@ struct EdgeRanking {
   double pairs = 0;               // without an edge, among the patches' variables
 };
 
-std::vector<std::vector<Proposal>> propose_edges(const PatchModel& patch, const SearchData& data) {
-  std::vector<std::vector<Proposal>> proposals(data.size());
+using Proposals = std::vector<std::vector<Proposal>>;  // by vertex
+
+// The evidence that is significant at 5% over all the pairs.
+double demand_of(const EdgeRanking& ranking) { return std::log(ranking.pairs / 0.05); }
+
+// Each vertex is refitted, and tests the variables that go most with its residuals.
+Proposals test_every_vertex(const SearchData& data, const std::vector<bool>& tested) {
+  Proposals proposals(data.size());
   parallel_for_with(
       proposals.size(), [&] { return NeighbourhoodSearch(data); },
       [&](NeighbourhoodSearch& search, VariableId v) {
-        if (!patch.is_border[v] && data.required.degree(v) + 1 < data.size())
-          proposals[v] = search.rank_absent_edges(v);
+        if (tested[v]) proposals[v] = search.rank_absent_edges(v);
       });
+  return proposals;
+}
+
+// By vertex: its partners in the pairs that might meet the demand, and in enough others to fill the list.
+std::vector<std::vector<Partners>> shortlists_of(std::span<const ScreenedPair> pairs, std::size_t size,
+                                                 double demand) {
+  constexpr std::size_t kMostPartners = 64;
+  std::vector<std::vector<Partners>> lists(size);
+  for (std::size_t i = 0; i < pairs.size() && (i < 2 * kListedEdges || pairs[i].evidence > 0.6 * demand);
+       ++i) {
+    const auto [u, v] = pairs[i].ends;
+    if (std::max(lists[u].size(), lists[v].size()) == kMostPartners) continue;
+    lists[u].push_back({v});
+    lists[v].push_back({u});
+  }
+  return lists;
+}
+
+Proposals test_shortlists(const SearchData& data, std::span<const std::vector<Partners>> lists) {
+  Proposals proposals(data.size());
+  parallel_for_with(
+      proposals.size(), [&] { return VertexModel(data); },
+      [&](VertexModel& model, VariableId v) {
+        if (lists[v].empty()) return;
+        model.start(v);
+        if (!model.fit()) return;
+        Residuals residuals;
+        residuals.assign(model);
+        ForwardSteps steps(model, residuals, lists[v]);
+        for (std::size_t c = 0; c < lists[v].size(); ++c) proposals[v].push_back(steps.test(c));
+      });
+  return proposals;
+}
+
+// Among few variables every pair is tested. Among many, a screen spares most vertices their refit.
+Proposals propose_edges(const PatchModel& patch, const SearchData& data, EdgeRanking& ranking) {
+  constexpr std::size_t kFewVariables = 65;
+  std::vector<bool> tested(data.size());
+  for (VariableId v = 0; v < data.size(); ++v)
+    tested[v] = !patch.is_border[v] && data.varies[v] && data.required.degree(v) + 1 < data.size();
+  if (const auto pairs = data.size() > kFewVariables ? screen_pairs(data, tested) : std::nullopt) {
+    ranking.vertices = std::ranges::count(tested, true);
+    return test_shortlists(data, shortlists_of(*pairs, data.size(), demand_of(ranking)));
+  }
+  Proposals proposals = test_every_vertex(data, tested);
+  ranking.vertices = std::ranges::count_if(proposals, [](const auto& own) { return !own.empty(); });
   return proposals;
 }
 
@@ -45,12 +98,11 @@ EdgeRanking rank_edges(const Distribution& model, const Dataset& data) {
   SearchRules rules;
   for (TermId t = 0; t < patch.terms.size(); ++t) rules.required.push_back(patch.terms[t]);
   const SearchData search(data.source->load(patch.variables), data.weights, std::move(rules));
-  const auto proposals = propose_edges(patch, search);
   const auto size = static_cast<double>(search.size());
   EdgeRanking ranking{.edges = {},
                       .pairs = size * (size - 1) / 2 - static_cast<double>(search.required.edge_count())};
+  const Proposals proposals = propose_edges(patch, search, ranking);
   for (VariableId v = 0; v < proposals.size(); ++v) {
-    ranking.vertices += proposals[v].empty() ? 0 : 1;
     for (const Proposal& forth : proposals[v]) {
       const VariableId u = forth.partners.first;
       const auto back = std::ranges::find(proposals[u], Partners{v}, &Proposal::partners);
@@ -63,38 +115,38 @@ EdgeRanking rank_edges(const Distribution& model, const Dataset& data) {
   return ranking;
 }
 
-std::string p_value_text(double evidence) {
-  const double p = std::exp(-evidence);
-  return p < 1e-99 ? "< 1e-99" : fmt::format("{:.2g}", p);
-}
-
-ReportCheck absent_edges_check(const Distribution& model, const EdgeRanking& ranking) {
-  const double demand = std::log(ranking.pairs / 0.05);
+ReportCheck absent_edges_check(const ModelContent& fitted, const EdgeRanking& ranking) {
+  const double demand = demand_of(ranking);
   const auto wanted =
       std::ranges::count_if(ranking.edges, [&](const WantedEdge& edge) { return edge.evidence > demand; });
-  if (wanted == 0)
+  if (wanted == 0) {
     return {ReportCheck::Verdict::kFine, kAbsentEdges,
-            "The data want none, at 5% over all the pairs tested."};
+            "No pair without an edge shows a dependence, at 5% over all the pairs tested.", kForStructure};
+  }
   return {ReportCheck::Verdict::kAttention, kAbsentEdges,
-          fmt::format("The data want {}, at 5% over all the pairs tested, and {} most. Add that one and fit "
-                      "again, or try hopfit learn.",
-                      counted(wanted, "more edge"), quote(term_title(model, ranking.edges[0].ends)))};
+          fmt::format("The data show a dependence in {} without an edge, most clearly in {}.",
+                      counted(wanted, "pair"), quote(term_title(fitted.model, ranking.edges[0].ends))),
+          kForStructure,
+          fitted.record.selection.is_null()
+              ? "Add that edge and fit again, or let hopfit learn choose them."
+              : "To keep that edge, learn again with it in a file for --require."};
 }
 
 std::string absent_edges_caption(const Distribution& model, const EdgeRanking& ranking) {
   const std::string scope = fmt::format(", among {} of the {}", grouped_digits(ranking.vertices),
                                         counted(model.variables.size(), "variable"));
   return fmt::format(
-      "Approximate score tests of each pair, given its neighbours{}. With so many pairs, only a p below "
+      "The smallest p-values of approximate score tests, each given the pair's neighbours{}. With so many "
+      "pairs, only a p below "
       "{:.1g} is beyond chance.",
       ranking.vertices < model.variables.size() ? scope : "", 0.05 / ranking.pairs);
 }
 
 }  // namespace
 
-void review_absent_edges(const Distribution& model, const Dataset& data, bool are_rows_dependent,
+void review_absent_edges(const ModelContent& fitted, const Dataset& data, bool are_rows_dependent,
                          ReportContent& content) {
-  constexpr std::size_t kListedEdges = 10;
+  const Distribution& model = fitted.model;
   const auto leave_unchecked = [&](const char* why) {
     content.checks.push_back({ReportCheck::Verdict::kUnchecked, kAbsentEdges, why});
   };
@@ -103,13 +155,13 @@ void review_absent_edges(const Distribution& model, const Dataset& data, bool ar
   const EdgeRanking ranking = model.terms.size() == 0 ? EdgeRanking() : rank_edges(model, data);
   if (ranking.edges.empty())
     return leave_unchecked(ranking.pairs == 0 ? "The model has every edge." : "No pair could be tested.");
-  content.checks.push_back(absent_edges_check(model, ranking));
-  DataPanel panel{"absent", "Edges that the data want", absent_edges_caption(model, ranking)};
+  content.checks.push_back(absent_edges_check(fitted, ranking));
+  DataPanel panel{"absent", "Tests of the pairs without an edge", absent_edges_caption(model, ranking)};
   panel.table.columns = {"Pair", "χ²", "df", "p"};
   for (const WantedEdge& edge :
        std::span(ranking.edges).first(std::min(ranking.edges.size(), kListedEdges))) {
     panel.table.rows.push_back({term_title(model, edge.ends), fmt::format("{:.1f}", edge.test.chi_square),
-                                fmt::format("{:g}", edge.test.df), p_value_text(edge.evidence)});
+                                fmt::format("{:g}", edge.test.df), p_value_text(std::exp(-edge.evidence))});
   }
   content.panels.push_back(std::move(panel));
 }

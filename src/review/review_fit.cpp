@@ -27,31 +27,72 @@ NameList terms_with_status(const Distribution& model, Status status) {
   return terms;
 }
 
-void review_statuses(const Distribution& model, const char* prior, std::vector<ReportCheck>& checks) {
-  const auto review = [&](Status status, const char* topic, const std::string& advice) {
+std::string convergence_advice(const ModelContent& fitted) {
+  if (fitted.record.equations == "failed") return more_edges_advice(fitted.record);
+  if (fitted_option(fitted, "max-iterations", 0) > 0) return "Fit again without --max-iterations.";
+  return fmt::format("Fit again with --ridge {:g}.", std::max(0.1, 10 * fitted_option(fitted, "ridge", 0)));
+}
+
+void review_statuses(const ModelContent& fitted, const char* prior, std::vector<ReportCheck>& checks) {
+  const Distribution& model = fitted.model;
+  // Adds the check if some parameters have the status, and names them in front of its text.
+  const auto review = [&](Status status, ReportCheck check) {
     const NameList terms = terms_with_status(model, status);
     if (terms.count() == 0) return false;
-    const std::string count = counted(std::ranges::count(model.statuses, status), "parameter");
-    checks.push_back({kAttention, topic, fmt::format("{}, of {}. {}", count, terms.text(), advice)});
+    check.text =
+        fmt::format("For {}, of {}, {}.", counted(std::ranges::count(model.statuses, status), "parameter"),
+                    terms.text(), check.text);
+    checks.push_back(std::move(check));
     return true;
   };
-  review(Status::kUnconverged, "No convergence", "Do not use these numbers; fit again with --ridge 0.1.");
-  if (!review(Status::kBoundary, "Boundary parameters",
-              fmt::format("The data give no finite estimate, so the value comes from {}. Merge rare levels, "
-                          "drop the term or add data.",
-                          prior))) {
-    checks.push_back({kFine, "Boundary parameters", "None."});
+  if (!review(Status::kUnconverged, {kAttention, "Convergence", "the fit did not converge", kForAnything,
+                                     convergence_advice(fitted)}))
+    checks.push_back({kFine, "Convergence", "The fit converged.", kForSizes | kForIntervals});
+  if (!review(
+          Status::kBoundary,
+          {kAttention, "Empty cells",
+           fmt::format("the data give no finite estimate, so the value comes from {}", prior),
+           kForMarkedSizes, "They are marked boundary. Merge rare levels, drop those terms or add data."}))
+    checks.push_back({kFine, "Empty cells", "None is known to make an estimate infinite."});
+  review(Status::kUnchecked,
+         {kNote, "Sparse cells", fmt::format("the value may come from {} more than from the data", prior),
+          kForMarkedSizes});
+  review(Status::kTooLarge,
+         {kNote, "No standard errors", "the information matrix is too large to invert", kForIntervals});
+  if (!std::ranges::count(model.statuses, Status::kTooLarge) &&
+      std::ranges::none_of(model.std_errors, [](double error) { return error > 0; }))
+    checks.push_back({kNote, "No standard errors", "This method gives none.", kForIntervals});
+}
+
+// A misfit that is beyond chance may still be slight: the deviance per observation is twice the information
+// lost.
+void review_deviance(const ModelContent& fitted, std::vector<ReportCheck>& checks) {
+  constexpr double kLevel = 0.01;
+  constexpr double kGrossDeviance = 0.1;
+  const FitStatistics& fit = fitted.record.statistics;
+  if (std::isnan(fit.p_value)) return;
+  const std::string test = fmt::format("a deviance of {:.1f} on {:g} df (p {}{})", fit.deviance, fit.df,
+                                       fit.p_value < 1e-99 ? "" : "= ", p_value_text(fit.p_value));
+  if (fit.p_value >= kLevel) {
+    checks.push_back(
+        {kFine, "Goodness of fit", "The model fits the whole table, with " + test + ".", kForStructure});
+    return;
   }
-  review(Status::kUnchecked, "Unchecked parameters",
-         fmt::format("They were fitted under {}, and whether the data alone determine them was not decided.",
-                     prior));
-  review(Status::kTooLarge, "No standard errors",
-         "Their regions have too many parameters to invert the information.");
+  const bool is_gross = fit.deviance - fit.df > kGrossDeviance * fitted.record.observations;
+  checks.push_back({kAttention, "Goodness of fit",
+                    fmt::format("The model misses the whole table {}, with {}.",
+                                is_gross ? "badly" : "by more than chance", test),
+                    is_gross ? kForAnything : kForStructure,
+                    has_scores(fitted.model.variables)
+                        ? "Add edges, or fit full tables in place of the trends."
+                        : "It lacks edges, or terms of more variables. hopfit fitted shows which cells it "
+                          "misses, and hopfit "
+                          "learn --three-way looks for terms of three."});
 }
 
 struct RegionTally {
   std::size_t regions = 0;
-  NameList shrunk{kNamesShown}, thin{kNamesShown}, doubtful{kNamesShown}, unbounded{kNamesShown};
+  NameList shrunk{kNamesShown}, sparse{kNamesShown};
   double rows_used = 0, fewest_rows = HUGE_VAL;
   bool has_buffers = false, has_ridge = false;
   std::string starved;  // the vertex with the fewest
@@ -66,97 +107,103 @@ struct RegionTally {
   void add(const std::string& vertex, const RegionOutcome& region) {
     ++regions;
     if (region.shrunk) shrunk.add(vertex);
-    if (region.prior == PriorUse::kThin) thin.add(vertex);
     has_ridge |= region.prior == PriorUse::kRidge;
-    if (region.prior == PriorUse::kPrecaution) doubtful.add(vertex);
-    if (region.prior == PriorUse::kBoundary) unbounded.add(vertex);
+    if (region.prior != PriorUse::kNone && region.prior != PriorUse::kRidge) sparse.add(vertex);
     rows_used += region.observations;
     if (region.observations < fewest_rows) starved = vertex;
     fewest_rows = std::min(fewest_rows, region.observations);
   }
 
-  std::string share(const NameList& some) const { return share_of_regions(some, regions); }
+  std::string share(const NameList& some) const {
+    return some.count() == regions ? "every variable"
+                                   : fmt::format("{} ({})", counted(some.count(), "variable"), some.text());
+  }
 };
 
-void review_regions(const RegionTally& tally, bool with_scores, std::vector<ReportCheck>& checks) {
-  if (tally.shrunk.count() == 0) {
-    checks.push_back({kFine, "Shrunk regions", "None."});
-  } else {
+void review_regions(const RegionTally& tally, std::vector<ReportCheck>& checks) {
+  if (tally.shrunk.count() > 0) {
     checks.push_back(
-        {kAttention, "Shrunk regions",
-         fmt::format("The cost was over budget in {}. The estimates are consistent but less precise; "
-                     "--budget 10 allows more.",
+        {kAside, "Precision",
+         fmt::format("To save time, {} had a smaller neighbourhood fitted. That adds no bias, and "
+                     "the intervals allow for it.",
                      tally.share(tally.shrunk))});
   }
-  std::string priors;
-  if (tally.thin.count() > 0)
-    priors += fmt::format("There are {} observations a parameter in {}. ", with_scores ? "few" : "under 10",
-                          tally.share(tally.thin));
-  if (tally.doubtful.count() > 0)
-    priors += fmt::format("A finite maximum could not be established in {}. ", tally.share(tally.doubtful));
-  if (tally.unbounded.count() > 0)
-    priors += fmt::format("The maximum lies at infinity in {}. ", tally.share(tally.unbounded));
-  if (!priors.empty())
-    checks.push_back({kAttention, "Priors", priors + "A weak prior pulls those estimates towards zero."});
+  if (tally.sparse.count() > 0) {
+    checks.push_back({kAside, "Shrinkage",
+                      fmt::format("The data are sparse around {}, so a weak prior pulls those estimates a "
+                                  "little towards zero.",
+                                  tally.share(tally.sparse))});
+  }
+  if (tally.has_ridge)
+    checks.push_back({kNote, "Ridge", "The estimates are pulled towards zero, and their intervals with them.",
+                      kForIntervals});
 }
 
 ReportCheck missing_check(const RegionTally& tally, const RunRecord& run) {
   if (run.missing == "none") return {kFine, "Missing values", "None, so every row was used."};
-  if (run.missing != "available") {
-    return {kAttention, "Missing values",
-            "EM allowed for them, so no row was lost. That is right if they are missing at random."};
-  }
+  if (run.missing != "available")
+    return {kAside, "Missing values", "EM used every row, which is right if values are missing at random."};
   const double all = run.observations;
-  return {kAttention, "Missing values",
-          fmt::format("A region lost {:.1f}% of the rows on average, and that of {} lost {:.1f}%. Other rows "
-                      "count only in part. That is right if the values are missing completely at random; "
-                      "otherwise try --missing em.",
+  return {kAside, "Missing values",
+          fmt::format("A variable lost {:.1f}% of the rows on average, and {} lost {:.1f}%. That is right if "
+                      "values are missing completely at random; {}--missing em assumes less.",
                       100 - 100 * tally.rows_used / all / static_cast<double>(tally.regions),
-                      quote(tally.starved), 100 - 100 * tally.fewest_rows / all)};
+                      quote(tally.starved), 100 - 100 * tally.fewest_rows / all,
+                      run.method == "joint-pseudo" ? "--method auto with " : "")};
 }
 
-ReportCheck drift_check(const RunRecord& run, const std::optional<RegionTally>& tally) {
+ReportCheck likelihood_check(const RunRecord& run, const std::optional<RegionTally>& tally) {
+  constexpr const char* kTopic = "Full likelihood";
   // These two have no buffers either, but do not maximise the likelihood.
   const bool stand_in = run.method.empty() || run.method == "bp" || run.method == "joint-pseudo";
   if (std::isnan(run.drift) && tally && !tally->has_buffers && !stand_in)
-    return {kFine, "Drift", "It cannot arise: each component was fitted whole."};
-  if (std::isnan(run.drift)) return {kUnchecked, "Drift", "Only the default method checks it."};
+    return {kFine, kTopic, "The estimates maximise it exactly.", kForPrediction};
+  if (std::isnan(run.drift))
+    return {kUnchecked, kTopic, "Only the default method tests whether the estimates are near its maximum."};
+  const std::string gap = fmt::format("a level's share is up to {:.2f} from the data's", run.drift);
   // A folder without a verdict on the equations has only the drift to go by.
-  const bool has_failed = run.equations.empty() ? run.drift > kCollapsedDrift : run.equations == "failed";
-  std::string text = has_failed ? "Do not trust the model's samples or marginals. " : "";
-  if (run.equations == "near") text = "The model comes near the likelihood equations, but fails their test. ";
-  if (run.equations == "hold") text = "The model passes the test of the likelihood equations. ";
-  text += fmt::format("A level's share is at most {:.2f} from the data's, the chains' noise included.",
-                      run.drift);
-  if (run.was_refined()) {
-    text += fmt::format(
-        " It was {:.2f} until the model was refined on the full likelihood, so the standard errors are a "
-        "rough guide.",
-        run.drift_before_refinement);
+  if (run.equations.empty() ? run.drift > kCollapsedDrift : run.equations == "failed") {
+    return {kAttention, kTopic, "Samples from the model are unlike the data: " + gap + ".", kForPrediction,
+            more_edges_advice(run)};
   }
-  return {run.was_refined() || has_failed ? kAttention : kFine, "Drift", text};
+  if (run.equations == "near") {
+    return {kNote, kTopic, "The estimates come near its maximum, but in the model's samples " + gap + ".",
+            kForPrediction};
+  }
+  return {kFine, kTopic, "The model's samples have the data's margins, as they do at its maximum.",
+          kForPrediction};
 }
 
 }  // namespace
 
+double fitted_option(const ModelContent& fitted, std::string_view name, double otherwise) {
+  const Json value = fitted.run_json()["options"][name];
+  return value.is_number() ? value.number() : otherwise;
+}
+
+const char* more_edges_advice(const RunRecord& run) {
+  return run.selection.is_null() ? "The model needs more edges: let hopfit learn choose them."
+                                 : "The model needs more edges: learn it again with a larger --lfdr.";
+}
+
 void review_fit(const ModelContent& fitted, ReportContent& content) {
-  const Distribution& model = fitted.model;
   const RunRecord& run = fitted.record;
-  if (model.statuses.empty()) {
-    content.checks.push_back({kUnchecked, "The fit", "The model's files hold no record of one."});
+  std::vector<ReportCheck>& checks = content.checks;
+  if (fitted.model.statuses.empty()) {
+    checks.push_back({kUnchecked, "The fit", "The model's files hold no record of one."});
     return;
   }
   std::optional<RegionTally> tally;
   if (!fitted.regions.empty()) tally.emplace(fitted);
-  review_statuses(model, tally ? prior_name(tally->has_ridge) : "a prior", content.checks);
-  if (tally) review_regions(*tally, has_scores(model.variables), content.checks);
-  if (tally && !run.missing.empty()) content.checks.push_back(missing_check(*tally, run));
-  content.checks.push_back(drift_check(run, tally));
-  if (!run.selection.is_null()) {
-    content.checks.push_back(
-        {kAttention, "Selection",
-         "The edges were chosen from the same rows, so the intervals are optimistic, most of all for weak "
-         "edges. hopfit learn --bootstrap 200 shows how stable each is."});
+  review_statuses(fitted, tally ? prior_name(tally->has_ridge) : "a prior", checks);
+  review_deviance(fitted, checks);
+  if (tally) review_regions(*tally, checks);
+  if (tally && !run.missing.empty()) checks.push_back(missing_check(*tally, run));
+  checks.push_back(likelihood_check(run, tally));
+  if (run.was_refined()) {
+    checks.push_back({kNote, "Rough standard errors",
+                      "The estimates were refined by simulation, and the errors are those of the first fit.",
+                      kForIntervals});
   }
   content.notes.insert(content.notes.end(), fitted.summary.notes.begin(), fitted.summary.notes.end());
 }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "estimate/equations/margin_check.hpp"
+#include "inference/exact_inference.hpp"
 #include "inference/sampling/mixing.hpp"
 #include "model/scale.hpp"
 #include "review/sections.hpp"
@@ -49,15 +50,46 @@ std::string cell_title(const Distribution& model, const WorstCell& worst) {
   return title;
 }
 
-ReportCheck margins_check(const Distribution& model, std::span<const WorstCell> worst, std::size_t cells,
-                          bool are_rows_dependent) {
+// Its time goes with the cells of the junction tree times the parameters.
+bool is_exact_fit_quick(const Distribution& model) {
+  constexpr double kMostParameters = 3000;
+  constexpr double kMostWork = 1e9;
+  const auto parameters = static_cast<double>(model.parameters.size());
+  if (parameters > kMostParameters) return false;
+  const Factors factors = to_factors(model);
+  return ExactInference(factors, kMostWork / parameters).fits();
+}
+
+// The likeliest cause of a gap that has not been dealt with.
+std::string margins_advice(const ModelContent& fitted, const MarginPair& margin, double observations) {
+  const RunRecord& run = fitted.record;
+  if (run.method.empty()) return "Fit the model's terms to these data.";
+  if (std::abs(observations - run.observations) > 0.5)
+    return "These are not the rows that were fitted. To describe them too, fit the model to both.";
+  if (has_scores(fitted.model.variables) && margin.variables.size() > 1)
+    return "An edge between scales holds only their trend. If the rest matters, fit full tables instead.";
+  if (fitted_option(fitted, "ridge", 0) > 0) return "A ridge does this. Fit again with a smaller --ridge.";
+  if (std::isnan(run.drift) && !run.has_likelihood())
+    return "Fit again with --method auto, which corrects this.";
+  if (run.missing != "none")
+    return "The rows that have these values may differ from the rest. Look at why values are missing.";
+  if (run.has_likelihood())
+    return "The fit has the margins of its own rows, so check that these are the same.";
+  if (is_exact_fit_quick(fitted.model)) return "Fit again with --method exact.";
+  return run.was_refined() ? more_edges_advice(run) : "Fit again with --refine.";
+}
+
+ReportCheck margins_check(const ModelContent& fitted, std::span<const WorstCell> worst, std::size_t cells,
+                          double observations, bool are_rows_dependent) {
+  const Distribution& model = fitted.model;
   const auto is_off = [chance = largest_chance_deviation(cells)](const WorstCell& cell) {
     return std::abs(cell.deviation) > chance && cell.gap() > kNotableGap;
   };
   const auto first = std::ranges::find_if(worst, is_off);
   if (first == worst.end()) {
     return {ReportCheck::Verdict::kFine, "Margins",
-            fmt::format("Those plotted are within {} of the data's, or within chance.", kNotableGap)};
+            fmt::format("Those plotted are within {} of the data's, or within chance.", kNotableGap),
+            kForPrediction};
   }
   if (are_rows_dependent) {
     return {ReportCheck::Verdict::kUnchecked, "Margins",
@@ -67,14 +99,11 @@ ReportCheck margins_check(const Distribution& model, std::span<const WorstCell> 
   }
   return {
       ReportCheck::Verdict::kAttention, "Margins",
-      fmt::format(
-          "The model misses {} of {}, by over {} and beyond chance. The data have {} in {:.3f} of the rows, "
-          "and the model in {:.3f}. {}",
-          grouped_digits(std::ranges::count_if(worst, is_off)), grouped_digits(worst.size()), kNotableGap,
-          cell_title(model, *first), first->observed(), first->fitted(),
-          has_scores(model.variables)
-              ? "An edge between scores fits only a trend, so this may be a table that has more."
-              : "If it was fitted to these data, try --refine or --method exact.")};
+      fmt::format("The model misses {} of {}, by over {} and beyond chance. The data have {} in {:.3f} of "
+                  "the rows, and the model in {:.3f}.",
+                  grouped_digits(std::ranges::count_if(worst, is_off)), grouped_digits(worst.size()),
+                  kNotableGap, cell_title(model, *first), first->observed(), first->fitted()),
+      kForPrediction, margins_advice(fitted, *first->margin, observations)};
 }
 
 std::string margins_caption(const MarginCheck& check) {
@@ -88,8 +117,9 @@ std::string margins_caption(const MarginCheck& check) {
 
 }  // namespace
 
-void review_margins(const Distribution& model, const Dataset& data, const Weighting& weighting,
+void review_margins(const ModelContent& fitted, const Dataset& data, const Weighting& weighting,
                     bool are_rows_dependent, double max_cells, std::uint64_t seed, ReportContent& content) {
+  const Distribution& model = fitted.model;
   const MarginCheck check = check_margins(model, data, weighting, max_cells, seed);
   if (check.margins.empty()) return;
   DataPanel panel{"margins", "Observed and fitted margins", margins_caption(check)};
@@ -106,7 +136,8 @@ void review_margins(const Distribution& model, const Dataset& data, const Weight
                                 fmt::format("{:.1f}", std::abs(cell.deviation))});
   }
 
-  content.checks.push_back(margins_check(model, worst, panel.margins.size(), are_rows_dependent));
+  content.checks.push_back(
+      margins_check(fitted, worst, panel.margins.size(), weighting.observations, are_rows_dependent));
   content.panels.push_back(std::move(panel));
 }
 

@@ -12,6 +12,7 @@ namespace hopfit {
 namespace {
 
 constexpr const char* kRowOrder = "Row order";
+constexpr double kSlightCorrelation = 0.05;
 
 // A correlation r between neighbouring rows adds about r to a standard error, so a tiny one does no harm.
 bool is_notable(double correlation, double noise, std::size_t tests) {
@@ -33,10 +34,12 @@ ReportCheck row_order_check(const Dataset& data, const SerialCorrelation& found)
     text += fmt::format("{} has a correlation of {:.2f} with the row before. ",
                         quote(data.variables[found.strongest].name), found.strongest_correlation);
   }
+  if (std::max(std::abs(*largest), single ? std::abs(found.strongest_correlation) : 0) < kSlightCorrelation)
+    return {ReportCheck::Verdict::kAside, kRowOrder, text + "That would widen the intervals only a little."};
   return {ReportCheck::Verdict::kAttention, kRowOrder,
-          text +
-              "If the file was merely sorted, that does no harm. If the rows are a time series or come in "
-              "clusters, the standard errors are too small: fit with --dependence serial, or --cluster."};
+          text + "If the file was merely sorted, that does no harm.", kForIntervals,
+          "If the rows are a time series, fit with --dependence serial; if they come in clusters, with "
+          "--cluster."};
 }
 
 }  // namespace

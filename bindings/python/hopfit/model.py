@@ -194,9 +194,15 @@ class Model:
             graph.add_edge(keys[a], keys[b], weight=weight, strength=float(strength), signed=signed)
         return graph
 
-    def to_svg(self) -> str:
-        """A picture of the network. Of a large one, the strongest part is drawn."""
-        return self._core.svg(_runner())
+    def to_svg(self, groups: Optional[Mapping[Any, Any]] = None) -> str:
+        """A picture of the network. Of a large one, the strongest part is drawn.
+
+        The variables are coloured by their communities, or by `groups`, such as {"A1": "agreeableness"}.
+        """
+        return self._core.svg(_runner(), self._groups_of(groups))
+
+    def _groups_of(self, groups: Optional[Mapping[Any, Any]]) -> dict[str, str]:
+        return {} if groups is None else {self._name_of(key): label_of(group) for key, group in dict(groups).items()}
 
     def _name_of(self, key: Any) -> str:
         return self._names.get(key) or label_of(key)
@@ -297,8 +303,9 @@ class Model:
         raw = _core.fitted_counts(runner, self._core, observed.data, self._names_of(margin), computing)
         return _finished(FittedCounts(raw, table=self._cell_table(raw["table"])))
 
-    def report(self, data: Any = None, title: str = "Model", **options: Any) -> Report:
-        """A web page about the model, which is checked against the data if they are given."""
+    def report(self, data: Any = None, title: str = "Model", groups: Optional[Mapping[Any, Any]] = None,
+               **options: Any) -> Report:
+        """A web page about the model, which is checked against any data. `groups` is as in `to_svg`."""
         computing, options = _core.Computing(), {"memory": 1, **options}
         if data is None:
             runner, rows = take_runner(options), None
@@ -306,7 +313,7 @@ class Model:
         else:
             runner, observed = self._observe("report", data, options, computing)
             rows = observed.data
-        raw = _core.report(runner, self._core, rows, label_of(title), computing)
+        raw = _core.report(runner, self._core, rows, label_of(title), computing, self._groups_of(groups))
         return _finished(Report(raw))
 
     def save(self, folder: Path, force: bool = False) -> None:

@@ -80,15 +80,19 @@ class GroupComparison(Result):
 
 
 class Report(Result):
-    """From `Model.report`. A notebook shows the page, and `attention` lists the checks that need it."""
+    """From `Model.report`. A notebook shows the page.
+
+    `verdict` says what the model can be trusted for, and `attention` lists the checks that need it.
+    """
 
     html: str
+    verdict: str
     attention: list[str]
     notes: list[str]
 
     def __repr__(self) -> str:
-        return f"Report(attention={self.attention!r})"
+        return f"Report(verdict={self.verdict!r}, attention={self.attention!r})"
 
     def _repr_html_(self) -> str:
-        return (f'<iframe sandbox="allow-scripts" style="width:100%;height:720px;border:0" '
+        return (f'<iframe sandbox="allow-scripts allow-downloads" style="width:100%;height:720px;border:0" '
                 f'srcdoc="{html.escape(self.html)}"></iframe>')

@@ -67,8 +67,8 @@ void bind_contents(py::class_<Model>& type) {
            })
       .def("run_json", [](const Model& model) { return to_text(model.run_json()); })
       .def("svg",
-           [](const Model& model, Runner& runner) {
-             return to_text(runner([&](Session&) { return network_svg(model); }));
+           [](const Model& model, Runner& runner, const VariableGroups& groups) {
+             return to_text(runner([&](Session&) { return network_svg(model, groups); }));
            })
       .def("columns_needed", [](const Model& model, std::vector<std::string> names, DataOptions& options) {
         return columns_needed(std::move(names), options, model);

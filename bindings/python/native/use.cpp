@@ -84,11 +84,11 @@ py::object covariance_of(Runner& runner, const Model& model) {
 }
 
 py::dict report_on(Runner& runner, const Model& model, const std::optional<Data>& data,
-                   const std::string& title, const Computing& computing) {
+                   const std::string& title, const Computing& computing, const VariableGroups& groups) {
   const Report page =
-      runner([&](Session& session) { return report(model, data, title, computing, session); });
-  return py::dict("html"_a = to_text(page.html), "attention"_a = to_texts(page.attention),
-                  "notes"_a = to_texts(page.notes));
+      runner([&](Session& session) { return report(model, data, title, computing, session, groups); });
+  return py::dict("html"_a = to_text(page.html), "verdict"_a = to_text(page.verdict),
+                  "attention"_a = to_texts(page.attention), "notes"_a = to_texts(page.notes));
 }
 
 }  // namespace

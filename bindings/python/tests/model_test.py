@@ -67,6 +67,9 @@ class TwoByTwo(Case):
         self.assertEqual(len(picture.findall(".//{http://www.w3.org/2000/svg}circle")), 2)
         for shown in (repr(self.model), self.model._repr_html_()):
             self.assertIn("1.7918", shown)
+        self.assertIn(">habits<", self.model.to_svg(groups={"smoke": "habits"}))
+        self.assertIn(">habits<", self.model.report(groups={"smoke": "habits"}).html)
+        self.assertIn("can be trusted", self.model.report().verdict)
         self.assertIn("smoke × cough", self.model.report(self.frame, count="n").html)
 
     def test_a_folder_is_replaced_only_by_force(self):

@@ -12,7 +12,7 @@ export <- function(model, file, format = NULL, force = FALSE) {
 }
 
 report <- function(model, file = tempfile(fileext = ".html"), data = NULL, title = deparse1(substitute(model)),
-                   force = FALSE, ...) {
+                   force = FALSE, groups = NULL, ...) {
   handle <- handle_of(model)
   path <- check_path(file, "file")
   if (!check_flag(force, "force") && isTRUE(file.size(path) > 0)) {
@@ -20,8 +20,9 @@ report <- function(model, file = tempfile(fileext = ".html"), data = NULL, title
   }
   options <- option_texts(...)
   selected <- if (!is.null(data) || !is.null(model$data)) data_for(model, data, options)
-  page <- .Call(C_report, handle, selected, title, if (is.null(selected)) options else selected$rest)
-  relay(notes = page$notes)
+  page <- .Call(C_report, handle, selected, title, groups_for(model, groups),
+                if (is.null(selected)) options else selected$rest)
+  relay(notes = c(page$verdict, page$notes))
   writeBin(charToRaw(page$html), path)
   invisible(file)
 }

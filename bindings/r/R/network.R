@@ -11,42 +11,84 @@ as.matrix.hopfit <- function(x, ...) {
   weights
 }
 
-plot.hopfit <- function(x, layout = NULL, labels = NULL, cex = 0.8, ...) {
+plot.hopfit <- function(x, layout = NULL, labels = NULL, cex = 1, groups = NULL, ...) {
   names <- names(variables_of(x))
-  places <- places_of(x, names, layout)
-  edges <- as_frame(.Call(C_edges, handle_of(x)))
-  edges <- edges[order(abs(edges$weight)), ]
-  is_drawn <- !is.na(places[, 1L])
-  is_small <- sum(is_drawn) <= 40L
-  if (is.null(labels)) labels <- if (is_small) names
-  old <- graphics::par(mar = c(1, 1, 3, 1), xpd = NA)
+  groups <- groups_for(x, groups)
+  nodes <- as_frame(.Call(C_layout, handle_of(x), groups))
+  nodes <- nodes[match(names, nodes$variable), ]
+  if (!is.null(layout)) nodes <- moved_to(nodes, layout)
+  if (!is.null(labels)) nodes$label <- rep_len(as.character(labels), length(names))
+  places <- cbind(x = nodes$x, y = nodes$y)
+  rownames(places) <- names
+  nodes <- nodes[!is.na(nodes$x), ]
+  old <- graphics::par(mar = c(2, 1, 3, 1), xpd = NA)
   on.exit(graphics::par(old))
-  limits <- function(values) if (any(is_drawn)) range(values, na.rm = TRUE) + c(-0.3, 0.3) else 0:1
-  graphics::plot.default(places, type = "n", asp = 1, axes = FALSE, xlab = "", ylab = "",
-                         xlim = limits(places[, 1L]), ylim = limits(places[, 2L]), ...)
-  draw_edges(edges, places, if (is_small) 6 else 2)
-  graphics::points(places, pch = 21L, bg = "white", cex = cex * min(2.5, 25 / sqrt(sum(is_drawn))))
-  if (length(labels) > 0L) graphics::text(places, labels = labels, pos = 3L, offset = 0.8, cex = cex)
-  if (!all(is_drawn)) graphics::mtext(sprintf("%d of %d variables", sum(is_drawn), length(names)), 1L, cex = cex)
+  open_plot(nodes, ...)
+  # The figure's sizes are in the units of its places, so that no label covers another on any device.
+  size <- cex * min(diff(graphics::grconvertY(c(0, nodes$font_size[1L]), "user", "inches")) * 72 /
+                      (graphics::par("ps") * graphics::par("cex")), 1.2, na.rm = TRUE)
+  draw_edges(as_frame(.Call(C_edges, handle_of(x))), places, 7 * size)
+  draw_nodes(nodes, cex, size)
+  draw_key(nodes, groups, length(names))
   invisible(places)
 }
 
-# A row for each variable, which is NA for one that is not drawn.
-places_of <- function(model, names, layout) {
-  if (is.null(layout)) {
-    found <- .Call(C_layout, handle_of(model))
-    layout <- cbind(found$x, found$y)[match(names, found$variable), , drop = FALSE]
-  } else if (!is.numeric(layout) || !identical(dim(layout), c(length(names), 2L))) {
-    refuse("`layout` must be a matrix with two columns, and a row for each of the %d variables", length(names))
+# As a character vector that is named by the variables, or NULL.
+groups_for <- function(model, groups) {
+  if (is.null(groups)) return(NULL)
+  names <- names(variables_of(model))
+  if (!is.atomic(groups) || (is.null(names(groups)) && length(groups) != length(names))) {
+    refuse("`groups` must be a vector that is named by the variables, or has one group for each of the %d",
+           length(names))
   }
-  dimnames(layout) <- list(names, c("x", "y"))
-  layout
+  stats::setNames(as.character(groups), if (is.null(names(groups))) names else names(groups))[!is.na(groups)]
+}
+
+# The user's layout has its own units, in which the nodes keep their share of the picture.
+moved_to <- function(nodes, layout) {
+  if (!is.numeric(layout) || !identical(dim(layout), c(nrow(nodes), 2L))) {
+    refuse("`layout` must be a matrix with two columns, and a row for each of the %d variables", nrow(nodes))
+  }
+  span <- function(...) max(vapply(list(...), function(values) diff(range(values, na.rm = TRUE)), 0), 1e-9)
+  unit <- span(layout[, 1L], layout[, 2L]) / max(span(nodes$x, nodes$y), 1)
+  known <- function(values, otherwise) ifelse(is.na(values), otherwise, values)
+  data.frame(variable = nodes$variable, x = layout[, 1L], y = layout[, 2L], colour = known(nodes$colour, "white"),
+             radius = unit * max(nodes$radius, na.rm = TRUE), font_size = unit * max(nodes$font_size, na.rm = TRUE),
+             label = nodes$label, label_width = unit * known(nodes$label_width, 0),
+             label_x = layout[, 1L] + unit * known(nodes$label_x - nodes$x, 0),
+             label_y = layout[, 2L] + unit * known(nodes$label_y - nodes$y, 0))
+}
+
+open_plot <- function(nodes, ...) {
+  limits <- function(middles, reaches) if (nrow(nodes) > 0L) range(middles - reaches, middles + reaches) else 0:1
+  graphics::plot.default(NA, asp = 1, axes = FALSE, xlab = "", ylab = "",
+                         xlim = limits(c(nodes$x, nodes$label_x), c(nodes$radius, nodes$label_width / 2)),
+                         ylim = limits(c(nodes$y, nodes$label_y), c(nodes$radius, nodes$font_size)), ...)
+}
+
+draw_nodes <- function(nodes, cex, size) {
+  if (nrow(nodes) == 0L) return(invisible())
+  graphics::symbols(nodes$x, nodes$y, circles = cex * nodes$radius, inches = FALSE, add = TRUE, bg = nodes$colour,
+                    fg = "#3c4554", lwd = size)
+  graphics::text(nodes$label_x, nodes$label_y, nodes$label, cex = size)
+}
+
+draw_key <- function(nodes, groups, variables) {
+  if (nrow(nodes) < variables) graphics::mtext(sprintf("%d of %d variables", nrow(nodes), variables), 3L, cex = 0.8)
+  shown <- groups[names(groups) %in% nodes$variable]
+  shown <- sort(shown[!duplicated(shown)])
+  if (length(shown) == 0L) return(invisible())
+  graphics::legend(mean(graphics::par("usr")[1:2]), graphics::par("usr")[3L], shown, xjust = 0.5, pch = 21L,
+                   pt.bg = nodes$colour[match(names(shown), nodes$variable)], pt.cex = 1.4, cex = 0.7, bty = "n",
+                   ncol = min(length(shown), 5L))
 }
 
 draw_edges <- function(edges, places, widest) {
   if (nrow(edges) == 0L) return(invisible())
-  colour <- ifelse(edges$signed, ifelse(edges$weight > 0, "#1f6fc0", "#d1492e"), "grey45")
-  width <- 0.5 + widest * abs(edges$weight) / max(abs(edges$weight), .Machine$double.xmin)
+  edges <- edges[order(abs(edges$weight)), ]
+  share <- abs(edges$weight) / max(abs(edges$weight), .Machine$double.xmin)
+  colour <- ifelse(edges$signed, ifelse(edges$weight > 0, "#1f6fc0", "#d1492e"), "#69707c")
+  paled <- 1 - pmin(0.2 + 1.6 * share, 1) * (1 - t(grDevices::col2rgb(colour)) / 255)
   graphics::segments(places[edges$from, 1L], places[edges$from, 2L], places[edges$to, 1L], places[edges$to, 2L],
-                     col = colour, lwd = width)
+                     col = grDevices::rgb(paled), lwd = 0.5 + widest * share)
 }

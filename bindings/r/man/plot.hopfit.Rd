@@ -4,15 +4,17 @@
 \title{A Model's Network}
 \description{Draws the graph of a model, or gives the matrix of its edges' weights, as \pkg{qgraph} takes it.}
 \usage{
-\method{plot}{hopfit}(x, layout = NULL, labels = NULL, cex = 0.8, ...)
+\method{plot}{hopfit}(x, layout = NULL, labels = NULL, cex = 1, groups = NULL, ...)
 \method{as.matrix}{hopfit}(x, ...)
 }
 \arguments{
 \item{x}{a model.}
 \item{layout}{a matrix with each variable's coordinates. The default is the layout of \code{\link{report}}, which
   shows only part of a very large graph.}
-\item{labels}{the variables' labels. By default their names, if at most 40 are drawn.}
-\item{cex}{the size of the vertices and labels.}
+\item{labels}{the variables' labels. By default their names.}
+\item{cex}{the size of the vertices and labels. At 1, no default label covers another.}
+\item{groups}{the variables' groups, which colour them: a vector in their order, or named by them. By default they
+  are coloured by their communities.}
 \item{...}{passed to \code{\link{plot.default}}, such as \code{main}.}
 }
 \details{

@@ -14,17 +14,19 @@ write_hopfit(model, folder, force = FALSE)
 read_hopfit(folder)
 export(model, file, format = NULL, force = FALSE)
 report(model, file = tempfile(fileext = ".html"), data = NULL,
-       title = deparse1(substitute(model)), force = FALSE, ...)
+       title = deparse1(substitute(model)), force = FALSE, groups = NULL, ...)
 }
 \arguments{
 \item{model}{a model.}
 \item{folder}{a model folder. \code{read_hopfit} also opens a \file{.uai} file.}
 \item{force}{whether to replace what is there.}
 \item{file}{the file to write.}
-\item{format}{\code{"uai"}, \code{"graphml"}, \code{"dot"}, \code{"qgraph"}, \code{"sum-to-zero"} or \code{"spin"}.
+\item{format}{\code{"uai"}, \code{"graphml"}, \code{"dot"}, \code{"svg"}, \code{"qgraph"},
+  \code{"sum-to-zero"} or \code{"spin"}.
   By default it follows the file's ending.}
 \item{data}{by default, those that the model was fitted to.}
 \item{title}{the page's title.}
+\item{groups}{the groups that colour the variables, as in \code{\link{plot.hopfit}}.}
 \item{...}{\link[=hopfit_options]{options}.}
 }
 \details{A folder holds no data and no call. \code{\link{saveRDS}} keeps both.}

@@ -32,7 +32,7 @@ sexp summary(SEXP model);
 sexp parameters(SEXP model);
 sexp generators(SEXP model);
 sexp edges(SEXP model);
-sexp layout(SEXP model);
+sexp layout(SEXP model, SEXP groups);
 sexp table(SEXP model, SEXP name);
 sexp run_json(SEXP model);
 
@@ -43,6 +43,6 @@ sexp sample(SEXP model, SEXP rows, SEXP given, SEXP options);
 sexp score(SEXP model, SEXP data, SEXP options);
 sexp impute(SEXP model, SEXP data, SEXP draw, SEXP options);
 sexp query(SEXP model, SEXP question, SEXP options);
-sexp report(SEXP model, SEXP data, SEXP title, SEXP options);
+sexp report(SEXP model, SEXP data, SEXP title, SEXP groups, SEXP options);
 
 }  // namespace hopfit::r::call

@@ -65,9 +65,10 @@ sexp call::edges(SEXP model) {
                  "signed"_nm = is_signed});
 }
 
-sexp call::layout(SEXP model) {
+sexp call::layout(SEXP model, SEXP groups) {
+  const VariableGroups colouring = groups_of(groups);
   const Model& drawn = model_of(model);
-  return columns_of(Runner()([&](Session&) { return network_layout(drawn); }));
+  return columns_of(Runner()([&](Session&) { return network_layout(drawn, colouring); }));
 }
 
 sexp call::table(SEXP model, SEXP name) {

@@ -123,15 +123,17 @@ sexp call::query(SEXP model, SEXP question, SEXP options) {
                  "notes"_nm = in_r_words(result.notes), "warnings"_nm = in_r_words(result.warnings)});
 }
 
-sexp call::report(SEXP model, SEXP data, SEXP title, SEXP options) {
+sexp call::report(SEXP model, SEXP data, SEXP title, SEXP groups, SEXP options) {
+  const VariableGroups colouring = groups_of(groups);
   std::optional<Columns> columns;
   if (data != R_NilValue) columns.emplace(data);
   const auto write = [&, heading = text_of(title)](const Model& used, auto& how, Session& session) {
     return hopfit::report(used, columns ? std::optional(columns->read()) : std::nullopt, heading, how,
-                          session);
+                          session, colouring);
   };
   const Report result = compute(model, options, write, {.memory = ReportOptions().use.memory});
-  return record({"html"_nm = result.html, "notes"_nm = in_r_words(result.attention)});
+  return record(
+      {"html"_nm = result.html, "verdict"_nm = result.verdict, "notes"_nm = in_r_words(result.attention)});
 }
 
 }  // namespace hopfit::r

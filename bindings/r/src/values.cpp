@@ -71,6 +71,12 @@ std::vector<Cell> cells_of(SEXP cells) {
   return found;
 }
 
+VariableGroups groups_of(SEXP groups) {
+  if (groups == R_NilValue) return {};
+  const Cell pairs = cell_of(groups);
+  return {pairs.begin(), pairs.end()};
+}
+
 SEXP field(SEXP list, const char* name) {
   if (TYPEOF(list) != VECSXP) throw InputError("expected a list");
   SEXP names = Rf_getAttrib(list, R_NamesSymbol);

@@ -10,6 +10,7 @@
 
 #include "hopfit/data.hpp"
 #include "hopfit/frame.hpp"
+#include "hopfit/report.hpp"
 #include "hopfit/terms.hpp"
 
 // Plain values from R, and back. What has the wrong type is refused with an exception.
@@ -28,6 +29,8 @@ std::vector<std::string> names_of(SEXP vector);
 Cell cell_of(SEXP levels);
 /// From a list of those, or NULL.
 std::vector<Cell> cells_of(SEXP cells);
+/// From a character vector of groups, named by their variables, or NULL.
+VariableGroups groups_of(SEXP groups);
 /// A list's element, or NULL.
 SEXP field(SEXP list, const char* name);
 

@@ -85,7 +85,7 @@ void add_dots(Chart& chart, std::span<const MarginPoint> points, bool joint) {
 
 }  // namespace
 
-Html strength_histogram(std::span<const EdgeStrength> edges) {
+Html weight_histogram(std::span<const NetworkEdge> edges) {
   constexpr std::size_t kBins = 60;
   const bool signs =
       std::ranges::all_of(edges, [](const EdgeStrength& edge) { return edge.sign.has_value(); });
@@ -97,8 +97,7 @@ Html strength_histogram(std::span<const EdgeStrength> edges) {
   for (const EdgeStrength& edge : edges)
     percents[std::min(static_cast<std::size_t>((value(edge) - low) / width), kBins - 1)] +=
         100.0 / edges.size();
-  Chart chart(kDrawingWidth, 130,
-              {signs ? "signed strength of all edges" : "strength of all edges", low, high},
+  Chart chart(600, 130, {signs ? "weights of all edges" : "sizes of all edges", low, high},
               {"% of edges", 0, std::ranges::max(percents)});
   for (std::size_t bin = 0; bin < kBins; ++bin) {
     const double start = low + width * static_cast<double>(bin);

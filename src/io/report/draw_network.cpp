@@ -1,187 +1,151 @@
 #include <algorithm>
-#include <array>
-#include <cmath>
-#include <set>
 
-#include "io/report/parts.hpp"
-#include "text/wording.hpp"
+#include "io/report/drawing.hpp"
 
 namespace hopfit {
 namespace {
 
-// About `most` characters, in any script.
-std::string shortened(std::string_view text, std::size_t most) {
-  const auto characters = std::ranges::count_if(text, [](char c) { return (c & 0xC0) != 0x80; });
-  return shorten(text, (most + 3) * text.size() / std::max<std::size_t>(characters, 1));
-}
-
-const char* sign_class(const EdgeStrength& edge) {
-  return !edge.sign ? "unsigned" : *edge.sign < 0 ? "negative" : "positive";
-}
-
-bool is_determined(const Distribution& model, const EdgeStrength& edge) {
-  if (model.statuses.empty()) return true;
-  const TermId term = model.terms.find(std::array{edge.from, edge.to});
-  const auto statuses =
-      std::span(model.statuses).subspan(model.terms.offset(term), model.terms.parameter_count(term));
-  return std::ranges::max(statuses) < Status::kBoundary;
-}
-
-// The strength that gets the full width. One that only a prior holds back does not set it.
-double full_strength(const Distribution& model, const Drawing& drawing) {
-  double full = 0;
-  for (const Drawing::Line& line : drawing.lines) {
-    if (is_determined(model, line.edge)) full = std::max(full, line.edge.size);
-  }
-  return full > 0 ? full : 1;
-}
+constexpr double kBaselineDrop = 0.35 * kFontSize;  // below a line's middle
 
 std::string end_of_scale(const Variable& variable, bool is_high) {
   if (variable.levels.size() == 2) return variable.name + " = " + variable.levels[is_high ? 1 : 0];
   return (is_high ? "higher " : "lower ") + variable.name;
 }
 
-std::string edge_tip(const Distribution& model, const EdgeStrength& edge) {
+std::string edge_tip(const Distribution& model, const NetworkContent& network, const NetworkEdge& edge) {
   const Variable& from = model.variables[edge.from];
   const Variable& to = model.variables[edge.to];
-  const std::string strength = fmt::format("strength {:.3g}", edge.size);
-  if (edge.sign.value_or(0) == 0) return fmt::format("{} × {}: {}", from.name, to.name, strength);
-  if (!edge.is_binary) {
-    return fmt::format("{} goes with {}: weight {:.3g}", end_of_scale(from, true),
-                       end_of_scale(to, edge.weight() > 0), edge.weight());
-  }
-  return fmt::format("{} = {} goes with {} = {}: {}", from.name, from.levels[1], to.name,
-                     to.levels[*edge.sign > 0 ? 1 : 0], strength);
+  std::string tip = fmt::format("{} × {}: {} {}", from.name, to.name, network.size_name(),
+                                network.size_text(edge.weight()));
+  if (edge.sign.value_or(0) != 0)
+    tip += fmt::format("; {} goes with {}", end_of_scale(from, true), end_of_scale(to, edge.weight() > 0));
+  if (!std::isnan(edge.frequency))
+    tip += fmt::format("; selected in {:.0f}% of the bootstrap's samples", 100 * edge.frequency);
+  return tip;
 }
 
-void add_lines(Html& html, const Distribution& model, const Drawing& drawing, double full) {
-  const double widest =
-      std::clamp(std::min(drawing.spacing / 4, 3 + 50 / std::sqrt(drawing.lines.size() + 1)), 3.0, 8.0);
+std::string path_of(const Drawing& drawing, const Drawing::Line& line) {
+  const Drawing::Node& from = drawing.nodes[line.from];
+  const Drawing::Node& to = drawing.nodes[line.to];
+  if (line.bend == 0) return fmt::format("M{:.1f} {:.1f}L{:.1f} {:.1f}", from.x, from.y, to.x, to.y);
+  const double reach = 2 * line.bend / std::hypot(to.x - from.x, to.y - from.y);  // of the control point
+  return fmt::format("M{:.1f} {:.1f}Q{:.1f} {:.1f} {:.1f} {:.1f}", from.x, from.y,
+                     (from.x + to.x) / 2 - reach * (to.y - from.y),
+                     (from.y + to.y) / 2 + reach * (to.x - from.x), to.x, to.y);
+}
+
+// The strongest lie on top.
+void add_lines(Html& html, const Distribution& model, const NetworkContent& network, const Drawing& drawing) {
+  const NetworkStyle style(drawing);
   std::vector<Drawing::Line> lines = drawing.lines;
   std::ranges::stable_sort(lines, {}, [](const Drawing::Line& line) { return line.edge.size; });
-  for (const auto& [from, to, edge] : lines) {
-    const double share = std::min(edge.size / full, 1.0);
-    html.add(
-        "<path class='edge {}{}' stroke-width='{:.1f}' opacity='{:.2f}' d='M{:.1f} {:.1f}L{:.1f} "
-        "{:.1f}'><title>{}</title></path>\n",
-        sign_class(edge), is_determined(model, edge) ? "" : " doubtful", 0.6 + (widest - 0.6) * share,
-        0.25 + 0.65 * share, drawing.nodes[from].x, drawing.nodes[from].y, drawing.nodes[to].x,
-        drawing.nodes[to].y, edge_tip(model, edge));
+  for (const Drawing::Line& line : lines) {
+    const NetworkEdge& edge = line.edge;
+    const Html place = Html().add("data-v='{} {}' d='{}'", edge.from, edge.to, path_of(drawing, line));
+    if (edge.differs) html.add("<path {} {}/>", style.band_attributes(edge), place);
+    html.add("<path {} {}><title>{}</title></path>\n", style.edge_attributes(edge), place,
+             edge_tip(model, network, edge));
   }
 }
 
-// Writes names above their nodes, or else below. In a crowd, one that would cover another is left out.
-class NameWriter {
- public:
-  explicit NameWriter(std::size_t nodes)
-      : roomy_(nodes <= 15),
-        size_(roomy_                 ? 13
-              : nodes <= kNamedNodes ? 10.5
-                                     : 8.5) {}
-
-  void add(Html& html, const Variable& variable, const Drawing::Node& node, double radius) {
-    const std::string name = shortened(variable.name, roomy_ ? 20 : 12);
-    for (const double rise : {-radius - 0.35 * size_, radius + size_}) {
-      if (!roomy_ && !claim({node.x, node.y + rise, 0.33 * size_ * static_cast<double>(name.size())}))
-        continue;
-      html.add("<text y='{:.1f}' style='font-size:{}px'>{}</text>", rise, size_, name);
-      break;
-    }
-    // A sign refers to the second levels.
-    if (roomy_ && variable.levels.size() == 2 && variable.levels[1] != "1")
-      html.add("<text class='level' y='21'>{}</text>", shortened(variable.levels[1], 20));
+// Beside its node, a name lies on a pale patch, which keeps edges from crossing it out.
+void add_name(Html& html, const Drawing::Node& node, bool is_inside) {
+  const double top = node.name_y - node.name_height() / 2;
+  if (!is_inside) {
+    html.add(
+        "<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:g}' rx='3' fill='white' fill-opacity='0.72'/>",
+        node.name_x - node.name_width / 2, top, node.name_width, node.name_height());
   }
-
- private:
-  struct Box {
-    double x, y, half_width;
-  };
-
-  bool claim(const Box& box) {
-    const bool free = std::ranges::none_of(taken_, [&](const Box& other) {
-      return std::abs(box.x - other.x) < box.half_width + other.half_width &&
-             std::abs(box.y - other.y) < size_;
-    });
-    if (free) taken_.push_back(box);
-    return free;
+  double y = top + kLineHeight / 2 + kBaselineDrop;
+  for (const std::string& line : node.name) {
+    html.add("<text x='{:.1f}' y='{:.1f}'>{}</text>", node.name_x, y, line);
+    y += kLineHeight;
   }
+  if (node.level.empty()) return;
+  html.add("<text class='level' x='{:.1f}' y='{:.1f}' fill='{}' font-style='italic'>{}</text>", node.name_x,
+           y, NetworkStyle::kSoftInk, node.level);
+}
 
-  bool roomy_;
-  double size_;
-  std::vector<Box> taken_;
-};
-
-void add_nodes(Html& html, const Distribution& model, const Drawing& drawing) {
-  const double radius =
-      std::clamp(std::min(drawing.spacing / 10, 28 / std::sqrt(drawing.nodes.size())), 2.0, 7.0);
-  NameWriter names(drawing.nodes.size());
+void add_nodes(Html& html, const Distribution& model, const NetworkContent& network, const Drawing& drawing) {
   for (const Drawing::Node& node : drawing.nodes) {
-    const Variable& variable = model.variables[node.variable];
-    html.add("<g class='node' transform='translate({:.1f} {:.1f})'><title>{}</title><circle r='{:.1f}'/>",
-             node.x, node.y, variable.name, radius);
-    if (drawing.nodes.size() <= 120) names.add(html, variable, node, radius);
+    html.add(
+        "<g class='node' data-v='{}' transform='translate({:.1f} {:.1f})'><title>{}</title>"
+        "<circle r='{:.1f}' fill='{}' stroke='#3c4554' stroke-width='0.9'/>",
+        node.variable, node.x, node.y, model.variables[node.variable].name, drawing.radius,
+        NetworkStyle::node_colour(network.colours[node.variable]));
+    add_name(html, node, drawing.are_names_inside);
     html.add("</g>\n");
   }
 }
 
-// What the colours mean, in the user's own words if all the binary variables have the same levels.
-std::vector<KeyEntry> sign_key(const Distribution& model, const Drawing& drawing) {
-  const auto is_trend = [](const Drawing::Line& line) { return line.edge.sign && !line.edge.is_binary; };
-  if (std::ranges::any_of(drawing.lines, is_trend))
-    return {{"positive", "rise together"}, {"negative", "one rises as the other falls"}};
-  std::set<std::vector<std::string>> pairs;
-  for (const Drawing::Node& node : drawing.nodes) {
-    if (model.terms.levels(node.variable) == 2) pairs.insert(model.variables[node.variable].levels);
-  }
-  if (pairs.size() != 1) return {{"positive", "second levels go together"}, {"negative", "avoid each other"}};
-  const std::string first = shortened((*pairs.begin())[0], 20), second = shortened((*pairs.begin())[1], 20);
-  return {{"positive", fmt::format("{0} goes with {0}", second)},
-          {"negative", fmt::format("{} goes with {}", second, first)}};
-}
+// Sets the key's entries like words in lines.
+struct SetKey {
+  static constexpr double kMargin = 14, kLine = 20, kGap = 16;
 
-Html key_paragraph(std::span<const KeyEntry> key) {
-  if (key.empty()) return {};
-  Html html;
-  html.add("<p class='key'>");
-  for (const KeyEntry& entry : key) {
-    if (*entry.classes == 0) {
-      html.add("<span>{}</span>", entry.text);
-    } else {
-      html.add("<span class='line {}'>{}</span> ", entry.classes, entry.text);
+  SetKey(std::span<const std::vector<KeyEntry>> key, const Drawing& drawing)
+      : width(std::max(drawing.width, 360.0)), bottom(drawing.height + 10) {
+    for (const std::vector<KeyEntry>& group : key) {
+      for (const KeyEntry& entry : group) width = std::max(width, width_of(entry) + 2 * kMargin);
     }
+    for (const std::vector<KeyEntry>& group : key) add(group);
+    bottom += kMargin / 2;
   }
-  return html.add("</p>");
+
+  static double indent_of(const KeyEntry& entry) {
+    return entry.sample_width > 0 ? entry.sample_width + 4 : 0;
+  }
+  static double width_of(const KeyEntry& entry) { return indent_of(entry) + text_width(entry.text); }
+
+  void add(std::span<const KeyEntry> group) {
+    if (group.empty()) return;
+    html.add("<g>");
+    double x = kMargin;
+    for (const KeyEntry& entry : group) {
+      if (x > kMargin && x + width_of(entry) > width - kMargin) {
+        x = kMargin;
+        bottom += kLine;
+      }
+      html.add("<g transform='translate({:.0f} {:.0f})'>{}<text x='{:g}' y='{:.1f}'>{}</text></g>\n", x,
+               bottom, entry.sample, indent_of(entry), kLineHeight / 2 + kBaselineDrop, entry.text);
+      x += width_of(entry) + kGap;
+    }
+    html.add("</g>");
+    bottom += kLine;
+  }
+
+  Html html;
+  double width, bottom;
+};
+
+// XML cannot hold most control characters, even as references.
+Html without_controls(const Html& markup) {
+  std::string text = markup.text();
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+  return Html::trusted(text.c_str());
 }
 
 }  // namespace
 
-std::vector<KeyEntry> network_key(const Distribution& model, const Drawing& drawing) {
-  const auto any = [&](const auto& test) {
-    return std::ranges::any_of(drawing.lines, test, &Drawing::Line::edge);
-  };
-  std::vector<KeyEntry> key;
-  if (drawing.lines.empty()) return key;
-  if (any([](const EdgeStrength& edge) { return edge.sign.has_value(); })) key = sign_key(model, drawing);
-  if (any([](const EdgeStrength& edge) { return !edge.sign; }))
-    key.push_back({"unsigned", "no order or no trend, so no sign"});
-  if (any([&](const EdgeStrength& edge) { return !is_determined(model, edge); }))
-    key.push_back({"unsigned doubtful", "not determined"});
-  key.push_back({"", fmt::format("widest: strength {:.2g}", full_strength(model, drawing))});
-  return key;
-}
-
-Html network_shapes(const Distribution& model, const Drawing& drawing) {
-  Html html;
-  add_lines(html, model, drawing, full_strength(model, drawing));
-  add_nodes(html, model, drawing);
-  return html;
-}
-
-Html draw_network(const Distribution& model, const Drawing& drawing) {
-  return Html().add(
-      "<svg class='network' viewBox='0 0 {} {:.0f}' role='img' aria-label='the network'>\n{}</svg>{}",
-      kDrawingWidth, drawing.height, network_shapes(model, drawing),
-      key_paragraph(network_key(model, drawing)));
+Html draw_network(const Distribution& model, const NetworkContent& network, const Drawing& drawing) {
+  const SetKey key(network_key(model, network, drawing), drawing);
+  Html svg;
+  svg.add(
+      "<svg xmlns='http://www.w3.org/2000/svg' class='network' width='{0:.0f}' height='{1:.0f}' "
+      "viewBox='0 0 {0:.0f} {1:.0f}' font-family='Arial, Helvetica, Liberation Sans, sans-serif' "
+      "font-size='{2:g}' fill='{3}' role='img' aria-label='the network'>\n"
+      "<rect class='paper' width='{0:.0f}' height='{1:.0f}' fill='white'/>\n"
+      "<g class='drawing{4}' data-box='{5:.1f} 0 {6:.1f} {7:.1f}' transform='translate({5:.1f})' "
+      "text-anchor='middle'>\n",
+      key.width, key.bottom, kFontSize, NetworkStyle::kInk, drawing.are_names_inside ? " inside" : "",
+      (key.width - drawing.width) / 2, drawing.width, drawing.height);
+  svg.add("<g fill='none'>");
+  add_lines(svg, model, network, drawing);
+  svg.add("</g>");
+  add_nodes(svg, model, network, drawing);
+  svg.add("</g>\n<path d='M{:g} {:.0f}H{:.0f}' stroke='#dfe3e8'/><g class='legend'>{}</g></svg>\n",
+          SetKey::kMargin, drawing.height + 2, key.width - SetKey::kMargin, key.html);
+  return without_controls(svg);
 }
 
 }  // namespace hopfit

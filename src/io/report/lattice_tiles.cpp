@@ -53,7 +53,7 @@ Html tile_map(const TileMeans& tiles, bool signs) {
   }
   return html.add(
       "</svg><figcaption class='key'>{} {:.2g}<span class='ramp {}'></span>{:.2g}</figcaption></figure>",
-      signs ? "Signed:" : "Strength:", signs ? -full : 0, signs ? "signed" : "", full);
+      signs ? "Weight:" : "Size:", signs ? -full : 0, signs ? "signed" : "", full);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/report/parts.hpp"
+#include "text/text.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -24,21 +25,40 @@ Html page_header(const ReportContent& content) {
   return html.add("</ul></header>\n");
 }
 
-Html checks_section(const ReportContent& content) {
-  constexpr const char* kClasses[] = {"attention", "fine", "unchecked"};
-  constexpr const char* kMarks[] = {"!", "✓", "–"};
-  std::vector<ReportCheck> checks = content.checks;
-  std::ranges::stable_sort(checks, {}, &ReportCheck::verdict);
+Html check_list(const ReportContent& content, std::initializer_list<ReportCheck::Verdict> verdicts) {
+  constexpr const char* kClasses[] = {"attention", "note", "aside", "unchecked", "fine"};
+  constexpr const char* kMarks[] = {"!", "i", "i", "–", "✓"};
   Html html;
-  html.add("<section id='checks'><h2>What needs attention</h2><ul>\n");
-  for (const ReportCheck& check : checks) {
+  for (const ReportCheck& check : content.checks) {
+    if (std::ranges::count(verdicts, check.verdict) == 0) continue;
     const auto verdict = static_cast<std::size_t>(check.verdict);
-    html.add("<li class='{0}'><i role='img' aria-label='{0}'>{1}</i><b>{2}.</b> <span>{3}</span></li>\n",
+    html.add("<li class='{0}'><i role='img' aria-label='{0}'>{1}</i><b>{2}.</b> <span>{3}</span>",
              kClasses[verdict], kMarks[verdict], check.topic, check.text);
+    html.add("{}</li>\n", check.advice.empty() ? Html() : Html().add(" <em>{}</em>", check.advice));
   }
-  html.add("</ul>");
+  return html;
+}
+
+Html checks_section(const ReportContent& content) {
+  using enum ReportCheck::Verdict;
+  const auto count = [&](ReportCheck::Verdict verdict) {
+    return std::ranges::count(content.checks, verdict, &ReportCheck::verdict);
+  };
+  Html html;
+  html.add("<section id='checks'><p id='verdict'>{}</p><ul>\n{}</ul>", content.verdict,
+           check_list(content, {kAttention, kNote}));
+  std::string asides;
+  for (const ReportCheck& check : content.checks) {
+    if (check.verdict == kAside) asides += (asides.empty() ? "" : ", ") + fold_case(check.topic);
+  }
+  if (!asides.empty())
+    html.add("<details><summary>Also: {}</summary><ul>\n{}</ul></details>", asides,
+             check_list(content, {kAside}));
+  html.add("<details><summary>{} passed{}</summary><ul>\n{}</ul></details>", counted(count(kFine), "check"),
+           count(kUnchecked) == 0 ? "" : fmt::format(", {} not made", count(kUnchecked)),
+           check_list(content, {kUnchecked, kFine}));
   if (!content.notes.empty()) {
-    html.add("<details><summary>{} from the fit</summary>", counted(content.notes.size(), "note"));
+    html.add("<details id='notes'><summary>{} from the fit</summary>", counted(content.notes.size(), "note"));
     for (const std::string& note : content.notes) html.add("<p>{}</p>", note);
     html.add("</details>");
   }
@@ -70,20 +90,22 @@ Html panel_section(const DataPanel& panel) {
 
 }  // namespace
 
+Html whole_page(const ReportContent& content, const Html& sections) {
+  return Html().add(
+      "<!DOCTYPE html>\n<html lang='en'>{}<body>{}<main>{}{}</main>\n"
+      "<footer>Made by hopfit {}</footer><script>{}</script></body></html>\n",
+      page_head(content), page_header(content), checks_section(content), sections, HOPFIT_VERSION,
+      page_script());
+}
+
 std::string report_page(const Distribution& model, const ReportContent& content) {
-  const std::vector<EdgeStrength> edges = edge_strengths(model);
   Html html;
-  html.add("<!DOCTYPE html>\n<html lang='en'>{}<body>{}<main>", page_head(content), page_header(content));
-  Html left =
-      Html().add("<section id='network'><h2>The network</h2>{}</section>\n", network_figure(model, edges));
-  Html right = checks_section(content);
-  for (const DataPanel& panel : content.panels)
-    (panel.margins.empty() ? right : left).add("{}", panel_section(panel));
-  html.add("<div class='overview'><div>{}</div><div>{}</div></div>", left, right);
-  html.add("<section id='parameters'><h2>Parameters</h2>{}</section></main>\n", parameter_table(model));
-  html.add("<footer>Made by hopfit {}</footer><script>{}</script></body></html>\n", HOPFIT_VERSION,
-           page_script());
-  return html.text();
+  html.add("<section id='network'><h2>The network</h2>{}</section>\n",
+           network_figure(model, content.network));
+  for (const ResultTable& table : content.tables) html.add("{}", table_section(model.variables, table));
+  html.add("<div class='panels'>");
+  for (const DataPanel& panel : content.panels) html.add("{}", panel_section(panel));
+  return whole_page(content, html.add("</div>")).text();
 }
 
 }  // namespace hopfit

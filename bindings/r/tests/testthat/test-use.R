@@ -58,6 +58,9 @@ test_that("learning finds a chain, which can be drawn and refitted", {
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   expect_identical(rownames(na.omit(plot(learned))), colnames(rows))
+  expect_identical(plot(learned, groups = rep(c("x", "y"), 3)), plot(learned))
+  expect_equal(unname(plot(learned, layout = cbind(1:6, 6:1))), cbind(1:6, 6:1))
+  expect_refused(plot(learned, groups = c(absent = "x")), "none of the model's variables")
 })
 
 test_that("summaries name what is wrong, in R's words", {
