@@ -47,4 +47,5 @@ def run(bench: Bench) -> Iterator[Quality | Result]:
     yield Quality("bfi, --bootstrap 1000: seconds", bench.time(*learn, "--bootstrap", 1000), "target", 120, True)
     seconds = bench.time(*learn)
     for package, target in (("mgm", 20), ("bgms", 50)):
-        yield Result("bfi", seconds, package, bench.peer("ordinal_networks.R", "bfi-all.csv", package)["seconds"], target)
+        peer = bench.peer("ordinal_networks.R", "bfi-all.csv", package)
+        yield Result("bfi", seconds, package, peer["seconds"], target)

@@ -1,7 +1,9 @@
 #include "estimate/drawn_terms.hpp"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace hopfit {
 namespace {
@@ -68,23 +70,26 @@ void DrawnTerms::widen(GaussianPrior* prior, const PaddedMatrix& root, std::vect
     }
   }
 
-  Cholesky block;
-  PaddedMatrix& matrix = block.reset(drawn.size());
-  for (std::size_t a = 0; a < drawn.size(); ++a) {
-    for (std::size_t b = a; b < drawn.size(); ++b) matrix[a][b] = covariance(drawn[a], drawn[b]);
-  }
-  if (!block.factor(0)) return;
-  work.resize(drawn.size());
-  for (std::size_t j = 0; j < variances.size(); ++j) {
-    std::ranges::transform(drawn, work.begin(), [&](std::size_t own) { return covariance(own, j); });
-    block.solve(work);
-    double gain = 0;
-    for (std::size_t a = 0; a < drawn.size(); ++a) {
-      for (std::size_t b = 0; b < drawn.size(); ++b)
-        gain += work[a] * work[b] * (growths[a] * growths[b] - 1) * covariance(drawn[a], drawn[b]);
-    }
-    variances[j] *= 1 + std::max(gain, 0.0) / covariance(j, j);  // a ratio, since they may be a sandwich's
-  }
+  std::vector<std::size_t> others(variances.size());
+  std::iota(others.begin(), others.end(), 0);
+  std::erase_if(others, [&](std::size_t j) { return std::ranges::binary_search(drawn, j); });
+  const auto with_drawn = [&](std::span<const std::size_t> columns) -> Eigen::MatrixXd {
+    return Eigen::MatrixXd::NullaryExpr(
+        std::ssize(drawn), std::ssize(columns),
+        [&](Eigen::Index a, Eigen::Index b) { return covariance(drawn[a], columns[b]); });
+  };
+  const Eigen::LLT<Eigen::MatrixXd> block(with_drawn(drawn));
+  if (block.info() != Eigen::Success) return;
+  Eigen::MatrixXd slopes = block.matrixL().solve(with_drawn(others));
+  Eigen::VectorXd gains = -slopes.colwise().squaredNorm().transpose();
+  block.matrixU().solveInPlace(slopes);
+  slopes = Eigen::Map<const Eigen::VectorXd>(growths.data(), std::ssize(growths)).asDiagonal() * slopes;
+  gains += Eigen::MatrixXd(block.matrixU() * slopes).colwise().squaredNorm().transpose();
+  // These are ratios, since the variances may be a sandwich's.
+  for (std::size_t a = 0; a < drawn.size(); ++a) variances[drawn[a]] *= growths[a] * growths[a];
+  for (std::size_t b = 0; b < others.size(); ++b)
+    variances[others[b]] *=
+        1 + std::max(gains[static_cast<Eigen::Index>(b)], 0.0) / covariance(others[b], others[b]);
 }
 
 }  // namespace hopfit

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "inference/levels/level_moments.hpp"
 #include "testing/local_fit.hpp"
 #include "testing/vector_widths.hpp"
 
@@ -115,6 +116,32 @@ TEST(Moments, AreTheSameWhetherCovariatesAreLookedUpOrMasked) {
       for (ConditionalPlan::Factor& factor : plan.model.plan.factors) factor.is_looked_up = false;
       EXPECT_NEAR(moments.expect(table.counts.patterns.data(), x.data(), masked.data()), log_z, 1e-8);
       for (std::size_t j = 0; j < x.size(); ++j) ASSERT_NEAR(looked_up[j], masked[j], 1e-10);
+    }
+  });
+}
+
+TEST(Levels, HaveTheSameMomentsAsTheJunctionTree) {
+  at_each_vector_width([&] {
+    std::mt19937 random(7);
+    for (const std::uint32_t levels : {5, 8, 21, 57}) {
+      const Distribution model = random_model({levels, 4, 9, 2, 3}, {{0, 1, 4}, {0, 2}, {0, 3}}, 1, 0);
+      const LocalProblem problem(model, uniform_rows(model, 203, 0, random), {}, textbook(0));
+      const RegionBatch batch = problem.plan(std::array{0U});
+      const MarginalTable table =
+          tabulate_batch(batch, problem.columns.select(batch.variables), problem.weighting)[0];
+      const RegionPlan plan(batch.shapes[0]);
+      ConditionalMoments general;
+      general.assign(plan.model, table);
+      LevelMoments by_levels;
+      by_levels.assign(plan.model.plan, general.listed_patterns());
+      std::vector<double> x(plan.model.plan.parameter_count);
+      for (double& value : x) value = std::uniform_real_distribution(-9.0, 9.0)(random);
+      std::vector<double> ours(x.size());
+      std::vector<double> theirs(x.size());
+      const double* counts = table.counts.patterns.data();
+      EXPECT_NEAR(by_levels.expect(counts, x.data(), ours.data()),
+                  general.expect(counts, x.data(), theirs.data()), 1e-8);
+      for (std::size_t j = 0; j < x.size(); ++j) ASSERT_NEAR(ours[j], theirs[j], 1e-10);
     }
   });
 }

@@ -48,6 +48,8 @@ class GaussianPrior {
 
   // The curvature P is that of the Gaussian penalty at the last point applied, so it is never negative.
 
+  /// A term's L_D, times its weight.
+  double curvature(TermId term) const { return strengths_[term] * weights_[term]; }
   /// Adds P, in the last `matrix.size()` parameters, to its upper triangle.
   void add_curvature(PaddedMatrix& matrix);
   /// Returns x' P x, and overwrites x.

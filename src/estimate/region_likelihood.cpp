@@ -13,10 +13,30 @@ void RegionLikelihood::assign(const RegionPlan& plan, const MarginalTable& table
   RegionSize size = plan.size;
   size.patterns = static_cast<double>(table.pattern_count);
   information_cost_ = size.forms_information() ? size.information_cost() / size.pass_cost() : HUGE_VAL;
-  is_star_ = false;
+  is_star_ = by_levels_ = false;
   whole_.reset();
   if (!plan.has_buffer() && table.pattern_count == 1 && !table.has_clamps) consider_whole(size);
-  if (plan.has_buffer() && size.forms_information()) consider_star(size, table.has_clamps);
+  if (plan.has_buffer() && size.interior == 1 && !table.has_clamps) consider_levels(size);
+  if (plan.has_buffer() && size.forms_information() && !by_levels_) consider_star(size, table.has_clamps);
+}
+
+// Costs are in nanoseconds.
+void RegionLikelihood::consider_levels(const RegionSize& size) {
+  constexpr double kFewestFeatures = 4, kCostlyInformation = 12, kCostlyBlocks = 60;
+  const ConditionalPlan& plan = plan_->model.plan;
+  if (size.features < kFewestFeatures || plan.group_count < 2 || !plan.impossible.empty()) return;
+  const double width = static_cast<double>(whole_octets(plan.feature_count + 1));
+  const double groups = plan.group_count - 1;
+  const double covariates = size.parameters / size.features;
+  const double pairs = size.patterns * groups * (groups + 1) / 2;
+  const double pass = size.patterns * (4 + 0.07 * groups * width) + 30 * size.parameters;
+  const double blocks = 0.07 * pairs * width + width * covariates * covariates * (2 + covariates / 150);
+  const double information = size.parameters * size.parameters * (3 + size.parameters / 200) +
+                             0.07 * (pairs + 10 * size.patterns) * size.features * size.features / 2;
+  by_levels_ = information > kCostlyInformation * pass && blocks < kCostlyBlocks * pass;
+  if (!by_levels_) return;
+  levels_.assign(plan, moments_.listed_patterns());
+  if (size.forms_information()) information_cost_ = information / pass;
 }
 
 void RegionLikelihood::consider_whole(const RegionSize& size) {
@@ -48,6 +68,7 @@ void RegionLikelihood::choose(const TableCounts& counts) {
   counts_ = &counts;
   cell_scales_.clear();
   has_gram_ = false;
+  blocks_at_.clear();
   if (is_star_) star_.weigh(counts.patterns.data());
 }
 
@@ -55,6 +76,9 @@ void RegionLikelihood::choose(const TableCounts& counts) {
 double RegionLikelihood::take_moments(const double* counts, const double* parameters, double* expected,
                                       PaddedMatrix* information) {
   if (whole_) return whole_->take(parameters, counts[0], expected, information);
+  if (by_levels_ && information == nullptr) {
+    if (const double log_z = levels_.expect(counts, parameters, expected); std::isfinite(log_z)) return log_z;
+  }
   const bool by_star = is_star_ && star_.can_take(parameters);
   if (information == nullptr)
     return by_star ? star_.expect(parameters, expected) : moments_.expect(counts, parameters, expected);
@@ -73,6 +97,7 @@ std::vector<double> RegionLikelihood::expected_features(const TableCounts& count
 void RegionLikelihood::measure(Point& point, PaddedMatrix* information) {
   const std::size_t first = plan_->first_parameter();
   point.gradient.assign(point.x.size(), 0);
+  if (by_levels_) measured_at_ = point.x;
   const double log_z =
       take_moments(counts_->patterns.data(), &point.x[first], &point.gradient[first], information);
   double fit = 0;
@@ -136,9 +161,23 @@ bool RegionLikelihood::factor_gram(GaussianPrior* prior) {
   return has_gram_ = gram_.factor(0);
 }
 
+const LevelBlocks& RegionLikelihood::factor_level_blocks(std::span<const double> x,
+                                                         const GaussianPrior* prior) {
+  blocks_at_.assign(x.begin(), x.end());
+  levels_.sum_grams(counts_->patterns.data(), &x[first_parameter()]);
+  blocks_.assign(*plan_, levels_, prior);
+  return blocks_;
+}
+
 // The derivative of the junction-tree formula for the parameters. At the observed margins it is the inverse
 // information of a tree. Elsewhere that may not be definite, and the margins of independence are used.
 void RegionLikelihood::precondition(std::span<double> vector, GaussianPrior* prior) {
+  if (by_levels_) {
+    constexpr double kStaleAfter = 1;  // the move in any parameter
+    const auto is_near = [](double a, double b) { return std::abs(a - b) < kStaleAfter; };
+    if (!std::ranges::equal(measured_at_, blocks_at_, is_near)) factor_level_blocks(measured_at_, prior);
+    return blocks_.solve(vector.subspan(first_parameter()));
+  }
   if (is_wide_regression() && (has_gram_ || factor_gram(prior)))
     return gram_.solve(vector.subspan(plan_->first_parameter()));
   if (cell_scales_.empty()) prepare_preconditioner(prior);

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "estimate/level_blocks.hpp"
 #include "estimate/objective.hpp"
 #include "estimate/region_plan.hpp"
 #include "estimate/whole/whole_moments.hpp"
@@ -32,6 +33,10 @@ class RegionLikelihood final : public Objective {
   bool is_wide_regression() const {
     return plan_->size.interior == 1 && plan_->size.keyed > 0 && plan_->size.forms_information();
   }
+  /// Whether the interior is one variable with so many levels that the information is best avoided.
+  bool goes_by_levels() const { return by_levels_; }
+  /// If so, the stand-in for the information at these parameters, which precondition() goes on to use.
+  const LevelBlocks& factor_level_blocks(std::span<const double> x, const GaussianPrior* prior);
   const RegionPlan& plan() const { return *plan_; }
   const TableCounts& counts() const { return *counts_; }
   ConditionalMoments& moments() { return moments_; }
@@ -41,6 +46,7 @@ class RegionLikelihood final : public Objective {
                       PaddedMatrix* information);
   void consider_whole(const RegionSize& size);
   void consider_star(const RegionSize& size, bool has_clamps);
+  void consider_levels(const RegionSize& size);
   void prepare_preconditioner(const GaussianPrior* prior);
   bool factor_gram(GaussianPrior* prior);
 
@@ -53,6 +59,10 @@ class RegionLikelihood final : public Objective {
   bool is_star_ = false;
   StarTable star_table_;
   StarMoments star_;
+  bool by_levels_ = false;
+  LevelMoments levels_;
+  LevelBlocks blocks_;
+  std::vector<double> measured_at_, blocks_at_;  // the second is empty if there are no blocks yet
   Cholesky gram_;
   bool has_gram_ = false;
   Ragged<double> cell_scales_;  // by term, for the preconditioner

@@ -5,6 +5,7 @@
 
 #include "structure/evidence.hpp"
 #include "structure/row_gains.hpp"
+#include "structure/term_covariance.hpp"
 
 namespace hopfit {
 
@@ -35,20 +36,17 @@ class BackwardSteps {
   };
   class Restricted;
 
-  void find_covariance();
-  bool factor(const Block& block);
   TermTest wald_test(const Block& block);
   void calibrate(Block& block);
   std::vector<double> without_trend(const Block& block);
   bool is_droppable(std::size_t member) const;
   void weigh_members();
-  void condition_on_zero(std::size_t parameter);
+  void zero_block(const Block& block, std::span<double> parameters);
 
   VertexModel& model_;
   std::vector<double> estimates_;
-  PaddedMatrix covariance_;
+  std::unique_ptr<TermCovariance> covariance_;
   std::vector<Block> blocks_;
-  Cholesky cholesky_;
   std::vector<double> solved_;
   std::optional<RowGains> gains_;  // if rows depend on each other
 };

@@ -18,12 +18,17 @@ ForwardSteps::ForwardSteps(const VertexModel& model, const Residuals& residuals,
       frequencies_(model.data().frequencies[model.vertex()]),
       products_(model.data().columns.rows()),
       planes_{model.rows()} {
-  for (const Member& member : model.members) add_planes(member.partners);
+  std::vector<Block> members;
+  members.reserve(model.members.size());
+  for (const Member& member : model.members) members.push_back(add_planes(member.partners));
   const std::size_t regressors = planes_.size();
   for (const Partners partners : candidates) candidates_.push_back(add_planes(partners));
   spreads_.resize(planes_.size());
   residuals.spread.sum(planes_, spreads_.data());
-  residuals.sum(planes_, scores_);
+  scores_.resize(model.free_levels() * planes_.size());
+  for (std::size_t k = 0; k < model.free_levels(); ++k) scores_[k * planes_.size()] = residuals.totals[k];
+  take_scores(members);
+  take_scores(candidates_);
   for (std::size_t plane = 0; plane < regressors; ++plane) regress_on(plane);
 }
 
@@ -43,6 +48,19 @@ ForwardSteps::Block ForwardSteps::add_planes(Partners partners) {
     }
   }
   return {partners, first, planes_.size() - first, false};
+}
+
+void ForwardSteps::take_scores(std::span<const Block> blocks) {
+  const auto& all = model_.data().planes;
+  std::vector<double> of_products;
+  for (const Block& block : blocks) {
+    const bool is_pair = block.partners.is_pair();
+    if (!is_pair) residuals_.sum(std::span(planes_).subspan(block.first, block.size), of_products);
+    const double* sums = is_pair ? &residuals_.by_plane[all.start(block.partners.first)] : of_products.data();
+    const std::size_t stride = is_pair ? all.items().size() : block.size;
+    for (std::size_t k = 0; k < model_.free_levels(); ++k)
+      std::copy_n(sums + k * stride, block.size, scores_.data() + k * planes_.size() + block.first);
+  }
 }
 
 // One step of Gram-Schmidt, on inner products alone.

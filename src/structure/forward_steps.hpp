@@ -34,6 +34,7 @@ class ForwardSteps {
   };
 
   Block add_planes(Partners partners);
+  void take_scores(std::span<const Block> blocks);
   void regress_on(std::size_t plane);
   void load(const Block& block);
   double eliminate(std::size_t pivot, std::size_t size);

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include <cmath>
 #include <random>
 
@@ -88,6 +90,48 @@ TEST(BackwardSteps, WeighARareCoincidenceByItsLikelihoodRatio) {
   const double evidence = BackwardSteps(model).evidence(0).value_or(0);
   EXPECT_LT(evidence, evidence_of(12.78, 1));
   EXPECT_GT(evidence, evidence_of(12.78 - 4, 1));
+}
+
+TEST(BackwardSteps, WeighAManyLevelTermByItsDeviance) {
+  constexpr std::uint32_t kRows = 30, kColumns = 24;
+  std::mt19937 random(2);
+  std::vector<double> counts(std::size_t{kRows} * kColumns);
+  for (double& count : counts) count = static_cast<double>(200 + random() % 61);
+  const CellTable table = two_way_table(kRows, kColumns, counts);
+  std::vector<double> by_row(kRows);
+  std::vector<double> by_column(kColumns);
+  for (std::size_t cell = 0; cell < counts.size(); ++cell) {
+    by_row[table.columns[0].at(cell)] += counts[cell];
+    by_column[table.columns[1].at(cell)] += counts[cell];
+  }
+  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
+  double deviance = 0;
+  for (std::size_t cell = 0; cell < counts.size(); ++cell) {
+    const double expected = by_row[table.columns[0].at(cell)] * by_column[table.columns[1].at(cell)] / total;
+    deviance += 2 * counts[cell] * std::log(counts[cell] / expected);
+  }
+  const SearchData data(table.columns, table.weights, {});
+  VertexModel model(data);
+  model.start(0);
+  model.add({1}, 0);
+  ASSERT_TRUE(model.fit());
+  ASSERT_NE(model.level_blocks(), nullptr);
+  const double expected = evidence_of(deviance, (kRows - 1) * (kColumns - 1));
+  EXPECT_NEAR(BackwardSteps(model).evidence(0).value_or(0), expected, 0.03 * expected);
+}
+
+TEST(Neighbourhood, DropsAManyLevelStandIn) {
+  const CellTable table = expected_table(testing::random_model({20, 18, 16}, {{0, 1}, {1, 2}}, 2, 1), 1e8);
+  const SearchData data(table.columns, table.weights, {});
+  VertexModel model(data);
+  model.start(0);
+  for (const VariableId v : {2, 1}) model.add({v}, 0);
+  ASSERT_TRUE(model.fit());
+  ASSERT_NE(model.level_blocks(), nullptr);
+  BackwardSteps steps(model);
+  EXPECT_TRUE(steps.drop_weakest(3));
+  EXPECT_FALSE(steps.evidence(0));
+  EXPECT_FALSE(steps.drop_weakest(1000));
 }
 
 TEST(Neighbourhood, UsesTheOrderOfLevels) {

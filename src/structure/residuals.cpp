@@ -72,13 +72,19 @@ void Residuals::assign_exactly(const VertexModel& model, std::span<const double>
 }
 
 void Residuals::assign(VertexModel& model) {
+  const std::span<const double> probabilities = model.predict(row_patterns_);
+  measure_spread(model, probabilities);
+  model.data().has_uneven_weights ? assign_exactly(model, probabilities)
+                                  : assign_rounded(model, probabilities);
+  sum(model.data().planes.items(), by_plane);
+  by_plane.push_back(0);
+  sum(std::array{model.rows()}, totals);
+}
+
+void Residuals::assign_rounded(const VertexModel& model, std::span<const double> probabilities) {
   const SearchData& data = model.data();
   const std::size_t rows = 64 * data.words();
   const std::size_t levels = model.free_levels();
-  const std::span<const double> probabilities = model.predict(row_patterns_);
-  measure_spread(model, probabilities);
-  if (data.has_uneven_weights) return assign_exactly(model, probabilities);
-
   const double* const weights = data.weighting.weights_from(0);
   row_weights_.assign(rows, 0);
   for_each_row(model.rows(), data.words(), [&](std::size_t row) {

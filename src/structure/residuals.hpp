@@ -21,12 +21,16 @@ class Residuals {
   /// Writes the sum over each plane of the indicator less its probability: by level from 1 on, then plane.
   void sum(Planes planes, std::vector<double>& sums) const;
 
-  SlicedValues spread;  ///< times the row's weight
+  /// Those sums for all the data's planes, and a last 0 for a variable that has no plane.
+  std::vector<double> by_plane;
+  std::vector<double> totals;  ///< those for the model's rows
+  SlicedValues spread;         ///< times the row's weight
   double total_spread = 0;
   double trend_variance = 0;  ///< of the vertex's score, for a unit of spread
 
  private:
   void measure_spread(const VertexModel& model, std::span<const double> probabilities);
+  void assign_rounded(const VertexModel& model, std::span<const double> probabilities);
   void assign_exactly(const VertexModel& model, std::span<const double> probabilities);
 
   std::vector<SlicedValues> by_level_;

@@ -18,11 +18,11 @@ void Screen::tabulate_excess(VariableId candidate) {
   const SearchData& data = model_->data();
   const std::span<const double> theirs = data.frequencies[candidate];
   const std::size_t width = theirs.size();
-  excess_.resize((totals_.size() + 1) * width);
+  excess_.resize((residuals_->totals.size() + 1) * width);
   std::fill_n(excess_.begin(), width, 0.0);
-  for (std::size_t k = 0; k < totals_.size(); ++k) {
-    const double* sums = &sums_[k * data.planes.items().size() + data.planes.start(candidate)];
-    const double total = totals_[k] - (data.columns[candidate].has_missing ? *sums++ : 0);
+  for (std::size_t k = 0; k < residuals_->totals.size(); ++k) {
+    const double* sums = &residuals_->by_plane[k * data.planes.items().size() + data.planes.start(candidate)];
+    const double total = residuals_->totals[k] - (data.columns[candidate].has_missing ? *sums++ : 0);
     double* const row = &excess_[(k + 1) * width];
     row[0] = 0;
     for (std::size_t l = 1; l < width; ++l) {
@@ -65,7 +65,8 @@ double Screen::trend_statistic(VariableId candidate) const {
 // Pearson's statistic comes first, and the deviance, which rare cells cannot inflate, only if it matters.
 double Screen::promise(VariableId candidate, double to_beat) {
   tabulate_excess(candidate);
-  const auto df = static_cast<double>(totals_.size() * model_->data().level_planes(candidate).size());
+  const auto df =
+      static_cast<double>(residuals_->totals.size() * model_->data().level_planes(candidate).size());
   const double pearson = sum_cells(
       candidate, [](double excess, double expected, auto, auto) { return excess * excess / expected; });
   const double trend = df > 1 ? trend_statistic(candidate) : 0;
@@ -84,12 +85,13 @@ Screen::Ranking Screen::rank(std::size_t count, double floor,
                              const std::function<bool(VariableId)>& is_eligible) {
   const SearchData& data = model_->data();
   const std::span<const double> own = data.frequencies[model_->vertex()];
-  const double scale = totals_.size() == 1 ? residuals_->total_spread * own[0] * own[1] : 0;
+  const double scale = residuals_->totals.size() == 1 ? residuals_->total_spread * own[0] * own[1] : 0;
   Ranking kept;
   for (VariableId v = 0; v < data.size(); ++v) {
     const double to_beat = kept.size() < count ? floor : -kept.front().first;
     // Two binary variables need no table, and nearly all pairs end here.
-    const double excess = sums_[data.planes.start(v)] - totals_[0] * data.binary_shares[v];
+    const double excess =
+        residuals_->by_plane[data.planes.start(v)] - residuals_->totals[0] * data.binary_shares[v];
     const double bar = std::max(to_beat + std::sqrt(0.5), 0.0);
     if (excess * excess < bar * bar * scale * data.binary_shares[v] * (1 - data.binary_shares[v]) ||
         !data.varies[v])
@@ -113,9 +115,6 @@ std::vector<VariableId> Screen::shortlist(const VertexModel& model, const Residu
   check_cancelled();
   model_ = &model;
   residuals_ = &residuals;
-  residuals.sum(model.data().planes.items(), sums_);
-  sums_.push_back(0);  // for a last variable that has no plane
-  residuals.sum(std::array{model.rows()}, totals_);
   Ranking kept = weakest_ ? rank(count, *weakest_ - kLeeway, is_eligible) : Ranking();
   if (kept.size() < count) kept = rank(count, -HUGE_VAL, is_eligible);
   weakest_ = kept.size() < count ? std::nullopt : std::optional(-kept.front().first);

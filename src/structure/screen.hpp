@@ -29,8 +29,7 @@ class Screen {
   const VertexModel* model_ = nullptr;
   const Residuals* residuals_ = nullptr;
   std::optional<double> weakest_;  // the least promise on the last full list
-  std::vector<double> sums_, totals_;
-  std::vector<double> excess_;  // a candidate's table of observed less expected counts
+  std::vector<double> excess_;     // a candidate's table of observed less expected counts
 };
 
 }  // namespace hopfit

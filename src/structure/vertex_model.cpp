@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "estimate/missing.hpp"
 
@@ -19,6 +20,13 @@ Column as_if_complete(Column column) {
 }
 
 }  // namespace
+
+void Roughly::measure(Point& point, PaddedMatrix* information) {
+  FirstOrder::measure(point, information);
+  precondition(step_ = point.gradient, nullptr);
+  if (std::inner_product(step_.begin(), step_.end(), point.gradient.begin(), 0.0) < tolerance_)
+    std::ranges::fill(point.gradient, 0);
+}
 
 VertexModel::VertexModel(const SearchData& data) : data_(data), weighting_(data.weighting) {}
 
@@ -130,6 +138,23 @@ void VertexModel::set_coefficients(std::span<const double> parameters) {
   for (Member& member : members) take(member.coefficients);
 }
 
+bool VertexModel::climb() {
+  if (!likelihood_.goes_by_levels()) {
+    blocks_.reset();
+    Damped damped(objective_, kDamping);
+    return maximiser_.approach_supremum(damped, point_, kGainTolerance, HUGE_VAL);
+  }
+  Roughly roughly(objective_, kGainTolerance);
+  roughly.evaluate(point_);
+  if (!maximiser_.maximise(roughly, point_, 0)) return false;
+  blocks_ = likelihood_.factor_level_blocks(point_.x, &prior_);
+  return true;
+}
+
+void VertexModel::solve(std::span<double> vector) {
+  blocks_ ? blocks_->solve(vector.subspan(first_parameter())) : maximiser_.solve(vector);
+}
+
 bool VertexModel::fit() {
   std::vector<VariableId> around = neighbours();
   choose_rows(around);
@@ -147,9 +172,8 @@ bool VertexModel::fit() {
   prior_.assign(plan.terms(), plan.uniform, plan.first_term() + 1, kFaintRidge,
                 std::vector<std::uint32_t>(columns_.size()));
   likelihood_.choose(table_.counts);
-  Damped damped(objective_, kDamping);
   set_start();
-  if (!maximiser_.approach_supremum(damped, point_, kGainTolerance, HUGE_VAL)) return false;
+  if (!climb()) return false;
   set_coefficients(parameters());
   return true;
 }

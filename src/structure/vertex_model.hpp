@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "estimate/maximise.hpp"
@@ -14,6 +15,17 @@ struct Member {
   bool required = false;
   double handicap = 0;                 ///< taken off its evidence, for being one of many more candidates
   std::vector<double> coefficients{};  ///< by the partners' feature, then the vertex's level
+};
+
+/// Is climbed by quasi-Newton steps, until one promises next to nothing.
+class Roughly final : public FirstOrder {
+ public:
+  Roughly(Objective& inner, double tolerance) : FirstOrder(inner), tolerance_(tolerance) {}
+  void measure(Point& point, PaddedMatrix* information) override;
+
+ private:
+  double tolerance_;
+  std::vector<double> step_;
 };
 
 /// p(vertex | its neighbours), fitted as a pseudo-likelihood region under a faint prior on the interactions,
@@ -51,8 +63,12 @@ class VertexModel {
   std::span<const double> parameters() const { return std::span(point_.x).subspan(first_parameter()); }
   std::size_t first_parameter() const { return likelihood_.plan().first_parameter(); }
   Objective& objective() { return objective_; }
-  /// With the information factored.
-  Maximiser& maximiser() { return maximiser_; }
+  /// If the vertex has many levels, the stand-in for the information; otherwise null.
+  const LevelBlocks* level_blocks() const { return blocks_ ? &*blocks_ : nullptr; }
+  /// Otherwise the information, factored.
+  const Cholesky& information() const { return maximiser_.information; }
+  /// Multiplies a vector that is laid out like optimum().x by the inverse of the one or the other.
+  void solve(std::span<double> vector);
   double pattern_weight(std::size_t pattern) const { return table_.counts.patterns[pattern]; }
   /// Writes each row's pattern, any if unused. Returns the probabilities of levels 1, 2, ..., by pattern.
   std::span<const double> predict(std::vector<std::uint32_t>& row_patterns);
@@ -67,6 +83,7 @@ class VertexModel {
   void choose_rows(std::span<const VariableId> neighbours);
   RegionShape shape_of(std::span<const VariableId> neighbours) const;
   void set_start();
+  bool climb();
   void match_by_key(Planes table_planes, Planes planes, std::vector<std::uint32_t>& row_patterns);
   void match_by_hash(Planes table_planes, std::vector<const Word*> planes,
                      std::vector<std::uint32_t>& row_patterns);
@@ -86,6 +103,7 @@ class VertexModel {
   RegionLikelihood likelihood_;
   Penalised objective_{likelihood_, &prior_};
   Maximiser maximiser_;
+  std::optional<LevelBlocks> blocks_;
   Point point_;
 };
 

@@ -48,6 +48,11 @@ class ConditionalMoments {
   }
 
   const PatternPlanes& patterns() const { return patterns_; }
+  /// The same, with `holding` listed.
+  const PatternPlanes& listed_patterns() {
+    if (patterns_.holding.empty()) list_holding_covariates();
+    return patterns_;
+  }
   /// As MarginalTable::pattern_columns() gives them.
   std::span<const Column> pattern_columns() const { return columns_; }
 
