@@ -22,21 +22,19 @@ CsvTable reopen_table(const DataOptions& source, const RowWeights& weights) {
 // Each level of the incomplete variables as the file first writes it: 1.0 or 1,5 where the model has 1
 // or 1.5.
 std::vector<Variable> as_spelled_in(CsvTable table, const LoadedData& loaded, const Columns& observed,
-                                    std::span<const VariableId> incomplete) {
+                                    std::vector<VariableId> incomplete) {
   std::vector<Variable> spelled = loaded.data.variables;
   std::vector<std::vector<bool>> seen(spelled.size());
-  std::size_t unseen = 0;
-  for (const VariableId v : incomplete)
-    unseen += (seen[v] = std::vector<bool>(spelled[v].levels.size())).size();
-  for (std::size_t row = 0; unseen > 0 && row < observed.rows() && table.next(); ++row) {
-    for (const VariableId v : incomplete) {
+  for (const VariableId v : incomplete) seen[v].resize(spelled[v].levels.size());
+  for (std::size_t row = 0; !incomplete.empty() && row < observed.rows() && table.next(); ++row) {
+    std::erase_if(incomplete, [&](VariableId v) {
       const Level level = observed[v].at(row);
-      if (level == kMissingLevel || seen[v][level]) continue;
+      if (level == kMissingLevel || seen[v][level]) return false;
       if (const auto cell = table.cells()[loaded.source_columns[v]]; !cell.empty())
         spelled[v].levels[level] = cell;
       seen[v][level] = true;
-      --unseen;
-    }
+      return std::ranges::count(seen[v], false) == 0;
+    });
   }
   return spelled;
 }

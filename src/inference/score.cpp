@@ -15,12 +15,15 @@ namespace {
 
 // log p(observed values) + log Z: the log-weight of any possible filling, less its log-probability given
 // them. NaN where a gap is out of reach.
-BlockValues observed_log_weights(const LinkedFactors& factors, const FullConditionals& conditionals,
-                                 GibbsChains& rows, const std::vector<BlockPlane>& missing,
-                                 double max_cells) {
+BlockValues observed_log_weights(const LinkedFactors& factors, const Lazy<LoneValues>& lone,
+                                 GibbsChains& rows, std::vector<BlockPlane> missing, double max_cells) {
   BlockValues rest{};
+  if (std::ranges::any_of(missing, &BlockPlane::any)) {  // which are at their baselines
+    lone.get(factors).take(rows, missing,
+                           [&](const LoneValues::Value& value) { rest[value.row] += std::log(value.total); });
+  }
   GapInference inference;
-  for (GapWalker gap(factors, rows, missing); gap.next();) {
+  for (GapWalker gap(factors, rows, std::move(missing)); gap.next();) {
     if (!inference.solve(gap.given(), max_cells)) {
       rest[gap.row()] = NAN;
     } else if (inference.log_z() == -HUGE_VAL) {
@@ -31,7 +34,7 @@ BlockValues observed_log_weights(const LinkedFactors& factors, const FullConditi
       rest[gap.row()] -= inference.log_probability(state);
     }
   }
-  BlockValues weights = log_weights(conditionals, rows.planes());
+  BlockValues weights = log_weights(rows.conditionals(), rows.planes());
   for (std::size_t row = 0; row < kBlockRows; ++row) weights[row] += rest[row];
   return weights;
 }
@@ -41,6 +44,7 @@ struct ScoringTables {
       : factors(model), softened(without_impossible_cells(model)) {}
 
   LinkedFactors factors;
+  Lazy<LoneValues> lone;
   Distribution softened;
   FullConditionals conditionals{softened.terms, softened.parameters};
   PseudoScorer scorer{softened, conditionals};
@@ -68,14 +72,14 @@ struct ScoreTask {
   }
 
   void add_block(const Columns& data, std::size_t block, std::uint64_t own_seed, RowScores& scores) const {
-    const auto& [factors, softened, conditionals, scorer] = tables.get(*model);
+    const auto& [factors, lone, softened, conditionals, scorer] = tables.get(*model);
     const bool exact = std::isfinite(log_z);
     GibbsChains rows(conditionals, own_seed, block);
     rows.load(data);
     const std::vector<BlockPlane> missing = missing_values(data, block);
     const BlockPlane impossible = impossible_rows(*model, data, block);
     const BlockValues weights =
-        exact ? observed_log_weights(factors, conditionals, rows, missing, max_cells) : BlockValues{};
+        exact ? observed_log_weights(factors, lone, rows, missing, max_cells) : BlockValues{};
     const BlockValues pseudo = scorer.score(rows, missing);
     BlockPlane incomplete{};
     for (const BlockPlane& plane : missing) incomplete = incomplete | plane;

@@ -26,6 +26,25 @@ void BorderShifts::add(GapWalker& gap, GapInference& inference, std::span<const 
   for (const Border& border : borders_) add_by_solving(border, gap, inference, log_probability);
 }
 
+void BorderShifts::add(const LoneValues& tables, const LoneValues::Value& value, Level level) {
+  const std::size_t levels = value.odds.size();
+  changes_.resize(levels);
+  const Level* around = value.around.data();
+  for (const LoneValues::Link& link : tables.links(value.variable)) {
+    const Level seen = *around++;
+    const double* const own = tables.odds(link, seen, levels);
+    const double scale = own[level] / value.total;
+    for (std::size_t m = 0; m < levels; ++m) changes_[m] = value.odds[m] * scale / own[m];
+    for (Level moved = 0; moved < link.levels; ++moved) {
+      if (moved == seen) continue;
+      const double* const odds = tables.odds(link, moved, levels);
+      const double mean = std::transform_reduce(changes_.begin(), changes_.end(), odds, 0.0);
+      shifts_[link.variable].push_back(
+          {static_cast<std::uint16_t>(value.row), moved, std::log(mean / odds[level])});
+    }
+  }
+}
+
 void BorderShifts::find_borders(const GapWalker& gap) {
   borders_.clear();
   changes_.clear();

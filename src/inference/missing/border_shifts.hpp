@@ -5,6 +5,7 @@
 
 #include "inference/missing/gap_inference.hpp"
 #include "inference/missing/gap_walker.hpp"
+#include "inference/missing/lone_values.hpp"
 #include "model/graph.hpp"
 
 namespace hopfit {
@@ -21,6 +22,8 @@ class BorderShifts {
   /// Takes a solved gap that is filled with `state`. With `ties`, a value whose shift would mean solving the
   /// gap again gets one only if it is tied to the gap. It may spoil the gap's solution.
   void add(GapWalker& gap, GapInference& inference, std::span<const Level> state, const Graph* ties);
+  /// Likewise, a lone value that is filled with `level`.
+  void add(const LoneValues& tables, const LoneValues::Value& value, Level level);
   bool has(VariableId v) const { return !shifts_[v].empty(); }
   /// Adds to `log_odds`, which has kBlockRows numbers for each of the variable's non-baseline levels.
   void apply(VariableId v, std::span<double> log_odds) const;

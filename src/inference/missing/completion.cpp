@@ -9,6 +9,8 @@
 #include "hopfit/error.hpp"
 #include "inference/impossible.hpp"
 #include "inference/missing/gap_inference.hpp"
+#include "inference/missing/lone_values.hpp"
+#include "inference/random.hpp"
 #include "inference/row_shards.hpp"
 #include "inference/sampling/sampler.hpp"
 #include "machine/lazy.hpp"
@@ -55,9 +57,14 @@ struct CompletedShard {
 
 class RowCompleter {
  public:
-  RowCompleter(const Distribution& model, const LinkedFactors& factors, const Columns& data,
-               const CompletionRequest& request)
-      : model_(model), factors_(factors), data_(data), request_(request), outcomes_(data.rows()) {
+  RowCompleter(const Distribution& model, const LinkedFactors& factors, const LoneValues& lone,
+               const Columns& data, const CompletionRequest& request)
+      : model_(model),
+        factors_(factors),
+        lone_(lone),
+        data_(data),
+        request_(request),
+        outcomes_(data.rows()) {
     constexpr double kCellsPerSweep = 256;
     if (!has_impossible()) request_.max_cells = std::min(request.max_cells, kCellsPerSweep * request.sweeps);
   }
@@ -88,12 +95,23 @@ class RowCompleter {
       set_most_visited(model_.terms, chains, open, request_.sweeps, [&] { sampler.sweep(chains, 1); });
   }
 
+  void fill_lone_values(GibbsChains& rows, std::span<BlockPlane> open) const {
+    lone_.take(rows, open, [&](const LoneValues::Value& value) {
+      const std::size_t level =
+          request_.draw ? weighted_choice(value.odds, value.total * random_uniform(rows.next_seed(), 0))
+                        : value.likeliest();
+      rows.set_level(value.variable, value.row, static_cast<Level>(level));
+    });
+  }
+
   // Returns the values that are out of reach, if any are.
   std::vector<BlockPlane> fill_exactly(GibbsChains& rows, std::size_t block) {
     const BlockPlane ruled_out = impossible_rows(model_, data_, block);
     std::vector<BlockPlane> left;
+    std::vector<BlockPlane> open = missing_values(data_, block);
+    if (!has_impossible()) fill_lone_values(rows, open);
     GapInference inference;
-    for (GapWalker gap(factors_, rows, missing_values(data_, block)); gap.next();) {
+    for (GapWalker gap(factors_, rows, std::move(open)); gap.next();) {
       RowOutcome& outcome = outcomes_[block * kBlockRows + gap.row()];
       if (!inference.solve(gap.given(), request_.max_cells)) {
         outcome = std::max(outcome, kOutOfReach);
@@ -111,6 +129,7 @@ class RowCompleter {
 
   const Distribution& model_;
   const LinkedFactors& factors_;
+  const LoneValues& lone_;
   const Columns& data_;
   CompletionRequest request_;
   std::vector<RowOutcome> outcomes_;  // by row
@@ -125,10 +144,12 @@ struct CompletionTask {
   Lent<Distribution> model;
   CompletionRequest request;
   Lazy<LinkedFactors> factors{};
+  Lazy<LoneValues> lone{};
   Lazy<FullConditionals> conditionals{};
 
   CompletedShard run(NoRound /*round*/, const RowShard& shard) const {
-    return RowCompleter(*model, factors.get(*model), shard.rows, request)
+    const LinkedFactors& linked = factors.get(*model);
+    return RowCompleter(*model, linked, lone.get(linked), shard.rows, request)
         .complete(conditionals.get(model->terms, model->parameters), shard.own_seed(request.seed));
   }
 

@@ -38,7 +38,15 @@ class PseudoScorer::Block {
     constexpr std::size_t kMaxVariables = 16;
     constexpr double kMaxCells = 4096;
     std::vector<BlockPlane> large;
-    for (GapWalker gap(scorer_.factors_, rows_, {missing.begin(), missing.end()}); gap.next();) {
+    if (std::ranges::none_of(missing, &BlockPlane::any)) return large;
+    std::vector<BlockPlane> open(missing.begin(), missing.end());
+    const LoneValues& lone = scorer_.lone_.get(scorer_.factors_);
+    lone.take(rows_, open, [&](const LoneValues::Value& value) {
+      const Level level = value.likeliest();
+      rows_.set_level(value.variable, value.row, level);
+      lasting_.add(lone, value, level);
+    });
+    for (GapWalker gap(scorer_.factors_, rows_, std::move(open)); gap.next();) {
       if (gap.variables().size() <= kMaxVariables && inference_.solve(gap.given(), kMaxCells)) {
         settle(gap, inference_.most_probable(), lasting_, nullptr);
       } else {

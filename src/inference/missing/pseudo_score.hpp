@@ -3,8 +3,10 @@
 #include <span>
 
 #include "inference/missing/gap_walker.hpp"
+#include "inference/missing/lone_values.hpp"
 #include "inference/score_kernels.hpp"
 #include "inference/ties.hpp"
+#include "machine/lazy.hpp"
 
 namespace hopfit {
 
@@ -24,6 +26,7 @@ class PseudoScorer {
   const Distribution& model_;
   const FullConditionals& conditionals_;
   LinkedFactors factors_;
+  Lazy<LoneValues> lone_;
   Graph ties_, strong_ties_;
 };
 
