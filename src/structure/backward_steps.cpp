@@ -80,23 +80,59 @@ TermTest BackwardSteps::wald_test(const Block& block) {
 
 // The optimum, moved until the block has no trend. It must be the covariance's chosen one.
 std::vector<double> BackwardSteps::without_trend(const Block& block) {
-  solved_ = block.trend;
-  covariance_->solve(solved_);
+  const std::vector<double> trend = with_regression(block.trend);
+  // solved_ is now the block's information times the trend, negated.
   const double slope = dot_of({&estimates_[block.first], block.size}, solved_) / dot_of(block.trend, solved_);
   std::vector<double> x = model_.optimum().x;
-  for (double& entry : solved_) entry *= slope;
-  covariance_->subtract_columns(solved_, std::span(x).subspan(model_.first_parameter()));
+  for (std::size_t j = 0; j < x.size(); ++j) x[j] -= slope * trend[j];
   return x;
+}
+
+// A change in all parameters: these entries in the chosen block, and the others' regression on them.
+std::vector<double> BackwardSteps::with_regression(std::span<const double> entries) {
+  std::vector<double> change(model_.optimum().x.size());
+  solved_.assign(entries.begin(), entries.end());
+  covariance_->solve(solved_);
+  std::ranges::transform(solved_, solved_.begin(), std::negate());
+  covariance_->subtract_columns(solved_, std::span(change).subspan(model_.first_parameter()));
+  return change;
+}
+
+// By a difference of gradients.
+std::vector<double> BackwardSteps::times_information(std::span<const double> direction) {
+  if (optimum_.x.empty()) model_.objective().evaluate(optimum_ = model_.optimum());
+  const auto [least, most] = std::ranges::minmax(direction);
+  const double length = 1e-4 / std::max(most, -least);
+  Point moved = optimum_;
+  for (std::size_t j = 0; j < direction.size(); ++j) moved.x[j] += length * direction[j];
+  model_.objective().evaluate(moved);
+  for (std::size_t j = 0; j < direction.size(); ++j)
+    moved.gradient[j] = (optimum_.gradient[j] - moved.gradient[j]) / length;
+  return moved.gradient;
+}
+
+// Level blocks overstate the information, but their regressions are good, so the true curvature is measured
+// along those.
+void BackwardSteps::correct_level_blocks(Block& block, const TermTest& wald) {
+  const std::vector<double> whole = with_regression({&estimates_[block.first], block.size});
+  block.inflation = wald.chi_square / dot_of(whole, times_information(whole));
+  if (!(wald.trend > 1)) return;
+  const std::vector<double> trend = with_regression(block.trend);
+  const std::vector<double> pull = times_information(trend);
+  block.trend_inflation = wald.trend * dot_of(trend, pull) / std::pow(dot_of(whole, pull), 2);
 }
 
 void BackwardSteps::calibrate(Block& block) {
   const auto is_small = [](double estimate) { return std::abs(estimate) < kNearlyQuadratic; };
-  const bool is_quadratic = model_.level_blocks() == nullptr &&
-                            std::ranges::all_of(std::span(&estimates_[block.first], block.size), is_small);
-  if (is_quadratic && !gains_) return;
+  const bool is_quadratic = std::ranges::all_of(std::span(&estimates_[block.first], block.size), is_small);
+  const bool is_rough = model_.level_blocks() != nullptr;
+  if (is_quadratic && !gains_ && !is_rough) return;
   const TermTest wald = wald_test(block);
-  const bool is_in_doubt = !is_quadratic && wald.chi_square <= 2 * wald.df + kBeyondDoubt;
-  if (wald.chi_square < 1 || !(is_in_doubt || gains_)) return;
+  if (wald.chi_square < 1) return;
+  const bool is_close = wald.chi_square <= 2 * wald.df + kBeyondDoubt;
+  if (is_rough && is_close) correct_level_blocks(block, wald);
+  const bool is_in_doubt = is_close && !is_quadratic;
+  if (!is_in_doubt && !gains_) return;
   Point point = model_.optimum();
   zero_block(block, std::span(point.x).subspan(model_.first_parameter()));
   if (is_in_doubt) {
@@ -104,12 +140,12 @@ void BackwardSteps::calibrate(Block& block) {
     Roughly roughly(restricted, kNextToNothing);
     roughly.evaluate(point);
     Maximiser().maximise(roughly, point, 0);
-    const double ratio = 2 * (model_.optimum().value - point.value) / wald.chi_square;
+    const double ratio = 2 * (model_.optimum().value - point.value) * block.inflation / wald.chi_square;
     if (std::isfinite(ratio)) block.calibration = std::max(ratio, 0.0);
   }
   if (!gains_) return;
-  block.inflation = gains_->design_effect(point.x);
-  if (wald.trend > 0) block.trend_inflation = gains_->design_effect(without_trend(block));
+  block.inflation *= gains_->design_effect(point.x);
+  if (wald.trend > 0) block.trend_inflation *= gains_->design_effect(without_trend(block));
 }
 
 bool BackwardSteps::is_droppable(std::size_t member) const {

@@ -30,13 +30,16 @@ class BackwardSteps {
     std::size_t first, size;
     std::vector<double> trend;  ///< the linear-by-linear term's parameters
     double calibration = 1;
-    double inflation = 1, trend_inflation = 1;  ///< the design effects
+    double inflation = 1, trend_inflation = 1;  ///< the design effects, and what level blocks overstate
     bool dropped = false;
     std::optional<double> evidence{};
   };
   class Restricted;
 
   TermTest wald_test(const Block& block);
+  std::vector<double> with_regression(std::span<const double> entries);
+  std::vector<double> times_information(std::span<const double> direction);
+  void correct_level_blocks(Block& block, const TermTest& wald);
   void calibrate(Block& block);
   std::vector<double> without_trend(const Block& block);
   bool is_droppable(std::size_t member) const;
@@ -48,6 +51,7 @@ class BackwardSteps {
   std::unique_ptr<TermCovariance> covariance_;
   std::vector<Block> blocks_;
   std::vector<double> solved_;
+  Point optimum_;                  // with its gradient, once that is needed
   std::optional<RowGains> gains_;  // if rows depend on each other
 };
 

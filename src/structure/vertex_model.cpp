@@ -12,6 +12,8 @@ namespace {
 constexpr double kFaintRidge = 0.25;     // a standard deviation of 4 on a log odds ratio
 constexpr double kDamping = 1e-6;        // for a level of the vertex that no used row has
 constexpr double kGainTolerance = 0.05;  // the step that promises this is still taken
+constexpr std::size_t kFewParameters =
+    500;  // the whole information then costs little, and its tests are exact
 constexpr double kAmpleObservations = 5000;
 
 Column as_if_complete(Column column) {
@@ -139,7 +141,7 @@ void VertexModel::set_coefficients(std::span<const double> parameters) {
 }
 
 bool VertexModel::climb() {
-  if (!likelihood_.goes_by_levels()) {
+  if (!likelihood_.goes_by_levels() || parameters().size() <= kFewParameters) {
     blocks_.reset();
     Damped damped(objective_, kDamping);
     return maximiser_.approach_supremum(damped, point_, kGainTolerance, HUGE_VAL);
