@@ -4,6 +4,7 @@ import gzip
 import itertools
 import json
 import unittest
+from xml.etree import ElementTree
 
 import numpy as np
 
@@ -295,6 +296,20 @@ class Using(FamilyTest):
             for column, expected in (("pseudo_log_likelihood", model.pseudo), ("log_weight", model.log_weights)):
                 np.testing.assert_allclose([float(row[column]) for row in rows[skipped:]], expected(self.sequences))
 
+    def test_the_report_is_a_contact_map(self):
+        self.fit(fasta(self.sequences, "<b>&/11-19"), "--focus", "<b>&")
+        self.hopfit("report", "m", "--out", "m.html")
+        page = (self.tmp / "m.html").read_text(encoding="utf-8")
+        self.assertIn("1 pair of distant sites stands out", page)
+        self.assertNotIn("<b>&/", page)
+        self.assert_refused("report", "m", "--data", "a.fasta", "--out", "m.html", naming="hopfit score")
+        self.hopfit("export", "m", "--out", "m.svg")
+        figure = ElementTree.parse(self.tmp / "m.svg")
+        best = figure.findall("{*}g")[-1]
+        self.assertIn(f"{self.sequences[0][0]}11 × {self.sequences[0][7]}18", best.findtext("{*}title"))
+        ticks = {text.text: text.get("x") for text in figure.findall("{*}text[@text-anchor='middle']")}
+        self.assertEqual([dot.get("cx") for dot in best.findall("{*}circle")], [ticks["11"], ticks["18"]])
+
     def test_plmcs_files(self):
         model = self.fit(fasta(self.sequences) + ">odd\nADEKLWADX\n", "--focus", "query")
         self.hopfit("export", "m", "--out", "m.params")
@@ -335,6 +350,24 @@ class SmallEnoughToEnumerate(FamilyTest):
         self.write("b.csv", "site1,site2,site3,site4\nC,A,A,\n")
         self.hopfit("impute", "m", "b.csv", "--out", "f.csv")
         self.assertEqual(read_csv(self.tmp / "f.csv")[0]["site4"], "G")
+
+    def test_sample(self):
+        model = self.fit(None, "--equal-weights")
+        for given, first in (((), "ACGU"), (("--given", "site1=C"), "C")):
+            done = self.hopfit("sample", "m", "--rows", 4000, "--out", "s.fasta", *given)
+            self.assertIn("--refine", done.stderr)
+            drawn = model.indicators((self.tmp / "s.fasta").read_text().splitlines()[1::2])
+            weights = np.exp(model.log_weights(self.states)) * [state[0] in first for state in self.states]
+            x = model.indicators(self.states)
+            np.testing.assert_allclose(np.einsum("sia,sjb->iajb", drawn, drawn) / 4000,
+                                       np.einsum("s,sia,sjb->iajb", weights / weights.sum(), x, x), atol=0.035)
+
+    def test_refinement(self):
+        model = self.fit(None, "--equal-weights", "--refine")
+        expected = model.objective(self.sequences, np.ones(len(self.sequences)), 0.09)
+        self.assertAlmostEqual(model.run["objective"] / expected, 1)
+        self.assertEqual(self.hopfit("sample", "m", "--rows", 10, "--out", "s.csv").stderr, "")
+        self.assertEqual(list(read_csv(self.tmp / "s.csv")[0]), ["site1", "site2", "site3", "site4"])
 
 
 @needs_shared

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "api/figure.hpp"
 #include "api/plmc_files.hpp"
 #include "api/saved_model.hpp"
 #include "family/family_content.hpp"
@@ -10,8 +11,6 @@
 #include "io/models/exports.hpp"
 #include "io/models/uai.hpp"
 #include "io/report/groups_file.hpp"
-#include "io/report/network_svg.hpp"
-#include "review/review.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -34,8 +33,9 @@ ExportFormat format_by_extension(const std::filesystem::path& path) {
 
 void write_as(ExportFormat format, const ModelContent& content, const std::filesystem::path& path,
               std::vector<std::string>& notes, const VariableGroups& groups = {}) {
-  const bool is_for_plmc = format == ExportFormat::kPlmc || format == ExportFormat::kCouplings;
-  const Distribution& model = (is_for_plmc ? content : content.in_full()).model;
+  const bool needs_terms =
+      format != ExportFormat::kPlmc && format != ExportFormat::kCouplings && format != ExportFormat::kSvg;
+  const Distribution& model = (needs_terms ? content.in_full() : content).model;
   if (format == ExportFormat::kGraphMl || format == ExportFormat::kQgraph) note_unsigned_edges(model, notes);
   switch (format) {
     case ExportFormat::kByExtension:
@@ -56,7 +56,7 @@ void write_as(ExportFormat format, const ModelContent& content, const std::files
     case ExportFormat::kCouplings:
       return write_plmc_couplings(family_of(content, "plmc's format"), path);
     case ExportFormat::kSvg:
-      return write_file(path, network_svg(model, review_network(content.in_full(), groups)));
+      return write_file(path, figure_of(content, groups));
   }
 }
 
@@ -87,7 +87,8 @@ ExportFormat export_model(const ExportOptions& options, std::vector<std::string>
   const bool is_figure = format == ExportFormat::kSvg;
   if (!is_figure && !options.groups.empty()) reject("--groups colours a figure; end the name in .svg");
   WholeFile out("export", options.out, options.force, {options.model, options.groups});
-  const ModelContent content = read_model(options.model, is_figure ? ModelParts::kAll : ModelParts::kStored);
+  const ModelContent content =
+      read_stored_model(options.model, is_figure ? ModelParts::kAll : ModelParts::kDistribution);
   note_cautions(content, notes);
   std::vector<std::string> warnings;
   write_as(format, content, out.staging(), warnings,

@@ -33,6 +33,8 @@ Scores score_family_file(const ModelContent& content, const DataOptions& data,
   Alignment alignment;
   Scores scores;
   if (is_alignment_file(data)) {
+    if (!data.count.empty() || !data.weights.empty())
+      reject("an alignment has no column for --count or --weights");
     alignment = parse_alignment(TextInput(data));
     scores = score_family(content, alignment);
   } else {

@@ -17,7 +17,7 @@ MutantEffects mutants(const MutantsOptions& options) {
   MutantQuery query{.list_source = options.list};
   if (!options.sequence.empty()) query.sequence = read_alignment(options.sequence);
   if (!options.list.empty()) query.list = read_mutants(options.list);
-  MutantEffects effects = mutants(read_model(options.model, ModelParts::kStored), query);
+  MutantEffects effects = mutants(read_stored_model(options.model), query);
   write_frame(effects.table, out.staging());
   out.commit();
   return effects;

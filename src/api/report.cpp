@@ -1,13 +1,16 @@
 #include "hopfit/report.hpp"
 
+#include "api/figure.hpp"
 #include "api/saved_model.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/whole_file.hpp"
+#include "io/report/contact_page.hpp"
 #include "io/report/groups_file.hpp"
 #include "io/report/network_svg.hpp"
 #include "io/report/page.hpp"
 #include "parallel/crew.hpp"
 #include "review/review.hpp"
+#include "review/review_family.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -22,18 +25,39 @@ std::string last_name_of(const std::string& path) {
   return (normal.has_filename() ? normal : normal.parent_path()).filename().string();
 }
 
-Report make_report(const ModelContent& fitted, const VariableGroups& groups,
-                   const std::optional<LoadedData>& loaded, std::string_view data_name,
-                   const std::string& title, const Computing& computing) {
-  ReportContent content = review(fitted, groups, loaded ? &loaded->data : nullptr, data_name, computing);
-  content.title = title;
-  Report report{{}, report_page(fitted.model, content)};
+Report page_with_findings(std::string page, const ReportContent& content) {
+  Report report{{}, std::move(page)};
   report.verdict = content.verdict;
-  if (loaded) report.notes = loaded->notes;
   for (const ReportCheck& check : content.checks) {
     if (check.verdict == ReportCheck::Verdict::kAttention)
       report.attention.push_back(check.topic + ": " + check.text + " " + check.advice);
   }
+  return report;
+}
+
+ContactMap contact_map_of(const Family& family, const VariableGroups& groups) {
+  if (!groups.empty()) reject("--groups colours a network, and the model of an alignment has a contact map");
+  return map_contacts(family);
+}
+
+void refuse_data_for_family(const ModelContent& fitted) {
+  if (fitted.family)
+    reject("the report on an alignment's model takes no --data; hopfit score measures sequences");
+}
+
+Report make_report(const ModelContent& fitted, const VariableGroups& groups,
+                   const std::optional<LoadedData>& loaded, std::string_view data_name,
+                   const std::string& title, const Computing& computing) {
+  if (fitted.family) {
+    const ContactMap map = contact_map_of(*fitted.family, groups);
+    ReportContent content = review_family(fitted, map);
+    content.title = title;
+    return page_with_findings(contact_page(fitted.model.variables, content, map), content);
+  }
+  ReportContent content = review(fitted, groups, loaded ? &loaded->data : nullptr, data_name, computing);
+  content.title = title;
+  Report report = page_with_findings(report_page(fitted.model, content), content);
+  if (loaded) report.notes = loaded->notes;
   return report;
 }
 
@@ -54,19 +78,21 @@ Report report(const Model& model, const std::optional<Data>& data, const std::st
               const Computing& computing, Session& session, const VariableGroups& groups) {
   const ActiveSession scope(session);
   std::optional<LoadedData> loaded;
+  if (data) refuse_data_for_family(ModelContent::stored(model));
   if (data) loaded = load_data_for(*data, model.variables());
-  return make_report(ModelContent::of(model), groups, loaded, "the data", title, computing);
+  return make_report(ModelContent::stored(model), groups, loaded, "the data", title, computing);
 }
 
 ReportSummary report(const ReportOptions& options) {
   refuse_other_formats(options.out);
   WholeFile out("report", options.out, options.force, {options.use.model, options.data.path, options.groups});
-  const ModelContent fitted = read_model(options.use.model, ModelParts::kAll);
+  const ModelContent fitted = read_stored_model(options.use.model, ModelParts::kAll);
   std::vector<std::string> notes;
   const VariableGroups groups = read_variable_groups(options.groups, fitted.model.variables, notes);
   std::optional<LoadedData> loaded;
   std::string data_name = "standard input";
   if (!options.data.path.empty()) {
+    refuse_data_for_family(fitted);
     loaded = read_data_for(options.data, fitted.model);
     if (options.data.path != "-") data_name = last_name_of(options.data.path);
   }
@@ -79,9 +105,13 @@ ReportSummary report(const ReportOptions& options) {
   return {std::move(made.attention), std::move(notes), std::move(made.verdict)};
 }
 
-std::string network_svg(const Model& model, const VariableGroups& groups) {
-  const ModelContent& content = ModelContent::of(model);
+std::string figure_of(const ModelContent& content, const VariableGroups& groups) {
+  if (content.family) return contact_map_svg(contact_map_of(*content.family, groups));
   return network_svg(content.model, review_network(content, groups));
+}
+
+std::string network_svg(const Model& model, const VariableGroups& groups) {
+  return figure_of(ModelContent::stored(model), groups);
 }
 
 Frame network_layout(const Model& model, const VariableGroups& groups) {

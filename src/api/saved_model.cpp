@@ -85,7 +85,9 @@ ModelContent read_folder(const std::filesystem::path& folder, ModelParts parts) 
   return content;
 }
 
-ModelContent read_stored(const std::string& path, ModelParts parts) {
+}  // namespace
+
+ModelContent read_stored_model(const std::string& path, ModelParts parts) {
   std::error_code absent;
   if (std::filesystem::is_directory(path, absent)) return read_folder(path, parts);
   if (!std::filesystem::exists(path, absent))
@@ -95,16 +97,14 @@ ModelContent read_stored(const std::string& path, ModelParts parts) {
   return content;
 }
 
-}  // namespace
-
 ModelContent read_model(const std::string& path, ModelParts parts) {
-  ModelContent content = read_stored(path, parts);
-  if (content.family && parts > ModelParts::kStored) return with_terms(std::move(content));
+  ModelContent content = read_stored_model(path, parts);
+  if (content.family) return with_terms(std::move(content));
   return content;
 }
 
 Model load_model(const std::string& path) {
-  ModelContent content = read_stored(path, ModelParts::kAll);
+  ModelContent content = read_stored_model(path, ModelParts::kAll);
   if (content.family) return std::move(content).into_value();
   content.summary.warnings = content.cautions;
   summarise_estimates(content.model, content.summary);

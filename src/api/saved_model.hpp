@@ -9,11 +9,13 @@
 // What the commands that take a MODEL share. These throw InputError.
 namespace hopfit {
 
-/// How much of a folder to read. Each includes those before it. With the first, a family lacks its terms.
-enum class ModelParts : std::uint8_t { kStored, kDistribution, kRecord, kRegions, kAll };
+/// How much of a folder to read. Each includes those before it.
+enum class ModelParts : std::uint8_t { kDistribution, kRecord, kRegions, kAll };
 
 /// From a model folder or a UAI file.
 ModelContent read_model(const std::string& path, ModelParts parts = ModelParts::kDistribution);
+/// The same, but a family is left without its pairs and parameters.
+ModelContent read_stored_model(const std::string& path, ModelParts parts = ModelParts::kDistribution);
 /// For a summary that has notes and no warnings.
 void note_cautions(const ModelContent& content, std::vector<std::string>& notes);
 

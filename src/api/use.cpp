@@ -56,7 +56,7 @@ std::vector<VariableId> match_variables(const Distribution& model, const std::st
 
 SampleSummary sample(const SampleOptions& options) {
   WholeFile out("sample", options.out, options.force, {options.use.model, options.evidence.file});
-  const ModelContent content = read_model(options.use.model, ModelParts::kStored);
+  const ModelContent content = read_stored_model(options.use.model);
   const Distribution& model = content.model;
   const std::vector<Level> evidence = load_evidence(options.evidence, model);
   Draws draws = sample(content, options.rows, evidence, computing_of(options.use, options.sweeps));
@@ -79,7 +79,7 @@ ScoreSummary score(const ScoreOptions& options) {
   if (!options.per_row.empty())
     per_row.emplace("score", options.per_row, options.force,
                     std::vector{options.use.model, options.data.path});
-  const ModelContent content = read_model(options.use.model, ModelParts::kStored);
+  const ModelContent content = read_stored_model(options.use.model);
   Scores scores = content.family
                       ? score_family_file(content, options.data, per_row ? per_row->staging() : "")
                       : score(content, read_data_for(options.data, content.model), computing_of(options.use));

@@ -35,9 +35,10 @@ void print_sampling(const SampleSummary& summary) {
     fmt::print("The rows are exact, independent draws.\n");
     return;
   }
-  fmt::print(
-      "Each row is its own Gibbs chain of {} sweeps. States {} sweeps apart have correlation {:.3f}.\n",
-      summary.sweeps, summary.lag, summary.correlation);
+  fmt::print("Each row is its own Gibbs chain of {} sweeps.", summary.sweeps);
+  if (summary.lag > 0)
+    fmt::print(" States {} sweeps apart have correlation {:.3f}.", summary.lag, summary.correlation);
+  fmt::print("\n");
 }
 
 }  // namespace hopfit::cli

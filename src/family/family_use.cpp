@@ -16,6 +16,62 @@
 namespace hopfit {
 namespace {
 
+// The model of the `free` sites, given the letters of `fixed`, which has gaps in their places.
+PottsModel conditional_model(const PottsModel& model, std::span<const std::uint8_t> fixed,
+                             std::span<const std::size_t> free) {
+  PottsModel rest{free.size(), model.levels, {}, {}};
+  std::vector<double> field(model.levels);
+  for (std::size_t f = 0; f < free.size(); ++f) {
+    SiteField(model, free[f]).compute(fixed, field);
+    rest.fields.insert(rest.fields.end(), field.begin(), field.end());
+    for (const std::size_t other : free.subspan(f + 1))
+      std::ranges::copy(model.table(free[f], other), std::back_inserter(rest.couplings));
+  }
+  return rest;
+}
+
+LetterMatrix draw_by_gibbs(const PottsModel& model, std::size_t rows, const Computing& computing,
+                           SampleSummary& summary) {
+  const PottsMixing mixing = measure_mixing(model, computing.seed);
+  summary.sweeps = computing.sweeps > 0 ? computing.sweeps : mixing.sweeps;
+  summary.mixed = mixing.mixed;
+  if (!mixing.mixed) {
+    summary.warnings.push_back(fmt::format(
+        "the chains had not mixed after {} sweeps, so the rows may not follow the model; raise --sweeps",
+        mixing.sweeps));
+  } else if (summary.sweeps < mixing.sweeps) {
+    summary.warnings.emplace_back("so few sweeps may leave the rows biased; leave --sweeps out");
+  }
+  return sample_potts(model, rows, computing.seed, summary.sweeps);
+}
+
+LetterMatrix draw_given(const PottsModel& model, std::size_t rows, const std::vector<Level>& evidence,
+                        const Computing& computing, SampleSummary& summary) {
+  std::vector<std::uint8_t> fixed(model.sites, LetterMatrix::kGap);
+  std::vector<std::size_t> free;
+  for (std::size_t site = 0; site < model.sites; ++site) {
+    evidence[site] == kMissingLevel ? free.push_back(site) : void(fixed[site] = evidence[site]);
+  }
+  if (free.size() == model.sites) return draw_by_gibbs(model, rows, computing, summary);
+  if (free.empty()) reject("--given fixes every site, which leaves nothing to draw");
+  const LetterMatrix drawn = draw_by_gibbs(conditional_model(model, fixed, free), rows, computing, summary);
+  LetterMatrix whole{model.sites, model.levels, {}};
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t f = 0; f < free.size(); ++f) fixed[free[f]] = drawn.row(row)[f];
+    whole.letters.insert(whole.letters.end(), fixed.begin(), fixed.end());
+  }
+  return whole;
+}
+
+void require_room_for_sequences(std::size_t sites, std::uint64_t rows) {
+  constexpr double kCopies = 4;  // as drawn, completed, packed and spelled
+  if (rows == 0) reject("--rows is 0; ask for at least one row");
+  if (const double bytes = kCopies * static_cast<double>(rows) * static_cast<double>(sites);
+      bytes > memory_available())
+    reject("{} rows need {}, and {} is available; ask for fewer", rows, format_bytes(bytes),
+           format_bytes(memory_available()));
+}
+
 Scores score_letters(const ModelContent& content, const LetterMatrix& sequences, const RowWeights& weights) {
   SequenceScores each = score_sequences(content.family->potts, sequences);
   const Weighting weighting(sequences.rows(), weights);
@@ -41,6 +97,19 @@ std::vector<double> for_all_sequences(const std::vector<double>& of_kept, const 
 }
 
 }  // namespace
+
+Draws sample_family(const ModelContent& content, std::uint64_t rows, const std::vector<Level>& evidence,
+                    const Computing& computing) {
+  const Family& family = *content.family;
+  require_room_for_sequences(family.sites.size(), rows);
+  SampleSummary summary{
+      .variables = family.sites.size(), .exact = false, .slowest = {}, .warnings = content.cautions};
+  const LetterMatrix drawn = draw_given(family.potts, rows, evidence, computing, summary);
+  if (!family.fit.refined) summary.warnings.emplace_back(kPoorGenerator);
+  LoadedData loaded;
+  loaded.data = {content.model.variables, rows, {}, std::make_shared<ColumnsInMemory>(columns_of(drawn))};
+  return {std::move(summary), DataContent::trusted(std::move(loaded))};
+}
 
 std::vector<Variable> variables_with_gap(const ModelContent& content) {
   std::vector<Variable> variables = content.model.variables;

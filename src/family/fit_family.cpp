@@ -38,6 +38,31 @@ void fit_pseudo_likelihood(const FamilyOptions& options, Family& family) {
   fit.converged = found.converged;
 }
 
+double objective_of(const Family& family) {
+  const std::vector<double> weights = family.weights();
+  const SequenceScores scores = score_sequences(family.potts, family.sequences);
+  double objective = 0;
+  for (std::size_t s = 0; s < weights.size(); ++s) objective -= weights[s] * scores.pseudo_log_likelihood[s];
+  for (const double field : family.potts.fields) objective += family.fit.field_ridge * field * field;
+  for (const double coupling : family.potts.couplings)
+    objective += family.fit.coupling_ridge * coupling * coupling;
+  return objective;
+}
+
+// Returns what run.json says of it.
+Json refine_family(std::uint64_t seed, Family& family, FitSummary& summary) {
+  const double before = family.fit.objective;
+  const PottsRefinement done = refine_potts(family.sequences, family.weights(), seed, family.potts);
+  family.fit.refined = true;
+  family.fit.objective = objective_of(family);
+  summary.notes.push_back(
+      fmt::format("The model was refined. The covariances of its draws have a correlation of {:.3f} with the "
+                  "alignment's.",
+                  done.correlation));
+  return Json::object(
+      {{"iterations", done.iterations}, {"correlation", done.correlation}, {"objective_before", before}});
+}
+
 void note_outcome(const Family& family, FitSummary& summary) {
   if (family.effective_sequences() < static_cast<double>(family.sites.size())) {
     summary.notes.emplace_back(
@@ -78,14 +103,17 @@ std::map<std::string, std::string> identity_of(const Family& coded, const Family
 
 ModelContent fit_family(Family family, FitSummary summary, const FamilyOptions& options,
                         const Json& settings) {
+  check_potts_memory(family.sequences);
   if (!options.equal_weights) weigh_sequences(options.identity, family);
   fit_pseudo_likelihood(options, family);
+  const Json refinement = options.refine ? refine_family(options.seed, family, summary) : Json();
   note_outcome(family, summary);
   ModelContent content = family_content(std::move(family), std::move(summary));
   Json run = begin_run_record(settings);
   run.set("format", kFamilyFolderFormat).add("method", content.summary.method);
   run.add("variables", content.summary.variables).add("parameters", content.summary.parameters);
   run.add("notes", content.summary.notes).add("warnings", content.summary.warnings);
+  if (options.refine) run.add("refinement", refinement);
   record_family(*content.family, run);
   content.stored_run = std::move(run);
   return content;

@@ -20,6 +20,9 @@ void add_family_options(OptionTable& command, FamilyOptions& options) {
   command.option("--tolerance T", options.tolerance,
                  "The share of the objective that may be left to gain; 0 leaves it to the solver");
   command.option("--max-iterations N", options.max_iterations, "The most steps; 0 leaves it to the solver");
+  command.option("--refine", options.refine,
+                 "Go on until the model's draws have the alignment's frequencies");
+  command.option("--seed S", options.seed, "The seed of the refinement");
 }
 
 Json settings_of(FamilyOptions options) {

@@ -1,6 +1,8 @@
 #include "inference/query.hpp"
 #include <algorithm>
 #include <cmath>
+#include "family/family.hpp"
+#include "family/family_use.hpp"
 #include "parallel/crew.hpp"
 #include "text/frame_rows.hpp"
 #include "text/wording.hpp"
@@ -56,6 +58,7 @@ QuerySummary query(const ModelContent& content, const std::vector<Level>& eviden
   check_joint(model, joint);
   Answer found = answer(model, {evidence, most_probable, cells_in(computing.memory), computing.seed, joint});
   QuerySummary summary{found, {}, name_evidence(evidence, model), {}, content.cautions};
+  if (content.family && !content.family->fit.refined) summary.warnings.emplace_back(kPoorGenerator);
   if (!found.reliable) {
     summary.warnings.emplace_back(
         "the Gibbs chains did not mix, so these marginals may be far off; raise --memory or give more "

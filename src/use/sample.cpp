@@ -48,7 +48,8 @@ Draws as_draws(const Distribution& model, const Sample& drawn) {
 
 Draws sample(const ModelContent& content, std::uint64_t rows, const std::vector<Level>& evidence,
              const Computing& computing) {
-  const Distribution& model = content.in_full().model;
+  if (content.family) return sample_family(content, rows, evidence, computing);
+  const Distribution& model = content.model;
   require_room_for_rows(model.terms, rows);
   const Sample drawn = draw_sample(model, {.rows = rows,
                                            .seed = computing.seed,

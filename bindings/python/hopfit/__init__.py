@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 from ._core import version as __version__
 from .errors import HopfitError, HopfitWarning, InputError, RunError
-from .fitting import fit, groups, learn, read
+from .fitting import couplings, fit, groups, learn, read
 from .model import Model, compare, load
 from .results import Answer, FittedCounts, GroupComparison, Report, Scores
 
 __all__ = ["Answer", "FittedCounts", "GroupComparison", "HopfitError", "HopfitWarning", "InputError", "Model", "Report",
-           "RunError", "Scores", "__version__", "compare", "fit", "groups", "learn", "load", "read"]
+           "RunError", "Scores", "__version__", "compare", "couplings", "fit", "groups", "learn", "load", "read"]
 
 if TYPE_CHECKING:
     from .estimator import MarkovRandomField as MarkovRandomField  # noqa: F401

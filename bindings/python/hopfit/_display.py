@@ -33,7 +33,9 @@ def _rows(model: _core.Model) -> list[Sequence[str]]:
 
 def _remarks(model: _core.Model) -> list[str]:
     remarks = ["Warning: " + warning for warning in all_worded(model.warnings())] + all_worded(model.notes())
-    if len(model.highlights()) < model.parameter_count():
+    if _core.is_family(model):
+        remarks.append("model.contacts ranks the pairs of sites.")
+    elif len(model.highlights()) < model.parameter_count():
         remarks.append("model.parameters has all the parameters.")
     return remarks
 

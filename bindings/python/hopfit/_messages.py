@@ -10,7 +10,7 @@ from typing import Iterable
 from . import _core
 from .errors import HopfitWarning
 
-_FUNCTIONS = {"fit", "learn", "groups", "compare"}
+_FUNCTIONS = {"fit", "learn", "groups", "compare", "couplings"}
 _METHODS = {"fitted": "fitted_counts"}
 
 

@@ -7,6 +7,7 @@ from typing import Any, Optional, Union
 import numpy as np
 
 from . import _core, _frames
+from ._alignments import alignment_of
 from ._coding import Coding
 from ._messages import warn
 from ._observed import Observed
@@ -135,6 +136,23 @@ def groups(data: Any, by: Any, formula: Optional[str] = None, *, model: Any = No
     pooled = _model(core, observed, options)
     return GroupComparison(overall_p_value=overall, groups=labels, differences=pooled.table("differences"),
                            pooled=pooled, notes=pooled.notes)
+
+
+def couplings(alignment: Any, **options: Any) -> Model:
+    """Fits a Potts model to a protein or RNA family. Its table `contacts` ranks the pairs of sites.
+
+    Parameters
+    ----------
+    alignment : a file's path, a dict from names to sequences, or a list of sequences
+        The file is FASTA, A2M, A3M or Stockholm, gzipped or not.
+    **options
+        Those of `hopfit couplings`, such as focus="DYR_ECOLI", gaps="level", coupling_ridge=16 and refine=True.
+    """
+    runner, family = take_runner(options), _core.FamilyOptions()
+    configure("couplings", options, family)
+    model = Model(_core.couplings(runner, alignment_of(runner, alignment), family))
+    warn(model.warnings)
+    return model
 
 
 def read(path: Path, **options: Any) -> Any:

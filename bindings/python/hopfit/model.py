@@ -11,6 +11,7 @@ from typing import Any, Hashable, Mapping, Optional, Sequence, TypeVar
 import numpy as np
 
 from . import _core, _display, _frames
+from ._alignments import alignment_of, holds_sequences, mutant_list, one_sequence
 from ._coding import Coding, label_of
 from ._completing import Completion
 from ._messages import all_worded, log, warn
@@ -237,8 +238,13 @@ class Model:
         """How well the model predicts some rows, as means and row by row. Missing values are summed out.
 
         Columns and levels are matched by name. Other columns are ignored, and an unknown level is refused.
+        The model of an alignment also takes sequences, as `couplings` does, and gives each one's `log_weight`.
         """
         computing = _core.Computing()
+        if _core.is_family(self._core) and holds_sequences(data):
+            runner = take_runner(options)
+            configure("score", options, computing)
+            return _finished(Scores(_core.score_sequences(runner, self._core, alignment_of(runner, data))))
         runner, observed = self._observe("score", data, options, computing)
         return self._scores(runner, observed.data, computing)
 
@@ -295,6 +301,26 @@ class Model:
             most_probable={codings[name].key: values[name].get(level)
                            for name, _, level in raw["marginals"]} if has_state else None,
             most_probable_log_weight=raw["most_probable_log_weight"] if has_state else None)
+
+    def mutants(self, mutants: Any = None, sequence: Any = None, **options: Any) -> Any:
+        """mutant, effect: the changes in log-probability under the model of an alignment.
+
+        `mutants` is a list such as ["A23G", "A23G,L40F"], and by default every single substitution. `sequence` is
+        the aligned sequence to mutate, as a string, and by default the focus. Either may be a file's path.
+        """
+        runner = take_runner(options)
+        configure("mutants", options)
+        table, notes, warnings = _core.mutants(runner, self._core, one_sequence(runner, sequence), mutant_list(mutants))
+        warn(all_worded(warnings + notes))
+        return _frames.table(table)
+
+    def potts_parameters(self) -> tuple[np.ndarray, np.ndarray]:
+        """The fields[site, letter] and couplings[pair, letter, letter] of the model of an alignment.
+
+        The pairs are in the order of `numpy.triu_indices(sites, 1)`, and the letters in that of `variables`.
+        """
+        fields = _core.potts_array(self._core, False).reshape(len(self._levels), -1)
+        return fields, _core.potts_array(self._core, True).reshape(-1, fields.shape[1], fields.shape[1])
 
     def fitted_counts(self, data: Any, margin: Any = None, **options: Any) -> FittedCounts:
         """Observed and fitted counts with their residuals, for the whole table or for the variables in `margin`."""

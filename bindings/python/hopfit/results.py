@@ -39,6 +39,8 @@ class Scores(Result):
     impossible_rows: int
     log_likelihood: Optional[np.ndarray]
     pseudo_log_likelihood: np.ndarray
+    mean_log_weight: float  # this and the next, only under the model of an alignment
+    log_weight: np.ndarray
     notes: list[str]
     warnings: list[str]
 

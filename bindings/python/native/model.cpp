@@ -1,5 +1,6 @@
 #include "hopfit/model.hpp"
 
+#include "hopfit/family.hpp"
 #include "hopfit/files.hpp"
 #include "hopfit/fit.hpp"
 #include "hopfit/groups.hpp"
@@ -54,7 +55,10 @@ void bind_contents(py::class_<Model>& type) {
       .def("converged", [](const Model& model) { return model.summary().converged; })
       .def("notes", [](const Model& model) { return to_texts(model.summary().notes); })
       .def("warnings", [](const Model& model) { return to_texts(model.summary().warnings); })
-      .def("parameter_count", [](const Model& model) { return model.estimates().size(); })
+      .def("parameter_count",
+           [](const Model& model) {
+             return is_family(model) ? model.summary().parameters : model.estimates().size();
+           })
       .def("fitted_parameter_count", [](const Model& model) { return model.summary().parameters; })
       .def("statistics", statistics_of)
       .def("highlights", highlights_of)

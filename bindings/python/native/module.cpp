@@ -32,6 +32,7 @@ void bind_all(py::module_& module) {
   bind_data(module);
   bind_model(module);
   bind_use(module);
+  bind_family(module);
 }
 
 }  // namespace

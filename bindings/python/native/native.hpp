@@ -13,6 +13,7 @@
 
 #include "hopfit/frame.hpp"
 #include "hopfit/session.hpp"
+#include "hopfit/use.hpp"
 #include "hopfit/variable.hpp"
 
 // What the files of the module hopfit._core share. Arrays go through Python's buffer protocol and not through
@@ -49,6 +50,7 @@ py::list to_texts(std::span<const std::string> texts);
 py::list to_variables(std::span<const Variable> variables);
 /// A list of (name, values), where the values are a list of texts or else an array.
 py::list to_columns(const Frame& frame);
+py::dict to_scores(const Scores& scores);
 
 /// A new numpy array, and its memory.
 template <class Value>
@@ -73,5 +75,6 @@ void bind_factorize(py::module_& module);
 void bind_words(py::module_& module);
 void bind_model(py::module_& module);
 void bind_use(py::module_& module);
+void bind_family(py::module_& module);
 
 }  // namespace hopfit::python

@@ -18,14 +18,7 @@ py::tuple sample_rows(Runner& runner, const Model& model, std::uint64_t rows, co
 }
 
 py::dict score_rows(Runner& runner, const Model& model, const Data& data, const Computing& computing) {
-  const Scores scores = runner([&](Session& session) { return score(model, data, computing, session); });
-  return py::dict(
-      "rows"_a = scores.rows, "mean_log_likelihood"_a = scores.mean_log_likelihood,
-      "mean_pseudo_log_likelihood"_a = scores.mean_pseudo_log_likelihood,
-      "incomplete_rows"_a = scores.incomplete_rows, "impossible_rows"_a = scores.impossible_rows,
-      "log_likelihood"_a = scores.mean_log_likelihood ? to_array(scores.log_likelihood) : py::none(),
-      "pseudo_log_likelihood"_a = to_array(scores.pseudo_log_likelihood), "notes"_a = to_texts(scores.notes),
-      "warnings"_a = to_texts(scores.warnings));
+  return to_scores(runner([&](Session& session) { return score(model, data, computing, session); }));
 }
 
 py::tuple impute_rows(Runner& runner, const Model& model, const Data& data, bool draw,
@@ -92,6 +85,21 @@ py::dict report_on(Runner& runner, const Model& model, const std::optional<Data>
 }
 
 }  // namespace
+
+py::dict to_scores(const Scores& scores) {
+  py::dict result(
+      "rows"_a = scores.rows, "mean_log_likelihood"_a = scores.mean_log_likelihood,
+      "mean_pseudo_log_likelihood"_a = scores.mean_pseudo_log_likelihood,
+      "incomplete_rows"_a = scores.incomplete_rows, "impossible_rows"_a = scores.impossible_rows,
+      "log_likelihood"_a = scores.mean_log_likelihood ? to_array(scores.log_likelihood) : py::none(),
+      "pseudo_log_likelihood"_a = to_array(scores.pseudo_log_likelihood), "notes"_a = to_texts(scores.notes),
+      "warnings"_a = to_texts(scores.warnings));
+  if (scores.mean_log_weight) {
+    result["mean_log_weight"] = *scores.mean_log_weight;
+    result["log_weight"] = to_array(scores.log_weight);
+  }
+  return result;
+}
 
 void bind_use(py::module_& module) {
   module.def("sample", sample_rows)

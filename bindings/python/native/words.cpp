@@ -1,5 +1,6 @@
 #include "hopfit/words.hpp"
 
+#include "hopfit/family.hpp"
 #include "native.hpp"
 
 namespace hopfit::python {
@@ -47,6 +48,7 @@ void bind_words(py::module_& module) {
       .def_readwrite("by", &DataOptions::by);
   bind_options<EstimatorOptions>(module, "EstimatorOptions");
   bind_options<SelectionOptions>(module, "SelectionOptions");
+  bind_options<FamilyOptions>(module, "FamilyOptions");
   bind_options<Computing>(module, "Computing");
   bind_options<ExportOptions>(module, "ExportOptions");
   module.def("phrases", phrases);

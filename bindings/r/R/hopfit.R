@@ -57,7 +57,7 @@ new_hopfit <- function(made, ..., formula = NULL, computed = NULL, env = NULL) {
   if (is.null(formula) && length(computed) == 0L) env <- globalenv()
   model <- list(handle = made$handle, selection = made$selection, formula = formula, computed = computed,
                 env = env, ...)
-  class(model) <- "hopfit"
+  class(model) <- c(if (made$is_family) "hopfit_family", "hopfit")
   if (length(made$warnings) > 0L) relay(made$warnings)
   model
 }

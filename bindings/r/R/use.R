@@ -11,8 +11,13 @@ query <- function(model, given = NULL, joint = NULL, most_probable = FALSE, ...)
 }
 
 score <- function(model, data = NULL, ...) {
-  selected <- data_for(model, data, option_texts(...))
-  scores <- .Call(C_score, model$handle, selected, selected$rest)
+  scores <- if (inherits(model, "hopfit_family") && is.character(data) && is.null(dim(data))) {
+    .Call(C_score_sequences, model$handle, as_alignment(data, "data"), option_texts(...))
+  } else {
+    selected <- data_for(model, data, option_texts(...))
+    .Call(C_score, model$handle, selected, selected$rest)
+  }
+  if (length(scores$log_weight) == 0L) scores$log_weight <- NULL
   relay(scores$warnings)
   scores$warnings <- NULL
   if (length(scores$log_likelihood) == 0L) scores$log_likelihood <- rep(NA_real_, length(scores$pseudo_log_likelihood))

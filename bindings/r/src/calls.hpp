@@ -1,5 +1,6 @@
 #pragma once
 
+#include "hopfit/use.hpp"
 #include "values.hpp"
 
 // What the R code calls, as C_NAME.
@@ -23,6 +24,8 @@ sexp factors(SEXP data);
 sexp fit(SEXP data, SEXP terms, SEXP options);
 sexp learn(SEXP data, SEXP inputs, SEXP options);
 sexp groups(SEXP data, SEXP terms, SEXP resamples, SEXP options);
+/// An alignment is a list with a `file`, or with `sequences` and any `names`.
+sexp couplings(SEXP alignment, SEXP options);
 sexp load(SEXP path);
 sexp save(SEXP model, SEXP folder, SEXP force);
 sexp export_to(SEXP model, SEXP path, SEXP force, SEXP options);
@@ -41,8 +44,18 @@ sexp compare(SEXP models);
 sexp fitted(SEXP model, SEXP data, SEXP margin, SEXP options);
 sexp sample(SEXP model, SEXP rows, SEXP given, SEXP options);
 sexp score(SEXP model, SEXP data, SEXP options);
+sexp score_sequences(SEXP model, SEXP alignment, SEXP options);
+sexp mutants(SEXP model, SEXP sequence, SEXP list);
 sexp impute(SEXP model, SEXP data, SEXP draw, SEXP options);
 sexp query(SEXP model, SEXP question, SEXP options);
 sexp report(SEXP model, SEXP data, SEXP title, SEXP groups, SEXP options);
 
 }  // namespace hopfit::r::call
+
+// Results that several calls give.
+namespace hopfit::r {
+
+sexp made(const Model& model, const std::vector<std::string>& selection_options = {});
+sexp scores_of(const Scores& result);
+
+}  // namespace hopfit::r

@@ -4,6 +4,7 @@
 #include "calls.hpp"
 #include "columns.hpp"
 #include "handle.hpp"
+#include "hopfit/family.hpp"
 #include "hopfit/files.hpp"
 #include "hopfit/groups.hpp"
 #include "running.hpp"
@@ -12,11 +13,6 @@
 
 namespace hopfit::r {
 namespace {
-
-sexp made(const Model& model, const std::vector<std::string>& selection_options = {}) {
-  return record({"handle"_nm = handle_of(model), "warnings"_nm = in_r_words(model.summary().warnings),
-                 "selection"_nm = selection_options});
-}
 
 std::optional<Terms> any_terms(SEXP terms) {
   return terms == R_NilValue ? std::nullopt : std::optional(terms_of(terms));
@@ -40,6 +36,11 @@ std::vector<std::string> selection_options(SEXP options) {
 }
 
 }  // namespace
+
+sexp made(const Model& model, const std::vector<std::string>& selection_options) {
+  return record({"handle"_nm = handle_of(model), "warnings"_nm = in_r_words(model.summary().warnings),
+                 "selection"_nm = selection_options, "is_family"_nm = is_family(model)});
+}
 
 sexp call::fit(SEXP data, SEXP terms, SEXP options) {
   EstimatorOptions estimator;

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "hopfit/error.hpp"
+#include "hopfit/family.hpp"
 #include "hopfit/session.hpp"
 #include "hopfit/words.hpp"
 #include "values.hpp"

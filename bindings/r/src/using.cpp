@@ -45,6 +45,18 @@ sexp gaps_of(const Data& data, const std::vector<std::size_t>& origins) {
 
 }  // namespace
 
+sexp scores_of(const Scores& result) {
+  return record({"rows"_nm = static_cast<double>(result.rows),
+                 "mean_log_likelihood"_nm = result.mean_log_likelihood.value_or(NA_REAL),
+                 "mean_pseudo_log_likelihood"_nm = result.mean_pseudo_log_likelihood,
+                 "incomplete_rows"_nm = static_cast<double>(result.incomplete_rows),
+                 "impossible_rows"_nm = static_cast<double>(result.impossible_rows),
+                 "log_likelihood"_nm = reals(result.log_likelihood),
+                 "pseudo_log_likelihood"_nm = reals(result.pseudo_log_likelihood),
+                 "log_weight"_nm = reals(result.log_weight), "notes"_nm = in_r_words(result.notes),
+                 "warnings"_nm = in_r_words(result.warnings)});
+}
+
 sexp call::covariance(SEXP model) {
   return reals(compute(model, R_NilValue, [](const Model& used, const Computing&, Session& session) {
     return hopfit::covariance(used, session);
@@ -82,14 +94,7 @@ sexp call::score(SEXP model, SEXP data, SEXP options) {
   const Scores result = compute(model, options, [&](const Model& used, auto& how, Session& session) {
     return hopfit::score(used, columns.read(), how, session);
   });
-  return record({"rows"_nm = static_cast<double>(result.rows),
-                 "mean_log_likelihood"_nm = result.mean_log_likelihood.value_or(NA_REAL),
-                 "mean_pseudo_log_likelihood"_nm = result.mean_pseudo_log_likelihood,
-                 "incomplete_rows"_nm = static_cast<double>(result.incomplete_rows),
-                 "impossible_rows"_nm = static_cast<double>(result.impossible_rows),
-                 "log_likelihood"_nm = reals(result.log_likelihood),
-                 "pseudo_log_likelihood"_nm = reals(result.pseudo_log_likelihood),
-                 "notes"_nm = in_r_words(result.notes), "warnings"_nm = in_r_words(result.warnings)});
+  return scores_of(result);
 }
 
 sexp call::impute(SEXP model, SEXP data, SEXP draw, SEXP options) {

@@ -23,11 +23,10 @@ std::string string_literal(std::string_view text) {
 }
 
 std::string function_name(const std::string& command) {
-  static const std::map<std::string, std::string> kRenamed = {{"fit", "hopfit"},
-                                                              {"learn", "hopfit_learn"},
-                                                              {"groups", "hopfit_groups"},
-                                                              {"sample", "simulate"},
-                                                              {"compare", "anova"}};
+  static const std::map<std::string, std::string> kRenamed = {
+      {"fit", "hopfit"},           {"learn", "hopfit_learn"},
+      {"groups", "hopfit_groups"}, {"couplings", "hopfit_couplings"},
+      {"sample", "simulate"},      {"compare", "anova"}};
   const auto found = kRenamed.find(command);
   return found == kRenamed.end() ? command : found->second;
 }
