@@ -47,6 +47,34 @@ class Groups(support.ProgramTest):
         self.assertAlmostEqual(found["std_error"], np.sqrt((1 / counts).sum()), 2)
         self.assertAlmostEqual(found["statistic"], (found["difference"] / found["std_error"]) ** 2, delta=0.1)
 
+    def test_ordinal_items_are_compared_by_their_trends(self):
+        random = np.random.default_rng(3)
+        self.write_groups(draw(random, 3000, -1, levels=5), draw(random, 1500, -1.6, 1.6, levels=5))
+        for trend, df in (("quadratic", 2), ("linear", 1)):
+            found = self.compare("--lattice", "3x3", "--ordinal", "x*", "--trend", trend)
+            self.assertEqual({row["df"] for row in found.values()}, {df})
+            self.assertEqual([term for term, row in found.items() if row["adjusted_p_value"] <= 0.05], ["x0:x1"])
+        self.assertAlmostEqual(found["x0:x1"]["difference"], 1.6 / 16, delta=2.5 * found["x0:x1"]["std_error"])
+
+    def test_a_covariate_gives_the_difference_of_two_logistic_slopes(self):
+        random = np.random.default_rng(4)
+        rows, slopes, variances = [], [], []
+        for group, slope in enumerate((0.02, 0.06)):
+            age = random.integers(18, 90, 2000)
+            y = random.random(2000) < 1 / (1 + np.exp(-slope * (age - 50)))
+            x, beta = np.c_[np.ones(2000), age], np.zeros(2)
+            for _ in range(10):
+                p = 1 / (1 + np.exp(-x @ beta))
+                inverse = np.linalg.inv(x.T * (p * (1 - p)) @ x)
+                beta += inverse @ x.T @ (y - p)
+            rows += [(group, a, int(b)) for a, b in zip(age, y)]
+            slopes.append(beta[1])
+            variances.append(inverse[1, 1])
+        self.write("data.csv", as_csv(["group", "age", "y"], rows))
+        found = self.compare("--formula", "age*y", "--numeric", "age")["age:y"]
+        self.assertAlmostEqual(found["difference"], slopes[1] - slopes[0], 4)
+        self.assertAlmostEqual(found["std_error"] / np.sqrt(sum(variances)), 1, delta=0.05)
+
     def test_an_edited_table_of_nodes_is_not_overwritten(self):
         random = np.random.default_rng(1)
         self.write_groups(draw(random, 300, -1), draw(random, 300, -1))

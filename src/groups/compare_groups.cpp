@@ -7,6 +7,7 @@
 #include "machine/stopwatch.hpp"
 #include "model/scale.hpp"
 #include "parallel/crew.hpp"
+#include "scores/contrasts.hpp"
 #include "text/escape.hpp"
 #include "text/frame_rows.hpp"
 #include "text/wording.hpp"
@@ -59,17 +60,36 @@ Groups find_groups(const Dataset& data, const Dataset& by, const GroupTestOption
   return groups;
 }
 
+std::vector<GroupScores> scores_of(const Dataset& data) {
+  constexpr std::size_t kMostRegressedValues = 30;
+  std::vector<GroupScores> all(data.variables.size());
+  if (!has_scores(data.variables)) return all;
+  const Contrasts contrasts(data.variables,
+                            summarise_columns(data, Weighting(data.rows, data.weights)).frequencies);
+  for (VariableId v = 0; v < all.size(); ++v) {
+    const Variable& variable = data.variables[v];
+    if (!is_scored(variable)) continue;
+    for (const Contrast& contrast : contrasts.of(v))
+      (contrast.is_quadratic ? all[v].quadratic : all[v].linear)
+          .assign(contrast.values.begin(), contrast.values.end() - 1);
+    all[v].spread = contrasts.of(v)[0].spread;
+    all[v].is_regressed = variable.scale != Scale::kNumeric || variable.levels.size() <= kMostRegressedValues;
+  }
+  return all;
+}
+
 // Returns the most parameters that any variable has in one group.
-std::size_t require_testable(const TermSet& terms, const Dataset& data, const Groups& groups) {
+std::size_t require_testable(const TermSet& terms, std::span<const GroupScores> scores, const Dataset& data,
+                             const Groups& groups) {
   constexpr std::size_t kMostParameters = 4000;
   std::size_t most = 0;
   for (VariableId v = 0; v < terms.variable_count(); ++v) {
-    most = std::max(most, terms.parameters_with(v));
+    if (terms.levels(v) > 1 && scores[v].is_regressed)
+      most = std::max(most, NodeRegression::size_of(terms, scores, v));
     if (most * groups.names.size() <= kMostParameters) continue;
     reject(
         "the terms of {} have {} parameters in all groups together, and the limit is {}; join rare levels, "
-        "or "
-        "give fewer terms",
+        "or give fewer terms",
         quote(data.variables[v].name), most * groups.names.size(), kMostParameters);
   }
   return most;
@@ -93,9 +113,10 @@ void note_limits(const Differences& found, const Groups& groups, std::size_t mos
         fmt::format("The tests leave out {} without a group.", counted(groups.without_group, "observation")));
   if (found.terms.empty()) notes.emplace_back("The model has no interaction, so nothing was compared.");
   if (const auto untested = std::ranges::count(found.terms, 0U, &Difference::df); untested > 0) {
-    notes.push_back(fmt::format(
-        "There is no test of {}: some group has too few complete rows in which its variables vary.",
-        counted(untested, "interaction")));
+    notes.push_back(
+        fmt::format("There is no test of {}: some group has too few complete rows in which its variables "
+                    "vary, or they are all covariates with many values.",
+                    counted(untested, "interaction")));
   }
   if (std::ranges::min(groups.sizes) < kRowsForAParameter * static_cast<double>(most_parameters)) {
     notes.emplace_back(
@@ -107,16 +128,13 @@ void note_limits(const Differences& found, const Groups& groups, std::size_t mos
 ComparedGroups add_tests(ModelContent pooled, const Dataset& data, const Groups& groups,
                          const GroupTestOptions& options) {
   const TermSet& terms = pooled.model.terms;
-  const std::size_t most_parameters = require_testable(terms, data, groups);
+  const std::vector<GroupScores> scores = scores_of(data);
+  const std::size_t most_parameters = require_testable(terms, scores, data, groups);
   const Differences found =
-      test_differences({terms, data.load_all(), groups.of_row[0], Weighting(data.rows, data.weights)},
+      test_differences({terms, scores, data.load_all(), groups.of_row[0], Weighting(data.rows, data.weights)},
                        options.resamples, options.estimator.seed);
   std::erase_if(pooled.tables, [](const auto& table) { return table.first != "coefficients"; });
   pooled.tables["differences"] = frame_of(found, pooled.model);
-  if (has_scores(pooled.model.variables)) {
-    pooled.summary.notes.emplace_back(
-        "The pooled model has scores, but each test compares the groups' whole tables, with all their df.");
-  }
   note_limits(found, groups, most_parameters, pooled.summary.notes);
   pooled.record.details.add("by", groups.column).add("groups", groups.names).add("group_sizes", groups.sizes);
   pooled.record.details.add("resamples", options.resamples).add("overall_p_value", found.overall_p_value);
@@ -132,7 +150,7 @@ GroupComparison ComparedGroups::into_value() && {
 ComparedGroups compare_loaded(Problem problem, const GroupTestOptions& options, Ship ship, Session& session) {
   const Dataset data = problem.data;
   const Groups groups = find_groups(data, problem.groups, options);
-  require_testable(problem.terms, data, groups);
+  require_testable(problem.terms, scores_of(data), data, groups);
   return add_tests(content_of(estimate_model(std::move(problem), options.estimator, ship, session)), data,
                    groups, options);
 }

@@ -18,14 +18,15 @@ struct GroupTestTask {
   using Result = std::vector<EndTest>;
 
   Result run(const Round& /*round*/, const Request& v) const {
-    return test_vertex({*terms, columns, groups[0], *weighting}, v, rules);
+    return test_vertex({*terms, scores, columns, groups[0], *weighting}, v, rules);
   }
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(terms, columns, groups, weighting, rules);
+    archive(terms, scores, columns, groups, weighting, rules);
   }
 
   Lent<TermSet> terms;
+  std::vector<GroupScores> scores;
   Columns columns, groups;
   Lent<Weighting> weighting;
   VertexTestRules rules;
@@ -114,11 +115,10 @@ Differences test_differences(const GroupedRows& data, std::size_t resamples, std
   constexpr double kSecondsForARowAndParameter = 5e-7;
   const TermSet& terms = data.terms;
   const std::size_t rows = data.columns.rows();
-  GroupTestTask task{terms,
-                     data.columns,
-                     Columns(rows),
-                     data.weighting,
-                     {resamples, seed, std::log(static_cast<double>(terms.size()) / kFalseAlarm)}};
+  GroupTestTask task{
+      terms,          data.scores,
+      data.columns,   Columns(rows),
+      data.weighting, {resamples, seed, std::log(static_cast<double>(terms.size()) / kFalseAlarm)}};
   std::ranges::copy_n(data.groups.words, static_cast<std::ptrdiff_t>(data.groups.word_count()),
                       task.groups.add(data.groups.levels, data.groups.has_missing).begin());
   DifferenceTally tally(terms, resamples);

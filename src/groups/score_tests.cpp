@@ -69,10 +69,10 @@ class SignedSums {
 
 }  // namespace
 
-// One unit's scores, which few features have.
+// One unit's scores, which few parameters have.
 struct ScoreTests::Scratch {
   std::vector<double> scores, residuals;
-  std::vector<std::uint32_t> features;
+  std::vector<std::size_t> parameters;
   std::vector<char> is_listed;
 };
 
@@ -145,20 +145,21 @@ void ScoreTests::add_directions(const NodeRegression::Block& block, const Padded
 
 // Returns the rows' Pearson chi-square.
 double ScoreTests::gather_scores(std::span<const std::size_t> rows, Scratch& scratch) const {
-  const std::size_t outcomes = regression_.outcomes();
-  for (const std::uint32_t f : scratch.features) {
-    scratch.is_listed[f] = 0;
-    std::fill_n(&scratch.scores[f * outcomes], outcomes, 0);
+  for (const std::size_t j : scratch.parameters) {
+    scratch.is_listed[j] = 0;
+    scratch.scores[j] = 0;
   }
-  scratch.features.clear();
+  scratch.parameters.clear();
   double pearson = 0;
   for (const std::size_t i : rows) {
     const double weight = weighting_.weights.empty() ? 1 : weighting_.weights[regression_.rows()[i]];
     pearson += weight * regression_.residuals(i, scratch.residuals);
-    for (const std::uint32_t f : regression_.features(i)) {
-      if (std::exchange(scratch.is_listed[f], 1) == 0) scratch.features.push_back(f);
-      for (std::size_t k = 0; k < outcomes; ++k)
-        scratch.scores[f * outcomes + k] += weight * scratch.residuals[k];
+    for (const auto& [f, value] : regression_.entries(i)) {
+      const auto& [first, statistic, size] = regression_.features()[f];
+      for (std::size_t j = 0; j < size; ++j) {
+        if (std::exchange(scratch.is_listed[first + j], 1) == 0) scratch.parameters.push_back(first + j);
+        scratch.scores[first + j] += weight * value * scratch.residuals[statistic + j];
+      }
     }
   }
   return pearson;
@@ -166,43 +167,36 @@ double ScoreTests::gather_scores(std::span<const std::size_t> rows, Scratch& scr
 
 // s' I^-1 s. Over the unit's Pearson chi-square, it is the leverage in the direction of its own residuals.
 double ScoreTests::fitted_part(const Scratch& scratch) const {
-  const std::size_t outcomes = regression_.outcomes();
   double sum = 0;
-  for (const std::uint32_t a : scratch.features) {
-    for (std::size_t i = a * outcomes; is_nuisance_[a * outcomes] && i < (a + 1) * outcomes; ++i) {
-      const double* const row = &inverse_[i * is_nuisance_.size()];
-      double product = 0;
-      for (const std::uint32_t b : scratch.features) {
-        for (std::size_t j = b * outcomes; j < (b + 1) * outcomes; ++j) product += row[j] * scratch.scores[j];
-      }
-      sum += product * scratch.scores[i];
-    }
+  for (const std::size_t i : scratch.parameters) {
+    if (!is_nuisance_[i]) continue;
+    const double* const row = &inverse_[i * is_nuisance_.size()];
+    double product = 0;
+    for (const std::size_t j : scratch.parameters) product += row[j] * scratch.scores[j];
+    sum += product * scratch.scores[i];
   }
   return sum;
 }
 
 void ScoreTests::for_each_unit(const Visit& visit) const {
   constexpr double kMostLeverage = 0.9;
-  const std::size_t outcomes = regression_.outcomes();
   const ClusterDesign& design = weighting_.design;
   const double* const copies =
       !design.empty() ? (design.copies.empty() ? nullptr : design.copies.data()) : weighting_.counts_from(0);
   Scratch scratch{std::vector<double>(is_nuisance_.size()),
-                  std::vector<double>(outcomes),
+                  std::vector<double>(regression_.statistics()),
                   {},
-                  std::vector<char>(is_nuisance_.size() / outcomes)};
+                  std::vector<char>(is_nuisance_.size())};
   std::vector<double> sum(width());
   for (std::size_t unit = 0; unit < units_.size() && width() > 0; ++unit) {
     if (unit % 4096 == 0) check_cancelled();
     if (units_[unit].empty()) continue;
     const double pearson = gather_scores(units_[unit], scratch);
     std::ranges::fill(sum, 0);
-    for (const std::uint32_t f : scratch.features) {
-      for (std::size_t j = f * outcomes; j < (f + 1) * outcomes; ++j) {
-        const double* const effects = &effects_[j * width()];
-        const double score = scratch.scores[j];
-        for (std::size_t d = 0; d < sum.size(); ++d) sum[d] += score * effects[d];
-      }
+    for (const std::size_t j : scratch.parameters) {
+      const double* const effects = &effects_[j * width()];
+      const double score = scratch.scores[j];
+      for (std::size_t d = 0; d < sum.size(); ++d) sum[d] += score * effects[d];
     }
     const double equal = copies == nullptr ? 1 : copies[unit];
     const double leverage = pearson > 0 ? fitted_part(scratch) / (pearson * equal) : 0;

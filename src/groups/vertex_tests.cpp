@@ -81,7 +81,8 @@ class VertexTester {
 
   void estimate(std::size_t b) {
     const ScoreTests::Test test = refit(b, true, ends_[b].difference);
-    if (test.df == 1) ends_[b].std_error = test.std_error;
+    ends_[b].difference *= blocks_[b].unit;
+    if (test.df == 1) ends_[b].std_error = test.std_error * blocks_[b].unit;
   }
 
   const Weighting& weighting_;
@@ -93,7 +94,13 @@ class VertexTester {
 }  // namespace
 
 std::vector<EndTest> test_vertex(const GroupedRows& data, VariableId v, const VertexTestRules& rules) {
-  return data.terms.levels(v) < 2 ? std::vector<EndTest>() : VertexTester(data, v).run(rules);
+  if (data.terms.levels(v) < 2) return {};
+  if (data.scores[v].is_regressed) return VertexTester(data, v).run(rules);
+  std::vector<EndTest> untested;
+  for (const TermId t : data.terms.containing(v)) {
+    if (data.terms[t].size() > 1) untested.push_back({t});
+  }
+  return untested;
 }
 
 }  // namespace hopfit
