@@ -10,13 +10,13 @@ from learned_graphs import read_rows
 ORDINAL = ("--ordinal", "*")
 
 
-def write_splits(bench: Bench, name: str, source: str, items: Sequence[str] = ()) -> None:
-    """The complete rows: all, every fifth, the others, and the first 250 of those."""
+def write_splits(bench: Bench, name: str, source: str, items: Sequence[str] = (), fold: int = 4) -> None:
+    """The complete rows: all, every fifth from `fold` on, the others, and the first 250 of those."""
     rows = read_rows(bench.data(source))
     items = items or list(rows[0])
     lines = [",".join(row[item] for item in items) for row in rows if all(row[item] != "NA" for item in items)]
-    training = [line for i, line in enumerate(lines) if i % 5 != 4]
-    for part, chosen in (("all", lines), ("test", lines[4::5]), ("train", training), ("few", training[:250])):
+    training = [line for i, line in enumerate(lines) if i % 5 != fold]
+    for part, chosen in (("all", lines), ("test", lines[fold::5]), ("train", training), ("few", training[:250])):
         (bench.work / f"{name}-{part}.csv").write_text("\n".join([",".join(items), *chosen]) + "\n")
 
 
@@ -32,6 +32,19 @@ def influence_correlation(bench: Bench, reference: dict[str, float], *options: s
                                   [reference[node["variable"]] for node in nodes])
 
 
+def other_folds(bench: Bench, items: Sequence[str]) -> Iterator[Quality]:
+    """The prior was not chosen on these."""
+    cases = [(name, part, options) for name, part in (("bfi", "train"), ("bfi", "few"), ("wenchuan", "train"))
+             for options in ((), ORDINAL)]
+    scores = []
+    for fold in range(4):
+        write_splits(bench, "bfi", "wide/bfi/data.csv", items, fold)
+        write_splits(bench, "wenchuan", "scales/wenchuan.csv", fold=fold)
+        scores.append([held_out(bench, name, part, *options) for name, part, options in cases])
+    for (name, part, options), folds in zip(cases, zip(*scores)):
+        yield Quality(f"{name}, {part}, {'ordinal' if options else 'tables'}: other folds", statistics.mean(folds))
+
+
 def run(bench: Bench) -> Iterator[Quality | Result]:
     glasso = {row.pop(""): sum(map(float, row.values())) for row in read_rows(bench.data("scales/bfi_ebicglasso.csv"))}
     write_splits(bench, "bfi", "wide/bfi/data.csv", list(glasso))
@@ -43,6 +56,7 @@ def run(bench: Bench) -> Iterator[Quality | Result]:
     for label, options in (("tables", ()), ("ordinal", ORDINAL), ("linear", (*ORDINAL, "--trend", "linear"))):
         yield Quality(f"bfi, {label}: expected influence's correlation with EBICglasso's",
                       influence_correlation(bench, glasso, *options), "target", 0.9)
+    yield from other_folds(bench, list(glasso))
     learn = ("learn", "bfi-all.csv", *ORDINAL, "--out", "m", "--force")
     yield Quality("bfi, --bootstrap 1000: seconds", bench.time(*learn, "--bootstrap", 1000), "target", 120, True)
     seconds = bench.time(*learn)
