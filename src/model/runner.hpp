@@ -22,6 +22,8 @@ class Runner {
   /// Whether this thread may start a job: it leads the session, and is in no loop or batch.
   virtual bool is_free() const = 0;
   virtual bool has_workers() const = 0;
+  /// The threads, on all ranks, that take a job's batches.
+  virtual std::size_t working_threads() const { return 1; }
   /// Does every batch, or throws the first error of any rank.
   virtual void run(BatchJob& job) = 0;
   /// See run_together(). It needs workers.

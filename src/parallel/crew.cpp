@@ -2,12 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
 #include "parallel/checkpoint.hpp"
 #include "parallel/linked_ranks.hpp"
 #include "parallel/master.hpp"
 #include "text/fingerprint.hpp"
 
 namespace hopfit {
+
+std::size_t Crew::working_threads() const {
+  return std::reduce(threads.begin() + (master_only_hands_out(*this) ? 1 : 0), threads.end());
+}
 
 void Crew::run(BatchJob& job) {
   in_job = true;

@@ -23,6 +23,7 @@ struct Crew final : Runner {
 
   bool is_free() const override { return !ThreadRole::current().in_team && !in_job; }
   bool has_workers() const override { return shares.size() > 1; }
+  std::size_t working_threads() const override;
   void run(BatchJob& job) override;
   void run_with_peers(std::string_view kind, std::size_t most_ranks, const PeerWork& lead) override;
   bool has_checkpoint() const override { return checkpoint != nullptr; }

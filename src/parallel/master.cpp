@@ -9,6 +9,7 @@
 #include <optional>
 #include "parallel/checkpoint.hpp"
 #include "parallel/failure.hpp"
+#include "parallel/relay.hpp"
 #include "parallel/team.hpp"
 #include "parallel/worker_loads.hpp"
 
@@ -21,9 +22,6 @@ constexpr std::size_t kMaxWaitingBytes = std::size_t{256} << 20;
 constexpr std::size_t kMaxPreparedBytes = std::size_t{128} << 20;
 /// The master does no batch of its own while it has kept workers waiting for more batches than this.
 constexpr double kMaxDebt = 2;
-/// A master of one thread answers nobody during a batch of its own, which costs this many workers more than
-/// it gains.
-constexpr std::size_t kTooManyToLeave = 12;
 
 std::size_t take_first(std::deque<std::size_t>& batches) {
   const std::size_t first = batches.front();
@@ -39,6 +37,7 @@ class Master final : public Team {
         crew_(crew),
         checkpoint_(job.is_logged() ? crew.checkpoint : nullptr),
         count_(job.batch_count()),
+        only_hands_out_(master_only_hands_out(crew)),
         loads_(crew.threads),
         has_begun_(crew.threads.size()),
         homes_(count_) {}
@@ -78,6 +77,20 @@ class Master final : public Team {
     const std::vector<const Parcel*> context = job_.context();
     for (const Parcel* parcel : context) notice_.context.push_back(parcel->id());
     notice_.living = crew_.parcels.update(context, crew_.threads.size());
+    if (unfinished_ >= crew_.threads.size())
+      std::ranges::for_each(notice_.context, [&](auto id) { relay_if_large(id); });
+  }
+
+  void relay_if_large(std::uint64_t id) {
+    const auto ranks = static_cast<int>(crew_.threads.size());
+    const std::shared_ptr<const Bytes> bytes = crew_.parcels.unsent(id);
+    if (!bytes || !is_worth_relaying(bytes->size(), ranks)) return;
+    try {
+      relay_parcel(*crew_.transport, ranks, id, bytes);
+    } catch (...) {
+      crew_.transport->abort(Failure::from(std::current_exception()).message);
+    }
+    for (int rank = 1; rank < ranks; ++rank) crew_.parcels.take_for(id, rank);
   }
 
   bool may_recur() const { return !job_.is_logged() && !notice_.context.empty(); }
@@ -174,8 +187,7 @@ class Master final : public Team {
 
   std::optional<std::size_t> take_own_batch() {
     if (has_homes_) return own_.empty() ? std::nullopt : std::optional(take_first(own_));
-    const bool is_needed = loads_.total_threads() >= kTooManyToLeave && !crew_.transport->allows_threads();
-    if ((debt_ > kMaxDebt || is_needed) && loads_.total_held() > 0) return {};
+    if ((debt_ > kMaxDebt || only_hands_out_) && loads_.total_held() > 0) return {};
     if (may_start_batch()) return take_first(to_do_);
     if (to_do_.empty() && !prepared_.empty()) return take_prepared().first;
     return {};
@@ -258,6 +270,7 @@ class Master final : public Team {
   Crew& crew_;
   Checkpoint* const checkpoint_;  ///< null unless the results are saved
   const std::size_t count_;
+  const bool only_hands_out_;
 
   // A batch moves down this list.
   std::deque<std::size_t> to_do_;
@@ -285,6 +298,13 @@ class Master final : public Team {
 };
 
 }  // namespace
+
+// A master of one thread answers nobody during a batch of its own, which costs many workers more than it
+// gains.
+bool master_only_hands_out(const Crew& crew) {
+  constexpr std::size_t kTooManyToLeave = 12;
+  return crew.threads.size() > kTooManyToLeave && !crew.transport->allows_threads();
+}
 
 void run_as_master(BatchJob& job, Crew& crew) { Master(job, crew).run(); }
 

@@ -9,4 +9,7 @@ namespace hopfit {
 /// order. On an error or a stop request it waits for the batches under way, saves them, and throws.
 void run_as_master(BatchJob& job, Crew& crew);
 
+/// Whether the master leaves all the batches to the workers.
+bool master_only_hands_out(const Crew& crew);
+
 }  // namespace hopfit

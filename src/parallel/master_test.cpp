@@ -144,6 +144,37 @@ class OnAnyLayout : public ::testing::TestWithParam<Layout> {
   }
 };
 
+struct LookUpTask {
+  static constexpr std::string_view kKind = "look up";
+  using Round = NoRound;
+  using Request = std::size_t;
+  using Result = std::size_t;
+
+  std::size_t run(NoRound /*round*/, std::size_t shard) const { return table[table.size() - 1 - shard]; }
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(table);
+  }
+
+  std::vector<std::size_t> table;
+};
+
+class OnManyRanks : public OnAnyLayout {};
+INSTANTIATE_TEST_SUITE_P(Layouts, OnManyRanks, ::testing::Values(Layout{20, 0}));
+
+TEST_P(OnManyRanks, ALargeContextIsRelayedToEveryWorker) {
+  drive([](Session& /*session*/) {
+    for (const std::size_t first : {0, 7}) {
+      LookUpTask task{std::vector<std::size_t>(500'000)};
+      std::iota(task.table.rbegin(), task.table.rend(), first);
+      const Sharded sharded(task);
+      for (int call = 0; call < 2; ++call)
+        sharded.map_reduce({100}, {},
+                           [&](std::size_t shard, std::size_t found) { EXPECT_EQ(found, first + shard); });
+    }
+  });
+}
+
 INSTANTIATE_TEST_SUITE_P(Layouts, OnAnyLayout,
                          ::testing::Values(Layout{1, 1}, Layout{1, 4}, Layout{2, 1}, Layout{4, 2},
                                            Layout{5, 0}));

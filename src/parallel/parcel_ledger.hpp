@@ -32,6 +32,12 @@ class ParcelLedger {
     return --entry.lacking == 0 ? std::move(entry.bytes) : entry.bytes;
   }
 
+  /// The bytes, if no worker has them yet, and otherwise null.
+  std::shared_ptr<const Bytes> unsent(std::uint64_t id) const {
+    const Entry& entry = entries_.at(id);
+    return entry.lacking + 1 == entry.sent.size() ? entry.bytes : nullptr;
+  }
+
   /// The rank that did each batch of the last job on this parcel; empty at first.
   std::vector<int>& homes(std::uint64_t id) { return entries_.at(id).homes; }
 

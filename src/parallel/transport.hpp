@@ -21,7 +21,8 @@ enum class Tag : std::uint8_t {
   kCancel,
   kEnd,
   kDismiss,
-  kJoin,  ///< see linked_ranks.hpp
+  kRelay,  ///< between jobs; see relay.hpp
+  kJoin,   ///< see linked_ranks.hpp
   kResult,
   kFailure,
   kDropped,

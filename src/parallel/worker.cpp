@@ -7,6 +7,7 @@
 #include "parallel/crew.hpp"
 #include "parallel/failure.hpp"
 #include "parallel/linked_ranks.hpp"
+#include "parallel/relay.hpp"
 #include "parallel/team.hpp"
 
 namespace hopfit {
@@ -71,15 +72,18 @@ class Worker final : public Team {
 void serve(Transport& transport) {
   ReceivedParcels parcels;
   int stops = 0;
-  for (Message order = await_message(transport); order.tag == Tag::kBegin || order.tag == Tag::kJoin;
-       order = await_message(transport)) {
+  for (Message order = await_message(transport);; order = await_message(transport)) {
     if (order.tag == Tag::kJoin) {
       follow_peers(transport, order);
-      continue;
+    } else if (order.tag == Tag::kRelay) {
+      parcels.try_emplace(order.batch, pass_parcel_on(transport, order));
+    } else if (order.tag == Tag::kBegin) {
+      JobNotice job = from_bytes<JobNotice>(order.body);
+      if (std::exchange(stops, job.stops) != job.stops) clear_stop_request();
+      Worker(transport, std::move(job), parcels).run();
+    } else {
+      return;
     }
-    JobNotice job = from_bytes<JobNotice>(order.body);
-    if (std::exchange(stops, job.stops) != job.stops) clear_stop_request();
-    Worker(transport, std::move(job), parcels).run();
   }
 }
 
