@@ -32,10 +32,20 @@ class Resumable {
   void offer(const State&... state) {
     if (runner_ != nullptr) save_if_due([&] { return to_bytes(state...); });
   }
+  /// The same for a state that is costly to make: make() returns it, and is called only if it is saved.
+  template <class Make>
+  void offer_made(const Make& make) {
+    if (runner_ != nullptr) save_if_due([&] { return to_bytes(make()); });
+  }
   /// Saves the final state, unless the step is quicker to repeat.
   template <class... State>
   void keep(const State&... state) {
-    if (runner_ != nullptr && is_worth_keeping()) runner_->save_snapshot(id_, to_bytes(state...));
+    if (is_worth_keeping()) save(state...);
+  }
+  /// Saves a state that a resumed run might not come to again.
+  template <class... State>
+  void save(const State&... state) {
+    if (runner_ != nullptr) runner_->save_snapshot(id_, to_bytes(state...));
   }
 
  private:

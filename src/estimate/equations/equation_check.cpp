@@ -8,9 +8,9 @@
 #include "estimate/equations/graph_parts.hpp"
 #include "estimate/equations/mode_balance.hpp"
 #include "estimate/missing.hpp"
-#include "inference/sampling/row_slices.hpp"
 #include "inference/sampling/sampler.hpp"
 #include "machine/control.hpp"
+#include "model/resumable.hpp"
 
 namespace hopfit {
 namespace {
@@ -91,6 +91,19 @@ class PartStatistics {
   const GraphParts& parts_;
 };
 
+// What the check needs of a Sampler.
+struct ModeSurvey {
+  ModeMoves moves;
+  bool is_slow = false;
+  int pilot_sweeps = 0;
+  double share_error = 0;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(moves, is_slow, pilot_sweeps, share_error);
+  }
+};
+
 class EquationChecker {
  public:
   EquationChecker(Equations& equations, std::span<const double> parameters,
@@ -111,7 +124,11 @@ class EquationChecker {
     const bool is_wide = work >= kSweepsOfACheck * model_.sweep_cost();
     const double blocks_to_complete = std::clamp(work / model_.sweep_cost() / 20, 1.0, 32.0);
     equations_.complete(parameters_, kBlockRows * static_cast<std::size_t>(blocks_to_complete), seed);
-    watch_chains(is_wide ? kBlockRows : GibbsChains::kNarrow, seed);
+    key_ = to_bytes(std::vector(parameters_.begin(), parameters_.end()), work, seed);
+    Stage stage("test", 4);
+    GibbsChains chains(model_, seed, 0, is_wide ? kBlockRows : GibbsChains::kNarrow);
+    chains.load(equations_.rows(chains.rows(), seed));
+    const ModeMoves moves = watch(chains, stage);
 
     const std::vector<double> targets = equations_.targets(parameters_);
     judge_parts(in_chains_.fit, in_data_.fit, parts_.sums_by_part(terms_, parameters_, targets));
@@ -119,6 +136,7 @@ class EquationChecker {
         in_chains_.rarity, in_data_.rarity,
         parts_.sums_by_part(terms_, independence_parameters(terms_, equations_.frequencies), targets));
     judge_shares(targets);
+    for (const ModalGroup& group : moves.groups()) judge_unweighed_modes(group, chains.next_seed(), stage);
     parts_.spread_through_components(result_.fails);
     parts_.spread_through_components(result_.has_collapsed);
     return std::move(result_);
@@ -126,32 +144,79 @@ class EquationChecker {
 
  private:
   // They start at rows of the data, which give the statistics' spread there.
-  void watch_chains(std::size_t rows, std::uint64_t seed) {
+  ModeMoves watch(GibbsChains& chains, Stage& stage) {
     constexpr int kSlowSweeps = 96;
+    const std::size_t rows = chains.rows();
     const bool is_wide = rows == kBlockRows;
-    Stage stage("test", 4);
-    GibbsChains chains(model_, seed, 0, rows);
-    chains.load(equations_.rows(rows, seed));
     in_data_.look(chains);
     stage.advance(0.2);
-    const Sampler sampler(terms_, parameters_, chains, Effort::brisk(model_, is_wide ? 200 : 25), rows);
-    share_among_modes(sampler, chains);
+    const ModeSurvey survey = survey_modes(chains);
+    if (is_wide && survey.is_slow && !survey.moves.has_jumps()) tiles_ = equations_.tiles();
+    stage.reach(1);
+    // Chains drift more slowly in tiles, whose borders are held.
+    const int sweeps = !survey.is_slow ? survey.pilot_sweeps / 3 : tiles_ ? 3 * kSlowSweeps / 2 : kSlowSweeps;
+    settle(sweeps, chains, stage, [&](int turn, int some) {
+      sweep(survey.moves, chains, turn, some);
+      return false;
+    });
     stage.reach(2);
-    sampler.sweep(chains, sampler.is_slow() ? kSlowSweeps : sampler.pilot_sweeps() / 3);
-    stage.reach(3);
     const int looks = is_wide ? 8 : 3;
     shares_.resize(model_.state_planes());
     for (int look = 0; look < looks; ++look) {
-      sampler.sweep(chains, sampler.is_slow() ? 6 : 2);
+      sweep(survey.moves, chains, look, survey.is_slow ? 6 : 2);
       in_chains_.look(chains);
       stage.advance(1.0 / looks);
       for (std::size_t p = 0; p < shares_.size(); ++p)
         shares_[p] += static_cast<float>(chains.planes()[p].count()) / static_cast<float>(rows * looks);
     }
-    draws_ = static_cast<double>(rows) * (sampler.is_slow() ? 1 : 1.5);
-    for (const ModalGroup& group : sampler.groups()) judge_unweighed_modes(group, chains.next_seed());
+    draws_ = static_cast<double>(rows) * (survey.is_slow ? 1 : 1.5);
     // An error in a mode's share moves every chain alike, as a smaller sample of the data would.
-    rows_ = 1 / (1 / equations_.rows_behind_means() + 4 * std::pow(std::min(sampler.share_error(), 0.05), 2));
+    rows_ = 1 / (1 / equations_.rows_behind_means() + 4 * std::pow(std::min(survey.share_error, 0.05), 2));
+    return survey.moves;
+  }
+
+  // Also shares the chains among the modes.
+  ModeSurvey survey_modes(GibbsChains& chains) {
+    Resumable step("test", key_);
+    ModeSurvey survey;
+    if (step.restore(survey, chains)) return survey;
+    const Sampler sampler = sampler_for(chains);
+    share_among_modes(sampler, chains);
+    survey = {sampler, sampler.is_slow(), sampler.pilot_sweeps(), sampler.share_error()};
+    step.offer(survey, chains);
+    step.keep(survey, chains);
+    return survey;
+  }
+
+  // A narrow search shows far sooner that a large model is beyond a wide one.
+  Sampler sampler_for(GibbsChains& chains) const {
+    const bool is_wide = chains.rows() == kBlockRows;
+    const Effort effort = Effort::brisk(model_, is_wide ? 200 : 25);
+    if (is_wide && model_.size() >= kLargeGroup) {
+      GibbsChains examples(model_, chains.next_seed(), 0, GibbsChains::kNarrow);
+      std::ranges::copy(chains.planes(), examples.planes().begin());
+      Sampler narrow(terms_, parameters_, examples, Effort::brisk(model_, 25));
+      if (narrow.is_mostly_unweighable(model_.size())) return narrow;
+    }
+    return {terms_, parameters_, chains, effort, chains.rows()};
+  }
+
+  void sweep(const ModeMoves& moves, GibbsChains& chains, int turn, int sweeps) const {
+    tiles_ != nullptr ? tiles_->sweep(chains, parameters_, turn, sweeps) : moves.sweep(chains, sweeps);
+  }
+
+  // Many sweeps, which can be stopped and resumed. They are one part of the stage. take(turn, sweeps) makes a
+  // few, and returns whether that is enough.
+  void settle(int sweeps, GibbsChains& chains, Stage& stage, const std::function<bool(int, int)>& take) {
+    const int at_once = std::max(sweeps / 20, 8);
+    Resumable step("test", key_, ++settlings_);
+    int done = 0;
+    for (step.restore(done, chains); done < sweeps;) {
+      step.offer(done, chains);
+      done = take(done / at_once, std::min(at_once, sweeps - done)) ? sweeps : done + at_once;
+      stage.advance(std::min(1.0, static_cast<double>(at_once) / sweeps));
+    }
+    step.keep(done, chains);
   }
 
   std::uint32_t commonest_level(VariableId v) const {
@@ -177,30 +242,42 @@ class EquationChecker {
 
   // A large group's modes cannot be weighed, and any may hold all the mass while chains at the data stay
   // where they are. So chains from the extremes must find their way to the data's shares.
-  void judge_unweighed_modes(const ModalGroup& group, std::uint64_t seed) {
-    constexpr std::size_t kLargeGroup = 2048;
+  void judge_unweighed_modes(const ModalGroup& group, std::uint64_t seed, Stage& stage) {
     constexpr int kSweeps = 1000;
+    constexpr double kArrived = kCollapsedDrift / 5;
     const std::vector<VariableId>& variables = group.centres.variables;
     if (variables.size() < kLargeGroup || !group.weights || std::ranges::max(group.weights->shortfalls) == 0)
       return;
+    if (std::ranges::any_of(variables, [&](VariableId v) { return result_.has_collapsed[v]; })) return;
     GibbsChains chains(model_, seed, 0, GibbsChains::kNarrow);
     const Tags tags = extreme_centres(group.centres, chains.rows());
     draw_from_centres(group.centres, tags, chains);
-    chains.sweep(kSweeps);
+    settle(kSweeps, chains, stage, [&](int /*turn*/, int some) {
+      chains.sweep(some);  // never by tiles, whose held borders would keep a false mode alive
+      return widest_gap(variables, tags, chains) < kArrived;
+    });
+    const double gap = widest_gap(variables, tags, chains);
+    if (gap <= kCollapsedDrift) return;
+    result_.drift = std::max(result_.drift, gap);
+    result_.drifting = variables[0];
+    result_.fails[variables[0]] = result_.has_collapsed[variables[0]] = result_.collapsed = true;
+  }
+
+  // Between the rows of any one tag and the data, in the mean share of the commonest levels.
+  double widest_gap(std::span<const VariableId> variables, const Tags& tags,
+                    const GibbsChains& chains) const {
+    double widest = 0;
     for (const BlockPlane& tag : tags) {
-      if (!tag.any()) continue;
+      const double rows = tag.count();
+      if (rows == 0) continue;
       double sum = 0;
       for (const VariableId v : variables) {
         const std::uint32_t level = commonest_level(v);
-        sum += static_cast<double>((chains.at(v, level) & tag).count()) / tag.count() -
-               equations_.frequencies[v][level];
+        sum += (chains.at(v, level) & tag).count() / rows - equations_.frequencies[v][level];
       }
-      const double gap = std::abs(sum) / static_cast<double>(variables.size());
-      if (gap <= kCollapsedDrift) continue;
-      result_.drift = std::max(result_.drift, gap);
-      result_.drifting = variables[0];
-      result_.fails[variables[0]] = result_.has_collapsed[variables[0]] = result_.collapsed = true;
+      widest = std::max(widest, std::abs(sum) / static_cast<double>(variables.size()));
     }
+    return widest;
   }
 
   void record(double deviation, double allowed, VariableId v) {
@@ -259,6 +336,9 @@ class EquationChecker {
   GraphParts parts_;
   FullConditionals model_;
   PartStatistics in_data_, in_chains_;
+  const TiledChains* tiles_ = nullptr;  // if the chains go by tiles
+  Bytes key_;                           // of its snapshots
+  int settlings_ = 0;
   std::vector<float> shares_;    // by plane
   double draws_ = 0, rows_ = 0;  // the independent ones that the chains and the data are worth
   EquationCheck result_;
@@ -269,8 +349,7 @@ class EquationChecker {
 EquationCheck check_equations(Equations& equations, std::span<const double> parameters,
                               std::span<const RegionOutcome> regions, double work, std::uint64_t seed) {
   EquationCheck check;
-  with_threads_for_slices(equations.terms,
-                          [&] { check = EquationChecker(equations, parameters, regions).check(work, seed); });
+  equations.with_threads([&] { check = EquationChecker(equations, parameters, regions).check(work, seed); });
   return check;
 }
 

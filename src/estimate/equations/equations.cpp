@@ -7,6 +7,8 @@
 #include "estimate/equations/starting_rows.hpp"
 #include "estimate/sandwich.hpp"
 #include "inference/missing/draw_missing.hpp"
+#include "inference/sampling/row_slices.hpp"
+#include "inference/sampling/tiling.hpp"
 #include "model/graph.hpp"
 
 namespace hopfit {
@@ -78,6 +80,16 @@ std::vector<double> Equations::targets(std::span<const double> parameters) {
 Columns Equations::rows(std::size_t count, std::uint64_t seed) const {
   return has_missing_ ? starting_rows(completed_data_, *completed_weighting_, count, seed)
                       : starting_rows(data_, weighting_, count, seed);
+}
+
+const TiledChains* Equations::tiles() {
+  if (!tiles_) tiles_ = TiledChains::of(terms, frequencies);
+  return tiles_->get();
+}
+
+// A large model's loops are long enough without threads that stand by, which could do no tiles.
+void Equations::with_threads(const std::function<void()>& work) const {
+  terms.variable_count() < Tiling::kFewestVariables ? with_threads_for_slices(terms, work) : work();
 }
 
 void Equations::transfer(ByteWriter& writer) const {

@@ -5,7 +5,9 @@
 #include <span>
 #include <vector>
 
+#include <functional>
 #include "data/margins.hpp"
+#include "estimate/equations/tiled_chains.hpp"
 #include "estimate/merge.hpp"
 #include "estimate/prior.hpp"
 
@@ -50,6 +52,10 @@ class Equations {
   double prior_curvature(TermId term) const { return prior_ ? prior_->strength(term) / total_ : 0; }
   /// Complete rows, spread evenly over the data.
   Columns rows(std::size_t count, std::uint64_t seed) const;
+  /// Null if the model does not fall into tiles.
+  const TiledChains* tiles();
+  /// Runs `work`, which moves this model's chains, with the threads that suit its size.
+  void with_threads(const std::function<void()>& work) const;
 
   /// The latest completion, which the next goes on from.
   void transfer(ByteWriter& writer) const;
@@ -72,6 +78,7 @@ class Equations {
   std::vector<double> means_;
   Frequencies uniform_;
   std::optional<GaussianPrior> prior_;
+  std::optional<std::unique_ptr<TiledChains>> tiles_;  // cut when first wanted
   // With missing values: the rows that are completed, and their latest completion.
   std::size_t most_rows_ = 0;
   std::uint64_t rows_seed_ = 0;

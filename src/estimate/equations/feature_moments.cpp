@@ -119,13 +119,15 @@ double top_eigenvalue(const TermSet& terms, const Frequencies& frequencies, std:
   constexpr int kIterations = 20;
   std::vector<double> direction(scales.size());
   for (std::size_t i = 0; i < direction.size(); ++i) direction[i] = random_uniform(0, i) - 0.5;
+  FullConditionals conditionals(terms, direction);
+  const ConditionalsUpdater updater(terms);
+  GibbsChains rows(conditionals, 0, 0);
+  rows.load(block);
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     const double length = std::max(euclidean_norm(direction), 1e-300);
     for (std::size_t i = 0; i < direction.size(); ++i) direction[i] *= scales[i] / length;
     uncentre(terms, frequencies, direction);
-    const FullConditionals conditionals(terms, direction);
-    GibbsChains rows(conditionals, 0, 0);
-    rows.load(block);
+    updater.update(conditionals, direction);
     BlockValues scores = log_weights(conditionals, rows.planes());
     const double mean = std::accumulate(scores.begin(), scores.end(), 0.0) / kBlockRows;
     for (double& score : scores) score = (score - mean) / kBlockRows;

@@ -43,7 +43,7 @@ std::vector<double> corrected_shares(const ModalGroup& group, const Tags& tags, 
 
 ModeBalance::ModeBalance(const Sampler& sampler, GibbsChains& chains) : chains_(chains) {
   for (const ModalGroup& group : sampler.groups()) {
-    if (!group.weights) continue;
+    if (!group.weights || group.is_unweighable()) continue;
     Balanced balanced{group.centres, *group.weights, CentreScores(group.centres, chains).nearest()};
     share_out(balanced, corrected_shares(group, balanced.tags, chains.rows()));
     bool is_certain = group.steps == 0;

@@ -7,29 +7,41 @@
 #include <optional>
 
 #include "estimate/equations/feature_moments.hpp"
+#include "estimate/equations/gradient_step.hpp"
 #include "estimate/equations/mode_balance.hpp"
 #include "estimate/missing.hpp"
 #include "inference/random.hpp"
-#include "inference/sampling/row_slices.hpp"
 #include "machine/control.hpp"
 #include "model/resumable.hpp"
 
 namespace hopfit {
 namespace {
 
-constexpr int kSweepsPerStep = 5;
 constexpr int kStepsPerCompletion = 10;
 constexpr int kStepsPerPilot = 20;
 constexpr double kLargeSweep = 1e5;  // beyond, modes can seldom be weighed, so they are sought less often
 constexpr std::size_t kMostCompletedRows = 32 * kBlockRows;
 
+// How the gradient becomes a step.
+struct StepScales {
+  std::vector<double> variances;
+  double length = 0;
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(variances, length);
+  }
+};
+
 class Refinement {
  public:
-  Refinement(Equations& equations, std::span<const double> start, std::uint64_t seed)
+  // The scales are chosen here, unless an earlier refinement gives them.
+  Refinement(Equations& equations, std::span<const double> start, std::uint64_t seed, StepScales scales)
       : equations_(equations),
         terms_(equations.terms),
         seed_(seed),
         parameters_(start.begin(), start.end()),
+        scales_(std::move(scales)),
         updater_(terms_),
         conditionals_(terms_, start),
         chains_(conditionals_, ~seed, 0) {
@@ -37,8 +49,8 @@ class Refinement {
     const Columns rows = equations.rows(kBlockRows, seed);
     chains_.load(rows);
     if (equations.restriction != nullptr) {
-      step_length_ = equations.restriction->choose_step_length(rows);
-    } else {
+      scales_.length = equations.restriction->choose_step_length(rows);
+    } else if (scales_.variances.empty()) {
       choose_step_length(rows);
     }
   }
@@ -49,54 +61,60 @@ class Refinement {
   }
 
   std::span<const double> parameters() const { return parameters_; }
+  const StepScales& scales() const { return scales_; }
 
   // One stiff direction sets the length of all steps. Slow chains blunt it, so the others can bear more.
-  double boldest_gain() const { return std::clamp(0.05 / step_length_, 1.0, 6.0); }
+  double boldest_gain() const { return std::clamp(0.05 / scales_.length, 1.0, 6.0); }
 
-  // The next step seeks the modes anew, so it needs no more than transfer() gives.
-  bool is_between_pilots() const {
-    return steps_ % (conditionals_.sweep_cost() > kLargeSweep ? 5 * kStepsPerPilot : kStepsPerPilot) == 0;
-  }
+  // In either case the next step needs no more than transfer() gives: it seeks the modes anew, or has no use
+  // for them.
+  bool is_at_pilot() const { return steps_ == next_pilot_; }
+  bool is_plain() const { return is_plain_; }
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(steps_, parameters_, variances_, step_length_, chains_, equations_);
+    archive(steps_, next_pilot_, is_plain_, parameters_, scales_, chains_, equations_);
   }
 
-  void step(double gain) {
-    updater_.update(conditionals_, parameters_);
-    if (is_between_pilots()) find_modes();
-    if (++steps_ % kStepsPerCompletion == 0)
+  // Returns how many steps it took.
+  int advance(double gain) {
+    if (is_at_pilot()) find_modes();
+    // Moves between modes must answer every step, which tiles cannot give them.
+    const bool is_tiled = is_plain_ && equations_.restriction == nullptr && equations_.tiles() != nullptr;
+    const int taken = is_tiled ? TiledChains::kSteps : 1;
+    if ((steps_ += taken) % kStepsPerCompletion == 0)
       equations_.complete(parameters_, kMostCompletedRows, random_bits(seed_, steps_));
-    sampler_->sweep(chains_, kSweepsPerStep);
-    if (balance_->is_needed() && !change_.empty()) follow_change();
-    change_ = equations_.targets(parameters_);
-    const std::vector<double> sums = feature_sums(terms_, chains_.columns(), nullptr);
-    for (std::size_t j = 0; j < sums.size(); ++j) change_[j] -= sums[j] / kBlockRows;
-    if (equations_.restriction != nullptr) {
-      change_ = equations_.restriction->step(change_, gain * step_length_);
-    } else {
-      turn_into_step(gain);
-    }
+    is_tiled ? step_by_tiles(gain * scales_.length) : step_whole(gain * scales_.length);
     std::ranges::transform(parameters_, change_, parameters_.begin(), std::plus());
+    return taken;
   }
 
  private:
+  void step_whole(double length) {
+    updater_.update(conditionals_, parameters_);
+    is_plain_ ? chains_.sweep(kSweepsPerStep) : sampler_->sweep(chains_, kSweepsPerStep);
+    if (!is_plain_ && balance_->is_needed() && !change_.empty()) follow_change();
+    change_ = gradient_at(terms_, chains_, equations_.targets(parameters_));
+    if (equations_.restriction != nullptr) {
+      change_ = equations_.restriction->step(change_, length);
+    } else {
+      turn_into_step(terms_, equations_.frequencies, scales_.variances, length, change_);
+    }
+  }
+
+  void step_by_tiles(double length) {
+    change_ = equations_.tiles()->step(chains_, parameters_, steps_ / TiledChains::kSteps,
+                                       {equations_.targets(parameters_), scales_.variances, length});
+  }
+
   void follow_change() {
     if (!of_change_) of_change_ = conditionals_;
     updater_.update(*of_change_, change_);
     balance_->follow(*of_change_);
   }
 
-  void turn_into_step(double gain) {
-    centre_gradient(terms_, equations_.frequencies, change_);
-    // Far from the data a feature's variance under the model is larger, by up to the gradient.
-    for (std::size_t j = 0; j < change_.size(); ++j)
-      change_[j] *= gain * step_length_ / (variances_[j] + std::abs(change_[j]));
-    uncentre(terms_, equations_.frequencies, change_);
-  }
-
   void find_modes() {
+    updater_.update(conditionals_, parameters_);
     const std::uint64_t seed = chains_.next_seed();
     GibbsChains examples(conditionals_, seed, 0, GibbsChains::kNarrow);
     examples.load(equations_.rows(examples.rows(), seed));
@@ -104,6 +122,16 @@ class Refinement {
                      Effort::brisk(conditionals_, 0.5 * kSweepsPerStep * kStepsPerPilot));
     balance_.emplace(*sampler_, chains_);
     change_.clear();
+    is_plain_ = !sampler_->has_jumps() && !balance_->is_needed();
+    next_pilot_ += steps_between_pilots();
+  }
+
+  int steps_between_pilots() const {
+    const bool is_large = conditionals_.sweep_cost() > kLargeSweep;
+    // A search that could steer no chain is left to the check that ends the round.
+    if (is_plain_ && sampler_->is_mostly_unweighable(conditionals_.size()))
+      return affordable_steps() - steps_ % affordable_steps();
+    return is_large ? 5 * kStepsPerPilot : kStepsPerPilot;
   }
 
   void choose_step_length(const Columns& rows) {
@@ -114,21 +142,22 @@ class Refinement {
       const double floor = 1.0 / kBlockRows + equations_.prior_curvature(term);
       for (double& scale : std::span(scales).subspan(terms_.offset(term), terms_.parameter_count(term))) {
         trace += scale / (scale + floor);
-        variances_.push_back(scale + floor);
+        scales_.variances.push_back(scale + floor);
         scale = 1 / std::sqrt(scale + floor);
       }
     }
     // In a sample of rows the top eigenvalue is too large by about the trace over their number.
     const double top = top_eigenvalue(terms_, equations_.frequencies, scales, rows) - trace / kBlockRows;
-    step_length_ = 1 / std::max(top, 4.0);
+    scales_.length = 1 / std::max(top, 4.0);
   }
 
   Equations& equations_;
   const TermSet& terms_;
   std::uint64_t seed_;
-  int steps_ = 0;
-  std::vector<double> parameters_, variances_, change_;
-  double step_length_ = 0;
+  int steps_ = 0, next_pilot_ = 0;
+  bool is_plain_ = false;  // until the next pilot, the chains need only Gibbs sweeps
+  std::vector<double> parameters_, change_;
+  StepScales scales_;
   ConditionalsUpdater updater_;
   FullConditionals conditionals_;
   std::optional<FullConditionals> of_change_;
@@ -151,11 +180,11 @@ class RefinementRounds {
   }
 
   Refined run() {
-    restore();
+    if (!restore()) begin();
     while (round_ < kRounds) {
-      if (!refinement_) begin();
       take_steps();
       judge();
+      if (round_ == 1) begin();
     }
     resumable_.keep(to_bytes(round_, best_));
     return std::move(best_);
@@ -164,13 +193,14 @@ class RefinementRounds {
  private:
   static constexpr int kRounds = 3;
 
-  void restore() {
-    if (!resumable_.restore(snapshot_)) return;
+  bool restore() {
+    if (!resumable_.restore(snapshot_)) return false;
     ByteReader reader(snapshot_);
     reader(round_, best_);
-    if (round_ == kRounds) return;
+    if (round_ == kRounds) return true;
     begin();
     reader(steps_done_, mean_, *refinement_);
+    return true;
   }
 
   void begin() {
@@ -179,7 +209,8 @@ class RefinementRounds {
       std::ranges::transform(independence_parameters(equations_.terms, equations_.frequencies), start_,
                              from.begin(), [](double a, double b) { return (a + b) / 2; });
     }
-    refinement_.emplace(equations_, from, seeds_[std::min(round_, 1)]);
+    refinement_.emplace(equations_, from, seeds_[std::min(round_, 1)],
+                        refinement_ ? refinement_->scales() : StepScales());
   }
 
   // Leaves the mean of the later half.
@@ -189,14 +220,25 @@ class RefinementRounds {
     const int averaged = steps / 2;
     mean_.resize(start_.size());
     Stage stage("refine", steps - steps_done_);
-    for (; steps_done_ < steps; ++steps_done_, stage.advance()) {
-      if (refinement_->is_between_pilots())
-        snapshot_ = to_bytes(round_, best_, steps_done_, mean_, *refinement_);
-      resumable_.offer(snapshot_);
-      refinement_->step(gain);
-      if (steps - steps_done_ > averaged) continue;
-      for (std::size_t j = 0; j < mean_.size(); ++j) mean_[j] += refinement_->parameters()[j] / averaged;
+    while (steps_done_ < steps) {
+      offer_snapshot();
+      const int taken = refinement_->advance(gain);
+      stage.advance(taken);
+      if (steps - (steps_done_ += taken) >= averaged) continue;
+      for (std::size_t j = 0; j < mean_.size(); ++j)
+        mean_[j] += refinement_->parameters()[j] / averaged * taken;
     }
+    if (refinement_->is_plain() || refinement_->is_at_pilot()) snapshot_ = state();
+    resumable_.keep(snapshot_);  // the check saves only its own progress
+  }
+
+  Bytes state() const { return to_bytes(round_, best_, steps_done_, mean_, *refinement_); }
+
+  void offer_snapshot() {
+    if (refinement_->is_plain() && !refinement_->is_at_pilot())
+      return resumable_.offer_made([&] { return state(); });
+    if (refinement_->is_at_pilot()) snapshot_ = state();
+    resumable_.offer(snapshot_);
   }
 
   void judge() {
@@ -205,7 +247,6 @@ class RefinementRounds {
     };
     EquationCheck check = check_equations(equations_, mean_, {}, HUGE_VAL, seeds_[round_ + 1]);
     if (round_ == 0 || badness(check) < badness(best_.check)) best_ = {mean_, std::move(check)};
-    if (round_ == 0) refinement_.reset();
     round_ = best_.check.holds() ? kRounds : round_ + 1;
     steps_done_ = 0;
     mean_.clear();
@@ -226,7 +267,7 @@ class RefinementRounds {
 
 Refined refine(Equations& equations, std::span<const double> start, std::uint64_t seed) {
   Refined refined;
-  with_threads_for_slices(equations.terms, [&] { refined = RefinementRounds(equations, start, seed).run(); });
+  equations.with_threads([&] { refined = RefinementRounds(equations, start, seed).run(); });
   return refined;
 }
 

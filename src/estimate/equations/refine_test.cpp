@@ -150,6 +150,25 @@ TEST(Refine, StoppedAndResumedItGivesTheSameBytes) {
   EXPECT_GE(user.resumed_steps, 2);
 }
 
+// A chain's maximum likelihood has a closed form: each edge's parameter is its observed log odds ratio.
+TEST(Refine, ByTilesItReachesTheMaximumOfALongChain) {
+  constexpr std::size_t kSize = 4200;
+  const auto chain = [](unsigned seed) {
+    return testing::random_model(std::vector<std::uint32_t>(kSize, 2),
+                                 lattice_edges(std::array{kSize}, false), 1, seed);
+  };
+  const Columns rows = draw_sample(chain(1), {.rows = 1000, .evidence = {}, .max_cells = 1e6}).columns;
+  const Distribution refined = refined_from(chain(2), dataset_of(chain(1), rows));
+  for (VariableId v = 0; v + 1 < kSize; ++v) {
+    std::array<double, 4> counts{};
+    for (std::size_t row = 0; row < rows.rows(); ++row) ++counts[2 * rows[v].at(row) + rows[v + 1].at(row)];
+    const double error = std::sqrt(1 / counts[0] + 1 / counts[1] + 1 / counts[2] + 1 / counts[3]);
+    ASSERT_NEAR(refined.parameters[kSize + v], std::log(counts[0] * counts[3] / (counts[1] * counts[2])),
+                0.7 * error)
+        << v;
+  }
+}
+
 TEST(Refine, DrawsMissingValuesInsteadOfTakingThemForTheBaseline) {
   const Distribution truth = small_truth(3);
   const Columns holed = with_holes(truth, rows_from(truth, 10'000));

@@ -36,7 +36,7 @@ class Drawer {
  public:
   HWY_INLINE Drawer(const ChainBlock& block, VariableId v)
       : planes_(block.planes + block.conditionals->first_plane[v]),
-        free_(block.free == nullptr ? nullptr : block.free + v),
+        free_(block.free == nullptr || !(~block.free[v]).any() ? nullptr : block.free + v),
         key_(random_bits(block.seed, v)),
         first_row_(block.first_row),
         rows_(block.rows),

@@ -200,13 +200,15 @@ class ModeRuns {
 }  // namespace
 
 // A mode takes a second seed only once every mode has one. So more are tried while each seed keeps its own.
-ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied) {
+ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied,
+                      std::size_t enough) {
   constexpr std::size_t kFewestChainsAMode = 4;
   for (std::size_t most = chains.rows() < kBlockRows ? 6 : 12;; most = most * 5 / 2) {
     ModalGroup found = modes_from_seeds(group, chains, is_tied, most);
     const auto sealed = static_cast<std::size_t>(std::ranges::count(found.is_sealed, true));
     found.is_partial = found.centres.count == most && 4 * sealed >= 3 * most;
-    if (!found.is_partial || most * 5 / 2 * kFewestChainsAMode > chains.rows()) return found;
+    if (!found.is_partial || most >= enough || most * 5 / 2 * kFewestChainsAMode > chains.rows())
+      return found;
   }
 }
 
@@ -217,6 +219,11 @@ std::vector<double> ModeWeights::shares() const {
   const double total = std::accumulate(result.begin(), result.end(), 0.0);
   for (double& share : result) share /= total;
   return result;
+}
+
+bool ModalGroup::is_unweighable() const {
+  return centres.variables.size() >= kLargeGroup && weights &&
+         weights->shortfalls[std::ranges::max_element(weights->logs) - weights->logs.begin()] > 0;
 }
 
 ModeWeights weigh_modes(const Centres& centres, GibbsChains& chains, double tolerance, double sweeps) {

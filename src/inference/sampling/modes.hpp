@@ -24,6 +24,9 @@ struct ModeWeights {
   }
 };
 
+/// From this many variables on, a group has endless patterns of domains, which last without being modes.
+inline constexpr std::size_t kLargeGroup = 2048;
+
 /// A group of variables that has several modes.
 struct ModalGroup {
   Centres centres;
@@ -33,6 +36,9 @@ struct ModalGroup {
   int steps = 0;                         ///< of its jumps; none if the weights make up for them
   std::uint64_t period = 1;              ///< of those, in sweeps, on average
 
+  /// Whether it is large, and even its heaviest mode's weight means little.
+  bool is_unweighable() const;
+
   template <class Archive>
   void transfer(Archive& archive) {
     archive(centres, is_sealed, is_partial, weights, steps, period);
@@ -41,7 +47,9 @@ struct ModalGroup {
 
 /// The modes that the chains' values of a group fall into, and that last for some sweeps while the other
 /// variables are held. Fewer than two if there is nothing to choose. Leaves the chains as they were.
-ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied = false);
+/// It stops looking for more once it has tried `enough`.
+ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains, bool is_tied = false,
+                      std::size_t enough = kBlockRows);
 
 /// Anneals from each centre, and counts a run for the states that are nearest to each. It goes on until the
 /// shares are within `tolerance`, or `sweeps` are spent. No free variable may adjoin the group.

@@ -28,6 +28,13 @@ GibbsChains unheld_copy(GibbsChains& chains) {
   return copy;
 }
 
+// A large group's phases are about one for each level, and its seeds find them first.
+std::size_t most_phases(const Group& group, const FullConditionals& conditionals) {
+  std::uint32_t levels = 0;
+  for (const VariableId v : group) levels = std::max(levels, conditionals.levels(v));
+  return levels + 1;
+}
+
 double jump_cost(const ModalGroup& group, const FullConditionals& conditionals) {
   constexpr double kChoosing = 300;  // the rows' own arithmetic
   return group.steps == 0 ? 0 : 2 * group.steps * bridge_cost(group.centres, conditionals) + kChoosing;
@@ -85,9 +92,15 @@ void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool ca
   bool has_parts = !has_few;
   for (const Group& community : std::span(region.communities).first(has_few ? region.communities.size() : 0))
     has_parts |= add_group(find_modes(community, unheld), effort_.is_thorough);
-  ModalGroup group = find_modes(region.variables, unheld);
+  const bool is_brief = !effort_.is_thorough && region.variables.size() >= kLargeGroup;
+  ModalGroup group = find_modes(region.variables, unheld, false,
+                                is_brief ? most_phases(region.variables, unheld.conditionals()) : kBlockRows);
   if (!can_weigh) return static_cast<void>(add_group(std::move(group), true));
   if (group.centres.count < 2) return;
+  if (is_brief) {
+    group.weights = weigh_modes(group.centres, unheld, effort_.share_tolerance, 0);
+    if (group.is_unweighable()) return groups_.push_back(std::move(group));
+  }
   const double cost = bridge_cost(group.centres, unheld.conditionals());
   const double sweeps =
       std::clamp(effort_.work / cost * kBlockRows / static_cast<double>(unheld.rows()), 64.0, 2e4);
@@ -168,9 +181,18 @@ void ModeMoves::make_jumps(GibbsChains& chains) const {
   }
 }
 
+bool ModeMoves::has_jumps() const {
+  return std::ranges::any_of(groups_, [](const ModalGroup& group) { return group.steps > 0; });
+}
+
+bool ModeMoves::is_mostly_unweighable(std::size_t variables) const {
+  return std::ranges::any_of(groups_, [&](const ModalGroup& group) {
+    return group.is_unweighable() && 2 * group.centres.variables.size() > variables;
+  });
+}
+
 void ModeMoves::sweep(GibbsChains& chains, int sweeps) const {
-  if (std::ranges::all_of(groups_, [](const ModalGroup& group) { return group.steps == 0; }))
-    return chains.sweep(sweeps);
+  if (!has_jumps()) return chains.sweep(sweeps);
   for (int i = 0; i < sweeps; ++i) {
     chains.sweep(1);
     make_jumps(chains);

@@ -36,6 +36,9 @@ class ModeMoves {
   void sweep(GibbsChains& chains, int sweeps) const;
 
   std::span<const ModalGroup> groups() const { return groups_; }
+  bool has_jumps() const;
+  /// Whether most of the model's `variables` form a large group whose modes no effort would weigh.
+  bool is_mostly_unweighable(std::size_t variables) const;
 
   template <class Archive>
   void transfer(Archive& archive) {
