@@ -1,6 +1,6 @@
 #!/bin/bash
 # A run longer than the time limit: two minutes before the limit it stops with a checkpoint, and the job goes
-# back in the queue to resume, until the model is finished. The arguments are hopfit's, with --out among them:
+# back in the queue to resume, until it is finished. The arguments are hopfit's, with --out among them:
 #
 #     sbatch --time=04:00:00 cluster/requeue.sbatch fit data.hpk --lattice 1000x1000 --out model
 #
@@ -18,10 +18,11 @@ set -euo pipefail
 out=
 previous=
 for word in "$@"; do
-  if [[ $previous == --out ]]; then out=$word; elif [[ $word == --out=* ]]; then out=${word#--out=}; fi
+  case $previous in --out | --per-row) out=$word ;; esac
+  case $word in --out=* | --per-row=*) out=${word#*=} ;; esac
   previous=$word
 done
-checkpoint=$(realpath -m -- "${out:?give --out DIR among the arguments}").unfinished/checkpoint
+checkpoint=$(realpath -m -- "${out:?give --out, or --per-row for score, among the arguments}").unfinished/checkpoint
 checkpoint_size() { stat -c %s -- "$checkpoint" 2>/dev/null || echo 0; }
 size_at_start=$(checkpoint_size)
 

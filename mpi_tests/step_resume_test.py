@@ -1,4 +1,4 @@
-"""Stopping and killing a fit inside refinement, joint-pseudo and EM. HOPFIT_KILL_TRIALS sets the trials of each."""
+"""Stopping and killing a run inside each long step. HOPFIT_KILL_TRIALS sets the trials of each."""
 
 import os
 import random
@@ -14,6 +14,18 @@ from long_steps import fit_that_refines
 from processes import checkpoint_of, outlive_ranks, rank_pids, saved_batches, send, wait_until
 from small_models import as_csv
 
+TRIALS = int(os.environ.get("HOPFIT_KILL_TRIALS", 2))
+
+
+def disturb(process, trial):
+    """Asks an even trial to stop, and kills a rank of an odd one."""
+    victim = rank_pids(process.pid).get(trial // 2 % 3)
+    if trial % 2 == 0:
+        process.send_signal(signal.SIGUSR1)
+    elif victim:
+        send(victim, signal.SIGKILL)
+    outlive_ranks(process, 60)
+
 
 class StepResume(support.ProgramTest):
     def check_trials(self, fit, regions_come_first):
@@ -21,26 +33,23 @@ class StepResume(support.ProgramTest):
         run = support.read_run(self.tmp / "alone")
         batches = sum(run["batches_by_rank"]) if regions_come_first else 0
         out, chance, cut_short = self.tmp / "model", random.Random(2), 0
-        trials = int(os.environ.get("HOPFIT_KILL_TRIALS", 2))
-        for trial in range(trials):
+        for trial in range(TRIALS):
             process = support.start(*fit, "--threads", 1, "--out", out, ranks=3)
             wait_until(lambda: checkpoint_of(out).parent.exists() and saved_batches(out) >= batches, process)
             time.sleep(chance.uniform(0, run["seconds"]["fit"] / 3))
-            victim = rank_pids(process.pid).get(trial // 2 % 3)
-            if trial % 2 == 0:
-                process.send_signal(signal.SIGUSR1)
-            elif victim:
-                send(victim, signal.SIGKILL)
-            outlive_ranks(process, 60)
+            disturb(process, trial)
             cut_short += not out.exists()
             self.hopfit(*fit, "--out", out, "--resume", ranks=2 * (trial % 2))
             self.assertEqual((out / "parameters.csv").read_bytes(), (self.tmp / "alone/parameters.csv").read_bytes())
             shutil.rmtree(out)
-        print(f"{cut_short} of {trials} runs were cut short", file=sys.stderr)
+        print(f"{cut_short} of {TRIALS} runs were cut short", file=sys.stderr)
         self.assertGreater(cut_short, 0)
 
     def test_refinement(self):
         self.check_trials(fit_that_refines(self.tmp), regions_come_first=True)
+
+    def test_refinement_by_tiles(self):
+        self.check_trials(fit_that_refines(self.tmp, side=64, rows=500), regions_come_first=True)
 
     def test_joint_pseudo(self):
         self.hopfit("simulate", "--lattice", "8x8", "--levels", 3, "--rows", 8000, "--packed", "--out", "truth")
@@ -52,6 +61,75 @@ class StepResume(support.ProgramTest):
         data = self.write("gaps.csv", as_csv([f"x{v}" for v in range(900)], cells))
         fit = ("fit", data, "--lattice", "30x30", "--method", "two-hop", "--missing", "em")
         self.check_trials(fit, regions_come_first=False)
+
+
+class RowsResume(support.ProgramTest):
+    """The commands that draw, score or fill rows."""
+
+    def setUp(self):
+        super().setUp()
+        self.hopfit("simulate", "--lattice", "30x30", "--rows", 1, "--out", "truth")
+        self.out = self.tmp / "out"
+
+    def rows_with_gaps(self):
+        cells = np.random.default_rng(1).choice([0, 1, -1], size=(8192, 900), p=[0.35, 0.35, 0.3])
+        return self.write("gaps.csv", as_csv([f"V{v + 1}" for v in range(900)], cells))
+
+    def start(self, command, ranks=0):
+        process = support.start(*command, self.out, "--threads", 1, cwd=self.tmp, ranks=ranks)
+        wait_until(lambda: any(self.tmp.glob("out.unfinished*")), process)
+        return process
+
+    def stop_with_some_saved(self, command):
+        """Each run is given longer, until one has saved a batch."""
+        pause = 0.05
+        while saved_batches(self.out) == 0:
+            process = self.start(command)
+            time.sleep(pause := 1.5 * pause)
+            process.send_signal(signal.SIGUSR1)
+            result = support.finish(process)
+            self.assertEqual(result.returncode, 75, result.stderr)
+        self.assertFalse(self.out.exists())
+
+    def check_trials(self, *command, result="."):
+        started = time.monotonic()
+        self.hopfit(*command, "alone", "--threads", 1)
+        seconds, chance = time.monotonic() - started, random.Random(3)
+        for trial in range(TRIALS):
+            self.stop_with_some_saved(command)
+            if trial == 0:
+                self.assert_refused(*command, self.out, "--resume", "--seed", 9, naming="--seed")
+            else:
+                process = self.start(command, ranks=3)
+                time.sleep(chance.uniform(0, seconds / 4))
+                disturb(process, trial)
+            if not self.out.exists():
+                self.hopfit(*command, self.out, "--resume", ranks=2 * (trial % 2))
+                self.assertFalse(checkpoint_of(self.out).parent.exists())
+            self.assertEqual((self.out / result).read_bytes(), (self.tmp / "alone" / result).read_bytes())
+            for path in self.tmp.glob("out*"):
+                shutil.rmtree(path) if path.is_dir() else path.unlink()
+
+    def test_sample(self):
+        self.check_trials("sample", "truth", "--rows", 10_000, "--sweeps", 1000, "--out")
+
+    def test_simulate(self):
+        self.check_trials("simulate", "--lattice", "30x30", "--rows", 10_000, "--sweeps", 1000, "--out",
+                          result="data.csv")
+
+    def test_score(self):
+        self.check_trials("score", "truth", self.rows_with_gaps(), "--per-row")
+
+    def test_impute(self):
+        self.check_trials("impute", "truth", self.rows_with_gaps(), "--draw", "--out")
+
+    def test_without_resume_another_runs_rows_are_dropped(self):
+        sample = ("sample", "truth", "--rows", 10_000, "--sweeps")
+        self.stop_with_some_saved((*sample, 1000, "--out"))
+        for out in ("out", "alone"):
+            self.hopfit(*sample, 30, "--out", out)
+        self.assertEqual(self.out.read_bytes(), (self.tmp / "alone").read_bytes())
+        self.assertFalse(checkpoint_of(self.out).parent.exists())
 
 
 if __name__ == "__main__":

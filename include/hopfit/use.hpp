@@ -44,6 +44,7 @@ struct SampleOptions {
   int sweeps = 0;   ///< of each Gibbs chain; zero leaves it to the mixing diagnostic
   std::string out;  ///< CSV, or a packed file if it ends in .hpk
   bool force = false;
+  bool resume = false;  ///< refuse the checkpoint of another run, instead of dropping it
 };
 
 /// How rows were drawn.
@@ -72,6 +73,7 @@ struct ScoreOptions {
   DataOptions data;
   std::string per_row;  ///< a CSV file for each row's scores, if not empty
   bool force = false;
+  bool resume = false;  ///< refuse the checkpoint of another run, instead of dropping it
 };
 
 /// Means are in nats per observation, and minus infinity if the model rules one out.
@@ -102,6 +104,7 @@ struct ImputeOptions {
   int sweeps = 1000;
   std::string out;
   bool force = false;
+  bool resume = false;  ///< refuse the checkpoint of another run, instead of dropping it
 };
 
 struct ImputeSummary {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <numeric>
 
+#include "api/row_checkpoint.hpp"
 #include "api/with_settings.hpp"
 #include "fit/run_record.hpp"
 #include "hopfit/error.hpp"
@@ -62,10 +63,15 @@ SampleSummary simulate(const SimulateOptions& options) { return simulate(options
 
 SampleSummary simulate(const SimulateOptions& options, const Json& settings) {
   check_simulation(options);
-  OutputFolder out(options.output, {"model.txt", options.packed ? "data.hpk" : "data.csv"});
+  OutputFolder out({.path = options.output.path, .force = options.output.force, .resume = true},
+                   {"model.txt", options.packed ? "data.hpk" : "data.csv"});
   refuse_stale_rows(std::filesystem::path(options.output.path) / (options.packed ? "data.csv" : "data.hpk"));
   NamedGraph graph = graph_of(options);
   const Distribution truth = random_truth(std::move(graph.names), graph.edges, options);
+  RunIdentity identity =
+      identity_of_rows("simulate", truth, {.seed = options.seed, .sweeps = options.sweeps});
+  identity["--rows"] = std::to_string(options.rows);
+  const RowCheckpoint checkpoint(out.checkpoint(), std::move(identity), options.output.resume);
   const Sample drawn = draw_true_rows(truth, options);
 
   write_model_folder(truth, out.staging());

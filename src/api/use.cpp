@@ -5,6 +5,7 @@
 #include "api/completed_csv.hpp"
 #include "api/family_data.hpp"
 #include "api/load_evidence.hpp"
+#include "api/row_checkpoint.hpp"
 #include "api/saved_model.hpp"
 #include "input/data_content.hpp"
 #include "io/alignment/alignment_file.hpp"
@@ -14,6 +15,7 @@
 #include "io/file/whole_file.hpp"
 #include "io/packed/reader.hpp"
 #include "io/packed/writer.hpp"
+#include "text/fingerprint.hpp"
 #include "use/fitted_counts.hpp"
 #include "use/operations.hpp"
 
@@ -52,6 +54,21 @@ std::vector<VariableId> match_variables(const Distribution& model, const std::st
   return variables_named(model, names, option);
 }
 
+ScoreSummary score_table(const ModelContent& content, const ScoreOptions& options,
+                         std::optional<WholeFile>& per_row) {
+  const LoadedData loaded = read_data_for(options.data, content.model);
+  RunIdentity identity = identity_of_rows("score", content.model, computing_of(options.use));
+  if (per_row) identity["the data"] = fingerprint(loaded.data);
+  RowCheckpoint checkpoint(per_row ? per_row->checkpoint() : "", std::move(identity), options.resume);
+  Scores scores = score(content, loaded, computing_of(options.use));
+  if (per_row) {
+    write_row_scores(scores, per_row->staging());
+    per_row->commit();
+    checkpoint.remove();
+  }
+  return std::move<ScoreSummary&>(scores);
+}
+
 }  // namespace
 
 SampleSummary sample(const SampleOptions& options) {
@@ -59,7 +76,13 @@ SampleSummary sample(const SampleOptions& options) {
   const ModelContent content = read_stored_model(options.use.model);
   const Distribution& model = content.model;
   const std::vector<Level> evidence = load_evidence(options.evidence, model);
-  Draws draws = sample(content, options.rows, evidence, computing_of(options.use, options.sweeps));
+  const Computing computing = computing_of(options.use, options.sweeps);
+  RunIdentity identity = identity_of_rows("sample", model, computing);
+  identity["--rows"] = std::to_string(options.rows);
+  identity["the evidence"] = hex_digits(hash_bytes(evidence.data(), evidence.size() * sizeof(Level)));
+  // A family's couplings are no part of `model`, so its identity would prove nothing.
+  RowCheckpoint checkpoint(content.family ? "" : out.checkpoint(), std::move(identity), options.resume);
+  Draws draws = sample(content, options.rows, evidence, computing);
   if (!options.evidence.file.empty())
     draws.notes.push_back(describe_evidence(name_evidence(evidence, model)));
   const Columns columns = DataContent::of(draws.rows).loaded.data.load_all();
@@ -71,6 +94,7 @@ SampleSummary sample(const SampleOptions& options) {
     write_data_csv(out.staging(), model.variables, columns);
   }
   out.commit();
+  checkpoint.remove();
   return std::move<SampleSummary&>(draws);
 }
 
@@ -80,10 +104,8 @@ ScoreSummary score(const ScoreOptions& options) {
     per_row.emplace("score", options.per_row, options.force,
                     std::vector{options.use.model, options.data.path});
   const ModelContent content = read_stored_model(options.use.model);
-  Scores scores = content.family
-                      ? score_family_file(content, options.data, per_row ? per_row->staging() : "")
-                      : score(content, read_data_for(options.data, content.model), computing_of(options.use));
-  if (per_row && !content.family) write_row_scores(scores, per_row->staging());
+  if (!content.family) return score_table(content, options, per_row);
+  Scores scores = score_family_file(content, options.data, per_row ? per_row->staging() : "");
   if (per_row) per_row->commit();
   return std::move<ScoreSummary&>(scores);
 }
@@ -97,7 +119,12 @@ ImputeSummary impute(const ImputeOptions& options) {
   refuse_alignment(content, options.data, "impute");
   const auto require_unchanged = watch_file(options.data.path);
   const LoadedData loaded = read_data_for(options.data, content.model, true);
-  Imputation filled = impute(content, loaded, options.draw, computing_of(options.use, options.sweeps));
+  const Computing computing = computing_of(options.use, options.sweeps);
+  RunIdentity identity = identity_of_rows("impute", content.model, computing);
+  identity["the data"] = fingerprint(loaded.data);
+  identity["--draw"] = options.draw ? "1" : "0";
+  RowCheckpoint checkpoint(out.checkpoint(), std::move(identity), options.resume);
+  Imputation filled = impute(content, loaded, options.draw, computing);
   const Dataset& rows = DataContent::of(filled.completed).loaded.data;
   // Only a text file can be read a second time, for the columns that the model does not have.
   if (std::filesystem::is_regular_file(options.data.path) && !is_packed_file(options.data.path)) {
@@ -108,6 +135,7 @@ ImputeSummary impute(const ImputeOptions& options) {
     write_data_csv(out.staging(), rows.variables, rows.load_all(), rows.weights);
   }
   out.commit();
+  checkpoint.remove();
   return std::move<ImputeSummary&>(filled);
 }
 

@@ -37,7 +37,7 @@ Command couplings_command() {
   command.option("ALIGNMENT", options.alignment, "FASTA, A2M, A3M or Stockholm, gzipped or not").required();
   add_output_options(command, options.output);
   add_family_options(command, options.family);
-  add_resume_option(command, options.output);
+  add_resume_option(command, options.output.resume);
   command.example("hopfit couplings DHFR.a2m --focus DYR_ECOLI --out dhfr");
   command.example("hopfit couplings PF00014.sto.gz --gaps level --refine --out kunitz");
   command.run = [&options](Invocation& call) {

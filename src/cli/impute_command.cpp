@@ -13,6 +13,7 @@ Command impute_command() {
       .required();
   command.option("--out FILE", options.out, "The completed CSV file").required();
   add_force_option(command, options.force);
+  add_resume_option(command, options.resume);
   command.option("--draw", options.draw, "Draw the values, instead of taking the most probable levels");
   command.option("--sweeps K", options.sweeps, "Gibbs sweeps for a row that cannot be filled exactly");
   add_data_options(command, options.data);

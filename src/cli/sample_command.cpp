@@ -13,6 +13,7 @@ Command sample_command() {
   command.option("--out FILE", options.out, "CSV, unless it ends in .hpk, or for sequences in .fasta")
       .required();
   add_force_option(command, options.force);
+  add_resume_option(command, options.resume);
   add_evidence_options(command, options.evidence);
   add_sweeps_option(command, options.sweeps);
   add_use_options(command, options.use);

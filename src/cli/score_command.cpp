@@ -51,6 +51,7 @@ Command score_command() {
       .required();
   command.option("--per-row FILE", options.per_row, "Write each row's scores to this CSV file");
   add_force_option(command, options.force);
+  add_resume_option(command, options.resume);
   command.option("--json", json, "Print JSON");
   add_data_options(command, options.data);
   add_use_options(command, options.use);

@@ -27,6 +27,7 @@ Command simulate_command() {
   add_sweeps_option(command, options.sweeps);
   command.option("--packed", options.packed, "Write data.hpk instead of data.csv");
   add_output_options(command, options.output);
+  add_resume_option(command, options.output.resume);
   command.example("hopfit simulate --lattice 64x64 --rows 10000 --seed 1 --out truth");
   command.example("hopfit simulate --lattice 10x10 --coding spin --strength 0.7 --rows 500 --out truth");
   command.run = [&options](Invocation& call) {

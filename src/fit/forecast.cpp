@@ -8,6 +8,7 @@
 #include "fit/mending.hpp"
 #include "fit/routed_fit.hpp"
 #include "fit/stochastic_em.hpp"
+#include "inference/row_block.hpp"
 #include "machine/memory.hpp"
 #include "machine/stopwatch.hpp"
 #include "model/scale.hpp"
@@ -112,7 +113,10 @@ FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOp
   const double loaded = memory_in_use();
 
   const RegionSurvey survey = survey_regions(job.rules());
+  const double cores = session.ranks() * session.threads();
   double rounds = 1;
+  double drawing = 0;  // in each round, on one core
+  double draws_at_once = 1;
   std::optional<Completions> completions;
   if (context.uses_em) {
     const EmSchedule schedule(context.columns);
@@ -122,7 +126,8 @@ FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOp
     job.use(completions->first(), completions->weighting(), completions->observed());
     clock.lap();
     completions->next(independence_parameters(context.terms, context.columns.frequencies));
-    serial += rounds * clock.lap();
+    draws_at_once = static_cast<double>(block_count(completions->observed().rows()));
+    drawing = clock.lap() * std::min(draws_at_once, cores);
   }
   if (context.options.method == Method::kAuto || context.options.refine) {
     const Estimates stand_in{independence_parameters(context.terms, context.columns.frequencies),
@@ -139,12 +144,13 @@ FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOp
   const BatchTimes times = time_batches(job, survey);
 
   forecast.shrunk = survey.shrunk;
-  forecast.one_core_seconds = serial + rounds * times.total;
-  forecast.seconds =
-      serial + rounds * std::max(times.longest, times.total / (session.ranks() * session.threads()));
-  const double unshared =
-      serial / rounds + times.longest + kDispatchSecondsPerVertex * static_cast<double>(forecast.variables);
-  forecast.useful_ranks = std::min(job.batch_count(), 1 + static_cast<std::size_t>(times.total / unshared));
+  forecast.one_core_seconds = serial + rounds * (times.total + drawing);
+  forecast.seconds = serial + rounds * (std::max(times.longest, times.total / cores) +
+                                        drawing / std::min(draws_at_once, cores));
+  const double unshared = serial / rounds + times.longest + drawing / draws_at_once +
+                          kDispatchSecondsPerVertex * static_cast<double>(forecast.variables);
+  forecast.useful_ranks =
+      std::min(job.batch_count(), 1 + static_cast<std::size_t>((times.total + drawing) / unshared));
   const double fitting = session.threads() * std::max(survey.memory, memory_in_use() - loaded);
   forecast.worker_bytes = bare_process + fitting;
   forecast.master_bytes = std::max(loading_peak, loaded + merging_memory(context) + fitting);

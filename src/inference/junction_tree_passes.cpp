@@ -8,6 +8,7 @@
 #include <ranges>
 #include <utility>
 
+#include <optional>
 #include "inference/junction_tree.hpp"
 #include "inference/score_kernels.hpp"
 #include "machine/control.hpp"
@@ -172,8 +173,14 @@ void pass_marginals_down(const JunctionTree& tree, const JunctionTree::Node& nod
 }  // namespace
 
 double propagate_up(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
+  constexpr double kCellsWorthShowing = 1e8;
+  double cells = 0;
+  for (const JunctionTree::Node& node : tree.nodes) cells += node.cells();
+  std::optional<Stage> stage;
+  if (cells > kCellsWorthShowing) stage.emplace("exact inference", cells);
   double log_z = 0;
   for (const JunctionTree::Node& node : tree.nodes) {
+    if (stage) stage->advance(node.cells());
     if (scale == SlotScale::kLogarithms) {
       send_message(tree, node, slots.data(), std::plus(), add_exponentials);
       log_z = slots[node.message];  // the root's comes last

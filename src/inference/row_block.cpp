@@ -32,9 +32,15 @@ std::vector<BlockPlane> missing_values(const Columns& columns, std::size_t block
   return planes;
 }
 
-BlockColumns::BlockColumns(std::span<const std::uint32_t> levels, std::size_t rows) : columns_(rows) {
-  words_.reserve(levels.size());
-  for (const std::uint32_t count : levels) words_.push_back(columns_.add(count, false).data());
+BlockColumns::BlockColumns(std::span<const std::uint32_t> levels, std::size_t rows, Start start)
+    : columns_(rows) {
+  std::vector<Column> shapes(levels.size());
+  for (std::size_t c = 0; c < shapes.size(); ++c) shapes[c].levels = levels[c];
+  const std::span<Word> words = columns_.add_unfilled(shapes);
+  if (start == Start::kZero) std::ranges::fill(words, 0);
+  words_.resize(levels.size());
+  for (std::size_t c = 0, used = 0; c < words_.size(); used += columns_[c++].word_count())
+    words_[c] = words.data() + used;
 }
 
 void BlockColumns::set(std::size_t column, std::uint32_t bit, std::size_t block, const BlockPlane& plane) {

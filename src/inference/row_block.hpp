@@ -61,7 +61,10 @@ std::vector<BlockPlane> missing_values(const Columns& columns, std::size_t block
 /// Complete columns that are filled block by block, from any number of threads.
 class BlockColumns {
  public:
-  BlockColumns(std::span<const std::uint32_t> levels, std::size_t rows);
+  /// kUnset is for a caller that sets every block. The memory is then first touched as the blocks arrive.
+  enum class Start : std::uint8_t { kZero, kUnset };
+
+  BlockColumns(std::span<const std::uint32_t> levels, std::size_t rows, Start start = Start::kZero);
 
   /// Sets bit `bit` of a column's levels in one block. Rows past the end are left out.
   void set(std::size_t column, std::uint32_t bit, std::size_t block, const BlockPlane& plane);

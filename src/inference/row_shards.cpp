@@ -13,6 +13,12 @@ RowShards::RowShards(const Columns& all, double seconds_a_block) : all_(all) {
   shards_ = {(blocks + blocks_each_ - 1) / blocks_each_, static_cast<double>(blocks) * seconds_a_block};
 }
 
+Shards RowShards::logged_shards() const {
+  Shards shards = shards_;
+  shards.is_logged = Runner::current() != nullptr && Runner::current()->has_checkpoint();
+  return shards;
+}
+
 RowShard RowShards::cut(std::size_t shard) const {
   if (shards_.count == 1) return {0, all_};
   const std::size_t first = first_block(shard);

@@ -29,6 +29,8 @@ class RowShards {
   RowShards(const Columns& all, double seconds_a_block);
 
   const Shards& shards() const { return shards_; }
+  /// The same, but they go into the checkpoint if there is one.
+  Shards logged_shards() const;
   std::size_t first_block(std::size_t shard) const { return shard * blocks_each_; }
   RowShard cut(std::size_t shard) const;
 

@@ -9,6 +9,7 @@
 #include "inference/missing/pseudo_score.hpp"
 #include "inference/row_shards.hpp"
 #include "machine/lazy.hpp"
+#include "model/resumable.hpp"
 
 namespace hopfit {
 namespace {
@@ -98,12 +99,27 @@ struct ScoreTask {
   }
 };
 
+double log_z_if_exact(const Factors& factors, double max_cells) {
+  const ExactInference whole(factors, max_cells);
+  return whole.fits() ? whole.log_z() : NAN;
+}
+
+// Whether it is exact depends on the free memory, and all of a run's rows must be scored alike.
+double saved_log_z(const Factors& factors, double max_cells) {
+  Resumable step("log Z");
+  double log_z = NAN;
+  if (!step.restore(log_z)) step.save(log_z = log_z_if_exact(factors, max_cells));
+  return log_z;
+}
+
 }  // namespace
 
-RowScores score_rows(const Distribution& model, const Columns& data, double max_cells, std::uint64_t seed) {
+RowScores score_rows(const Distribution& model, const Columns& data, double max_cells, std::uint64_t seed,
+                     bool is_whole_job) {
   ScoreTask task{model, max_cells, seed};
   const ScoringTables& tables = task.tables.get(model);
-  if (const ExactInference whole(tables.factors, max_cells); whole.fits()) task.log_z = whole.log_z();
+  task.log_z =
+      is_whole_job ? saved_log_z(tables.factors, max_cells) : log_z_if_exact(tables.factors, max_cells);
   const RowShards cuts(data, 4 * tables.conditionals.sweep_seconds() * slowing_by_gaps(data));
   RowScores scores;
   scores.pseudo_log_likelihood.reserve(data.rows());
@@ -113,7 +129,8 @@ RowScores score_rows(const Distribution& model, const Columns& data, double max_
     scores.incomplete_rows += part.incomplete_rows;
   };
   Sharded(task).map_reduce(
-      cuts.shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); }, append);
+      is_whole_job ? cuts.logged_shards() : cuts.shards(), {},
+      [&](std::size_t shard) { return cuts.cut(shard); }, append);
   return scores;
 }
 

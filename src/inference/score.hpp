@@ -24,6 +24,8 @@ struct RowScores {
 };
 
 /// Column v of `data` holds the model's variable v, in the model's levels.
-RowScores score_rows(const Distribution& model, const Columns& data, double max_cells, std::uint64_t seed);
+/// If they are the run's whole job, the scores go into its checkpoint.
+RowScores score_rows(const Distribution& model, const Columns& data, double max_cells, std::uint64_t seed,
+                     bool is_whole_job = false);
 
 }  // namespace hopfit

@@ -178,12 +178,12 @@ void add_force_option(OptionTable& command, bool& force) {
   command.option("--force", force, "Replace a file that this command did not write");
 }
 
-void add_resume_option(OptionTable& command, OutputOptions& output) {
-  command.option("--resume", output.resume, "Go on from the checkpoint, if there is one");
+void add_resume_option(OptionTable& command, bool& resume) {
+  command.option("--resume", resume, "Go on from the checkpoint, if there is one");
 }
 
 void add_cluster_options(OptionTable& command, OutputOptions& output, Ship& ship) {
-  add_resume_option(command, output);
+  add_resume_option(command, output.resume);
   command.choice("--ship WHAT", ship,
                  {{"auto", Ship::kAuto}, {"tables", Ship::kTables}, {"columns", Ship::kColumns}},
                  "What the master sends to workers");

@@ -23,7 +23,7 @@ Json settings_of(EstimatorOptions estimator, std::optional<SelectionOptions> sel
 void add_output_options(OptionTable& command, OutputOptions& options);
 /// --force, for a command that writes one file.
 void add_force_option(OptionTable& command, bool& force);
-void add_resume_option(OptionTable& command, OutputOptions& output);
+void add_resume_option(OptionTable& command, bool& resume);
 /// --resume and --ship, for commands that run batches.
 void add_cluster_options(OptionTable& command, OutputOptions& output, Ship& ship);
 

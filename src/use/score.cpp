@@ -11,7 +11,7 @@
 namespace hopfit {
 Scores score(const ModelContent& content, const LoadedData& loaded, const Computing& computing) {
   RowScores scores =
-      score_rows(content.model, loaded.data.load_all(), cells_in(computing.memory), computing.seed);
+      score_rows(content.model, loaded.data.load_all(), cells_in(computing.memory), computing.seed, true);
   Scores summary;
   const Weighting weighting(loaded.data.rows, loaded.data.weights);
   const double* weights = weighting.weights_from(0);

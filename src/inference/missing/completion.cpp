@@ -184,7 +184,7 @@ Completion complete_rows(const Distribution& model, const Columns& data, const C
     outcomes.insert(outcomes.end(), part.outcomes.begin(), part.outcomes.end());
   };
   Sharded(task).map_reduce(
-      cuts.shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); }, append);
+      cuts.logged_shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); }, append);
   if (!model.impossible.empty()) require_exact(outcomes);
   return {completed.columns(),
           static_cast<std::size_t>(std::ranges::count(outcomes, RowOutcome::kOutOfReach))};

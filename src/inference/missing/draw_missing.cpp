@@ -65,7 +65,7 @@ Columns draw_missing(const TermSet& terms, std::span<const double> parameters, c
     if (previous != nullptr) rows.second = RowShards(*previous, seconds).cut(shard).rows;
     return rows;
   };
-  BlockColumns completed(terms.levels(), data.rows());
+  BlockColumns completed(terms.levels(), data.rows(), BlockColumns::Start::kUnset);
   Sharded(task).map_reduce(cuts.shards(), {}, request, [&](std::size_t shard, const Columns& rows) {
     completed.set_rows(cuts.first_block(shard), rows);
   });

@@ -64,9 +64,9 @@ Columns draw_by_chains(const ModelSampler& prepared, const SampleRequest& reques
   const ChainsTask task{prepared.softened, prepared.sampler, request.evidence, request.seed, sweeps};
   const Columns blank(request.rows);
   const RowShards cuts(blank, sweeps * prepared.sampler.sweep_cost() * kSecondsAWeight);
-  BlockColumns drawn(prepared.softened.terms.levels(), request.rows);
+  BlockColumns drawn(prepared.softened.terms.levels(), request.rows, BlockColumns::Start::kUnset);
   Sharded(task).map_reduce(
-      cuts.shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); },
+      cuts.logged_shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); },
       [&](std::size_t shard, const Columns& rows) { drawn.set_rows(cuts.first_block(shard), rows); });
   return drawn.columns();
 }

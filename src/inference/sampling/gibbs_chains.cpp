@@ -100,7 +100,7 @@ Columns GibbsChains::columns() const {
 
 Columns run_chains(const FullConditionals& conditionals, std::size_t rows, std::uint64_t seed,
                    const std::function<void(GibbsChains&, std::size_t)>& run) {
-  BlockColumns result(conditionals.all_levels(), rows);
+  BlockColumns result(conditionals.all_levels(), rows, BlockColumns::Start::kUnset);
   Stage stage("sample", static_cast<double>(block_count(rows)));
   parallel_for(block_count(rows), [&](std::size_t block) {
     GibbsChains chains(conditionals, seed, block);

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include <bit>
 #include "machine/control.hpp"
+#include "model/resumable.hpp"
 
 namespace hopfit {
 namespace {
@@ -70,11 +72,19 @@ Mixing measure_mixing(const Sampler& sampler, GibbsChains chains) {
   const double cost = plain + kJumpsImpatience * (sampler.sweep_cost() - plain);
   const double longest_lag = std::clamp(kAffordableWeightReads / cost, 64.0, 2048.0);
   Stage stage("test mixing", 2 * longest_lag);
-  sampler.start(chains, Sampler::Start::kHeaviest);
-  sampler.sweep(chains, kShortestLag);
-  for (int lag = kShortestLag;; lag *= 2) {
-    const GibbsChains before = chains;
-    for (int sweep = 0; sweep < lag; ++sweep, stage.advance()) sampler.sweep(chains, 1);
+  Resumable step("test mixing", chains.conditionals().quick_weights);
+  GibbsChains before = chains;
+  int done = 0;  // sweeps
+  if (!step.restore(done, before, chains)) {
+    sampler.start(chains, Sampler::Start::kHeaviest);
+    sampler.sweep(chains, done = kShortestLag);
+  }
+  for (int lag = static_cast<int>(std::bit_floor(static_cast<unsigned>(done)));; lag *= 2) {
+    for (; done < 2 * lag; ++done, stage.advance()) {
+      if (done == lag) before = chains;
+      step.offer(done, before, chains);
+      sampler.sweep(chains, 1);
+    }
     Mixing mixing = compare_states(chains.conditionals(), before, chains, lag);
     if (!mixing.mixed && 2 * lag <= longest_lag) continue;
     mixing.mixed &= sampler.share_error() <= kLargestShareError &&

@@ -13,6 +13,7 @@ namespace {
 constexpr std::string_view kCheckpointSignature = "hopfit checkpoint 2\n";
 /// What a crash of the whole host can lose. Syncing more often would slow short runs.
 constexpr std::chrono::seconds kSyncInterval{30};
+constexpr std::size_t kMostWaitingBytes = std::size_t{256} << 20;
 /// A snapshot is stored as this batch of a job of its own, and the last one counts.
 constexpr std::uint64_t kSnapshotBatch = ~std::uint64_t{0};
 
@@ -79,13 +80,16 @@ std::string list_changes(RunIdentity before, RunIdentity now) {
   return changes.empty() ? "" : changes + " changed";
 }
 
-CheckpointFile::CheckpointFile(std::filesystem::path path, RunIdentity identity)
-    : path_(std::move(path)), identity_(std::move(identity)) {
+CheckpointFile::CheckpointFile(std::filesystem::path path, RunIdentity identity, std::chrono::seconds delay)
+    : path_(std::move(path)),
+      identity_(std::move(identity)),
+      file_due_(std::chrono::steady_clock::now() + delay) {
   if (std::filesystem::exists(path_)) read_records();
 }
 
 void CheckpointFile::read_records() {
   BinaryFile file(path_, BinaryFile::Mode::kUpdate);
+  if (!file.try_lock()) refuse_resume(path_, "another run is using it");
   const std::uint64_t size = file.size();
   end_ = kCheckpointSignature.size();
   if (size < end_) return;
@@ -145,6 +149,9 @@ void CheckpointFile::save_snapshot(std::uint64_t id, std::span<const std::byte> 
 
 void CheckpointFile::store(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body) {
   const std::lock_guard lock(mutex_);
+  if (!file_ && std::chrono::steady_clock::now() < file_due_ &&
+      (waiting_bytes_ += body.size()) < kMostWaitingBytes)
+    return waiting_.push_back({job, batch, {body.begin(), body.end()}});
   if (!file_) create();
   append(job, batch, body);
   if (std::chrono::steady_clock::now() - synced_ < kSyncInterval) return;
@@ -159,10 +166,15 @@ void CheckpointFile::secure() {
 }
 
 void CheckpointFile::create() {
-  file_.emplace(path_, BinaryFile::Mode::kCreate);
+  std::error_code ignored;  // making the file reports it
+  std::filesystem::create_directory(path_.parent_path(), ignored);
+  std::filesystem::remove(path_, ignored);  // another run may have it open
+  file_.emplace(path_, BinaryFile::Mode::kCreate).try_lock();
   file_->write(0, std::as_bytes(std::span(kCheckpointSignature)));
   end_ = kCheckpointSignature.size();
   append(0, 0, encode_identity(identity_));
+  for (const WaitingRecord& record : std::exchange(waiting_, {}))
+    append(record.job, record.batch, record.body);
 }
 
 void CheckpointFile::append(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body) {

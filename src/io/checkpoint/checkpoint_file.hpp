@@ -22,8 +22,9 @@ std::string list_changes(RunIdentity before, RunIdentity now);
 class CheckpointFile final : public Checkpoint {
  public:
   /// Goes on from the file if there is one, and throws InputError, naming the change, if it is another run's.
-  /// Otherwise the file is made when there is something to save.
-  CheckpointFile(std::filesystem::path path, RunIdentity identity);
+  /// Otherwise the file is made when there is something to save. Until `delay` has passed, or secure() is
+  /// called, that waits in memory, so a short run makes no file.
+  CheckpointFile(std::filesystem::path path, RunIdentity identity, std::chrono::seconds delay = {});
 
   const std::filesystem::path& path() const { return path_; }
   /// Whether the file was this run's, but from another version, whose batches are all done again.
@@ -43,6 +44,10 @@ class CheckpointFile final : public Checkpoint {
     std::uint64_t offset;
     std::uint64_t size;
   };
+  struct WaitingRecord {
+    std::uint64_t job, batch;
+    Bytes body;
+  };
 
   void read_records();
   void create();
@@ -51,6 +56,9 @@ class CheckpointFile final : public Checkpoint {
 
   std::filesystem::path path_;
   RunIdentity identity_;
+  std::chrono::steady_clock::time_point file_due_;
+  std::vector<WaitingRecord> waiting_;
+  std::size_t waiting_bytes_ = 0;
   bool is_outdated_ = false;
   std::optional<BinaryFile> file_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, Extent> saved_;  ///< by job and batch

@@ -7,6 +7,7 @@
 
 #include "io/csv/csv_writer.hpp"
 #include "io/file/output_file.hpp"
+#include "machine/control.hpp"
 
 namespace hopfit {
 namespace {
@@ -92,6 +93,7 @@ void write_data_csv(const std::filesystem::path& path, std::span<const Variable>
   csv.end_row();
   file.write(csv.view());
 
+  Stage stage("write", static_cast<double>(columns.rows()));
   RowFormatter formatter(variables, columns);
   std::vector<char> buffer(kBytesPerWrite + formatter.longest_row() + kLongestWeights);
   char* end = buffer.data();
@@ -104,6 +106,7 @@ void write_data_csv(const std::filesystem::path& path, std::span<const Variable>
     if (end < &buffer[kBytesPerWrite] && row + 1 < columns.rows()) continue;
     file.write({buffer.data(), end});
     end = buffer.data();
+    stage.reach(static_cast<double>(row));
   }
   file.close();
 }

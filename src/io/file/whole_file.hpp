@@ -32,6 +32,10 @@ class WholeFile {
   WholeFile(std::string command, const std::filesystem::path& path, bool force,
             const std::vector<std::string>& inputs);
 
+  /// Where the run that writes it keeps its progress; empty for a device or a pipe.
+  std::filesystem::path checkpoint() const {
+    return staging_ == target_ ? std::string() : target_.string() + ".unfinished/checkpoint";
+  }
   /// Where to write.
   const std::filesystem::path& staging() const { return staging_; }
   /// Throws InputError if it would replace an unmarked file that differs.

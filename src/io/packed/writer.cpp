@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include <functional>
+#include "machine/control.hpp"
 #include "text/fingerprint.hpp"
 
 namespace hopfit {
@@ -23,6 +25,13 @@ void insert_plane(const Word* plane, std::size_t rows, Word* into, std::size_t s
     into[w] |= plane[w] << shift;
     if (shift != 0 && plane[w] >> (64 - shift) != 0) into[w + 1] |= plane[w] >> (64 - shift);
   }
+}
+
+/// The same for each plane of some rows of a column, whose whole has this shape.
+void insert_piece(const Column& piece, std::size_t rows, const Column& whole, Word* into, std::size_t start) {
+  for (std::uint32_t b = 0; b < std::min(piece.planes(), whole.planes()); ++b)
+    insert_plane(piece.plane(b), rows, into + b * whole.plane_size, start);
+  if (piece.has_missing) insert_plane(piece.missing(), rows, into + whole.planes() * whole.plane_size, start);
 }
 
 PackedIndex make_index(PackedDescription description, std::size_t rows, std::span<const Column> shapes) {
@@ -60,6 +69,28 @@ void write_index(BinaryFile& file, PackedIndex& index, std::uint64_t offset) {
   std::ranges::copy(kPackedSignature, head.signature);
   file.write(offset, bytes);
   file.write(0, to_bytes(head));
+}
+
+/// Writes the whole file. gather(first, their shapes, into) puts some columns into a buffer of zeros.
+void write_columns(BinaryFile& file, PackedIndex& index, std::span<Column> columns, std::size_t buffer_words,
+                   const std::function<void(std::size_t, std::span<const Column>, Word*)>& gather) {
+  Stage stage("write", static_cast<double>(columns.size()));
+  std::uint64_t offset = sizeof(PackedHead);
+  std::vector<Word> buffer;
+  for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
+    std::size_t words = 0;
+    while (last < columns.size() && words <= buffer_words) words += columns[last++].word_count();
+    buffer.assign(words, 0);
+    gather(first, columns.subspan(first, last - first), buffer.data());
+    for (std::size_t c = first, at = 0; c < last; at += columns[c++].word_count()) {
+      columns[c].words = buffer.data() + at;
+      index.columns[c].checksum = column_checksum(columns[c]);
+    }
+    file.write(offset, std::as_bytes(std::span(buffer)));
+    offset += words * sizeof(Word);
+    stage.reach(static_cast<double>(last));
+  }
+  write_index(file, index, offset);
 }
 
 }  // namespace
@@ -116,12 +147,7 @@ void PackedWriter::gather(std::size_t first, std::span<const Column> columns, Wo
     for (std::size_t c = 0; c < columns.size(); to += columns[c++].word_count()) {
       Column piece = block.column(first + c);
       piece.words = std::exchange(from, from + piece.word_count());
-      const Column& whole = columns[c];
-      for (std::uint32_t b = 0; b < std::min(piece.planes(), whole.planes()); ++b) {
-        insert_plane(piece.plane(b), block.rows, to + b * whole.plane_size, row);
-      }
-      if (piece.has_missing)
-        insert_plane(piece.missing(), block.rows, to + whole.planes() * whole.plane_size, row);
+      insert_piece(piece, block.rows, columns[c], to, row);
     }
     row += block.rows;
   }
@@ -130,28 +156,26 @@ void PackedWriter::gather(std::size_t first, std::span<const Column> columns, Wo
 void PackedWriter::finish(PackedDescription description) {
   std::vector<Column> columns = shapes(description.variables);
   PackedIndex index = make_index(std::move(description), rows_, columns);
-  std::uint64_t offset = sizeof(PackedHead);
-  std::vector<Word> buffer;
-  for (std::size_t first = 0, last = 0; first < columns.size(); first = last) {
-    std::size_t words = 0;
-    while (last < columns.size() && words <= buffer_words_) words += columns[last++].word_count();
-    buffer.assign(words, 0);
-    gather(first, std::span(columns).subspan(first, last - first), buffer.data());
-    for (std::size_t c = first, at = 0; c < last; at += columns[c++].word_count()) {
-      columns[c].words = buffer.data() + at;
-      index.columns[c].checksum = column_checksum(columns[c]);
-    }
-    file_.write(offset, std::as_bytes(std::span(buffer)));
-    offset += words * sizeof(Word);
-  }
-  write_index(file_, index, offset);
+  write_columns(
+      file_, index, columns, buffer_words_,
+      [&](std::size_t first, std::span<const Column> some, Word* into) { gather(first, some, into); });
 }
 
 void write_packed(const std::filesystem::path& path, std::vector<Variable> variables,
                   const Columns& columns) {
-  PackedWriter writer(path);
-  writer.append(columns);
-  writer.finish({std::move(variables)});
+  constexpr std::size_t kWordsInCache = 1 << 15;
+  std::vector<Column> shapes(columns.size());
+  for (std::size_t c = 0; c < shapes.size(); ++c)
+    shapes[c] = column_shape(columns.rows(), variables.at(c).levels.size(), columns[c].has_missing);
+  PackedIndex index = make_index({std::move(variables)}, columns.rows(), shapes);
+  BinaryFile file(path, BinaryFile::Mode::kCreate);
+  write_columns(file, index, shapes, kWordsInCache,
+                [&](std::size_t first, std::span<const Column> some, Word* into) {
+                  for (const Column& shape : some) {
+                    insert_piece(columns[first++], columns.rows(), shape, into, 0);
+                    into += shape.word_count();
+                  }
+                });
 }
 
 }  // namespace hopfit
