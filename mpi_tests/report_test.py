@@ -61,6 +61,19 @@ class Content(ReportTest):
                                   [f"{e['from']} × {e['to']}" for e in edges[:3]])
             self.assertEqual(self.report("truth", data).verdicts["Missing edges"], "fine")
 
+    def test_a_missing_edge_is_found_among_many_variables_beside_strong_ones(self):
+        # a and b nearly always follow their parents, and agree with each other when the parents leave them free.
+        random = np.random.default_rng(3)
+        parents = random.integers(2, size=(3000, 2, 4))
+        fields = 5.0 * (parents.sum(axis=2) - 2)
+        states = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+        pair = states[np.argmax(fields @ states.T + [1, 0, 0, 1] + random.gumbel(size=(3000, 4)), axis=1)]
+        names = ["a", "b", *(f"x{i}" for i in range(70))]
+        data = self.write_rows(names, np.hstack([pair, parents.reshape(-1, 8), random.integers(2, size=(3000, 62))]))
+        formula = " + ".join([f"{'ab'[i // 4]}*x{i}" for i in range(8)] + names[10:])
+        page = self.fit_and_report(data, "--formula", formula, "--method", "pseudo")
+        self.assertIn("most clearly in 'a × b'", page.said["Missing edges"])
+
     def test_pairs_cannot_hold_an_exclusive_or_and_the_advice_mends_it(self):
         data = self.write_rows(["a", "b", "c", "count"], [[a, b, c, 250 if c == a ^ b else 5]
                                                           for a, b, c in itertools.product((0, 1), repeat=3)])
@@ -215,7 +228,7 @@ class Figures(ReportTest):
         self.hopfit("fit", self.write("d.csv", TWO_BY_TWO), "--formula", "a*b", "--out", "m")
         for text, naming in (("variable\na\n", "two columns"), ("variable,group\n", "no rows"),
                              ("variable,group\nA,x\n", "none of the model's"),
-                             ("variable,group\na,x\na,y\n", "line 3")):
+                             ("variable,group\na,x\na,y\n", "line 3"), ("v,g\na,x\nb,X\n", "looks like")):
             self.assert_refused("export", "m", "--groups", self.write("g.csv", text), "--out", "x.svg", naming=naming)
         self.assert_refused("export", "m", "--groups", "g.csv", "--out", "x.dot", naming=".svg")
         self.assert_refused("report", "m", "--groups", "g.csv", "--out", "g.csv", naming="destroy an input")

@@ -1,4 +1,6 @@
-#include "review/pair_screen.hpp"
+#include "review/pair_kernels.hpp"
+
+#include <algorithm>
 
 #include "data/vector_width.hpp"
 
@@ -30,6 +32,24 @@ void count_with_kernel(const Word* plane, Planes planes, std::size_t words, floa
   }
 }
 
+template <class Tag>
+HWY_INLINE void combine_at(Tag tag, std::span<const float* const> columns, const float* weights,
+                           std::size_t row, float* sums) {
+  auto sum = hn::Zero(tag);
+  for (const float* column : columns)
+    sum = hn::MulAdd(hn::Set(tag, *weights++), hn::LoadU(tag, column + row), sum);
+  hn::StoreU(sum, tag, sums + row);
+}
+
+void combine_columns_kernel(std::span<const float* const> columns, const float* weights, std::size_t count,
+                            float* sums) {
+  constexpr hn::CappedTag<float, 16> kFloats;
+  std::size_t row = 0;
+  for (; row + hn::MaxLanes(kFloats) <= count; row += hn::MaxLanes(kFloats))
+    combine_at(kFloats, columns, weights, row, sums);
+  for (; row < count; ++row) combine_at(hn::CappedTag<float, 1>(), columns, weights, row, sums);
+}
+
 }  // namespace hopfit::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -38,6 +58,11 @@ namespace hopfit {
 
 void count_common_rows_with(const Word* plane, Planes planes, std::size_t words, float* counts) {
   HOPFIT_KERNEL(count_with_kernel)(plane, planes, words, counts);
+}
+
+void combine_columns(std::span<const float* const> columns, const float* weights, std::size_t count,
+                     float* sums) {
+  HOPFIT_KERNEL(combine_columns_kernel)(columns, weights, count, sums);
 }
 
 }  // namespace hopfit

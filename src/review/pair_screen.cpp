@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "machine/parallel_for.hpp"
+#include "review/pair_kernels.hpp"
 #include "structure/evidence.hpp"
 
 namespace hopfit {
@@ -18,6 +19,7 @@ struct Whitening {
   std::vector<Index> planes;
   Index levels = 0;
   Eigen::MatrixXf weights{};  // by plane, then residual
+  double explained = 0;       // the largest share of a level's variance
 };
 
 Whitening planes_around(const SearchData& data, VariableId v) {
@@ -37,7 +39,11 @@ void solve_whitening(const Eigen::MatrixXf& covariance, double rows, Whitening& 
   own.diagonal() = own.diagonal().array() * (1 + 1e-4) + 0.1 / rows;  // planes may be empty or collinear
   Eigen::MatrixXd last = Eigen::MatrixXd::Zero(own.rows(), whitening.levels);
   last.bottomRows(whitening.levels).setIdentity();
-  whitening.weights = own.llt().matrixU().solve(last).cast<float>();
+  const Eigen::MatrixXd factor = own.llt().matrixL();
+  whitening.weights = factor.transpose().triangularView<Eigen::Upper>().solve(last).cast<float>();
+  const Eigen::ArrayXd left =
+      factor.bottomRightCorner(whitening.levels, whitening.levels).rowwise().squaredNorm();
+  whitening.explained = 1 - (left / own.diagonal().tail(whitening.levels).array()).minCoeff();
 }
 
 Eigen::MatrixXf plane_covariance(const SearchData& data, float rows) {
@@ -59,62 +65,67 @@ Eigen::MatrixXf plane_covariance(const SearchData& data, float rows) {
 
 // The first `count` rows of the combinations of these columns.
 Eigen::MatrixXf combined(const Eigen::MatrixXf& matrix, const Whitening& whitening, Index count) {
-  Eigen::MatrixXf result = Eigen::MatrixXf::Zero(count, whitening.levels);
-  for (Index p = 0; p < whitening.weights.rows(); ++p) {
-    for (Index k = 0; k < whitening.levels; ++k)
-      result.col(k) += whitening.weights(p, k) * matrix.col(whitening.planes[p]).head(count);
-  }
+  std::vector<const float*> columns(whitening.planes.size());
+  std::ranges::transform(whitening.planes, columns.begin(),
+                         [&](Index plane) { return matrix.col(plane).data(); });
+  Eigen::MatrixXf result(count, whitening.levels);
+  for (Index k = 0; k < whitening.levels; ++k)
+    combine_columns(columns, whitening.weights.col(k).data(), count, result.col(k).data());
   return result;
+}
+
+bool is_worth_screening(const SearchData& data) {
+  constexpr std::size_t kFewVariables = 65;
+  constexpr std::size_t kMostPlanes = 3000;
+  return data.size() > kFewVariables && data.weighting.weights.empty() &&
+         data.planes.items().size() <= kMostPlanes;
+}
+
+// Without levels, if the variable is not to be screened.
+Whitening whitening_of(const SearchData& data, const Eigen::MatrixXf& covariance, VariableId v) {
+  constexpr double kRarestLevel = 0.03;
+  constexpr double kMostExplained = 0.35;
+  constexpr Index kMostWeights = 1000;
+  Whitening whitening = planes_around(data, v);
+  if (std::ranges::min(data.frequencies[v]) < kRarestLevel ||
+      std::ssize(whitening.planes) * whitening.levels > kMostWeights)
+    return {};
+  solve_whitening(covariance, data.weighting.observations, whitening);
+  return whitening.explained > kMostExplained ? Whitening() : whitening;
 }
 
 class PairScreen {
  public:
   PairScreen(const SearchData& data, const std::vector<bool>& tested)
-      : data_(data), tested_(tested), whitenings_(data.size()), starts_{0} {
-    for (VariableId v = 0; v < data.size(); ++v) {
-      if (tested[v]) whitenings_[v] = planes_around(data, v);
-      starts_.push_back(starts_.back() + whitenings_[v].levels);
-    }
+      : data_(data), whitenings_(data.size()), starts_{0} {
+    const Eigen::MatrixXf covariance = plane_covariance(data, static_cast<float>(rows_));
+    parallel_for(data.size(), [&](std::size_t v) {
+      if (tested[v]) whitenings_[v] = whitening_of(data, covariance, static_cast<VariableId>(v));
+    });
+    for (const Whitening& own : whitenings_) starts_.push_back(starts_.back() + own.levels);
+    halfway_.resize(starts_.back(), covariance.rows());
+    parallel_for(data.size(), [&](std::size_t v) {
+      halfway_.middleRows(starts_[v], whitenings_[v].levels) =
+          combined(covariance, whitenings_[v], covariance.rows()).transpose();
+    });
   }
 
-  bool is_affordable() const {
-    constexpr std::size_t kMostPlanes = 3000;
-    constexpr Index kMostWeights = 1000;
-    return data_.weighting.weights.empty() && data_.planes.items().size() <= kMostPlanes &&
-           std::ranges::all_of(whitenings_, [](const Whitening& own) {
-             return std::ssize(own.planes) * own.levels <= kMostWeights;
-           });
-  }
-
-  std::vector<ScreenedPair> run() {
-    const Eigen::MatrixXf halfway = residuals_by_planes();
+  Screening run() const {
     std::vector<std::vector<ScreenedPair>> by_variable(data_.size());
     parallel_for(data_.size(), [&](std::size_t v) {
-      if (tested_[v]) by_variable[v] = pairs_below(static_cast<VariableId>(v), halfway);
+      if (whitenings_[v].levels > 0) by_variable[v] = pairs_below(static_cast<VariableId>(v));
     });
-    std::vector<ScreenedPair> pairs;
-    for (const auto& own : by_variable) pairs.insert(pairs.end(), own.begin(), own.end());
-    std::ranges::stable_sort(pairs, std::greater(), &ScreenedPair::evidence);
-    return pairs;
+    Screening screening;
+    for (const Whitening& own : whitenings_) screening.is_screened.push_back(own.levels > 0);
+    for (const auto& own : by_variable) screening.pairs.insert(screening.pairs.end(), own.begin(), own.end());
+    return screening;
   }
 
  private:
-  // Their covariances.
-  Eigen::MatrixXf residuals_by_planes() {
-    const Eigen::MatrixXf covariance = plane_covariance(data_, static_cast<float>(rows_));
-    Eigen::MatrixXf halfway(starts_.back(), covariance.rows());
-    parallel_for(data_.size(), [&](std::size_t v) {
-      if (!tested_[v]) return;
-      solve_whitening(covariance, rows_, whitenings_[v]);
-      halfway.middleRows(starts_[v], whitenings_[v].levels) =
-          combined(covariance, whitenings_[v], covariance.rows()).transpose();
-    });
-    return halfway;
-  }
-
   // With the variables before v. Some one pair in twenty passes by chance.
-  std::vector<ScreenedPair> pairs_below(VariableId v, const Eigen::MatrixXf& halfway) const {
-    const Eigen::VectorXf squares = combined(halfway, whitenings_[v], starts_[v]).rowwise().squaredNorm();
+  std::vector<ScreenedPair> pairs_below(VariableId v) const {
+    const Eigen::VectorXf squares =
+        combined(halfway_, whitenings_[v], starts_[v]).cwiseAbs2().rowwise().sum();
     std::vector<ScreenedPair> pairs;
     for (VariableId u = 0; u < v; ++u) {
       const double chi_square = rows_ * squares.segment(starts_[u], whitenings_[u].levels).sum();
@@ -127,19 +138,17 @@ class PairScreen {
   }
 
   const SearchData& data_;
-  const std::vector<bool>& tested_;
   double rows_ = data_.weighting.observations;
   std::vector<Whitening> whitenings_;
   std::vector<Index> starts_;  // of each variable's residuals
+  Eigen::MatrixXf halfway_;    // the covariances of the residuals with the planes
 };
 
 }  // namespace
 
-std::optional<std::vector<ScreenedPair>> screen_pairs(const SearchData& data,
-                                                      const std::vector<bool>& tested) {
-  PairScreen screen(data, tested);
-  if (!screen.is_affordable()) return std::nullopt;
-  return screen.run();
+Screening screen_pairs(const SearchData& data, const std::vector<bool>& tested) {
+  if (!is_worth_screening(data)) return {std::vector<bool>(data.size()), {}};
+  return PairScreen(data, tested).run();
 }
 
 }  // namespace hopfit

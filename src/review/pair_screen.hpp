@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <vector>
 
 #include "structure/search_data.hpp"
@@ -13,16 +12,18 @@ struct ScreenedPair {
   double evidence;  ///< minus the logarithm of a rough p-value
 };
 
-/// The pairs of `tested` variables that have no required edge and show some sign of one, the clearest first.
+struct Screening {
+  std::vector<bool> is_screened;    ///< by variable
+  std::vector<ScreenedPair> pairs;  ///< of those, that have no required edge and show some sign of one
+};
+
+/// Looks for absent edges among the `tested` variables without refitting any.
 ///
 /// Each variable's indicators are regressed linearly on its neighbours', and the statistic is n times the
 /// summed squares of the canonical correlations of two variables' residuals. All follows from the counts of
-/// pairs, so nothing is refitted. Returns nothing for weighted rows, or where the matrices would be too
-/// large.
-std::optional<std::vector<ScreenedPair>> screen_pairs(const SearchData& data,
-                                                      const std::vector<bool>& tested);
-
-/// Writes the number of rows that each of `planes` has in common with `plane`.
-void count_common_rows_with(const Word* plane, Planes planes, std::size_t words, float* counts);
+/// pairs. Lines follow a logistic curve only away from 0 and 1, so a variable with a rare level or strong
+/// neighbours is not screened. None is if the rows are weighted, or the variables so few that every pair can
+/// be tested.
+Screening screen_pairs(const SearchData& data, const std::vector<bool>& tested);
 
 }  // namespace hopfit

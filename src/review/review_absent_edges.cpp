@@ -34,34 +34,44 @@ using Proposals = std::vector<std::vector<Proposal>>;  // by vertex
 // The evidence that is significant at 5% over all the pairs.
 double demand_of(const EdgeRanking& ranking) { return std::log(ranking.pairs / 0.05); }
 
-// Each vertex is refitted, and tests the variables that go most with its residuals.
-Proposals test_every_vertex(const SearchData& data, const std::vector<bool>& tested) {
+// Each vertex that was not screened is refitted, and tests the variables that go most with its residuals. Its
+// pairs with screened variables join the screen's.
+Proposals test_the_unscreened(const SearchData& data, const std::vector<bool>& tested, Screening& screening) {
   Proposals proposals(data.size());
   parallel_for_with(
       proposals.size(), [&] { return NeighbourhoodSearch(data); },
       [&](NeighbourhoodSearch& search, VariableId v) {
-        if (tested[v]) proposals[v] = search.rank_absent_edges(v);
+        if (tested[v] && !screening.is_screened[v]) proposals[v] = search.rank_absent_edges(v);
       });
+  for (VariableId v = 0; v < data.size(); ++v) {
+    for (const Proposal& own : proposals[v]) {
+      if (screening.is_screened[own.partners.first])
+        screening.pairs.push_back({{v, own.partners.first}, own.evidence});
+    }
+  }
   return proposals;
 }
 
-// By vertex: its partners in the pairs that might meet the demand, and in enough others to fill the list.
-std::vector<std::vector<Partners>> shortlists_of(std::span<const ScreenedPair> pairs, std::size_t size,
-                                                 double demand) {
+// By screened vertex: its partners in the pairs that might meet the demand, and in enough others to fill the
+// list.
+std::vector<std::vector<Partners>> shortlists_of(Screening screening, double demand) {
   constexpr std::size_t kMostPartners = 64;
-  std::vector<std::vector<Partners>> lists(size);
+  std::vector<ScreenedPair>& pairs = screening.pairs;
+  std::ranges::stable_sort(pairs, std::greater(), &ScreenedPair::evidence);
+  std::vector<std::vector<Partners>> lists(screening.is_screened.size());
   for (std::size_t i = 0; i < pairs.size() && (i < 2 * kListedEdges || pairs[i].evidence > 0.6 * demand);
        ++i) {
-    const auto [u, v] = pairs[i].ends;
-    if (std::max(lists[u].size(), lists[v].size()) == kMostPartners) continue;
-    lists[u].push_back({v});
-    lists[v].push_back({u});
+    for (const std::size_t end : {0, 1}) {
+      const VariableId v = pairs[i].ends[end];
+      if (screening.is_screened[v] && lists[v].size() < kMostPartners)
+        lists[v].push_back({pairs[i].ends[1 - end]});
+    }
   }
   return lists;
 }
 
-Proposals test_shortlists(const SearchData& data, std::span<const std::vector<Partners>> lists) {
-  Proposals proposals(data.size());
+void test_shortlists(const SearchData& data, std::span<const std::vector<Partners>> lists,
+                     Proposals& proposals) {
   parallel_for_with(
       proposals.size(), [&] { return VertexModel(data); },
       [&](VertexModel& model, VariableId v) {
@@ -73,21 +83,17 @@ Proposals test_shortlists(const SearchData& data, std::span<const std::vector<Pa
         ForwardSteps steps(model, residuals, lists[v]);
         for (std::size_t c = 0; c < lists[v].size(); ++c) proposals[v].push_back(steps.test(c));
       });
-  return proposals;
 }
 
-// Among few variables every pair is tested. Among many, a screen spares most vertices their refit.
 Proposals propose_edges(const PatchModel& patch, const SearchData& data, EdgeRanking& ranking) {
-  constexpr std::size_t kFewVariables = 65;
   std::vector<bool> tested(data.size());
   for (VariableId v = 0; v < data.size(); ++v)
     tested[v] = !patch.is_border[v] && data.varies[v] && data.required.degree(v) + 1 < data.size();
-  if (const auto pairs = data.size() > kFewVariables ? screen_pairs(data, tested) : std::nullopt) {
-    ranking.vertices = std::ranges::count(tested, true);
-    return test_shortlists(data, shortlists_of(*pairs, data.size(), demand_of(ranking)));
-  }
-  Proposals proposals = test_every_vertex(data, tested);
-  ranking.vertices = std::ranges::count_if(proposals, [](const auto& own) { return !own.empty(); });
+  Screening screening = screen_pairs(data, tested);
+  Proposals proposals = test_the_unscreened(data, tested, screening);
+  for (VariableId v = 0; v < data.size(); ++v)
+    ranking.vertices += screening.is_screened[v] || !proposals[v].empty() ? 1 : 0;
+  test_shortlists(data, shortlists_of(std::move(screening), demand_of(ranking)), proposals);
   return proposals;
 }
 

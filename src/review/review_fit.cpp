@@ -64,6 +64,15 @@ void review_statuses(const ModelContent& fitted, const char* prior, std::vector<
     checks.push_back({kNote, "No standard errors", "This method gives none.", kForIntervals});
 }
 
+std::string misfit_advice(const Distribution& model) {
+  if (has_scores(model.variables)) return "Add edges, or fit full tables in place of the trends.";
+  bool is_pairwise = true;
+  for (TermId t = 0; t < model.terms.size(); ++t) is_pairwise &= model.terms[t].size() < 3;
+  return fmt::format(
+      "It lacks edges, or terms of more variables. hopfit fitted shows which cells it misses{}.",
+      is_pairwise ? ", and hopfit learn --three-way looks for terms of three" : "");
+}
+
 // A misfit that is beyond chance may still be slight: the deviance per observation is twice the information
 // lost.
 void review_deviance(const ModelContent& fitted, std::vector<ReportCheck>& checks) {
@@ -82,12 +91,7 @@ void review_deviance(const ModelContent& fitted, std::vector<ReportCheck>& check
   checks.push_back({kAttention, "Goodness of fit",
                     fmt::format("The model misses the whole table {}, with {}.",
                                 is_gross ? "badly" : "by more than chance", test),
-                    is_gross ? kForAnything : kForStructure,
-                    has_scores(fitted.model.variables)
-                        ? "Add edges, or fit full tables in place of the trends."
-                        : "It lacks edges, or terms of more variables. hopfit fitted shows which cells it "
-                          "misses, and hopfit "
-                          "learn --three-way looks for terms of three."});
+                    is_gross ? kForAnything : kForStructure, misfit_advice(fitted.model)});
 }
 
 struct RegionTally {

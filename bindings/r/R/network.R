@@ -51,12 +51,13 @@ moved_to <- function(nodes, layout) {
   }
   span <- function(...) max(vapply(list(...), function(values) diff(range(values, na.rm = TRUE)), 0), 1e-9)
   unit <- span(layout[, 1L], layout[, 2L]) / max(span(nodes$x, nodes$y), 1)
-  known <- function(values, otherwise) ifelse(is.na(values), otherwise, values)
-  data.frame(variable = nodes$variable, x = layout[, 1L], y = layout[, 2L], colour = known(nodes$colour, "white"),
-             radius = unit * max(nodes$radius, na.rm = TRUE), font_size = unit * max(nodes$font_size, na.rm = TRUE),
-             label = nodes$label, label_width = unit * known(nodes$label_width, 0),
-             label_x = layout[, 1L] + unit * known(nodes$label_x - nodes$x, 0),
-             label_y = layout[, 2L] + unit * known(nodes$label_y - nodes$y, 0))
+  radius <- unit * max(nodes$radius, na.rm = TRUE)
+  font_size <- unit * max(nodes$font_size, na.rm = TRUE)
+  is_inside <- isTRUE(all(nodes$label_x == nodes$x & nodes$label_y == nodes$y))
+  outwards <- if (is_inside) 0 else ifelse(layout[, 2L] < mean(layout[, 2L], na.rm = TRUE) - 1e-9, -1, 1)
+  data.frame(variable = nodes$variable, x = layout[, 1L], y = layout[, 2L], radius, font_size, label = nodes$label,
+             colour = ifelse(is.na(nodes$colour), "white", nodes$colour), label_width = font_size,
+             label_x = layout[, 1L], label_y = layout[, 2L] + outwards * (radius + 1.3 * font_size))
 }
 
 open_plot <- function(nodes, ...) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "io/report/parts.hpp"
 
@@ -72,11 +71,13 @@ class Chart {
 
 // Points on the same pixel are drawn once.
 void add_dots(Chart& chart, std::span<const MarginPoint> points, bool joint) {
-  std::set<std::pair<long, long>> pixels;
+  std::vector<std::pair<long, long>> pixels;
   for (const MarginPoint& point : points) {
     if (point.joint == joint)
-      pixels.emplace(std::lround(chart.x(point.fitted)), std::lround(chart.y(point.observed)));
+      pixels.emplace_back(std::lround(chart.x(point.fitted)), std::lround(chart.y(point.observed)));
   }
+  std::ranges::sort(pixels);
+  pixels.erase(std::unique(pixels.begin(), pixels.end()), pixels.end());
   chart.html.add("<path class='dots {}' stroke-width='{}' d='", joint ? "joint" : "single",
                  points.size() < 300 ? 6 : 3);
   for (const auto& [x, y] : pixels) chart.html.add("M{} {}h0", x, y);

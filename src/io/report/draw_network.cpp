@@ -85,7 +85,12 @@ struct SetKey {
   SetKey(std::span<const std::vector<KeyEntry>> key, const Drawing& drawing)
       : width(std::max(drawing.width, 360.0)), bottom(drawing.height + 10) {
     for (const std::vector<KeyEntry>& group : key) {
-      for (const KeyEntry& entry : group) width = std::max(width, width_of(entry) + 2 * kMargin);
+      double unbroken = 2 * kMargin - kGap + 1;
+      for (const KeyEntry& entry : group) {
+        width = std::max(width, width_of(entry) + 2 * kMargin);
+        unbroken += width_of(entry) + kGap;
+      }
+      if (unbroken < 1.15 * drawing.width) width = std::max(width, unbroken);
     }
     for (const std::vector<KeyEntry>& group : key) add(group);
     bottom += kMargin / 2;

@@ -9,16 +9,25 @@ namespace hopfit {
 namespace {
 
 VariableGroups read_group_rows(CsvTable& table) {
-  // R and pandas write their row numbers first, under no name.
-  const std::size_t first = table.names().size() > 2 && table.names()[0].empty() ? 1 : 0;
-  const std::size_t variable = table.find_column("variable").value_or(first);
-  const std::size_t group = table.find_column("group").value_or(table.names().size() - 1);
+  // Columns without a name hold row numbers, or a spreadsheet's padding.
+  std::vector<std::size_t> named;
+  for (std::size_t column = 0; column < table.names().size(); ++column) {
+    if (!table.names()[column].empty()) named.push_back(column);
+  }
+  const bool has_two = named.size() > 1;
+  const std::size_t variable = table.find_column("variable").value_or(has_two ? named.front() : 0);
+  const std::size_t group =
+      table.find_column("group").value_or(has_two ? named.back() : table.names().size() - 1);
   if (variable == group) reject("{} needs two columns, such as variable,group", table.file());
   VariableGroups groups;
+  std::map<std::string, std::string> spellings;
   while (table.next()) {
     const std::string name = compose(unguard(table.cells()[variable]));
-    const std::string_view own = table.cells()[group];
+    const std::string own = compose(table.cells()[group]);
     if (own.empty()) continue;
+    if (const std::string& first = spellings.emplace(loose_key(own), own).first->second; first != own)
+      reject("{}: the group {} looks like {}; spell them alike, or further apart", table.place(), quote(own),
+             quote(first));
     const std::string& known = groups.emplace(name, own).first->second;
     if (known == own) continue;
     reject("{}: {} is in both {} and {}; give it one group", table.place(), quote(name), quote(known),

@@ -5,7 +5,7 @@ namespace hopfit {
 std::string Html::safe(std::string_view text) {
   std::string escaped;
   for (const char c : text) {
-    if (std::string_view("&<>\"'").find(c) == std::string_view::npos) {
+    if (c != '&' && c != '<' && c != '>' && c != '"' && c != '\'') {
       escaped += c;
     } else {
       escaped += fmt::format("&#{};", static_cast<int>(c));

@@ -47,7 +47,9 @@ class KeyMaker {
     for (const double share : {0.2, 0.5, 1.0}) {
       const double size = share * style_.full_size();
       const double value = network_.is_binary ? std::exp(2 * size) : size;
-      const double step = std::pow(10, std::floor(std::log10(network_.is_binary ? value - 1 : value)));
+      const double excess = network_.is_binary ? value - 1 : value;
+      const double power = std::pow(10, std::floor(std::log10(excess)));
+      const double step = excess < 2 * power ? power / 5 : power;
       const double rounded = std::floor(value / step + 1e-6) * step;
       if (!std::isfinite(rounded)) continue;
       NetworkEdge edge = sample({});

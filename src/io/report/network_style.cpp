@@ -51,8 +51,9 @@ Html NetworkStyle::band_attributes(const NetworkEdge& edge) const {
 
 // Light, so that a name can stand on it. Beyond the list, the hue turns by the golden angle.
 std::string NetworkStyle::node_colour(std::uint32_t colour) {
-  constexpr const char* kColours[] = {"#8fc2f0", "#f9b872", "#8ad4a8", "#cbaae8", "#f5e27f",
-                                      "#f6a6bd", "#7fdbe0", "#bccb6c", "#cfab8e", "#9aa3dc"};
+  constexpr const char* kColours[] = {"#8fc2f0", "#f9b872", "#8ad4a8", "#cbaae8", "#f5e27f", "#f6a6bd",
+                                      "#7fdbe0", "#bccb6c", "#cfab8e", "#9aa3dc", "#ef8a80", "#c4c8ce",
+                                      "#e58fe0", "#55b8a8", "#d9f2b0", "#d4b23f"};
   if (colour == NetworkContent::kNoColour) return "#ffffff";
   if (colour < std::size(kColours)) return kColours[colour];
   const auto channel = [&](double phase) {

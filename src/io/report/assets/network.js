@@ -119,8 +119,10 @@ function keyAsText(legend) {
 }
 
 const ARROWS = {ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1]};
-const HINT = "Point at an edge to read it, and click a variable for its neighbours. " +
-  "By keyboard: the arrows move between variables, Enter picks one, and + and − zoom.";
+const HINT = innerWidth < 600
+  ? "Drag the picture to see the rest, or press Fit. Tap a variable for its neighbours."
+  : "Point at an edge to read it, and click a variable for its neighbours. " +
+    "By keyboard: the arrows move between variables, Enter picks one, and + and − zoom.";
 
 class Network {
   // onPick is called with a variable's name, or with null for none.
