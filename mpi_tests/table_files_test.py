@@ -11,6 +11,7 @@ import shlex
 import zipfile
 
 import support
+from report_support import Figure
 
 CASES = support.SHARED / "cases" / "tables"
 PAIRS = ("--formula", ".^2")
@@ -189,10 +190,9 @@ class Labels(TableTest):
     def test_the_report_tells_long_names_apart(self):
         names = ["satisfaction_with_the_service_1", "satisfaction_with_the_service_2", "удовлетворённость"]
         self.fit(self.write("d.csv", table(",".join(names), "01", "01", "01")))
-        self.hopfit("report", "m", "--out", "r.html")
-        drawn = re.findall(r"px'>(.*?)</text>", (self.tmp / "r.html").read_text(encoding="utf-8"))
-        self.assertEqual(len(set(drawn)), 3)
-        self.assertIn(names[2], drawn)
+        self.hopfit("export", "m", "--out", "r.svg")
+        drawn = [label.replace(" ", "") for label in Figure(self.tmp / "r.svg").labels.values()]
+        self.assertCountEqual(drawn, names)
 
     def test_far_off_codes_are_pointed_out(self):
         for plain, codes in (([0, 1], [9]), ([1, 2], [97, 98, 99]), ([1, 2, 3, 4], [-99, 888]), ([1, 2, 3], ["DK"])):

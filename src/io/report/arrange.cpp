@@ -27,6 +27,7 @@ void write_names(const Distribution& model, Drawing& drawing) {
   constexpr double kLineWidth = 120;
   constexpr double kWidestInside = 32;
   std::vector<std::string> names;
+  names.reserve(drawing.nodes.size());
   for (const Drawing::Node& node : drawing.nodes) names.push_back(model.variables[node.variable].name);
   names = distinct_labels(names, kMostCharacters);
   const bool with_levels = drawing.nodes.size() <= kFewNodes && have_different_levels(model, drawing);
@@ -236,10 +237,12 @@ void bend_edges(Drawing& drawing) {
 
 void place_by_springs(const NetworkContent& network, Drawing& drawing) {
   std::vector<std::uint32_t> communities;
+  communities.reserve(drawing.nodes.size());
   for (const Drawing::Node& node : drawing.nodes)
     communities.push_back(network.communities.empty() ? 0 : network.communities[node.variable]);
   const double full_size = NetworkStyle(drawing).full_size();
   std::vector<Spring> springs;
+  springs.reserve(drawing.lines.size());
   for (const auto& [from, to, edge, bend] : drawing.lines) {
     springs.push_back({static_cast<std::uint32_t>(from), static_cast<std::uint32_t>(to),
                        std::min(edge.size / full_size, 1.0)});
