@@ -75,34 +75,135 @@ double weigh_rows(Planes planes, std::size_t words, const double* weights) {
   return hn::GetLane(hn::SumOfLanes(kDoubles, hn::Add(even, odd)));
 }
 
-// Writes 2^planes masks: mask k holds the active rows that spell k.
-void split_rows(Planes planes, const Word* active, std::size_t words, Word* masks) {
-  for (std::size_t w = 0; w < words; w += kWordLanes)
-    hn::StoreU(hn::LoadU(kWords, active + w), kWords, masks + w);
-  for (std::size_t p = 0; p < planes.size(); ++p) {
-    const std::size_t half = words << p;
-    for (Word* mask = masks; mask < masks + half; mask += words) {
-      for (std::size_t w = 0; w < words; w += kWordLanes) {
-        const auto rows = hn::LoadU(kWords, mask + w);
-        const auto bits = hn::LoadU(kWords, planes[p] + w);
-        hn::StoreU(hn::AndNot(bits, rows), kWords, mask + w);
-        hn::StoreU(hn::And(bits, rows), kWords, mask + half + w);
+// Writes 2^kPlanes masks, a vector of each at a time: mask k holds the active rows that spell k.
+template <std::size_t kPlanes>
+void split_rows(Planes planes, const Word* active, std::size_t words, Word* out) {
+  if constexpr (kPlanes > 0) {
+    if (planes.size() < kPlanes) return split_rows<kPlanes - 1>(planes, active, words, out);
+  }
+  for (std::size_t w = 0; w < words; w += kWordLanes) {
+    hn::Vec<decltype(kWords)> masks[1 << kPlanes];
+    masks[0] = hn::LoadU(kWords, active + w);
+#pragma GCC unroll 8
+    for (std::size_t p = 0; p != kPlanes; ++p) {
+      const auto bits = hn::LoadU(kWords, planes[p] + w);
+#pragma GCC unroll 16
+      for (std::size_t k = 0; k < 1U << p; ++k) {
+        masks[k + (1U << p)] = hn::And(bits, masks[k]);
+        masks[k] = hn::AndNot(bits, masks[k]);
       }
     }
+#pragma GCC unroll 32
+    for (std::size_t k = 0; k < 1 << kPlanes; ++k) hn::StoreU(masks[k], kWords, out + k * words + w);
+  }
+}
+
+// Adds the rows common to each of four `low` and four `high` masks. Their counts stay in registers, and four
+// of them share a word for the sum across lanes.
+HWY_INLINE void count_square(const Word* low, const Word* high, std::size_t words, double* counts,
+                             std::size_t stride) {
+  static_assert(64 * kMaxCountedWords < 1 << 16);
+  hn::Vec<decltype(kWords)> sums[16];
+#pragma GCC unroll 16
+  for (auto& sum : sums) sum = hn::Zero(kWords);
+  for (std::size_t w = 0; w < words; w += kWordLanes) {
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < 16; ++i) {
+      const auto rows =
+          hn::And(hn::LoadU(kWords, low + i % 4 * words + w), hn::LoadU(kWords, high + i / 4 * words + w));
+      sums[i] = hn::Add(sums[i], hn::PopulationCount(rows));
+    }
+  }
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < 16; i += 4, counts += stride) {
+    const auto packed = hn::Or(hn::Or(sums[i], hn::ShiftLeft<16>(sums[i + 1])),
+                               hn::Or(hn::ShiftLeft<32>(sums[i + 2]), hn::ShiftLeft<48>(sums[i + 3])));
+    const Word four = hn::GetLane(hn::SumOfLanes(kWords, packed));
+#pragma GCC unroll 4
+    for (std::size_t j = 0; j < 4; ++j) counts[j] += static_cast<std::uint16_t>(four >> 16 * j);
   }
 }
 
 void count_by_masks(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts) {
   const std::size_t low_bits = planes.size() / 2;
-  Word* const low = scratch;
-  Word* const high = scratch + (words << low_bits);
-  split_rows(planes.first(low_bits), active, words, low);
-  split_rows(planes.subspan(low_bits), active, words, high);
-  for (std::size_t key = 0; key < std::size_t{1} << planes.size(); ++key) {
-    const Word* const halves[] = {low + (key & ((1U << low_bits) - 1)) * words,
-                                  high + (key >> low_bits) * words};
-    counts[key] += count_common_rows<2>(halves, words);
+  const std::size_t lows = std::size_t{1} << low_bits;
+  Word* const high = scratch + lows * words;
+  split_rows<5>(planes.first(low_bits), active, words, scratch);
+  split_rows<5>(planes.subspan(low_bits), active, words, high);
+  const std::size_t side = HWY_TARGET == HWY_AVX3_DL && lows >= 4 ? 4 : 1;
+  for (std::size_t h = 0; h < std::size_t{1} << (planes.size() - low_bits); h += side) {
+    for (std::size_t l = 0; l < lows; l += side) {
+      const Word* const halves[] = {scratch + l * words, high + h * words};
+      if (side == 1) {
+        counts[h * lows + l] += count_common_rows<2>(halves, words);
+      } else {
+        count_square(halves[0], halves[1], words, counts + h * lows + l, lows);
+      }
+    }
   }
+}
+
+// Exchanges the bits that `kLow` picks from b with those kShift higher in a, for each pair kShift apart.
+template <int kShift, Word kLow>
+HWY_INLINE void exchange_bits(hn::Vec<decltype(kWords)>* vectors) {
+#pragma GCC unroll 8
+  for (std::size_t a = 0; a < 8; ++a) {
+    if ((a & kShift) != 0) continue;
+    const auto change =
+        hn::And(hn::Xor(hn::ShiftRight<kShift>(vectors[a]), vectors[a + kShift]), hn::Set(kWords, kLow));
+    vectors[a + kShift] = hn::Xor(vectors[a + kShift], change);
+    vectors[a] = hn::Xor(vectors[a], hn::ShiftLeft<kShift>(change));
+  }
+}
+
+// Reads up to eight planes across, to a byte for each row, in an order of its own. An inactive row gets 0.
+void planes_to_bytes(Planes planes, const Word* active, std::size_t words, Word* out) {
+  for (std::size_t w = 0; w < words; w += kWordLanes) {
+    hn::Vec<decltype(kWords)> vectors[8];
+#pragma GCC unroll 8
+    for (std::size_t p = 0; p < 8; ++p) {
+      vectors[p] = p < planes.size()
+                       ? hn::And(hn::LoadU(kWords, planes[p] + w), hn::LoadU(kWords, active + w))
+                       : hn::Zero(kWords);
+    }
+    exchange_bits<1, 0x5555555555555555>(vectors);
+    exchange_bits<2, 0x3333333333333333>(vectors);
+    exchange_bits<4, 0x0F0F0F0F0F0F0F0F>(vectors);
+#pragma GCC unroll 8
+    for (std::size_t p = 0; p < 8; ++p) hn::StoreU(vectors[p], kWords, out + 8 * w + p * kWordLanes);
+  }
+}
+
+// There are several tallies, so that a run of one key waits less on itself.
+template <std::size_t kPlanes, std::size_t kTallies, class Key>
+HWY_INLINE void tally_keys(std::size_t patterns, std::size_t rows, const Key& key, double* counts) {
+  std::uint32_t tallies[kTallies][1 << kPlanes];
+  for (auto& tally : tallies) std::fill_n(tally, patterns, 0);
+  for (std::size_t row = 0; row < rows; row += 8) {
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < 8; ++i) ++tallies[i % kTallies][key(row + i)];
+  }
+  for (std::size_t pattern = 0; pattern < patterns; ++pattern) {
+    std::uint32_t count = 0;
+    for (const auto& tally : tallies) count += tally[pattern];
+    counts[pattern] += static_cast<std::int32_t>(count);
+  }
+}
+
+void count_by_keys(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts) {
+  const auto* const low = reinterpret_cast<const std::uint8_t*>(scratch);
+  const std::size_t rows = 64 * words;
+  const std::size_t patterns = std::size_t{1} << planes.size();
+  planes_to_bytes(planes.first(std::min<std::size_t>(planes.size(), 8)), active, words, scratch);
+  if (planes.size() <= 8) {
+    tally_keys<8, 4>(
+        patterns, rows, [&](std::size_t row) { return low[row]; }, counts);
+  } else {
+    planes_to_bytes(planes.subspan(8), active, words, scratch + 8 * words);
+    tally_keys<kMaxCountedPlanes, 2>(
+        patterns, rows, [&](std::size_t row) { return low[row] | low[rows + row] << 8; }, counts);
+  }
+  counts[0] -= static_cast<double>(rows) - count_common_rows(Planes(&active, 1), words);
 }
 
 }  // namespace
@@ -140,21 +241,9 @@ void planes_to_keys_kernel(Planes planes, std::size_t words, std::uint16_t* keys
 void count_patterns_kernel(Planes planes, const Word* active, std::size_t words, Word* scratch,
                            double* counts) {
   // A population count for each pattern beats a step for each row only while the patterns are few.
-  constexpr std::size_t kMaxMaskedPlanes = HWY_TARGET == HWY_AVX3_DL ? 9 : kWordLanes == 8 ? 7 : 6;
-  if (planes.size() <= kMaxMaskedPlanes) return count_by_masks(planes, active, words, scratch, counts);
-  std::array<const Word*, kMaxCountedPlanes + 1> with_active{};
-  *std::ranges::copy(planes, with_active.begin()).out = active;
-  std::uint16_t keys[64 * kMaxCountedWords];
-  planes_to_keys_kernel({with_active.data(), planes.size() + 1}, words, keys);
-  const std::size_t patterns = std::size_t{1} << planes.size();
-  std::uint16_t tallies[2][2 << kMaxCountedPlanes];  // two, so that a run of one key waits less on itself
-  for (auto& tally : tallies) std::fill_n(tally, 2 * patterns, 0);
-  for (std::size_t row = 0; row < 64 * words; row += 2) {
-    ++tallies[0][keys[row]];
-    ++tallies[1][keys[row + 1]];
-  }
-  for (std::size_t key = 0; key < patterns; ++key)
-    counts[key] += tallies[0][patterns + key] + tallies[1][patterns + key];
+  constexpr std::size_t kMaxMaskedPlanes = HWY_TARGET == HWY_AVX3_DL ? 9 : kWordLanes == 8 ? 6 : 5;
+  (planes.size() <= kMaxMaskedPlanes ? count_by_masks : count_by_keys)(planes, active, words, scratch,
+                                                                       counts);
 }
 
 void keys_to_plane_kernel(const std::uint16_t* keys, unsigned bit, std::size_t words, Word* plane) {

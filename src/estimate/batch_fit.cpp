@@ -1,8 +1,10 @@
 #include "estimate/batch_fit.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <memory>
+#include <numeric>
 
 namespace hopfit {
 namespace {
@@ -23,9 +25,9 @@ class BatchWorker {
     return plans_.find(batch.shapes[batch.shape_of[region]]);
   }
 
-  const RegionTables& tabulate(const RegionPlan& plan, std::span<const std::uint32_t> members,
-                               const Columns& columns, const Columns& observed, const Weighting& weighting,
-                               KnownMargins& known) {
+  void tabulate(const RegionPlan& plan, std::span<const std::uint32_t> members, const Columns& columns,
+                const Columns& observed, const Weighting& weighting, KnownMargins& known,
+                RegionTables& table) {
     check_cancelled();
     columns_.clear();
     observed_.clear();
@@ -33,23 +35,86 @@ class BatchWorker {
       columns_.push_back(columns[member]);
       if (observed.size() > 0) observed_.push_back(observed[member]);
     }
-    tabulator_.tabulate(plan.terms(), plan.graph, plan.model.interior, columns_, weighting, table_, &known);
+    tabulator_.tabulate(plan.terms(), plan.graph, plan.model.interior, columns_, weighting, table, &known);
     tabulator_.tabulate_gaps(plan.terms(), plan.graph, plan.model.interior, columns_, observed_, weighting,
-                             table_);
-    return table_;
+                             table);
   }
 
-  void fit(const RegionBatch& batch, std::size_t region, const RegionPlan& plan, const RegionTables& table,
-           const RegionOptions& options, BatchEstimates& out) {
-    degrees_.clear();
-    frequencies_.clear();
-    for (const std::uint32_t member : batch.members[region]) {
-      degrees_.push_back(batch.degrees[member]);
-      frequencies_.push_back(batch.frequencies[member]);
+  // table_of(plan, region, spare) returns a region's tables, and may build them in `spare`.
+  template <class TableOf>
+  BatchEstimates fit(const RegionBatch& batch, const RegionOptions& options, const TableOf& table_of) {
+    std::vector<std::uint32_t> order(batch.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, {}, [&](std::uint32_t region) { return batch.shape_of[region]; });
+    BatchEstimates out;
+    const RegionPlan* shared = nullptr;
+    for (std::size_t i = 0; i < order.size(); ++i) {
+      const std::uint32_t region = order[i];
+      if (shared == nullptr) shared = &plan(batch, region);
+      waiting_.push_back({region, &table_of(*shared, region, spare_tables_[waiting_.size()]),
+                          batch.starts.empty() ? std::span<const float>() : batch.starts[i]});
+      const bool is_last = i + 1 == order.size() || batch.shape_of[order[i + 1]] != batch.shape_of[region];
+      if (is_last || !can_wait(*shared)) fit_waiting(batch, *shared, options, out);
+      if (is_last) shared = nullptr;
     }
-    RegionOutcome outcome =
-        fitter_.fit(plan, table, options, degrees_, batch.keeps_prior[region] != 0,
-                    batch.starts.empty() ? std::span<const float>() : batch.starts[region]);
+    return out;
+  }
+
+ private:
+  struct Waiting {
+    std::size_t region;
+    const RegionTables* table;
+    std::span<const float> start;
+    const RegionStack* stack = nullptr;
+  };
+
+  bool can_wait(const RegionPlan& plan) const {
+    constexpr std::size_t kMostKeptRows = 1 << 18;  // by all their tables, for the sandwich
+    return waiting_.size() < kOctet && plan.stack(false) != nullptr &&
+           (waiting_.size() + 1) * waiting_.back().table->row_patterns.size() <= kMostKeptRows;
+  }
+
+  void climb_together(const RegionBatch& batch, const RegionPlan& plan, const RegionOptions& options,
+                      bool with_clamps) {
+    RegionStack& stack = stacks_[with_clamps ? 1 : 0];
+    bool is_used = false;
+    for (std::size_t lane = 0; lane < waiting_.size(); ++lane) {
+      Waiting& waiting = waiting_[lane];
+      const RegionTables& table = *waiting.table;
+      if ((table.has_clamps || table.gaps.has_clamps) != with_clamps ||
+          batch.keeps_prior[waiting.region] != 0 || !RegionFitter::is_plain(plan, table, options) ||
+          plan.stack(with_clamps) == nullptr) {
+        continue;
+      }
+      if (!std::exchange(is_used, true)) stack.begin(plan, *plan.stack(with_clamps));
+      stack.add(lane, table, waiting.start);
+      waiting.stack = &stack;
+    }
+    if (is_used) stack.climb(StopRule::of(options).tolerance);
+  }
+
+  void fit_waiting(const RegionBatch& batch, const RegionPlan& plan, const RegionOptions& options,
+                   BatchEstimates& out) {
+    for (const bool with_clamps : {false, true}) climb_together(batch, plan, options, with_clamps);
+    for (std::size_t lane = 0; lane < waiting_.size(); ++lane) {
+      const auto& [region, table, start, stack] = waiting_[lane];
+      degrees_.clear();
+      frequencies_.clear();
+      for (const std::uint32_t member : batch.members[region]) {
+        degrees_.push_back(batch.degrees[member]);
+        frequencies_.push_back(batch.frequencies[member]);
+      }
+      report(batch, region, plan, options,
+             stack != nullptr && stack->is_solved(lane)
+                 ? fitter_.adopt(plan, *table, *stack, lane)
+                 : fitter_.fit(plan, *table, options, degrees_, batch.keeps_prior[region] != 0, start),
+             out);
+    }
+    waiting_.clear();
+  }
+
+  void report(const RegionBatch& batch, std::size_t region, const RegionPlan& plan,
+              const RegionOptions& options, RegionOutcome outcome, BatchEstimates& out) {
     if (options.wants_ends) report_end(outcome, out);
     for (std::size_t v = 0; v < plan.roles.size(); ++v) {
       if (plan.roles[v] != Role::kOwner) continue;
@@ -62,7 +127,6 @@ class BatchWorker {
     if (options.merge == Merge::kWeighted && plan.owns_higher_order) spread_statuses_down(plan, out);
   }
 
- private:
   void report_end(const RegionOutcome& outcome, BatchEstimates& out) const {
     const bool is_maximum = outcome.status == Status::kOk || outcome.status == Status::kTooLarge;
     for (const double parameter : is_maximum ? fitter_.parameters() : std::span<const double>())
@@ -140,7 +204,9 @@ class BatchWorker {
   static inline thread_local std::unique_ptr<BatchWorker> idle;
   PlanCache plans_;
   Tabulator tabulator_;
-  RegionTables table_;
+  std::array<RegionTables, kOctet> spare_tables_;
+  std::vector<Waiting> waiting_;       // regions of one shape
+  std::array<RegionStack, 2> stacks_;  // without clamps, and with
   RegionFitter fitter_;
   Cholesky block_;
   std::vector<Column> columns_, observed_;
@@ -155,12 +221,10 @@ std::vector<RegionTables> tabulate_batch(const RegionBatch& batch, const Columns
                                          const Weighting& weighting, const Columns& observed) {
   return BatchWorker::lend([&](BatchWorker& worker) {
     KnownMargins known;
-    std::vector<RegionTables> tables;
-    tables.reserve(batch.size());
-    for (std::size_t r = 0; r < batch.size(); ++r) {
-      tables.push_back(
-          worker.tabulate(worker.plan(batch, r), batch.members[r], columns, observed, weighting, known));
-    }
+    std::vector<RegionTables> tables(batch.size());
+    for (std::size_t r = 0; r < batch.size(); ++r)
+      worker.tabulate(worker.plan(batch, r), batch.members[r], columns, observed, weighting, known,
+                      tables[r]);
     return tables;
   });
 }
@@ -168,10 +232,9 @@ std::vector<RegionTables> tabulate_batch(const RegionBatch& batch, const Columns
 BatchEstimates fit_batch(const RegionBatch& batch, std::span<const RegionTables> tables,
                          const RegionOptions& options) {
   return BatchWorker::lend([&](BatchWorker& worker) {
-    BatchEstimates estimates;
-    for (std::size_t r = 0; r < batch.size(); ++r)
-      worker.fit(batch, r, worker.plan(batch, r), tables[r], options, estimates);
-    return estimates;
+    return worker.fit(
+        batch, options,
+        [&](const RegionPlan&, std::size_t r, RegionTables&) -> const RegionTables& { return tables[r]; });
   });
 }
 
@@ -179,13 +242,11 @@ BatchEstimates fit_batch(const RegionBatch& batch, const Columns& columns, const
                          const RegionOptions& options, const Columns& observed) {
   return BatchWorker::lend([&](BatchWorker& worker) {
     KnownMargins known;
-    BatchEstimates estimates;
-    for (std::size_t r = 0; r < batch.size(); ++r) {
-      const RegionPlan& plan = worker.plan(batch, r);
-      worker.fit(batch, r, plan, worker.tabulate(plan, batch.members[r], columns, observed, weighting, known),
-                 options, estimates);
-    }
-    return estimates;
+    return worker.fit(batch, options,
+                      [&](const RegionPlan& plan, std::size_t r, RegionTables& table) -> const RegionTables& {
+                        worker.tabulate(plan, batch.members[r], columns, observed, weighting, known, table);
+                        return table;
+                      });
   });
 }
 

@@ -27,7 +27,8 @@ struct BatchEstimates {
   std::vector<double> estimates;   ///< centred for Merge::kWeighted, otherwise in baseline coding
   std::vector<double> std_errors;  ///< in baseline coding
   std::vector<Status> statuses;
-  /// By region, if wanted: all its parameters, or none if they are no place to start from.
+  /// If wanted, for each region in the order of fitting: all its parameters, or none if they are no place to
+  /// start from.
   Ragged<float> ends;
 
   template <class Archive>

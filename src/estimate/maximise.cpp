@@ -10,8 +10,7 @@
 namespace hopfit {
 namespace {
 
-constexpr double kLongestStep = 8;        // in any one parameter
-constexpr double kStepThatProves = 0.25;  // summed over the parameters: the maximum then exists
+constexpr double kLongestStep = 8;  // in any one parameter
 constexpr std::size_t kMaxSecants = 20;
 
 auto as_vector(std::vector<double>& x) { return Eigen::Map<Eigen::VectorXd>(x.data(), std::ssize(x)); }

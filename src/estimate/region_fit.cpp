@@ -27,6 +27,11 @@ bool is_thin(const RegionPlan& plan, const RegionTables& table) {
   return table.counts.total() < kThinObservations * plan.size.parameters;
 }
 
+PriorUse imposed_on(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options) {
+  return imposed_prior(options.ridge,
+                       options.method == Method::kAuto && plan.has_buffer() && is_thin(plan, table));
+}
+
 }  // namespace
 
 class RegionFitter::TableLikelihood final : public Likelihood {
@@ -129,8 +134,7 @@ RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& tabl
   likelihood_.assign(plan, table);
   if (has_gaps(table)) drawn_.assign(plan, table.gaps);
   prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees, options.main_ridge);
-  const PriorUse imposed = imposed_prior(
-      options.ridge, options.method == Method::kAuto && plan.has_buffer() && is_thin(plan, table));
+  const PriorUse imposed = imposed_on(plan, table, options);
   TableLikelihood likelihood(*this, table, start);
   solve(likelihood,
         {.prior = prior_,
@@ -144,6 +148,28 @@ RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& tabl
         solution_);
   if (solution_.prior == PriorUse::kNone && options.solver == Solver::kIpf && !has_gaps(table))
     refit_by_ipf(StopRule::of(options));
+  return conclude(plan, table);
+}
+
+bool RegionFitter::is_plain(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options) {
+  return options.solver != Solver::kIpf && options.max_iterations == 0 &&
+         imposed_on(plan, table, options) == PriorUse::kNone &&
+         std::ranges::all_of(table.observed_margins.items(), [](double count) { return count > 0; });
+}
+
+RegionOutcome RegionFitter::adopt(const RegionPlan& plan, const RegionTables& table, const RegionStack& stack,
+                                  std::size_t lane) {
+  stack.read(lane, solution_);
+  if (!table.row_patterns.empty()) {  // for the sandwich
+    likelihood_.assign(plan, table);
+    likelihood_.choose(table.counts);
+    stack.factor_information(lane, solution_.maximiser.information);
+  }
+  return conclude(plan, table);
+}
+
+// Corrects the solution's variances for the design and for drawn values.
+RegionOutcome RegionFitter::conclude(const RegionPlan& plan, const RegionTables& table) {
   const std::vector<double> ordinary = table.design.empty() ? std::vector<double>() : solution_.variances;
   if (!table.row_patterns.empty() && !solution_.variances.empty()) use_sandwich(table);
   const std::uint8_t growth = ordinary.empty() ? 0 : encode_growth(solution_.variances, ordinary);

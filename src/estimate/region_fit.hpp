@@ -7,6 +7,7 @@
 #include "estimate/drawn_terms.hpp"
 #include "estimate/ipf.hpp"
 #include "estimate/solve.hpp"
+#include "estimate/stack/region_stack.hpp"
 #include "estimate/summed_gaps.hpp"
 #include "hopfit/options.hpp"
 #include "model/distribution.hpp"
@@ -38,6 +39,11 @@ class RegionFitter {
   RegionOutcome fit(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
                     std::span<const std::uint32_t> degrees, bool keeps_prior = false,
                     std::span<const float> start = {});
+  /// Whether fit() would seek the plain maximum with the usual solver, so that a stack may do so for it.
+  static bool is_plain(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options);
+  /// In place of fit(), for a region that a stack has solved.
+  RegionOutcome adopt(const RegionPlan& plan, const RegionTables& table, const RegionStack& stack,
+                      std::size_t lane);
 
   /// In baseline coding, laid out by the plan's terms.
   std::span<const double> parameters() const { return solution_.point.x; }
@@ -53,6 +59,7 @@ class RegionFitter {
   class TableLikelihood;
   void refit_by_ipf(const StopRule& stop);
   void use_sandwich(const RegionTables& table);
+  RegionOutcome conclude(const RegionPlan& plan, const RegionTables& table);
 
   RegionLikelihood likelihood_, drawn_;
   SummedGaps summed_{likelihood_, drawn_};

@@ -90,6 +90,15 @@ const StarPlan* RegionPlan::star() const {
   return star_ ? &*star_ : nullptr;
 }
 
+const StackPlan* RegionPlan::stack(bool has_clamps) const {
+  const std::size_t kind = has_clamps ? 1 : 0;
+  if (!std::exchange(sought_stacks_[kind], true) && has_buffer() &&
+      size.parameters <= StackPlan::kMaxParameters && star() != nullptr) {
+    stacks_[kind] = StackPlan::of(terms(), first_parameter(), *star_, has_clamps);
+  }
+  return stacks_[kind] ? &*stacks_[kind] : nullptr;
+}
+
 void RegionPlan::margin(TermId term, const std::vector<double>& feature_counts,
                         std::vector<double>& table) const {
   margin_from_features(terms(), term, cells[term], feature_counts, table);

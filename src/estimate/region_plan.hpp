@@ -3,6 +3,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include <array>
+#include "estimate/stack/stack_plan.hpp"
 #include "inference/conditional/conditional_moments.hpp"
 #include "inference/star/plan.hpp"
 #include "model/coding.hpp"
@@ -30,6 +32,8 @@ struct RegionPlan {
 
   /// Null if the region is not one. Made on first use.
   const StarPlan* star() const;
+  /// Likewise null unless regions of this shape can be fitted side by side.
+  const StackPlan* stack(bool has_clamps) const;
 
   /// A term's full table, from the counts of all parameters' features followed by the total.
   void margin(TermId term, const std::vector<double>& feature_counts, std::vector<double>& table) const;
@@ -53,6 +57,8 @@ struct RegionPlan {
  private:
   mutable bool sought_star_ = false;
   mutable std::optional<StarPlan> star_;
+  mutable std::array<bool, 2> sought_stacks_{};
+  mutable std::array<std::optional<StackPlan>, 2> stacks_;
 };
 
 /// The plans that a thread has used lately.

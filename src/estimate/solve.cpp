@@ -10,8 +10,6 @@ namespace {
 // The information matrices that a climb may form while its maximum is in question, and once it is not.
 constexpr int kInformationsBeforeDoubt = 5;
 constexpr int kMaxInformations = 200;
-// Real curvature is at least this many times that of rounding.
-constexpr double kClearOfRounding = 1000;
 
 class WithinNullSpace final : public FirstOrder {
  public:
@@ -234,6 +232,18 @@ void Solution::measure_variances(std::size_t count) {
   variances.assign(converged && has_information ? count : 0, 0);
   if (variances.empty()) return;
   maximiser.information.inverse_root(count, root);
+  gram_diagonal(root, variances);
+}
+
+void Solution::declare_finite(int steps) {
+  maximiser.steps = steps;
+  verdict = Verdict::kFinite;
+  prior = PriorUse::kNone;
+  converged = has_information = true;
+  kept_limits = is_unchecked = false;
+  undetermined.assign(point.x.size(), false);
+  unresolved.clear();
+  variances.resize(root.size());
   gram_diagonal(root, variances);
 }
 

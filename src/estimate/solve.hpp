@@ -19,6 +19,9 @@ struct Climb {
   int steps = 0;
 };
 
+/// Real curvature is at least this many times that of rounding.
+inline constexpr double kClearOfRounding = 1000;
+
 /// Wraps a log-likelihood with what solve() must know of its data.
 class Likelihood : public Wrapper {
  public:
@@ -85,6 +88,8 @@ struct Solution {
   Status status(std::size_t parameter) const;
   /// Of the last `count` parameters, from the information last factored; none unless it has converged.
   void measure_variances(std::size_t count);
+  /// Completes it from `point.x` and `root`, for a maximum that was proved elsewhere.
+  void declare_finite(int steps);
 
   Point point;          ///< only x is current
   Maximiser maximiser;  ///< with the information, penalised if the prior was used

@@ -8,6 +8,8 @@ namespace hopfit {
 inline constexpr double kDefaultTolerance = 1e-7;
 /// Where there is no maximum the steps stay near 1, and they must not pass for convergence.
 inline constexpr double kLoosestTolerance = 0.1;
+/// A Newton step whose changes sum to less than this proves that the maximum exists.
+inline constexpr double kStepThatProves = 0.25;
 
 /// When a climb to the estimates ends. The searches for what the data leave undetermined keep the default.
 struct StopRule {
