@@ -1,4 +1,4 @@
-"""The headline: a 64x64 binary lattice with 10,000 rows, from CSV and from a packed file."""
+"""The headline: a 64x64 binary lattice with 10,000 rows, from CSV, from a packed file and from memory."""
 
 import csv
 from pathlib import Path
@@ -33,7 +33,7 @@ def run(bench: Bench) -> Iterator[Result]:
 
     two_hop = fit(data, "two-hop")
     script = numpy["read"] + min(numpy["fit_each"], numpy["fit_stacked"])
-    yield Result("two-hop, CSV", two_hop, loglin_name, loglin, 50)
+    yield Result("two-hop, CSV", two_hop, loglin_name, loglin, 600)
     yield Result("two-hop, CSV", two_hop, "pandas and numpy pseudo-likelihood", script, 2)
     yield Result("pseudo, CSV", fit(data, "pseudo"), "pandas and numpy pseudo-likelihood", script, 4)
     yield Result("auto (with its test), CSV", fit(data, "auto"), "hopfit two-hop", two_hop, 0.91)
@@ -42,6 +42,8 @@ def run(bench: Bench) -> Iterator[Result]:
     for simd, cap in (("widest vectors", ""), ("AVX2", "avx2")):
         env = {"HOPFIT_SIMD": cap}
         pseudo = fit("lattice.hpk", "pseudo", env)
-        yield Result(f"two-hop, packed, {simd}", fit("lattice.hpk", "two-hop", env), loglin_name, loglin, 150)
+        yield Result(f"two-hop, packed, {simd}", fit("lattice.hpk", "two-hop", env), loglin_name, loglin, 600)
         yield Result(f"pseudo, packed, {simd}", pseudo, "numpy fit, vertex by vertex", numpy["fit_each"], 10)
-        yield Result(f"pseudo, packed, {simd}", pseudo, "numpy fit, stacked Newton", numpy["fit_stacked"], 10)
+    for source, words in (("bytes", ()), ("a Data", ("--packed",))):
+        seconds = float(bench.tool("time_library", "bytes", data, "--side", SIDE, "--method", "pseudo", *words))
+        yield Result(f"pseudo, from {source} in memory", seconds, "numpy fit, stacked Newton", numpy["fit_stacked"], 10)

@@ -1,4 +1,4 @@
-"""The whole of `hopfit learn`, reading and refitting included, against IsingFit's method."""
+"""The whole of `hopfit learn`, reading and refitting included, against IsingFit, mgm and bare glmnet paths."""
 
 from typing import Iterator
 
@@ -12,7 +12,7 @@ def run(bench: Bench) -> Iterator[Result | Quality]:
                                "--rows", 10_000)
         seconds = bench.time("learn", truth / "data.csv", "--out", "learned", "--force")
         peer = bench.peer("isingfit.R", truth / "data.csv", sampled)
-        name = "glmnet paths with EBIC" + ("" if peer["parameters"] else f", scaled from {sampled} vertices")
+        name = "our script of glmnet paths with EBIC" + ("" if peer["parameters"] else f", scaled from {sampled} vertices")
         yield Result(f"learn, {sides} lattice, {levels} levels", seconds, name, peer["seconds"], 50)
 
     truth = bench.simulate("learn-wide", "--lattice", "100x100", "--rows", 10_000)
@@ -20,3 +20,10 @@ def run(bench: Bench) -> Iterator[Result | Quality]:
     yield Quality("learn, 10,000 variables and rows: seconds on one core", seconds, "a minute", 60, True)
     yield Quality("learn, 10,000 variables and rows: edge F1",
                   edge_f1(interactions(bench.work / "learned"), interactions(truth)))
+
+    for package, sides, levels in (("IsingFit", "10x10", 2), ("mgm", "5x5", 4)):
+        data = bench.simulate(f"learn-{sides}-{levels}", "--lattice", sides, "--levels", levels,
+                              "--rows", 10_000) / "data.csv"
+        peer = bench.peer("network_packages.R", data, package)
+        yield Result(f"learn, {sides} lattice, {levels} levels", bench.time("learn", data, "--out", "learned", "--force"),
+                     f"{package} {peer['version']}", peer["seconds"], 50)

@@ -1,6 +1,7 @@
 // time_library COMMAND ARGUMENTS...: the seconds of one call of the public library, on one thread. It takes
-// the program's words, as far as sweep.py uses them, and one more command:
+// the program's words, as far as sweep.py uses them, and two more commands:
 //   table DATA --model FILE --calls N   fits a Table in memory N times, and gives the time of one
+//   bytes DATA --side N [--packed]      fits a square lattice to columns of bytes, or to a Data made before
 #include <fmt/core.h>
 
 #include <fstream>
@@ -69,11 +70,28 @@ Table read_table(const std::string& path) {
   return table;
 }
 
+double time_bytes(Words& words, Session& session) {
+  const Table table = read_table(words["1"]);
+  const std::size_t rows = table.columns[0].values.size();
+  std::vector<std::vector<std::uint8_t>> bytes;
+  std::vector<ColumnView> views;
+  for (const Table::Column& column : table.columns) {
+    bytes.emplace_back(column.values.begin(), column.values.end());
+    views.push_back({.name = column.name, .values = {bytes.back().data(), Numbers::Type::kUint8, 1}});
+  }
+  const Terms terms = Terms::lattice({std::stoul(words.at("side")), std::stoul(words.at("side"))});
+  const Data packed(rows, views);
+  return timed([&] {
+    fit(words.contains("packed") ? packed : Data(rows, views), terms, estimator_of(words), session);
+  });
+}
+
 double time_command(const std::string& command, Words words) {
   Session session(1);
   const auto number = [&](const char* name) { return std::stoul(words.at(name)); };
   const ModelOptions model{.model = words["model"], .lattice = words["lattice"]};
   const EstimatorOptions estimator = estimator_of(words);
+  if (command == "bytes") return time_bytes(words, session);
   if (command == "table") {
     const Table table = read_table(words["1"]);
     const std::size_t calls = number("calls");

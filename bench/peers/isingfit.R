@@ -1,4 +1,5 @@
-# isingfit.R DATA VERTICES: the method of IsingFit (van Borkulo et al. 2014), and of mgm for more levels.
+# isingfit.R DATA VERTICES: the method of IsingFit (van Borkulo et al. 2014), in bare glmnet calls.
+# For more levels it takes the multinomial lasso. That is not mgm, whose criterion and thresholds differ.
 # Each variable gets a glmnet lasso path on all the others, from which the extended BIC with gamma 0.25 picks
 # a point. An edge needs both its ends, and its parameters are the mean of theirs. Levels are 0, 1, ...
 # With fewer VERTICES than variables, it only times a random sample and scales that up. Reading is free.

@@ -98,11 +98,17 @@ void split_rows(Planes planes, const Word* active, std::size_t words, Word* out)
   }
 }
 
-// Adds the rows common to each of four `low` and four `high` masks. Their counts stay in registers, and four
-// of them share a word for the sum across lanes.
+// Four counts' sums across lanes, in 16 bits each.
+HWY_INLINE Word four_totals(const hn::Vec<decltype(kWords)>* sums) {
+  static_assert(64 * kMaxCountedWords < 1 << 16);
+  const auto packed = hn::Or(hn::Or(sums[0], hn::ShiftLeft<16>(sums[1])),
+                             hn::Or(hn::ShiftLeft<32>(sums[2]), hn::ShiftLeft<48>(sums[3])));
+  return hn::GetLane(hn::SumOfLanes(kWords, packed));
+}
+
+// Adds the rows common to each of four `low` and four `high` masks. Their counts stay in registers.
 HWY_INLINE void count_square(const Word* low, const Word* high, std::size_t words, double* counts,
                              std::size_t stride) {
-  static_assert(64 * kMaxCountedWords < 1 << 16);
   hn::Vec<decltype(kWords)> sums[16];
 #pragma GCC unroll 16
   for (auto& sum : sums) sum = hn::Zero(kWords);
@@ -116,9 +122,7 @@ HWY_INLINE void count_square(const Word* low, const Word* high, std::size_t word
   }
 #pragma GCC unroll 4
   for (std::size_t i = 0; i < 16; i += 4, counts += stride) {
-    const auto packed = hn::Or(hn::Or(sums[i], hn::ShiftLeft<16>(sums[i + 1])),
-                               hn::Or(hn::ShiftLeft<32>(sums[i + 2]), hn::ShiftLeft<48>(sums[i + 3])));
-    const Word four = hn::GetLane(hn::SumOfLanes(kWords, packed));
+    const Word four = four_totals(sums + i);
 #pragma GCC unroll 4
     for (std::size_t j = 0; j < 4; ++j) counts[j] += static_cast<std::uint16_t>(four >> 16 * j);
   }
@@ -225,6 +229,27 @@ double sum_common_rows_kernel(Planes planes, std::size_t words, const double* we
   return planes.size() == 3 ? count_common_rows(planes.first<3>(), words) : count_common_rows(planes, words);
 }
 
+void count_pairs_kernel(std::span<const PlanePair> pairs, const Word* active, std::size_t words) {
+  for (; HWY_TARGET == HWY_AVX3_DL && pairs.size() >= 4; pairs = pairs.subspan(4)) {
+    hn::Vec<decltype(kWords)> sums[4] = {hn::Zero(kWords), hn::Zero(kWords), hn::Zero(kWords),
+                                         hn::Zero(kWords)};
+    for (std::size_t w = 0; w < words; w += kWordLanes) {
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < 4; ++i) {
+        const auto both =
+            hn::And(hn::LoadU(kWords, pairs[i].first + w), hn::LoadU(kWords, pairs[i].second + w));
+        sums[i] = hn::Add(sums[i], hn::PopulationCount(hn::And(both, hn::LoadU(kWords, active + w))));
+      }
+    }
+    const Word four = four_totals(sums);
+    for (std::size_t i = 0; i < 4; ++i) *pairs[i].count += static_cast<std::uint16_t>(four >> 16 * i);
+  }
+  for (const PlanePair& pair : pairs) {
+    const Word* const planes[] = {pair.first, pair.second, active};
+    *pair.count += count_common_rows<3>(planes, words);
+  }
+}
+
 void planes_to_keys_kernel(Planes planes, std::size_t words, std::uint16_t* keys) {
   constexpr hn::CappedTag<std::uint16_t, 32> kKeys;
   for (std::size_t row = 0; row < 64 * words; row += hn::MaxLanes(kKeys)) {
@@ -277,6 +302,10 @@ double sum_common_rows(Planes planes, std::size_t words, const double* weights) 
 
 void count_patterns(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts) {
   HOPFIT_KERNEL(count_patterns_kernel)(planes, active, words, scratch, counts);
+}
+
+void count_pairs(std::span<const PlanePair> pairs, const Word* active, std::size_t words) {
+  HOPFIT_KERNEL(count_pairs_kernel)(pairs, active, words);
 }
 
 void planes_to_keys(Planes planes, std::size_t words, std::uint16_t* keys) {

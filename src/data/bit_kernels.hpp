@@ -25,6 +25,14 @@ void match_level(Planes planes, std::uint32_t level, std::size_t words, Word* ou
 /// The number of rows that are set in every plane, or their total weight if `weights` is not null.
 double sum_common_rows(Planes planes, std::size_t words, const double* weights);
 
+/// Two planes, which may be the same, and the sum to which their common rows are added.
+struct PlanePair {
+  const Word *first, *second;
+  double* count;
+};
+/// Counts among the `active` rows, for at most kMaxCountedWords.
+void count_pairs(std::span<const PlanePair> pairs, const Word* active, std::size_t words);
+
 inline constexpr std::size_t kMaxCountedPlanes = 12;
 inline constexpr std::size_t kMaxCountedWords = 256;
 /// Adds to counts[k] the number of `active` rows whose bits spell k. `scratch` holds 64 * kMaxCountedWords.

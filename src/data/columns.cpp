@@ -48,10 +48,13 @@ void Columns::add(std::uint32_t levels, std::span<const Level> values) {
   constexpr unsigned kMissingBit = 15;
   static_assert(kMaxLevels <= 1U << kMissingBit && kMissingLevel >> kMissingBit == 1);
   const bool has_missing =
-      std::reduce(values.begin(), values.end(), Level{0}, std::bit_or<Level>()) >> kMissingBit != 0;
+      std::accumulate(values.begin(), values.end(), Level{0}, std::bit_or<Level>()) >> kMissingBit != 0;
   Word* const words = add(levels, has_missing).data();
   const std::uint32_t planes = plane_count(levels);
-  for (std::size_t first = 0; first < rows_; first += kBlockRows) {
+  const std::size_t as_they_are = has_missing ? 0 : rows_ / kBlockRows * kBlockRows;
+  for (std::uint32_t b = 0; b < planes; ++b)
+    keys_to_plane(values.data(), b, as_they_are / 64, words + b * plane_words(rows_));
+  for (std::size_t first = as_they_are; first < rows_; first += kBlockRows) {
     std::array<Level, kBlockRows> block{};
     std::ranges::transform(
         values.subspan(first, std::min(kBlockRows, rows_ - first)), block.begin(),

@@ -108,10 +108,15 @@ void Tabulator::count_margins(const Job& job, std::size_t first, std::size_t wor
   const double* weights = job.weighting.weights_from(first);
   TableCounts& rows = weights != nullptr ? job.table.unweighted : job.table.counts;
   const auto count = [&](std::size_t parameter, Planes planes, bool weighs) {
-    rows.margins[parameter] += sum_common_rows(planes, words, nullptr);
+    if (planes.size() <= 3) {  // the last is the active rows
+      pairs_.push_back({planes[0], planes[planes.size() / 3], &rows.margins[parameter]});
+    } else {
+      rows.margins[parameter] += sum_common_rows(planes, words, nullptr);
+    }
     if (weighs) job.table.counts.margins[parameter] += sum_common_rows(planes, words, weights);
   };
   indicators_.assign(job.columns, first, words);
+  pairs_.clear();
   for (TermId t = 0; t < job.terms.size(); ++t) {
     const bool weighs = weights != nullptr && (known_[t] == nullptr || known_[t]->empty());
     indicators_.for_each_parameter(job.terms, t, active_.data(), [&](std::size_t parameter, Planes planes) {
@@ -120,7 +125,45 @@ void Tabulator::count_margins(const Job& job, std::size_t first, std::size_t wor
   }
   const std::array<const Word*, 1> active{active_.data()};
   count(job.terms.parameter_count(), active, weights != nullptr);
+  count_pairs(pairs_, active_.data(), words);
   job.table.observations += sum_common_rows(active, words, job.weighting.counts_from(first));
+}
+
+// Looks at the first rows. Their share of repeats grows at most in proportion to their number.
+bool Tabulator::do_rows_differ(const Job& job, std::size_t planes) {
+  constexpr double kFewRepeats = 0.1;
+  const std::vector<Word>& used = job.weighting.used;
+  const std::size_t words = std::min(plane_words(4 * used.size()), kStretchWords);
+  const auto rows = static_cast<double>(64 * used.size());
+  const auto sampled = static_cast<double>(64 * words);
+  const double allowed = kFewRepeats * sampled * sampled / rows;
+  if (job.table.has_clamps || 2 * words > used.size() || allowed < 2 ||
+      sum_common_rows(std::array{used.data()}, used.size(), nullptr) < 0.8 * rows) {
+    return false;
+  }
+  select_rows(job, 0, words);
+  index_.find(key_planes_, active_.data(), words, patterns_.data());
+  const double repeats = sampled - static_cast<double>(index_.size());
+  index_.reset(planes);
+  return repeats < allowed;
+}
+
+void Tabulator::take_rows_as_patterns(const Job& job) {
+  MarginalTable& table = job.table;
+  const std::vector<Word>& used = job.weighting.used;
+  std::vector<double>& ones =
+      job.weighting.weights.empty() ? table.counts.patterns : table.unweighted.patterns;
+  table.counts.patterns = job.weighting.weights;
+  ones.assign(64 * used.size(), 0);
+  std::size_t last = 0;
+  for_each_row(used.data(), used.size(), [&](std::size_t row) { ones[last = row] = 1; });
+  table.pattern_count = last + 1;
+  table.planes.clear();
+  for (VariableId v = 0; v < job.columns.size(); ++v) {
+    for (std::uint32_t b = 0; !job.interior[v] && b < job.columns[v].planes(); ++b)
+      table.planes.insert(table.planes.end(), job.columns[v].plane(b),
+                          job.columns[v].plane(b) + plane_words(last + 1));
+  }
 }
 
 void Tabulator::count_rows(const Job& job, std::size_t first, std::size_t words) {
@@ -209,7 +252,7 @@ void Tabulator::tabulate(const TermSet& terms, const Graph& graph, const std::ve
 
 void Tabulator::tabulate_gaps(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
                               std::span<const Column> columns, std::span<const Column> observed,
-                              const Weighting& weighting, RegionTables& tables) {
+                              const Weighting& weighting, RegionTables& tables, KnownMargins* known) {
   tables.observed_margins.clear();
   bool has_gaps = false;
   std::vector<Column> chosen;
@@ -221,7 +264,12 @@ void Tabulator::tabulate_gaps(const TermSet& terms, const Graph& graph, const st
     }
     const bool is_kept =
         (terms.is_generator(t) || chosen.size() == 1) && std::ranges::any_of(chosen, &Column::has_missing);
-    tables.observed_margins.push_back(is_kept ? observed_margin(chosen, weighting) : std::vector<double>());
+    std::vector<double> own;
+    std::vector<double>& margin = is_kept && known != nullptr && chosen.size() <= 2
+                                      ? (*known)[{chosen.front().words, chosen.back().words}]
+                                      : own;
+    if (is_kept && margin.empty()) margin = observed_margin(chosen, weighting);
+    tables.observed_margins.push_back(margin);
   }
   if (has_gaps) return run({terms, graph, interior, columns, weighting, tables.gaps, observed}, nullptr);
   tables.gaps = {};
@@ -254,6 +302,7 @@ void Tabulator::run(const Job& job, KnownMargins* known) {
     table.row_planes.insert(table.row_planes.end(), columns[v].plane(0),
                             columns[v].plane(columns[v].planes()));
 
+  const bool by_row = !by_key && do_rows_differ(job, planes);
   recall_margins(job, known);
   for (std::size_t first = 0; first < weighting.used.size(); first += kStretchWords) {
     const std::size_t words = std::min(kStretchWords, weighting.used.size() - first);
@@ -267,6 +316,8 @@ void Tabulator::run(const Job& job, KnownMargins* known) {
       const std::size_t mask = rows.patterns.size() - 1;
       if (keeps_rows)
         std::ranges::transform(keys_, patterns_.begin(), [&](std::size_t key) { return key & mask; });
+    } else if (by_row) {
+      if (keeps_rows) std::iota(patterns_.begin(), patterns_.end(), 64 * first);
     } else {
       count_rows(job, first, words);
     }
@@ -275,10 +326,14 @@ void Tabulator::run(const Job& job, KnownMargins* known) {
 
   exchange_margins(job);
   if (by_key) keep_occurring_patterns(table);
-  table.pattern_count = index_.size();
+  if (by_row) {
+    take_rows_as_patterns(job);
+  } else {
+    table.pattern_count = index_.size();
+    table.planes.resize(planes * plane_words(table.pattern_count));
+    index_.write_planes(table.planes.data());
+  }
   const std::size_t words = plane_words(table.pattern_count);
-  table.planes.resize(planes * words);
-  index_.write_planes(table.planes.data());
   table.counts.patterns.resize(64 * words);
   if (weighted) table.unweighted.patterns.resize(64 * words);
 }

@@ -30,6 +30,8 @@ struct TableCounts {
 /// With missing values, a row informs only its free interior variables: those that are observed and whose
 /// neighbours are all observed. The others are clamped, and their values become part of the pattern. A
 /// missing value is stored as the baseline, which cannot matter: no free variable is its neighbour.
+///
+/// Where nearly all rows differ, each is kept as a pattern of its own, and a few patterns may then repeat.
 struct MarginalTable {
   std::size_t pattern_count = 0;
   bool has_clamps = false;
@@ -84,8 +86,8 @@ struct RegionTables : MarginalTable {
   }
 };
 
-/// The weighted margins of one or two columns, by their addresses. Neighbouring regions share most of
-/// them. It is valid for one weighting, while the columns live.
+/// The weighted or observed margins of one or two columns, by their addresses. Neighbouring regions share
+/// most of them. It is valid for one weighting, while the columns live.
 using KnownMargins = std::map<std::pair<const Word*, const Word*>, std::vector<double>>;
 
 /// Makes marginal tables, reusing its memory.
@@ -98,7 +100,7 @@ class Tabulator {
   /// Sets the rest of `tables`, where `columns` are a completion of `observed`. That may be empty.
   void tabulate_gaps(const TermSet& terms, const Graph& graph, const std::vector<bool>& interior,
                      std::span<const Column> columns, std::span<const Column> observed,
-                     const Weighting& weighting, RegionTables& tables);
+                     const Weighting& weighting, RegionTables& tables, KnownMargins* known = nullptr);
 
  private:
   struct Job;
@@ -108,6 +110,8 @@ class Tabulator {
   void exchange_margins(const Job& job);
   void select_rows(const Job& job, std::size_t first, std::size_t words);
   void count_margins(const Job& job, std::size_t first, std::size_t words);
+  bool do_rows_differ(const Job& job, std::size_t planes);
+  static void take_rows_as_patterns(const Job& job);
   void count_rows(const Job& job, std::size_t first, std::size_t words);
   void weigh_keys(const Job& job, std::size_t first, std::size_t words);
   void find_keys(std::size_t words);
@@ -117,6 +121,7 @@ class Tabulator {
   Indicators indicators_;
   PatternIndex index_;
   std::vector<const Word*> key_planes_;
+  std::vector<PlanePair> pairs_;
   std::vector<Word> clamps_;
   Aligned<Word> active_, scratch_;
   std::vector<double> sums_;

@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 namespace hopfit {
 namespace {
 
 constexpr std::uint32_t kEmptyBucket = ~0U;
 constexpr std::size_t kChunkBits = 16;
+constexpr std::size_t kMostPlanesByKey = 18;  // their table stays in cache
 
 // In arithmetic, since compilers turn a choice into a branch.
 std::uint32_t held_or(std::uint32_t bucket, std::uint32_t other) {
@@ -19,6 +21,8 @@ std::uint64_t stirred(std::uint64_t hash) { return (hash ^ hash >> 29) * 0xBF584
 }  // namespace
 
 void PatternIndex::reset(std::size_t planes) {
+  for (const std::uint64_t key : std::span(hashes_).first(std::exchange(in_by_key_, 0)))
+    by_key_[key] = kEmptyBucket;
   planes_ = planes;
   chunks_ = std::max<std::size_t>((planes + kChunkBits - 1) / kChunkBits, 1);
   size_ = 0;
@@ -39,6 +43,27 @@ void PatternIndex::hash_rows(Planes planes, std::size_t words) {
     planes_to_keys(planes.subspan(first, std::min(kChunkBits, planes_ - first)), words, keys);
     if (c > 0 && first % 64 == 0) std::transform(hashes, hashes + rows, hashes, stirred);
     for (std::size_t row = 0; row < rows; ++row) hashes[row] ^= std::uint64_t{keys[row]} << first % 64;
+  }
+}
+
+void PatternIndex::find_by_key(const Word* active, std::size_t words, std::uint32_t* patterns) {
+  by_key_.resize(std::max(by_key_.size(), std::size_t{1} << planes_), kEmptyBucket);
+  const std::size_t known = size_;
+  auto size = static_cast<std::uint32_t>(known);
+  places_.resize(64 * words + 1);  // the new keys, apart from the rows' so that no load waits on a store
+  for_each_row(active, words,
+               [&, by_key = by_key_.data(), keys = &hashes_[known], added = places_.data()](std::size_t row) {
+                 const std::uint32_t key = added[size - known] = static_cast<std::uint32_t>(keys[row]);
+                 const std::uint32_t held = by_key[key];
+                 patterns[row] = by_key[key] = held_or(held, size);
+                 size += held >> 31;
+               });
+  std::copy_n(places_.begin(), size - known, &hashes_[known]);
+  in_by_key_ = size_ = size;
+  for (std::size_t c = 0; c < chunks_; ++c) {
+    keys_[c].resize(size_);
+    std::transform(&hashes_[known], hashes_.data() + size_, keys_[c].data() + known,
+                   [&](std::uint64_t key) { return static_cast<std::uint16_t>(key >> c * kChunkBits); });
   }
 }
 
@@ -64,6 +89,7 @@ void PatternIndex::make_room(std::size_t patterns) {
 // pattern goes by its first row's place after the known patterns. Then the new ones are moved together.
 void PatternIndex::find(Planes planes, const Word* active, std::size_t words, std::uint32_t* patterns) {
   hash_rows(planes, words);
+  if (planes_ <= kMostPlanesByKey) return find_by_key(active, words, patterns);
   make_room(size_ + 64 * words);
   const auto known = static_cast<std::uint32_t>(size_);
   places_.resize(64 * words);

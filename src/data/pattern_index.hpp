@@ -25,6 +25,7 @@ class PatternIndex {
 
  private:
   void hash_rows(Planes planes, std::size_t words);
+  void find_by_key(const Word* active, std::size_t words, std::uint32_t* patterns);
   std::size_t first_bucket(std::uint64_t hash) const;
   void make_room(std::size_t patterns);
 
@@ -36,6 +37,8 @@ class PatternIndex {
   std::vector<std::uint32_t> buckets_;
   std::vector<std::uint32_t> places_;  // each row's bucket
   std::vector<std::uint32_t> first_rows_;
+  std::vector<std::uint32_t> by_key_;  // for short keys; too long to clear whole
+  std::size_t in_by_key_ = 0;          // the patterns that it holds
 };
 
 }  // namespace hopfit

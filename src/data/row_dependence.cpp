@@ -124,7 +124,7 @@ class WindowTest {
 
   void cut_windows(std::size_t rows) {
     for (std::size_t row = 0; row < rows; ++row) {
-      if (row % length_ == 0 || !has_row(ties_.data(), row)) windows_.push_back({row / 64, 0});
+      if ((row & (length_ - 1)) == 0 || !has_row(ties_.data(), row)) windows_.push_back({row / 64, 0});
       windows_.back().rows |= Word{1} << row % 64;
     }
   }

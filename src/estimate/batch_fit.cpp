@@ -37,7 +37,7 @@ class BatchWorker {
     }
     tabulator_.tabulate(plan.terms(), plan.graph, plan.model.interior, columns_, weighting, table, &known);
     tabulator_.tabulate_gaps(plan.terms(), plan.graph, plan.model.interior, columns_, observed_, weighting,
-                             table);
+                             table, &known);
   }
 
   // table_of(plan, region, spare) returns a region's tables, and may build them in `spare`.

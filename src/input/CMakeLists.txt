@@ -1,1 +1,1 @@
-hopfit_module(input USES text)
+hopfit_module(input USES text LIBRARIES hwy::hwy)

@@ -3,114 +3,25 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <map>
 
 #include <array>
 #include <bit>
 #include <utility>
+#include "input/typed_values.hpp"
 #include "model/limits.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
 
-// Calls visit with a value of the type.
-template <class Visit>
-auto with_type(Numbers::Type type, const Visit& visit) {
-  using enum Numbers::Type;
-  switch (type) {
-    case kInt8:
-      return visit(std::int8_t{});
-    case kUint8:
-      return visit(std::uint8_t{});
-    case kInt16:
-      return visit(std::int16_t{});
-    case kUint16:
-      return visit(std::uint16_t{});
-    case kInt32:
-      return visit(std::int32_t{});
-    case kUint32:
-      return visit(std::uint32_t{});
-    case kInt64:
-      return visit(std::int64_t{});
-    case kUint64:
-      return visit(std::uint64_t{});
-    case kFloat32:
-      return visit(float{});
-    case kFloat64:
-      break;
-  }
-  return visit(double{});
-}
-
 std::size_t size_of(Numbers::Type type) {
   return with_type(type, [](auto value) { return sizeof value; });
 }
 
-// Contiguous values, which need not be aligned.
-template <class T>
-class Values {
- public:
-  explicit Values(const Numbers& numbers) : bytes_(static_cast<const std::byte*>(numbers.first)) {
-    if (!numbers.missing) return;
-    if constexpr (std::is_integral_v<T>) {
-      if (!std::in_range<T>(*numbers.missing)) return;
-    }
-    has_mark_ = true;
-    mark_ = static_cast<T>(*numbers.missing);
-  }
-
-  T operator[](std::size_t row) const { return at(static_cast<std::ptrdiff_t>(row * sizeof(T))); }
-  T at(std::ptrdiff_t offset) const {
-    T value;
-    std::memcpy(&value, bytes_ + offset, sizeof value);
-    return value;
-  }
-  bool is_missing(T value) const {
-    bool is_nan = false;
-    if constexpr (!std::is_integral_v<T>) is_nan = std::isnan(value);
-    return is_nan | (has_mark_ & (value == mark_));
-  }
-
- private:
-  const std::byte* bytes_;
-  bool has_mark_ = false;
-  T mark_ = std::numeric_limits<T>::max();  // not a usual value, or a branch on it would be mispredicted
-};
-
-// Writes each value less `first`. Returns the bitwise or of those codes, unless some value is not one of the
-// `count` whole numbers from `first`. The loops have no branches, so that they are vectorised.
-template <class T>
-std::optional<Level> offset_codes(Values<T> values, std::int32_t first, std::uint32_t count,
-                                  std::span<Level> codes) {
-  constexpr std::size_t kChunk = 1024;
-  Level any_bits = 0;
-  for (std::size_t start = 0; start < codes.size(); start += kChunk) {
-    std::uint32_t faults = 0;
-    const std::size_t end = std::min(start + kChunk, codes.size());
-    for (std::size_t row = start; row < end; ++row) {
-      const T value = values[row];
-      const bool is_missing = values.is_missing(value);
-      T bounded = value;
-      if constexpr (!std::is_integral_v<T>) bounded = std::abs(value) < T{1e9} ? value : T{0};
-      // NOLINTNEXTLINE(bugprone-signed-char-misuse): these are numbers
-      const auto whole = static_cast<std::int32_t>(bounded);
-      const std::uint32_t code = static_cast<std::uint32_t>(whole) - static_cast<std::uint32_t>(first);
-      const bool has_wrapped = std::is_unsigned_v<T> && whole < 0;
-      const bool is_wrong = (static_cast<T>(whole) != value) | has_wrapped | (code >= count);
-      faults |= is_missing ? 0 : is_wrong;
-      any_bits |= is_missing ? 0 : static_cast<Level>(code);
-      codes[row] = is_missing ? kMissingLevel : static_cast<Level>(code);
-    }
-    if (faults != 0) return std::nullopt;
-  }
-  return any_bits;
-}
-
 template <class T>
 void read_labelled(Values<T> values, const ColumnView& column, std::span<Level> codes) {
-  if (offset_codes(values, column.first_code, column.labels.size(), codes)) return;
+  if (offset_codes(values.numbers(), column.first_code, column.labels.size(), codes)) return;
   for (std::size_t row = 0;; ++row) {
     const double code = static_cast<double>(values[row]) - column.first_code;
     if (values.is_missing(values[row]) ||
@@ -133,7 +44,7 @@ std::string label_of(T value) {
 template <class T>
 bool read_small_numbers(Values<T> values, CodedColumn& column) {
   constexpr std::uint32_t kRange = 256;
-  const std::optional<Level> any_bits = offset_codes(values, 0, kRange, column.codes);
+  const std::optional<Level> any_bits = offset_codes(values.numbers(), 0, kRange, column.codes);
   if (!any_bits) return false;
   std::array<bool, 2 * kRange> is_seen{};  // the last is for missing values
   const std::size_t possible = std::size_t{1} << std::popcount(*any_bits);

@@ -61,16 +61,23 @@ Budget::Budget(double scale, double observations, std::size_t variables)
   const double unit = scale * std::clamp(observations, 1e4, kMaxObservations);
   most_ = 3e5 * unit;
   per_parameter_ = 5e3 * unit;
-  least_ = 3e7 * unit / static_cast<double>(variables);  // a few seconds in all are always allowed
-  most_when_shrunk_ = 6e4 * scale * std::min(observations, kMaxObservations);
+  least_ = 3e6 * unit / static_cast<double>(variables);  // half a second in all is always allowed
+  const double actual = scale * std::min(observations, kMaxObservations);
+  most_when_shrunk_ = 6e4 * actual;
+  per_parameter_when_shrunk_ = 5e3 * actual;
 }
 
-double Budget::for_vertex(std::size_t own_parameters) const {
-  return std::min(most_, std::max(least_, per_parameter_ * static_cast<double>(own_parameters)));
+double Budget::for_vertex(std::size_t own_parameters, double reach) const {
+  return std::min(most_,
+                  std::max(least_, per_parameter_ * static_cast<double>(own_parameters) * reach * reach));
 }
 
-double Budget::for_shrunk(std::size_t own_parameters) const {
-  return std::min(most_when_shrunk_, for_vertex(own_parameters) / 2);
+// Freeing a neighbour sharpens all the vertex's parameters by about the square of their coupling, which
+// falls with the larger of their degrees.
+double Budget::for_growth(double so_far, std::size_t own_parameters, std::size_t degree, double share) const {
+  const double worth =
+      per_parameter_when_shrunk_ * static_cast<double>(own_parameters) / static_cast<double>(degree);
+  return std::min(share * most_when_shrunk_, std::max(share * least_, so_far + share * worth));
 }
 
 bool Budget::allows(const RegionSize& size, double cost) const {

@@ -45,10 +45,12 @@ class Budget {
   /// `scale` is the --budget option, and `variables` the number in the whole model.
   Budget(double scale, double observations, std::size_t variables = 1);
 
-  /// For the region of a vertex whose terms have this many parameters.
-  double for_vertex(std::size_t own_parameters) const;
-  /// For what is left of such a region after shrinking. Growing it gains little accuracy, so it gets less.
-  double for_shrunk(std::size_t own_parameters) const;
+  /// For the region of a vertex whose terms have this many parameters. `reach` is its degree over the largest
+  /// among its own and its neighbours': a hub says little of each neighbour, and costs much to free.
+  double for_vertex(std::size_t own_parameters, double reach) const;
+  /// For a shrunk region that costs `so_far` and takes one more neighbour. `degree` is the larger of the two
+  /// vertices'. The result is scaled by `share`, but for the cost so far.
+  double for_growth(double so_far, std::size_t own_parameters, std::size_t degree, double share) const;
   /// For a whole component, which serves all its vertices at once.
   double for_component(std::size_t vertices) const { return 4 * static_cast<double>(vertices) * most_; }
   /// The most bytes that an allowed region takes.
@@ -59,7 +61,7 @@ class Budget {
   bool allows_examining(const RegionSize& size) const;
 
  private:
-  double most_, least_, per_parameter_, most_when_shrunk_, memory_;
+  double most_, least_, per_parameter_, most_when_shrunk_, per_parameter_when_shrunk_, memory_;
 };
 
 }  // namespace hopfit

@@ -41,7 +41,7 @@ std::vector<double> rough_costs(const RegionRules& rules) {
       size.patterns *= neighbour_patterns[w] / rules.terms.levels(v);
       local_patterns += neighbour_patterns[w] / rules.terms.levels(v);
     }
-    const double allowed = std::min(cost(size), rules.budget.for_vertex(rules.terms.parameters_with(v)));
+    const double allowed = std::min(cost(size), rules.allowance(v));
     // Tabulating the arms saves about three quarters, where they have few patterns of their own.
     const double share =
         std::min(1.0, 0.25 + 2 * local_patterns / std::min(size.patterns, rules.observations));

@@ -7,6 +7,13 @@
 
 namespace hopfit {
 
+double RegionRules::allowance(VariableId v) const {
+  std::size_t largest = std::max<std::size_t>(graph.degree(v), 1);
+  for (const VariableId w : graph.neighbours(v)) largest = std::max(largest, graph.degree(w));
+  return budget.for_vertex(terms.parameters_with(v),
+                           static_cast<double>(graph.degree(v)) / static_cast<double>(largest));
+}
+
 RegionChooser::RegionChooser(const RegionRules& rules)
     : rules_(rules), reached_(rules.graph.size()), inside_(rules.graph.size()) {}
 
@@ -140,14 +147,17 @@ void RegionChooser::grow_from(VariableId v) {
   std::erase_if(candidates, [&](VariableId w) { return stands_alone(w); });
   std::ranges::sort(candidates, {}, cheapest_first);
   constexpr double kShareUnderEm = 0.1;  // each round pays the cost again
-  const double cost =
-      (rules_.under_em ? kShareUnderEm : 1) * rules_.budget.for_shrunk(rules_.terms.parameters_with(v));
+  const std::size_t own = rules_.terms.parameters_with(v);
+  double cost = 0;
   const auto allowed = [&](const RegionSize& size) {
     return size.interior == 1 || rules_.budget.allows(size, cost);
   };
   region_.interior.assign(1, v);
   region_.shrunk = rules_.hops > 1 || !candidates.empty();
+  measure();
   for (const VariableId w : candidates) {
+    cost = rules_.budget.for_growth(region_.size.fit_cost(), own, std::max(graph.degree(v), graph.degree(w)),
+                                    rules_.under_em ? kShareUnderEm : 1);
     region_.interior.push_back(w);
     if (graph.degree(w) < kMaxInformationSize && affordable(allowed)) continue;
     std::erase(region_.interior, w);
@@ -164,7 +174,7 @@ const Region& RegionChooser::choose(VariableId v) {
     return region_;
   }
   const Budget& budget = rules_.budget;
-  const double cost = budget.for_vertex(rules_.terms.parameters_with(v));
+  const double cost = rules_.allowance(v);
   const auto allowed = [&](const RegionSize& size) {
     return budget.allows(size, region_.buffer.empty() ? budget.for_component(region_.interior.size()) : cost);
   };

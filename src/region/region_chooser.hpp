@@ -23,6 +23,9 @@ struct RegionRules {
   std::vector<bool> stands_alone{};
   std::vector<bool>
       keeps_prior{};  ///< by variable, or empty: its region needed the prior in an earlier round
+
+  /// What a vertex's region may cost without being shrunk.
+  double allowance(VariableId v) const;
 };
 
 /// An interior, with its outside neighbours as the buffer. Any such region gives consistent estimates.
@@ -38,7 +41,7 @@ struct Region {
 ///
 /// The interior is those vertices within `hops` whose neighbours are all within `hops`. If that is over
 /// budget, smaller radii down to two are tried. After that the interior starts from the vertex alone, as in
-/// the pseudo-likelihood, and takes its cheapest neighbours while they are affordable.
+/// the pseudo-likelihood, and takes its cheapest neighbours while each is worth its cost.
 class RegionChooser {
  public:
   explicit RegionChooser(const RegionRules& rules);

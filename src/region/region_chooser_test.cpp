@@ -50,6 +50,19 @@ TEST(RegionChooser, KeepsAHubInTheBuffer) {
   EXPECT_EQ(chooser.choose(0).interior.size(), 1U);
 }
 
+// Vertex 1 is between a hub of 60 and a vertex of two neighbours.
+TEST(RegionChooser, FreesAHubOnlyWithinALargerBudget) {
+  Generators edges{{1, 61}, {61, 62}, {62, 63}};
+  for (VariableId v = 1; v <= 60; ++v) edges.push_back({0, v});
+  for (VariableId v = 2; v <= 60; ++v) edges.push_back({v, v + 62});
+  RulesFor problem(123, 2, edges, 2, 3000);
+  RegionChooser chooser(problem.rules);
+  EXPECT_EQ(chooser.choose(1).interior, (std::vector<VariableId>{1, 61}));
+  EXPECT_GT(chooser.choose(0).interior.size(), 10U);
+  problem.rules.budget = Budget(1, 3000, 123);
+  EXPECT_FALSE(chooser.choose(1).shrunk);
+}
+
 TEST(RegionChooser, ShrinksALargeRadiusToASmallerOne) {
   const RulesFor lattice(1600, 2, square_lattice(40), 30);
   RegionChooser chooser(lattice.rules);

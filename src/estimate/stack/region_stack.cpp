@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 namespace hopfit {
 namespace {
@@ -24,18 +26,24 @@ void RegionStack::begin(const RegionPlan& region, const StackPlan& plan) {
 }
 
 void RegionStack::add(std::size_t lane, const RegionTables& table, std::span<const float> start) {
-  const TableCounts& counts = table.counts;
-  lanes_[lane] = {State::kClimbing, kClearOfRounding * rounding_curvature(counts.total())};
+  lanes_[lane] = {State::kClimbing, kClearOfRounding * rounding_curvature(table.counts.total()),
+                  start.empty() ? start : start.subspan(region_->first_parameter())};
   table_.add(lane, table, 1);
   table_.add(lane, table.gaps, -1);
-  const std::size_t first = region_->first_parameter();
-  double* const x = work_.x.data() + lane;
-  for (std::size_t j = first; j < start.size(); ++j) x[(j - first) * kOctet] = start[j];
-  if (!start.empty()) return;
-  for (const ConditionalPlan::Factor& factor : region_->model.plan.factors) {
-    if (factor.first_level == ConditionalPlan::kNoLevels) continue;
-    const double ones = counts.margins[first + factor.parameters[0]];
-    x[factor.parameters[0] * kOctet] = std::log((ones + 0.5) / (counts.total() - ones + 0.5));
+}
+
+bool RegionStack::has(State state) const { return std::ranges::count(lanes_, state, &Lane::state) > 0; }
+
+// The guess counts as a move from independence, so that it is halved if it overshoots.
+void RegionStack::start() {
+  guess_stack(*region_, table_, work_.x.data(), moves_.data());
+  for (std::size_t i = 0; i < kOctet; ++i) {
+    Lane& lane = lanes_[i];
+    for (std::size_t j = 0, at = i; at < moves_.size(); ++j, at += kOctet) {
+      double& x = work_.x.data()[at];
+      x = lane.start.empty() ? x + moves_[at] : lane.start[j];
+      lane.size = std::max(lane.size, lane.start.empty() ? std::abs(moves_[at]) : 0);
+    }
   }
 }
 
@@ -72,54 +80,67 @@ RegionStack::Measures RegionStack::measure() const {
   return all;
 }
 
-// There is no line search, whose logarithms would cost more than they save: a move that ends on a steep
-// descent is halved. A solved lane stays where it is, so that its step and factor are found again.
-// Returns whether any is still climbing.
-bool RegionStack::choose_moves(double tolerance) {
+// Returns the shares of Newton's step to take, and of the last move to take back. There is no line search,
+// whose logarithms would cost more than they save: a move that ends on a steep descent is halved.
+std::pair<double, double> RegionStack::choose_move(Lane& lane, const Measures& at, std::size_t i,
+                                                   double tolerance) {
+  const double size = at.size[i];
+  const bool is_definite = at.softest[i] * lane.floor < 1 && std::isfinite(at.length[i]);
+  const bool overshot = at.far_slope[i] < -lane.slope / 2 && size > lane.size / 2;
+  const bool was_newton = std::exchange(lane.state, State::kClimbing) == State::kClimbing;
+  if (++lane.steps < kMostStackSteps && lane.size > kSafeMove && (!is_definite || overshot)) {
+    lane.size /= 2;
+    lane.slope /= 2;
+    return {0, 0.5};
+  }
+  if (!is_definite || at.extent[i] > kLargestSum || lane.steps >= kMostStackSteps) {
+    lane.state = State::kIdle;
+    return {0, 0};
+  }
+  if (was_newton && size < tolerance && at.length[i] < kStepThatProves) {
+    lane.state = State::kSolved;
+    return {0, 0};
+  }
+  // This step leaves an error of about its square, and polishing one of about its cube.
+  if (was_newton && size * size > tolerance && size * size * size < 4 * tolerance)
+    lane.state = State::kPolishing;
+  const double share = std::min(1.0, kLongestMove / size);
+  lane.size = share * size;
+  lane.slope = share * at.slope[i];
+  return {share, 0};
+}
+
+// Moves the lanes that are in `state`. A solved one stays where it is, so that its step is found again.
+void RegionStack::move(State state, double tolerance) {
   const Measures at = measure();
   Measures::ByLane forward{};
   Measures::ByLane back{};
   for (std::size_t i = 0; i < kOctet; ++i) {
-    Lane& lane = lanes_[i];
-    if (lane.state != State::kClimbing) continue;
-    ++lane.steps;
-    const bool is_definite = at.softest[i] * lane.floor < 1 && std::isfinite(at.length[i]);
-    if (lane.size > kSafeMove && (!is_definite || at.far_slope[i] < -lane.slope / 2)) {
-      back[i] = 0.5;
-      lane.size /= 2;
-      lane.slope /= 2;
-    } else if (!is_definite || at.extent[i] > kLargestSum) {
-      lane.state = State::kIdle;
-    } else if (at.size[i] < tolerance && at.length[i] < kStepThatProves) {
-      lane.state = State::kSolved;
-    } else {
-      forward[i] = std::min(1.0, kLongestMove / at.size[i]);
-      lane.size = forward[i] * at.size[i];
-      lane.slope = forward[i] * at.slope[i];
-    }
+    if (lanes_[i].state == state) std::tie(forward[i], back[i]) = choose_move(lanes_[i], at, i, tolerance);
   }
   for (std::size_t j = 0; j < moves_.size(); j += kOctet) {
     double* const x = work_.x.data() + j;
     const double* const step = work_.step.data() + j;
-    double* const move = &moves_[j];
+    double* const last = &moves_[j];
 #pragma omp simd
     for (std::size_t i = 0; i < kOctet; ++i) {
       const double onward = forward[i] * step[i];
-      const double undone = back[i] * move[i];
-      const double made = forward[i] > 0 ? onward : 0;
-      x[i] += made - undone;
-      move[i] = made + undone;
+      const double undone = back[i] * last[i];
+      const double kept = last[i] - undone;
+      x[i] += (forward[i] > 0 ? onward : 0) - undone;
+      last[i] = forward[i] > 0 ? onward : kept;
     }
   }
-  return std::ranges::count(lanes_, State::kClimbing, &Lane::state) > 0;
 }
 
 void RegionStack::climb(double tolerance) {
   table_.finish();
   weigh_stack(work_);
-  for (int step = 0; step < kMostStackSteps; ++step) {
-    find_stack_steps(work_);
-    if (!choose_moves(tolerance)) break;
+  start();
+  while (has(State::kClimbing) || has(State::kPolishing)) {
+    const State next = has(State::kPolishing) ? State::kPolishing : State::kClimbing;
+    find_stack_steps(work_, next == State::kClimbing);
+    move(next, tolerance);
   }
   const std::size_t own = region_->own_parameter_count();
   roots_.resize(StackPlan::triangle(own) * kOctet);

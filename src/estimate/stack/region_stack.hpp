@@ -27,17 +27,23 @@ class RegionStack {
   void factor_information(std::size_t lane, Cholesky& information) const;
 
  private:
-  enum class State : std::uint8_t { kIdle, kClimbing, kSolved };
+  /// A lane that is polishing takes one step with the information that it has.
+  enum class State : std::uint8_t { kIdle, kClimbing, kPolishing, kSolved };
   struct Lane {
     State state = State::kIdle;
     double floor = 0;  // of real curvature
+    std::span<const float> start{};
     int steps = 0;
     double slope = 0, size = 0;  // of the last move, where it began
   };
   struct Measures;
 
+  bool has(State state) const;
+  void start();
   Measures measure() const;
-  bool choose_moves(double tolerance);
+  static std::pair<double, double> choose_move(Lane& lane, const Measures& at, std::size_t i,
+                                               double tolerance);
+  void move(State state, double tolerance);
 
   const RegionPlan* region_ = nullptr;
   std::array<Lane, kOctet> lanes_{};

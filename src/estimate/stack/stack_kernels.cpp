@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "data/vector_width.hpp"
+#include "estimate/ipf.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "estimate/stack/stack_kernels.cpp"
@@ -19,6 +20,7 @@ constexpr std::size_t triangle(std::size_t row) { return StackPlan::triangle(row
 
 // The gradient and the information. Given the centre the arms are independent, so a covariance is that
 // given the centre, within one arm, plus the centre's variance times the two means' changes with the centre.
+template <bool kInforms>
 class StackMoments {
  public:
   explicit StackMoments(StackWork& work) : work_(work), plan_(*work.plan), system_{work.system.data()} {
@@ -33,7 +35,7 @@ class StackMoments {
     variances_ = masses_.from(cases);
     pairs_ = variances_.from(cases);
     line_ = pairs_.from(plan_.pair_starts.back() + kOctet);
-    std::fill(masses_.data, line_.data, 0.0);
+    std::fill(masses_.data, kInforms ? line_.data : pairs_.data, 0.0);
   }
 
   void run() const {
@@ -43,7 +45,7 @@ class StackMoments {
     add_rows<1>();
     for (std::size_t c = 0; c < plan_.case_count(); ++c) write_summands(c);
     add_summands();
-    for (std::size_t arm = 1; arm < plan_.arms.size(); ++arm) {
+    for (std::size_t arm = 1; kInforms && arm < plan_.arms.size(); ++arm) {
       for (const std::size_t parameter : plan_.arms[arm].parameters) covary_with_earlier_arms(arm, parameter);
     }
   }
@@ -96,13 +98,14 @@ class StackMoments {
 #pragma GCC unroll 8
       for (std::size_t a = 0; a < kArms; ++a) {
         mass.add_to(own.masses_.at(cases[a]));
-        if (kArms == 1 || a == 0) variance.add_to(own.variances_.at(cases[a]));
+        if constexpr (!kInforms) continue;
+        if (a == 0) variance.add_to(own.variances_.at(cases[a]));
         const Octets pairs = own.pairs_.from(pair_starts[cases[a]]);
 #pragma GCC unroll 8
         for (std::size_t b = 0; b < a; ++b) variance.add_to(pairs.at(cases[b]));
       }
     }
-    for (std::size_t c = plan_.arms[0].cases; c < plan_.free_cases; ++c) {
+    for (std::size_t c = plan_.arms[0].cases; kInforms && c < plan_.free_cases; ++c) {
       Octet variance = Octet::all(0);
       for (std::size_t b = 0; b < plan_.arms[0].cases; ++b)
         variance = variance + own.pairs_[pair_starts[c] + b];
@@ -123,6 +126,7 @@ class StackMoments {
     out.set(kCentre, mass1);
     out.set(kLeaf, mean0.plus_product(mass1, both));
     out.set(kBoth, mass1 * both);
+    if constexpr (!kInforms) return;
     out.set(StackPlan::covariance_of(kCentre, kCentre), variance);
     out.set(StackPlan::covariance_of(kCentre, kLeaf), variance * leaf);
     out.set(StackPlan::covariance_of(kCentre, kBoth), variance * both);
@@ -133,7 +137,8 @@ class StackMoments {
 
   HWY_NOINLINE void add_summands() const {
     const StackMoments own = *this;
-    for (std::size_t entry = 0, entries = plan_.sums.size(); entry < entries; ++entry) {
+    const std::size_t entries = plan_.sums.size();
+    for (std::size_t entry = kInforms ? 0 : triangle(plan_.parameters); entry < entries; ++entry) {
       Octet sum = Octet::all(0);
       for (const std::size_t summand : plan_.sums[entry]) sum = sum + own.summands_[summand];
       own.system_.set(entry, sum);
@@ -211,12 +216,15 @@ HWY_INLINE void finish_row(Octets system, Octets factor, std::size_t first, std:
 }
 
 // Factoring the gradient as a last row does the forward substitution.
-HWY_NOINLINE void solve_stack(Octets system, Octets factor, std::size_t size, Octets step) {
+HWY_NOINLINE void factor_stack(Octets system, Octets factor, std::size_t size) {
   constexpr std::size_t kRows = 4;
   for (std::size_t first = 0, end = (size + 1) % kRows; first <= size; first = end, end += kRows) {
     if (first > 0) reduce_rows<kRows>(system, factor, first);
     for (std::size_t i = first; i < end; ++i) finish_row(system, factor, first, i);
   }
+}
+
+HWY_INLINE void substitute_back(Octets factor, std::size_t size, Octets step) {
   for (std::size_t i = size; i-- > 0;) {
     Octet sum = Octet::all(0);
     for (std::size_t k = size - 1; k > i; --k) sum = sum.plus_product(factor[triangle(k) + i], step[k]);
@@ -224,7 +232,46 @@ HWY_NOINLINE void solve_stack(Octets system, Octets factor, std::size_t size, Oc
   }
 }
 
+// Adds `power` times the logarithm of a term's smoothed margin to the parameters. `table` is scratch.
+void add_log_margin(const RegionPlan& region, TermId term, const double* features, double power, Octets table,
+                    double* parameters) {
+  const std::span<const std::size_t> cells = region.cells[term];
+  const auto step_from_baselines = [&](bool lowers_baseline) {
+    for_each_line(
+        region.terms(), term, 0, [&](std::size_t first, std::size_t stride, std::size_t length, VariableId) {
+          for (std::size_t other = first + stride; other < first + length * stride; other += stride) {
+            const auto [to, less] = lowers_baseline ? std::pair(first, other) : std::pair(other, first);
+            table.set(to, table[to] - table[less]);
+          }
+        });
+  };
+  for (std::size_t cell = 0; cell < cells.size(); ++cell)
+    table.set(cell, Octet::load(features + cells[cell] * kOctet));
+  step_from_baselines(true);
+  const Octet each = Octet::all(kStartSmoothing * static_cast<double>(region.most_cells) /
+                                static_cast<double>(cells.size()));
+  for (std::size_t cell = 0; cell < cells.size(); ++cell)
+    table.set(cell, (table[cell].max(Octet::all(0)) + each).log() * Octet::all(power));
+  step_from_baselines(false);
+  for (std::size_t cell = 1; cell < cells.size(); ++cell) {
+    if (cells[cell] >= region.first_parameter())
+      table[cell].add_to(parameters + (cells[cell] - region.first_parameter()) * kOctet);
+  }
+}
+
 }  // namespace
+
+void guess_stack_kernel(const RegionPlan& region, const StackTable& table, double* independent,
+                        double* move) {
+  thread_local AlignedDoubles memory;
+  const Octets scratch{memory.reserve(region.most_cells * kOctet)};
+  for (TermId t = region.first_term(); t < region.terms().size(); ++t) {
+    const bool is_main = region.terms()[t].size() == 1;
+    const double power = region.counting_numbers[t] - (is_main ? 1 : 0);
+    if (is_main) add_log_margin(region, t, table.features.data(), 1, scratch, independent);
+    if (power != 0) add_log_margin(region, t, table.features.data(), power, scratch, move);
+  }
+}
 
 void weigh_stack_kernel(StackWork& work) {
   const StackTable& table = *work.table;
@@ -240,9 +287,16 @@ void weigh_stack_kernel(StackWork& work) {
   }
 }
 
-void find_stack_steps_kernel(StackWork& work) {
-  StackMoments(work).run();
-  solve_stack({work.system.data()}, {work.factor.data()}, work.plan->parameters, {work.step.data()});
+void find_stack_steps_kernel(StackWork& work, bool informs) {
+  const std::size_t size = work.plan->parameters;
+  if (informs) {
+    StackMoments<true>(work).run();
+    factor_stack({work.system.data()}, {work.factor.data()}, size);
+  } else {
+    StackMoments<false>(work).run();
+    finish_row({work.system.data()}, {work.factor.data()}, 0, size);
+  }
+  substitute_back({work.factor.data()}, size, {work.step.data()});
 }
 
 // Y = D^(-1/2) L^-1, within the last rows and columns.
@@ -274,7 +328,13 @@ namespace hopfit {
 
 void weigh_stack(StackWork& work) { HOPFIT_KERNEL(weigh_stack_kernel)(work); }
 
-void find_stack_steps(StackWork& work) { HOPFIT_KERNEL(find_stack_steps_kernel)(work); }
+void guess_stack(const RegionPlan& region, const StackTable& table, double* independent, double* move) {
+  HOPFIT_KERNEL(guess_stack_kernel)(region, table, independent, move);
+}
+
+void find_stack_steps(StackWork& work, bool informs) {
+  HOPFIT_KERNEL(find_stack_steps_kernel)(work, informs);
+}
 
 void find_stack_roots(const StackWork& work, std::size_t size, double* root) {
   HOPFIT_KERNEL(find_stack_roots_kernel)(work, size, root);

@@ -18,8 +18,12 @@ struct StackWork {
 
 /// Sizes the memory, and counts the cases.
 void weigh_stack(StackWork& work);
-/// Writes the system, its factor and Newton's step at x. A pivot that is not positive gets an inverse of 0.
-void find_stack_steps(StackWork& work);
+/// Adds the parameters of independence to `independent`, and to `move` what one cycle of proportional fitting
+/// would change in them.
+void guess_stack(const RegionPlan& region, const StackTable& table, double* independent, double* move);
+/// Writes the gradient at x, and the step that the factor gives. If `informs`, first renews the information
+/// and the factor, in which a pivot that is not positive gets an inverse of 0.
+void find_stack_steps(StackWork& work, bool informs);
 /// Writes the packed lower triangular Y for which Y'Y is the last `size` rows and columns of the
 /// information's inverse.
 void find_stack_roots(const StackWork& work, std::size_t size, double* root);

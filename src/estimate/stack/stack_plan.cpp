@@ -28,6 +28,7 @@ class StackBuilder {
     }
     if (plan_.combinations > kMostCombinations || plan_.pair_starts.back() > kMostCasePairs)
       return std::nullopt;
+    number_combinations();
     list_parts();
     list_sums();
     return std::move(plan_);
@@ -125,6 +126,19 @@ class StackBuilder {
     plan_.free_cases = cases_.size();
     plan_.combinations *= arm.cases;
     for (std::size_t c = 0; c < arm.cases; ++c) plan_.pair_starts.push_back(plan_.pair_starts.back() + first);
+  }
+
+  // The order is scrambled, since rows in a run of one case would each wait for the last one's sum.
+  void number_combinations() {
+    plan_.combinations = std::bit_ceil(plan_.combinations);
+    std::size_t stride = 40503;  // odd
+    for (Arm& arm : plan_.arms) {
+      for (const std::size_t c : arm.case_of) {
+        arm.share_of.push_back(c < plan_.free_cases ? (c - arm.first_case) * stride & (plan_.combinations - 1)
+                                                    : StackPlan::kClampedShare);
+      }
+      stride *= arm.cases;
+    }
   }
 
   void list_parts() {

@@ -17,6 +17,7 @@ namespace hopfit {
 struct StackPlan {
   static constexpr std::size_t kMaxArms = 5;
   static constexpr std::size_t kMaxParameters = 40;
+  static constexpr std::uint32_t kClampedShare = 1 << 24;  ///< more than any sum of the others
   enum Part : std::uint8_t { kCentre, kLeaf, kBoth, kParts };
   /// A case adds a mean for each part, and a covariance for each pair of parts.
   static constexpr std::size_t kSummands = 9;
@@ -29,9 +30,10 @@ struct StackPlan {
   /// A local pattern's key is spelt by the planes of `variables`: the buffer's, any leaf, and the centre.
   struct Arm {
     std::vector<VariableId> variables;
-    std::uint16_t all_free = 0;          ///< the key's bits that a table without clamps leaves out
-    std::vector<std::uint16_t> case_of;  ///< by key
-    std::vector<std::uint64_t> fixed;    ///< by key: a bit for each parameter whose statistic is fixed at 1
+    std::uint16_t all_free = 0;           ///< the key's bits that a table without clamps leaves out
+    std::vector<std::uint16_t> case_of;   ///< by key
+    std::vector<std::uint32_t> share_of;  ///< by key: its part in the sum that numbers a combination
+    std::vector<std::uint64_t> fixed;     ///< by key: a bit for each parameter whose statistic is fixed at 1
     std::vector<std::uint16_t> parameters;
     std::size_t first_case = 0, cases = 0;  ///< those in which the centre is free
   };
@@ -46,7 +48,7 @@ struct StackPlan {
   std::size_t parameters = 0;
   std::vector<Arm> arms;
   std::size_t free_cases = 0;    ///< these come first, and those with a clamped centre after them
-  std::size_t combinations = 1;  ///< of one free case from each arm
+  std::size_t combinations = 1;  ///< of one free case from each arm, up to a power of two
   Ragged<std::uint16_t> parts;   ///< by case, then part: its parameters
   Ragged<std::uint16_t> uses;    ///< by parameter: the places in `parts` of the free cases that have it
   /// The cases' summands that add up to each entry of the packed information, and then to each mean.

@@ -1,16 +1,23 @@
 #include "estimate/stack/stack_table.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace hopfit {
+
+namespace {
+
+constexpr std::uint16_t kUnseen = UINT16_MAX;
+
+}  // namespace
 
 void StackTable::begin(const RegionPlan& region, const StackPlan& plan) {
   if (identity_ != region.model.identity || plan_ != &plan) {
     region_ = &region;
     plan_ = &plan;
     identity_ = region.model.identity;
-    place_of_.assign(std::bit_ceil(plan.combinations), 0);
+    place_of_.assign(plan.combinations + 1, kUnseen);
+    place_of_.back() = 0;
+    occurring_.assign(plan.combinations / 64 + 1, 0);
     by_place_.assign(1, {});
     rows.clear();
     planes_.clear();
@@ -18,6 +25,7 @@ void StackTable::begin(const RegionPlan& region, const StackPlan& plan) {
   counts.assign(by_place_.size() * kOctet, 0);
   clamped_counts.assign(plan.case_count() * kOctet, 0);
   margins.assign(plan.parameters * kOctet, 0);
+  features.assign((region.terms().parameter_count() + 1) * kOctet, 0);
 }
 
 void StackTable::read_keys(const MarginalTable& table) {
@@ -38,21 +46,24 @@ void StackTable::read_keys(const MarginalTable& table) {
 }
 
 void StackTable::place_patterns(std::size_t patterns) {
-  places_.assign(patterns, 0);  // at first, their combinations
+  sums_.assign(patterns, 0);
   for (std::size_t a = 0; a < plan_->arms.size(); ++a) {
-    const StackPlan::Arm& arm = plan_->arms[a];
-    for (std::size_t p = 0; p < patterns; ++p)
-      places_[p] = places_[p] * arm.cases + arm.case_of[keys_[a][p]] - arm.first_case;
+    const std::uint32_t* const shares = plan_->arms[a].share_of.data();
+    std::ranges::transform(sums_, keys_[a], sums_.begin(),
+                           [&](std::uint32_t sum, std::size_t key) { return sum + shares[key]; });
   }
+  const auto none = static_cast<std::uint32_t>(plan_->combinations);
+  for (std::uint32_t& sum : sums_) sum = sum < StackPlan::kClampedShare ? sum & (none - 1) : none;
+  places_.resize(patterns);
   for (std::size_t p = 0; p < patterns; ++p) {
-    const bool is_row = plan_->arms[0].case_of[keys_[0][p]] < plan_->free_cases;
-    std::uint16_t& place = place_of_[places_[p] & (place_of_.size() - 1)];
-    if (place == 0 && is_row) {
+    std::uint16_t& place = place_of_[sums_[p]];
+    if (place == kUnseen) {
+      occurring_[sums_[p] / 64] |= Word{1} << sums_[p] % 64;
       Row& row = by_place_.emplace_back();
       row.place = place = by_place_.size() - 1;
       for (std::size_t a = 0; a < plan_->arms.size(); ++a) row.cases[a] = plan_->arms[a].case_of[keys_[a][p]];
     }
-    places_[p] = place * static_cast<int>(is_row);
+    places_[p] = place;
   }
   counts.resize(by_place_.size() * kOctet);
 }
@@ -81,21 +92,16 @@ void StackTable::add(std::size_t lane, const MarginalTable& table, double sign) 
     counts[places_[p] * kOctet + lane] += sign * table.counts.patterns[p];
   for (std::size_t j = 0; j < plan_->parameters; ++j)
     margins[j * kOctet + lane] += sign * table.counts.margins[region_->first_parameter() + j];
+  for (std::size_t j = 0; sign > 0 && j < table.counts.margins.size(); ++j)
+    features[j * kOctet + lane] += table.counts.margins[j];
   if (table.has_clamps) add_clamped(lane, table, sign);
 }
 
-// The order is scrambled, since rows in a run of one case would each wait for the last one's sum.
 void StackTable::finish() {
-  constexpr std::size_t kOddStride = 40503;
   if (rows.size() + 1 == by_place_.size()) return;
-  rows.resize(by_place_.size());
-  std::size_t listed = 0;
-  for (std::size_t i = 0; i < place_of_.size(); ++i) {
-    const std::uint16_t place = place_of_[i * kOddStride & (place_of_.size() - 1)];
-    rows[listed] = by_place_[place];
-    listed += place != 0 ? 1 : 0;
-  }
-  rows.resize(listed);
+  rows.clear();
+  for_each_row(occurring_.data(), occurring_.size(),
+               [&](std::size_t combination) { rows.push_back(by_place_[place_of_[combination]]); });
 }
 
 }  // namespace hopfit

@@ -31,6 +31,7 @@ class StackTable {
   std::vector<double> counts;          ///< of the rows. The first octet is a dump for patterns that are none
   std::vector<double> clamped_counts;  ///< by case; zero if the centre is free
   std::vector<double> margins;         ///< by parameter, less what the clamps fix
+  std::vector<double> features;  ///< TableCounts::margins of the tables that were added with a positive sign
 
  private:
   void read_keys(const MarginalTable& table);
@@ -41,7 +42,8 @@ class StackTable {
   const StackPlan* plan_ = nullptr;
   std::shared_ptr<const char> identity_;
   std::vector<Row> by_place_;
-  std::vector<std::uint16_t> place_of_;  // by combination; 0 until it occurs
+  std::vector<std::uint16_t> place_of_;  // by combination, and last for none
+  std::vector<Word> occurring_;          // a bit for each combination
 
   // Of the last table. The next often has the same patterns.
   std::vector<Word> planes_;
@@ -51,6 +53,7 @@ class StackTable {
   std::vector<Column> columns_;
   std::vector<const Word*> key_planes_;
   std::vector<double> by_key_;
+  std::vector<std::uint32_t> sums_;
 };
 
 }  // namespace hopfit

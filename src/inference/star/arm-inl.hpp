@@ -67,10 +67,9 @@ class ArmSums {
     }
   }
 
-  /// Writes StarWork::Arm::means. `scratch` holds an octet for each feature and level.
+  /// Writes StarWork::Arm::means and changes. `scratch` holds an octet for each feature and level.
   void tabulate_means(double* scratch) const {
     const std::size_t features = plan_.feature_ends.size();
-    double* const means = work_.means;
     for (std::size_t b = 0; b < line_; b += kOctet) {
       std::fill_n(scratch, levels_ * features * kOctet, 0.0);
       for (std::size_t x = 0; x < levels_; ++x) {
@@ -79,12 +78,14 @@ class ArmSums {
         for (std::size_t i = 0; x > 0 && i < features * kOctet; i += kOctet)
           (Octet::load(given + i) - Octet::load(scratch + i)).store(given + i);
         for (std::size_t o = 0; o < plan_.octets(); ++o) {
-          store_transposed(means + ((o * line_ + b) * levels_ + x) * kOctet, levels_ * kOctet,
-                           [&](std::size_t i) HOPFIT_INLINE_LAMBDA {
-                             if (o * kOctet + i >= plan_.parameters.size()) return Octet::all(0);
-                             const StarPlan::Parameter& parameter = plan_.parameters[o * kOctet + i];
-                             return Octet::load(given + parameter.feature * kOctet) * covariate(parameter, b);
-                           });
+          const std::size_t stride = x == 0 ? kOctet : (levels_ - 1) * kOctet;
+          store_transposed(
+              (x == 0 ? work_.means : work_.changes + (x - 1) * kOctet) + (o * line_ + b) * stride, stride,
+              [&](std::size_t i) HOPFIT_INLINE_LAMBDA {
+                if (o * kOctet + i >= plan_.parameters.size()) return Octet::all(0);
+                const StarPlan::Parameter& parameter = plan_.parameters[o * kOctet + i];
+                return Octet::load(given + parameter.feature * kOctet) * covariate(parameter, b);
+              });
         }
       }
     }

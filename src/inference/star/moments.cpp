@@ -21,7 +21,8 @@ void StarMoments::assign(const StarPlan& plan, const StarTable& table) {
       visit(arm.states, line * plan.arms[a].features.size());
       visit(arm.ratios, line * std::bit_ceil(plan.centre_levels - 1));
       visit(arm.masses, line * plan.centre_levels);
-      visit(arm.means, line * plan.centre_levels * plan.arms[a].octets() * kOctet);
+      visit(arm.means, line * plan.arms[a].octets() * kOctet);
+      visit(arm.changes, line * (plan.centre_levels - 1) * plan.arms[a].octets() * kOctet);
     }
   };
   std::size_t total = 0;

@@ -16,9 +16,8 @@ struct StarWork {
     double* states;    ///< a line for each: p(leaves | centre)
     double* ratios;    ///< by local pattern: the arm's sum at each free level, over the baseline's
     double* masses;    ///< a line for each level of the centre: its expected count
-    /// By octet of parameters, then local pattern: the statistics' means given the baseline, and their
-    /// changes for each free level.
-    double* means;
+    double* means;  ///< by octet of parameters, then local pattern: the statistics' means given the baseline
+    double* changes;  ///< likewise, and then by free level: how they change with it
   };
 
   const StarPlan* plan = nullptr;

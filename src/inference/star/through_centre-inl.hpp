@@ -48,25 +48,38 @@ class ThroughCentre {
     const StarPlan::Arm& plan = plan_.arms[arm];
     const std::size_t octets = (plan_.columns - plan.first_column) / kOctet;
     std::vector<Source>& sources = sources_from(arm);
-    double* const products = work_.scratch.reserve(octets * kStride);
-    for (std::size_t b = 0; b < table_.arms[arm].patterns; ++b) {
-      const auto rows = table_.arms[arm].rows_with(b);
-      subtract_own_means(arm, b, rows, products);
-      covary<kStrip>(rows, std::span(sources).subspan(plan.octets()), products + plan.octets() * kStride);
-      multiply_out(arm, b, products, octets);
+    const StarTable::Arm& table = table_.arms[arm];
+    double* const products = work_.scratch.reserve(kBlock * octets * kStride + table.line);
+    double* const variances = products + kBlock * octets * kStride;
+    if constexpr (kFree == 1) sum_by_local_pattern(table, variances);
+    for (std::size_t first = 0; first < table.patterns; first += kBlock) {
+      const std::size_t end = std::min(first + kBlock, table.patterns);
+      for (std::size_t b = first; b < end; ++b) {
+        double* const own = products + (b - first) * octets * kStride;
+        subtract_own_means(arm, b, variances, own);
+        covary<kStrip>(table.rows_with(b), std::span(sources).subspan(plan.octets()),
+                       own + plan.octets() * kStride);
+      }
+      if constexpr (kFree == 1) {
+        multiply_out_densely(arm, first, end, products, octets);
+      } else {
+        multiply_out(arm, first, products, octets);
+      }
     }
   }
 
  private:
   static constexpr std::size_t kLanes = std::bit_ceil(kFree);
   using Levels = TileOf<kLanes>;
-  static constexpr std::size_t kStride = (kFree + 1) * kOctet;  // of a local pattern in the means
+  static constexpr std::size_t kStride = (kFree + 1) * kOctet;  // of an octet's products
+  static constexpr std::size_t kBlock =
+      kFree == 1 ? 16 : 1;  // local patterns that are multiplied out at once
   // The octets of columns whose sums stay in registers.
   static constexpr std::size_t kStrip = std::clamp<std::size_t>((kDoubleLanes == 8 ? 12 : 4) / kFree, 1, 4);
 
-  // An octet of columns: its arm's means, and that arm's local pattern in each row.
+  // An octet of columns: its arm's changes, and that arm's local pattern in each row.
   struct Source {
-    const double* means;
+    const double* changes;
     const std::uint16_t* local;
   };
 
@@ -75,13 +88,22 @@ class ThroughCentre {
     sources.clear();
     for (std::size_t arm = first_arm; arm < plan_.arms.size(); ++arm) {
       for (std::size_t o = 0; o < plan_.arms[arm].octets(); ++o)
-        sources.push_back({means_of(arm, o, 0), table_.arms[arm].local.data()});
+        sources.push_back({means_of(arm, o, 0, 1), table_.arms[arm].local.data()});
     }
     return sources;
   }
 
-  HWY_INLINE const double* means_of(std::size_t arm, std::size_t octet, std::size_t b) const {
-    return work_.arms[arm].means + (octet * table_.arms[arm].line + b) * kStride;
+  // The means for level 0, and their changes for the others.
+  HWY_INLINE const double* means_of(std::size_t arm, std::size_t octet, std::size_t b, std::size_t x) const {
+    const std::size_t place = octet * table_.arms[arm].line + b;
+    return x == 0 ? work_.arms[arm].means + place * kOctet
+                  : work_.arms[arm].changes + (place * kFree + x - 1) * kOctet;
+  }
+
+  HWY_INLINE void sum_by_local_pattern(const StarTable::Arm& table, double* line) const {
+    std::fill_n(line, table.patterns, 0.0);
+    const double* const values = work_.masses.data();
+    for (std::size_t row = 0, rows = table_.rows; row < rows; ++row) line[table.local[row]] += values[row];
   }
 
   HWY_INLINE void sum_squares(std::span<const std::uint32_t> rows, double* out) const {
@@ -99,26 +121,25 @@ class ThroughCentre {
 
   // A row's mean is r'M, where r = (1, p(each free level)) and M is the means. This writes -(sum of
   // count * r r') M.
-  HWY_INLINE void subtract_own_means(std::size_t arm, std::size_t b, std::span<const std::uint32_t> rows,
+  HWY_INLINE void subtract_own_means(std::size_t arm, std::size_t b, const double* variances,
                                      double* products) const {
     const std::size_t line = table_.arms[arm].line;
     const double* const masses = work_.arms[arm].masses + b;
     double moments[kFree + 1][kLanes + 1];
     if constexpr (kFree == 1) {
-      moments[1][1] = masses[line] - sum_over<Levels>(rows, work_.masses.data()).total();
+      moments[1][1] = masses[line] - variances[b];
     } else {
-      sum_squares(rows, &moments[1][1]);
+      sum_squares(table_.arms[arm].rows_with(b), &moments[1][1]);
       for (std::size_t x = 1; x <= kFree; ++x) moments[x][x] += work_.arms[arm].known[x * line + b];
     }
     moments[0][0] = masses[0];
     for (std::size_t x = 1; x <= kFree; ++x)
       moments[0][0] += moments[0][x] = moments[x][0] = masses[x * line];
     for (std::size_t o = 0; o < plan_.arms[arm].octets(); ++o) {
-      const double* const means = means_of(arm, o, b);
       for (std::size_t x = 0; x <= kFree; ++x) {
         Octet sum = Octet::all(0);
         for (std::size_t y = 0; y <= kFree; ++y)
-          sum = sum.plus_product(Octet::all(-moments[x][y]), Octet::load(means + y * kOctet));
+          sum = sum.plus_product(Octet::all(-moments[x][y]), Octet::load(means_of(arm, o, b, y)));
         sum.store(products + o * kStride + x * kOctet);
       }
     }
@@ -139,7 +160,7 @@ class ThroughCentre {
 #pragma GCC unroll 4
         for (std::size_t s = 0; s < kCount; ++s)
           add_covariances(mass, inverse_counts[row],
-                          sources[s].means + sources[s].local[row] * kStride + kOctet, sums + s * kFree);
+                          sources[s].changes + sources[s].local[row] * kFree * kOctet, sums + s * kFree);
       }
 #pragma GCC unroll 16
       for (std::size_t i = 0; i < kCount * kFree; ++i)
@@ -175,9 +196,35 @@ class ThroughCentre {
       Octet means[kFree + 1];
 #pragma GCC unroll 9
       for (std::size_t x = 0; x <= kFree; ++x)
-        means[x] = Octet::all(means_of(arm, a / kOctet, b)[x * kOctet + a % kOctet]);
+        means[x] = Octet::all(means_of(arm, a / kOctet, b, x)[a % kOctet]);
       add_products<0>(means, products, a / kOctet, plan.octets(), sums);
       add_products<1>(means, products, plan.octets(), octets, sums);
+    }
+  }
+
+  // The same for some local patterns of a binary centre, where skipping the zeros would cost more than they.
+  HWY_INLINE void multiply_out_densely(std::size_t arm, std::size_t first, std::size_t end,
+                                       const double* products, std::size_t octets) const {
+    const StarPlan::Arm& plan = plan_.arms[arm];
+    double* const corner = work_.sums.data() + plan.first_column * (plan_.columns + 1);
+    for (std::size_t a = 0; a < plan.parameters.size(); a += kDoubleLanes) {
+      for (std::size_t o = a / kOctet; o < octets; ++o) {
+        Octet sums[kDoubleLanes];
+#pragma GCC unroll 8
+        for (Octet& sum : sums) sum = Octet::all(0);
+        for (std::size_t x = o < plan.octets() ? 0 : 1; x < 2; ++x) {
+          const double* means = means_of(arm, a / kOctet, first, x) + a % kOctet;
+          const double* product = products + o * kStride + x * kOctet;
+          for (std::size_t b = first; b < end; ++b, means += kOctet, product += octets * kStride) {
+#pragma GCC unroll 8
+            for (std::size_t i = 0; i < kDoubleLanes; ++i)
+              sums[i] = sums[i].plus_product(Octet::all(means[i]), Octet::load(product));
+          }
+        }
+#pragma GCC unroll 8
+        for (std::size_t i = 0; i < kDoubleLanes; ++i)
+          sums[i].add_to(corner + (a + i) * plan_.columns + o * kOctet);
+      }
     }
   }
 

@@ -63,15 +63,17 @@ Columns Codebook::encode(const LabelRows& rows, std::size_t label_count) const {
   const std::vector<Level> binary_levels{0, 1};
   std::vector<std::uint32_t> planes_of(label_count, kUnknown);
   Columns columns(rows.rows());
+  std::vector<Word*> copied(entry_of_.size());
   for (std::size_t v = 0; v < entry_of_.size(); ++v) {
     const Entry& entry = entries_[entry_of_[v]];
     Word* words = columns.add(entry.level_count(), entry.has_missing).data();
     if (entry.labels == binary_labels && entry.levels.of_label == binary_levels) {
-      rows.copy_plane(v, words);
+      copied[v] = words;
     } else {
       entry.encode(rows, v, planes_of, words);
     }
   }
+  rows.copy_planes(copied);
   return columns;
 }
 

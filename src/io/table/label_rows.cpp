@@ -44,9 +44,15 @@ void LabelRows::close_block() {
   for (auto& layer : std::span(layers_).subspan(1)) layer.clear();
 }
 
-void LabelRows::copy_plane(std::size_t column, Word* plane) const {
-  for (std::size_t word = 0; word < blocks_.size(); ++word) {
-    plane[word] = blocks_[word].used == 0 ? 0 : blocks_[word].planes[column] & rows_in_word(rows_, word);
+// A few blocks at a time, so that both sides use whole cache lines.
+void LabelRows::copy_planes(std::span<Word* const> planes) const {
+  constexpr std::size_t kBlocksAtOnce = 8;
+  for (std::size_t first = 0; first < blocks_.size(); first += kBlocksAtOnce) {
+    const std::size_t end = std::min(first + kBlocksAtOnce, blocks_.size());
+    for (std::size_t c = 0; c < planes.size(); ++c) {
+      for (std::size_t word = first; planes[c] != nullptr && word < end; ++word)
+        planes[c][word] = blocks_[word].used == 0 ? 0 : blocks_[word].planes[c] & rows_in_word(rows_, word);
+    }
   }
 }
 

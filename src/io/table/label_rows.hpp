@@ -51,8 +51,8 @@ class LabelRows {
 
   /// The label that is not 0, if the whole table has only two, as a 0/1 table does; else 0.
   LabelId binary_label() const { return is_one_bit(ever_used_) ? ever_used_ : 0; }
-  /// For such a table, marks the rows in which a column has that label.
-  void copy_plane(std::size_t column, Word* plane) const;
+  /// For such a table, marks in each column's plane, unless that is null, the rows that have that label.
+  void copy_planes(std::span<Word* const> planes) const;
 
   /// Each column's labels, together with those in `earlier`, which may be empty.
   Ragged<LabelId> labels(std::size_t label_count, const Ragged<LabelId>& earlier) const;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <bit>
+#include <cstring>
 #include "input/levels.hpp"
 #include "io/csv/csv_kernels.hpp"
 #include "model/limits.hpp"
@@ -42,6 +44,27 @@ std::optional<ShortLine> decode_even_line(std::string_view text, char delimiter,
   return used ? std::optional(ShortLine{end + ending, *used}) : std::nullopt;
 }
 
+// Takes the cells from `at` on that are a digit under 8 and a delimiter, four at a time, but never the last
+// few. Returns their number.
+std::size_t decode_digits(const char* at, char delimiter, std::span<std::uint8_t> labels, LabelId& used) {
+  constexpr std::uint64_t kEach = 0x0001000100010001;
+  const std::uint64_t wanted = kEach * (static_cast<unsigned char>(delimiter) << 8 | '0');
+  std::size_t taken = 0;
+  for (; taken + 4 < labels.size(); taken += 4) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, at + 2 * taken, sizeof word);
+    const std::uint64_t faults = (word ^ wanted) & ~(7 * kEach);
+    word &= 7 * kEach;
+    if (faults != 0) word &= (std::uint64_t{1} << (std::countr_zero(faults) & 48)) - 1;
+    word = (word | word >> 8) & 0x0000FFFF0000FFFF;
+    const auto four = static_cast<std::uint32_t>(word | word >> 16);
+    std::memcpy(&labels[taken], &four, sizeof four);
+    used |= (four | four >> 8 | four >> 16 | four >> 24) & 7;
+    if (faults != 0) return taken + std::countr_zero(faults) / 16;
+  }
+  return taken;
+}
+
 // Up to a third of the cells have none or two, as missing values do. The zeros after the text end the scan.
 std::optional<ShortLine> decode_uneven_line(std::string_view text, char delimiter, LabelPool& pool,
                                             std::span<std::uint8_t> labels) {
@@ -49,8 +72,11 @@ std::optional<ShortLine> decode_uneven_line(std::string_view text, char delimite
   const char* at = text.data();
   std::size_t uneven = 0;
   LabelId used = 0;
-  for (std::uint8_t& label : labels) {
-    if (&label != labels.data() && *at++ != delimiter) return std::nullopt;
+  for (std::size_t cell = 0; cell < labels.size(); ++cell) {
+    if (cell > 0 && *at++ != delimiter) return std::nullopt;
+    const std::size_t digits = decode_digits(at, delimiter, labels.subspan(cell), used);
+    at += 2 * digits;
+    cell += digits;
     LabelId id = 0;
     if (is_plain(at[0]) && at[1] == delimiter) {
       id = *at++ ^ '0';
@@ -61,7 +87,7 @@ std::optional<ShortLine> decode_uneven_line(std::string_view text, char delimite
       id = pool.add_short({at, size}).first;
       at += size;
     }
-    label = static_cast<std::uint8_t>(id);
+    labels[cell] = static_cast<std::uint8_t>(id);
     used |= id;
   }
   const auto end = static_cast<std::size_t>(at - text.data());
