@@ -1,54 +1,20 @@
+#include "scores/vertex_fits.hpp"
+
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "estimate/missing.hpp"
 #include "estimate/whole/submodel.hpp"
-#include "inference/missing/draw_missing.hpp"
-#include "inference/random.hpp"
 #include "machine/control.hpp"
 #include "machine/parallel_for.hpp"
 #include "scores/coefficient_solve.hpp"
+#include "scores/conditionals.hpp"
 #include "scores/covariances.hpp"
 #include "scores/region_coefficients.hpp"
-#include "scores/vertex_likelihood.hpp"
 
 namespace hopfit {
 namespace {
-
-// A variable's conditional likelihood, and where its coefficients are in the basis.
-struct Conditional {
-  VariableId vertex;
-  std::vector<std::size_t> coefficients;
-  VertexLikelihood likelihood;
-};
-
-Conditional conditional_of(const ScoreBasis& basis, const UnpackedRows& rows, VariableId v) {
-  std::vector<std::size_t> interactions;
-  std::vector<Feature> features;
-  for (const TermId t : basis.terms.containing(v)) {
-    for (std::size_t j = basis.offset(t); basis.terms[t].size() > 1 && j < basis.offset(t + 1); ++j) {
-      interactions.push_back(j);
-      features.push_back(basis.feature(j));
-    }
-  }
-  std::vector<std::size_t> coefficients(basis.terms.levels(v) - 1);
-  std::iota(coefficients.begin(), coefficients.end(), basis.main_effect(v));
-  std::vector<Feature> ordered;
-  for (const std::size_t j : quickest_order(features, v)) {
-    coefficients.push_back(interactions[j]);
-    ordered.push_back(features[j]);
-  }
-  return {v, std::move(coefficients), {rows, v, std::move(ordered), VertexLikelihood::Gaps::kDropRow}};
-}
-
-std::vector<Conditional> conditionals_of(const ScoreBasis& basis, const UnpackedRows& rows) {
-  std::vector<Conditional> conditionals;
-  for (const VariableId v : varying_variables(basis.terms))
-    conditionals.push_back(conditional_of(basis, rows, v));
-  return conditionals;
-}
 
 double observations_in(const Conditional& conditional, const Weighting& weighting, std::size_t rows) {
   const double* const counts = weighting.counts_from(0);
@@ -236,6 +202,8 @@ class VertexFits {
   std::vector<std::vector<double>> shares_;  // of each fit's estimates in the merged ones
 };
 
+}  // namespace
+
 ScoredFit fit_vertices(const WholeProblem& problem, const ScoreBasis& basis, const Columns& columns,
                        const Weighting& weighting, std::span<const Region> regions) {
   ScoredFit fit = VertexFits(problem, basis, columns, weighting, regions).fit();
@@ -246,136 +214,9 @@ ScoredFit fit_vertices(const WholeProblem& problem, const ScoreBasis& basis, con
   return fit;
 }
 
-class SummedConditionals final : public Objective {
- public:
-  SummedConditionals(std::vector<Conditional>& conditionals, std::size_t size)
-      : conditionals_(conditionals), size_(size) {}
-
-  void measure(Point& point, PaddedMatrix* information) override {
-    std::vector<Point> points(conditionals_.size());
-    std::vector<PaddedMatrix> parts(points.size());
-    parallel_for(points.size(), [&](std::size_t c) {
-      for (const std::size_t j : conditionals_[c].coefficients) points[c].x.push_back(point.x[j]);
-      if (information != nullptr) parts[c].reset(points[c].x.size());
-      conditionals_[c].likelihood.measure(points[c], information == nullptr ? nullptr : &parts[c]);
-    });
-    point.gradient.assign(size_, 0);
-    point.value = point.noise = 0;
-    for (std::size_t c = 0; c < points.size(); ++c) {
-      const std::vector<std::size_t>& at = conditionals_[c].coefficients;
-      point.value += points[c].value;
-      point.noise += points[c].noise;
-      for (std::size_t i = 0; i < at.size(); ++i) {
-        point.gradient[at[i]] += points[c].gradient[i];
-        for (std::size_t j = i; information != nullptr && j < at.size(); ++j)
-          (*information)[std::min(at[i], at[j])][std::max(at[i], at[j])] += parts[c][i][j];
-      }
-    }
-  }
-
-  void precondition(std::span<double> vector, GaussianPrior* prior) override {
-    const std::vector<double> gradient(vector.begin(), vector.end());
-    for (Conditional& conditional : conditionals_) {
-      std::vector<double> own;
-      own.reserve(conditional.coefficients.size());
-      for (const std::size_t j : conditional.coefficients) own.push_back(gradient[j]);
-      conditional.likelihood.precondition(own, prior);
-      for (std::size_t i = 0; i < own.size(); ++i) vector[conditional.coefficients[i]] = own[i];
-    }
-  }
-
-  double information_cost() const override { return size_ <= kMaxInformationSize ? 10 : HUGE_VAL; }
-
- private:
-  std::vector<Conditional>& conditionals_;
-  std::size_t size_;
-};
-
-// Completed values would hide that no row has all of a term's variables, or has one of its levels.
-void mark_unseen_terms(const WholeProblem& problem, const ScoreBasis& basis, std::vector<Status>& statuses) {
-  const UnpackedRows rows(problem.columns, problem.weighting);
-  Estimates marks{std::vector<double>(basis.size()), {}, std::vector(basis.size(), Status::kOk), {}};
-  for (TermId t = 0; t < basis.terms.size(); ++t) {
-    const auto term = basis.terms[t];
-    std::size_t seen = 0;
-    const std::size_t needed = basis.offset(t + 1) - basis.offset(t) + term.size();
-    for (std::size_t row = 0; row < rows.size() && seen < needed; ++row) {
-      if (rows.weights[row] > 0 &&
-          std::ranges::none_of(term, [&](VariableId v) { return rows.is_missing(v, row); }))
-        ++seen;
-    }
-    for (std::size_t j = basis.offset(t); j < basis.offset(t + 1); ++j) {
-      const auto is_unseen = [&](VariableId v, std::size_t level) {
-        return level > 0 && (basis.frequencies[v][level] == 0 || basis.frequencies[v][0] == 0);
-      };
-      const bool lacks_level = term.size() == 1
-                                   ? is_unseen(term[0], j - basis.offset(t) + 1)
-                                   : std::ranges::any_of(basis.feature(j), [&](const Contrast* c) {
-                                       return is_unseen(c->variable, c->level);
-                                     });
-      if (seen < needed || lacks_level) marks.statuses[j] = Status::kBoundary;
-    }
-  }
-  const ScoredFit marked = complete_estimates(basis, std::move(marks), {});
-  std::ranges::transform(statuses, marked.all.statuses, statuses.begin(), std::ranges::max);
-}
-
-}  // namespace
-
 ScoredFit fit_scores_by_vertex(const WholeProblem& problem, const ScoreBasis& basis,
                                std::span<const Region> regions) {
   return fit_vertices(problem, basis, problem.columns, problem.weighting, regions);
-}
-
-ScoredFit fit_scores_by_em(const WholeProblem& problem, const ScoreBasis& basis,
-                           std::span<const Region> regions) {
-  const Dataset data = split_incomplete_rows(problem.data);
-  const Weighting weighting(data.rows, data.weights);
-  const Columns observed = data.load_all();
-  const EmSchedule schedule(problem.summary);
-  const int settling = std::max(schedule.settling, 2 * kSettlingEmRounds);  // its start is rough
-  const TermSet separate = separate_terms(2 * basis.size() + basis.terms.parameter_count());
-  RoundAverage average(separate);
-  std::vector<double> parameters = independence_parameters(basis.terms, basis.frequencies);
-  // From independence, a far value's row could be completed against the trend, and would hold the slope at 0.
-  if (std::ranges::any_of(varying_variables(basis.terms), [&](VariableId v) { return basis.reach(v) > 0; }))
-    parameters =
-        fit_scores_by_vertex(problem, basis, {}).part(basis, ScoredFit::Part::kParameters).parameters;
-  Columns completed;
-  int rounds = 0;
-  Stage stage("EM", kMaxEmRounds);
-  for (;
-       rounds < settling + kFewestEmRounds || (rounds < kMaxEmRounds && average.noise() > kEmNoiseTolerance);
-       ++rounds) {
-    completed = draw_missing(basis.terms, parameters, observed, rounds == 0 ? nullptr : &completed,
-                             schedule.sweeps, random_bits(problem.options.seed, rounds));
-    const ScoredFit round = fit_vertices(problem, basis, completed, weighting, regions);
-    parameters = round.part(basis, ScoredFit::Part::kParameters).parameters;
-    if (rounds >= settling) average.add(round.all);
-    stage.advance();
-  }
-  ScoredFit fit{average.finish()};
-  fit.all.em_rounds = rounds;
-  mark_unseen_terms(problem, basis, fit.all.statuses);
-  return fit;
-}
-
-ScoredFit fit_scores_jointly(const WholeProblem& problem, const ScoreBasis& basis) {
-  const UnpackedRows rows(problem.columns, problem.weighting);
-  std::vector<Conditional> conditionals = conditionals_of(basis, rows);
-  MainEffects mains(basis.size());
-  for (const Conditional& one : conditionals)
-    mains.add(basis.main_effect(one.vertex), one.likelihood.level_counts());
-  std::vector<std::size_t> all(basis.size());
-  std::iota(all.begin(), all.end(), 0);
-  CoefficientPrior prior(basis, all, problem.options);
-  SummedConditionals sum(conditionals, basis.size());
-  CoefficientFit fit =
-      solve_coefficients(sum, mains, prior, {problem.options, false, false, problem.weighting.total()});
-  Estimates estimates{
-      std::move(fit.values), {}, std::move(fit.statuses), std::vector<RegionOutcome>(problem.graph.size())};
-  problem.record_outcome(fit.prior, fit.steps, estimates);
-  return complete_estimates(basis, std::move(estimates), {});
 }
 
 }  // namespace hopfit
