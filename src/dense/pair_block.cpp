@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "dense/conditional_kernels.hpp"
+#include "dense/prefetch.hpp"
 #include "dense/table_penalty.hpp"
 
 namespace hopfit {
@@ -84,6 +85,7 @@ void PairBlock<Real>::start_fields() const {
 
 template <class Real>
 void PairBlock<Real>::write_piece(bool for_high, Real* piece) const {
+  prefetch(piece, pair_.size());
   if (for_high) return transpose_into(parameters.values(), pair_.rows, pair_.columns, piece, kAssign);
   std::copy_n(parameters.values(), pair_.size(), piece);
   if (pair_.is_diagonal()) transpose_into(parameters.values(), pair_.rows, pair_.columns, piece, kAddTo);
@@ -91,6 +93,7 @@ void PairBlock<Real>::write_piece(bool for_high, Real* piece) const {
 
 template <class Real>
 void PairBlock<Real>::add_piece(bool from_high, const Real* piece, Real* gradient) const {
+  prefetch(piece, pair_.size());
   if (!from_high) std::transform(piece, piece + pair_.size(), gradient, gradient, std::plus());
   if (from_high || pair_.is_diagonal()) transpose_into(piece, pair_.columns, pair_.rows, gradient, kAddTo);
 }
@@ -101,6 +104,7 @@ double PairBlock<Real>::penalise(Real* gradient) const {
   const std::size_t columns = pair_.columns;
   const Real* const values = parameters.values();
   std::fill(gradient + pair_.rows * columns, gradient + parameters.size, 0);
+  prefetch(values, pair_.size());
   std::vector<Real> by_column;
   double total = 0;
   for (std::size_t high = 0; high < high_.lanes; ++high) {

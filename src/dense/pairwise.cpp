@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "dense/sharded_pairs.hpp"
+#include "machine/ready_team.hpp"
 #include "model/resumable.hpp"
 
 namespace hopfit {
@@ -68,7 +69,7 @@ double distance_to_go(const Descent& descent, const PairwiseStop& stop) {
 }
 
 template <class Real>
-Descent minimise(ShardedPairs<Real>& pairs, const PairwiseDesign& design, const PairwiseStop& stop) {
+PairwiseFit minimise(ShardedPairs<Real>& pairs, const PairwiseDesign& design, const PairwiseStop& stop) {
   Stage stage("fit", 1);
   std::optional<Resumable> resumable;
   if (stage.is_shown())
@@ -87,7 +88,10 @@ Descent minimise(ShardedPairs<Real>& pairs, const PairwiseDesign& design, const 
     if (std::isfinite(distance)) farthest = std::max(farthest, distance);
     stage.reach(distance <= 1 ? 1 : std::max(0.0, 1 - std::log(distance) / std::log(farthest)));
   }
-  return descent;
+  return {{},
+          descent.at.objective,
+          descent.steps,
+          distance_to_go(descent, stop) <= 1 && std::isfinite(descent.at.objective)};
 }
 
 }  // namespace
@@ -96,15 +100,15 @@ template <class Real>
 PairwiseFit fit_pairwise(const PairwiseProblem& problem, const PairwiseStop& stop,
                          const TableSink<Real>& sink) {
   constexpr double kWorthARank = 1e7;  // additions in one pass
+  constexpr double kBriefPass = 1e9;
   const Tiling tiling(problem.design, sizeof(Real));
   const double additions = static_cast<double>(problem.design.rows * tiling.groups.size()) *
                            static_cast<double>(problem.design.frequencies.items().size());
   PairwiseFit fit;
   const auto lead = [&](Peers& peers) {
     ShardedPairs<Real> pairs(problem, tiling, peers);
-    const Descent descent = minimise(pairs, problem.design, stop);
-    fit = {pairs.finish(sink), descent.at.objective, descent.steps,
-           distance_to_go(descent, stop) <= 1 && std::isfinite(descent.at.objective)};
+    with_ready_threads(additions < kBriefPass, [&] { fit = minimise(pairs, problem.design, stop); });
+    fit.fields = pairs.finish(sink);
   };
   run_together(ShardedPairs<Real>::kKind,
                std::min(tiling.units(), static_cast<std::size_t>(additions / kWorthARank)), lead);

@@ -23,7 +23,8 @@ struct BrainFloat {
 template <class Real>
 struct ParameterBlock {
   using Short = std::conditional_t<std::is_same_v<Real, float>, BrainFloat, float>;
-  static constexpr std::size_t kSlots = std::is_same_v<Real, float> ? 5 : kMostSlots;
+  static constexpr std::size_t kSlots =
+      std::is_same_v<Real, float> ? 3 : kMostSlots;  // float stops before more would help
   static constexpr std::size_t kBytesEach = 2 * sizeof(Real) + (1 + 2 * kSlots) * sizeof(Short);
   static constexpr std::size_t kUnit = 64;
 

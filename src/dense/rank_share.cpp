@@ -20,6 +20,9 @@ RankShare<Real>::RankShare(const PairwiseDesign& design, const Tiling& tiling, P
   ask_for_huge_pages(memory_.reserve(offsets_.back()), offsets_.back());
   sharing_ = Sharing::only_if(offsets_.back() > kBytesWorthThreads);
   address_mail();
+  Bytes& to_itself = mail_[peers.rank()];
+  to_itself.reserve(outgoing_[peers.rank()] * sizeof(Real));
+  ask_for_huge_pages(to_itself.data(), to_itself.capacity());
 }
 
 // Both ends go through all pieces in the same order, so the mail needs no labels.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dense/prefetch.hpp"
 #include "dense/table_penalty.hpp"
 #include "machine/control.hpp"
 
@@ -123,6 +124,16 @@ StridedRows<Real> TilePass<Real>::rows_of(std::size_t site) const {
           tiling_.tiles[predictor.tile].lanes * tile_->columns()};
 }
 
+// Each site of a tile asks for its share of the next tile's piece.
+template <class Real>
+void TilePass<Real>::prefetch_after(std::size_t site) const {
+  const auto& predictor = bases_.predictors[site];
+  if (predictor.tile + 1 == pieces_.size()) return;
+  const std::size_t share =
+      tiling_.tiles[predictor.tile + 1].columns() * tile_->columns() / tiling_.tiles[predictor.tile].lanes;
+  prefetch(pieces_[predictor.tile + 1] + predictor.lane * share, share);
+}
+
 // The rows for a site's digits from 1 on, with the rest of its group at 0.
 template <class Real>
 StridedRows<Real> TilePass<Real>::codes_of(std::size_t site, Real* table) const {
@@ -163,6 +174,7 @@ void TilePass<Real>::build_table() {
     const auto& predictor = bases_.predictors[site];
     const std::size_t components = predictor.means.size();
     const StridedRows<Real> rows = rows_of(site);
+    prefetch_after(site);
     Kernels::multiply_by_lane(reading(rows), to_logits, {components, tile_->components, width}, tile_->lanes,
                               middle);
     Kernels::multiply({predictor.to_digits.data(), components}, reading(middle),
@@ -233,6 +245,7 @@ void TilePass<Real>::write_gradient() {
     const auto& predictor = bases_.predictors[site];
     const std::size_t components = predictor.means.size();
     const std::size_t codes = tiling_.digits(site) - 1;
+    prefetch_after(site);
     Kernels::multiply({predictor.from_digits.data(), codes}, reading(codes_of(site, gradient)),
                       {components, codes, width}, middle);
     Kernels::multiply_by_lane(reading(middle), from_logits, {components, tile_->responses, padded_columns_},

@@ -49,6 +49,7 @@ class TilePass {
 
   void make_room();
   StridedRows<Real> rows_of(std::size_t site) const;
+  void prefetch_after(std::size_t site) const;
   StridedRows<Real> codes_of(std::size_t site, Real* table) const;
   template <class Visit>
   void for_each_combination(bool ascending, const Visit& visit) const;
