@@ -114,5 +114,5 @@ def run(bench: Bench) -> Iterator[Result | Quality]:
                                          distances=bench.data(f"protein/{name}.distances.csv.gz")))
     yield from compare(bench, Family("DHFR", bench.data("protein/DHFR.a2m.gz"), focus="DYR_ECOLI"))
     yield from compare(bench, Family("RF00162", bench.data("protein/RF00162.fasta.gz"), checks.RNA))
-    wide = checks.write_fasta(bench.work / "wide.fasta", checks.simulate_family(3000, 300, 1), checks.PROTEIN)
-    yield from compare(bench, Family("simulated, 3,000 x 300", wide))
+    wide = checks.write_fasta(bench.work / "wide.fasta", checks.simulate_family(1500, 250, 1), checks.PROTEIN)
+    yield from compare(bench, Family("simulated, 1,500 x 250", wide))

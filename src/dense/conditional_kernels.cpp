@@ -33,10 +33,13 @@ void add_listed_strip(const IndexLists& lists, const Real* from, std::size_t wid
     if (vectors < kVectors) return add_listed_strip<kVectors - 1>(lists, from, width, vectors, out);
   }
   const Tag<Real> tag;
-  for (std::size_t list = 0, count = lists.size(); list < count; ++list, out += width) {
+  for (std::size_t list = 0, count = lists.rows.size(); list < count; ++list) {
+    Real* const target = out + lists.rows[list] * width;
+    for (std::size_t v = 0; v < kVectors; v += kVectorBytes / sizeof(Vector<Real>))
+      __builtin_prefetch(target + v * kLanes<Real>);
     Vector<Real> sums[kVectors];
     for (auto& sum : sums) sum = hn::Zero(tag);
-    for (const std::size_t index : lists[list]) {
+    for (const std::size_t index : lists.lists[list]) {
       const Real* const row = from + index * width;
 #pragma GCC unroll 12
       for (std::size_t v = 0; v < kVectors; ++v)
@@ -44,7 +47,7 @@ void add_listed_strip(const IndexLists& lists, const Real* from, std::size_t wid
     }
 #pragma GCC unroll 12
     for (std::size_t v = 0; v < kVectors; ++v)
-      hn::Store(hn::Add(sums[v], hn::Load(tag, out + v * kLanes<Real>)), tag, out + v * kLanes<Real>);
+      hn::Store(hn::Add(sums[v], hn::Load(tag, target + v * kLanes<Real>)), tag, target + v * kLanes<Real>);
   }
 }
 

@@ -32,7 +32,7 @@ struct TileLogits {
 
 template <class Real>
 struct ConditionalKernels {
-  /// Adds to row i of `out` the rows of `from` that list i names. Nearly all the time goes here: it takes
+  /// Adds that matrix times `from` to `out`. Nearly all the time goes here: it takes
   /// tables to logits, and residuals to the tables' gradient.
   static void add_listed_rows(const IndexLists& lists, const Real* from, std::size_t width, Real* out);
   /// Replaces logits by the weighted residuals p - 1[observed], and returns the negative log-likelihood.

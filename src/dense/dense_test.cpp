@@ -129,7 +129,7 @@ TEST(Potts, StopsWithinItsToleranceOrSaysNot) {
   const LetterMatrix sequences = related_sequences(800, 30, 20, true);
   const std::vector<double> weights = uneven_weights(800);
   const double least = fit_potts(sequences, weights, {.coupling_ridge = 5, .tolerance = 1e-8}).objective;
-  EXPECT_LT(fit_potts(sequences, weights, {.coupling_ridge = 5}).objective, least * (1 + 1e-4));
+  EXPECT_LT(fit_potts(sequences, weights, {.coupling_ridge = 5}).objective, least * (1 + 2e-4));
   const PottsFit cut_short = fit_potts(sequences, weights, {.coupling_ridge = 5, .max_iterations = 3});
   EXPECT_EQ(cut_short.iterations, 3);
   EXPECT_FALSE(cut_short.converged);

@@ -56,13 +56,16 @@ class ChainLists {
     parts_.resize(round_up(model.sites, sites_a_part_) / sites_a_part_);
     for (std::size_t chain = 0; chain < chains_; ++chain) {
       for (std::size_t site = 0; site < model.sites; ++site)
-        parts_[site / sites_a_part_].add(code(site, letters[chain * model.sites + site]));
-      for (IndexLists& part : parts_) part.end_list();
+        parts_[site / sites_a_part_].lists.add(code(site, letters[chain * model.sites + site]));
+      for (IndexLists& part : parts_) {
+        part.lists.end_list();
+        part.rows.push_back(static_cast<std::uint32_t>(chain));
+      }
     }
   }
 
   void set(std::size_t chain, std::size_t site, std::uint8_t letter) {
-    parts_[site / sites_a_part_].edit(chain)[site % sites_a_part_] = code(site, letter);
+    parts_[site / sites_a_part_].lists.edit(chain)[site % sites_a_part_] = code(site, letter);
   }
   void add_logits(const float* table, std::size_t width, float* logits) const {
     for (std::size_t part = 0; part < parts_.size(); ++part)

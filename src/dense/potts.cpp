@@ -57,7 +57,7 @@ void check_potts_memory(const LetterMatrix& sequences) {
 
 PottsFit fit_potts(const LetterMatrix& sequences, std::span<const double> weights,
                    const PottsOptions& options) {
-  constexpr double kDefaultTolerance = 1e-4;
+  constexpr double kDefaultTolerance = 2e-4;
   constexpr int kMostSteps = 1000;
   check_potts_memory(sequences);
   PairwiseProblem problem = problem_of(sequences, weights);

@@ -1,7 +1,5 @@
 #include "dense/rank_share.hpp"
 
-#include "machine/memory.hpp"
-
 namespace hopfit {
 
 template <class Real>
@@ -17,12 +15,9 @@ RankShare<Real>::RankShare(const PairwiseDesign& design, const Tiling& tiling, P
   constexpr std::size_t kBytesWorthThreads = 1 << 20;
   for (std::size_t pair = first_pair_; pair < division_.first_pair(peers.rank() + 1); ++pair)
     offsets_.push_back(offsets_.back() + PairBlock<Real>::bytes(tiling.pairs[pair]));
-  ask_for_huge_pages(memory_.reserve(offsets_.back()), offsets_.back());
+  memory_.reserve(offsets_.back());
   sharing_ = Sharing::only_if(offsets_.back() > kBytesWorthThreads);
   address_mail();
-  Bytes& to_itself = mail_[peers.rank()];
-  to_itself.reserve(outgoing_[peers.rank()] * sizeof(Real));
-  ask_for_huge_pages(to_itself.data(), to_itself.capacity());
 }
 
 // Both ends go through all pieces in the same order, so the mail needs no labels.

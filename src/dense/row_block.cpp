@@ -6,6 +6,7 @@
 namespace hopfit {
 namespace {
 
+using Lists = Ragged<std::uint16_t>;
 using BlockBytes = std::array<std::uint8_t, kBlockRows>;
 
 // Eight bits as eight bytes of 0 or 1.
@@ -43,14 +44,25 @@ void add_digits(const BlockBytes& symbols, const SiteBasis& site, std::size_t pl
   }
 }
 
-void list_rows(const BlockBytes& combinations, std::size_t rows, std::size_t count, IndexLists& lists) {
-  const auto grouped = IndexLists::grouped(count, [&](const auto& add) {
+void list_rows(const BlockBytes& combinations, std::size_t rows, std::size_t count, Lists& lists) {
+  const auto grouped = Lists::grouped(count, [&](const auto& add) {
     for (std::size_t row = 0; row < rows; ++row) add(combinations[row], static_cast<std::uint16_t>(row));
   });
   for (std::size_t combination = 1; combination < count; ++combination) lists.push_back(grouped[combination]);
 }
 
 }  // namespace
+
+IndexLists IndexLists::by_length(const Ragged<std::uint16_t>& rows) {
+  static_assert(kBlockCodes <= kBlockRows);
+  const auto order = Ragged<std::uint32_t>::grouped(kBlockRows + 1, [&](const auto& add) {
+    for (std::uint32_t row = 0; row < rows.size(); ++row) add(rows[row].size(), row);
+  });
+  Lists lists;
+  const auto filled = order.items().subspan(order.start(1));
+  for (const std::uint32_t row : filled) lists.push_back(rows[row]);
+  return {Lists(lists), {filled.begin(), filled.end()}};  // a copy has no spare room
+}
 
 Slab::Slab(const PairwiseProblem& problem, const Tiling& tiling, std::size_t slab)
     : columns(tiling.slab_starts[slab + 1] - tiling.slab_starts[slab]) {
@@ -85,24 +97,24 @@ RowBlock::RowBlock(const Slab& slab, std::size_t first_row, const Tiling& tiling
     }
   }
 
-  for (std::size_t row = 0; row < rows; ++row) rows_with_code.add(static_cast<std::uint16_t>(row));
-  rows_with_code.end_list();
+  Lists by_code;
+  for (std::size_t row = 0; row < rows; ++row) by_code.add(static_cast<std::uint16_t>(row));
+  by_code.end_list();
   for (const SiteGroup& group : tiling.groups) {
     BlockBytes combinations{};
     for (std::size_t site = group.first, place = 1; site < group.first + group.sites;
          place *= tiling.digits(site++))
       add_digits(by_site[site], tiling.sites[site], place, combinations);
-    list_rows(combinations, used, group.combinations, rows_with_code);
+    list_rows(combinations, used, group.combinations, by_code);
   }
-  rows_with_code = IndexLists(rows_with_code);  // without the spare room
+  rows_with_code = IndexLists::by_length(by_code);
 
   for (std::size_t first = 0; first < tiling.codes; first += kBlockCodes) {
-    codes_of_row.push_back(IndexLists::grouped(rows, [&](const auto& add) {
+    codes_of_row.push_back(IndexLists::by_length(Lists::grouped(rows, [&](const auto& add) {
       for (std::size_t code = first; code < std::min(first + kBlockCodes, tiling.codes); ++code) {
-        for (const std::uint16_t row : rows_with_code[code])
-          add(row, static_cast<std::uint16_t>(code - first));
+        for (const std::uint16_t row : by_code[code]) add(row, static_cast<std::uint16_t>(code - first));
       }
-    }));
+    })));
   }
 }
 

@@ -7,7 +7,14 @@
 
 namespace hopfit {
 
-using IndexLists = Ragged<std::uint16_t>;
+/// A matrix of zeros and ones, as lists of the ones' columns.
+struct IndexLists {
+  /// From a list for each row. They are ordered by length, so that the processor foresees where each ends.
+  static IndexLists by_length(const Ragged<std::uint16_t>& rows);
+
+  Ragged<std::uint16_t> lists;
+  std::vector<std::uint32_t> rows;  ///< by list
+};
 
 /// A rank's copy of some rows. The columns are in the tiling's order.
 struct Slab {
