@@ -91,8 +91,15 @@ def ranks(work: Path) -> Iterator[Check]:
         yield Check(f"two ranks against one: {about}, {one:.0f} s", one / two, "at least 1.8", one / two >= 1.8)
 
 
+def family(work: Path) -> Iterator[Check]:
+    case = CASES["family"]
+    usage = measure(case.prepare(work), 2, work)
+    yield at_most(f"{case.about}, seconds on two ranks", usage.seconds, 300)
+    yield at_most("their MB together", usage.megabytes + usage.worker_megabytes, 4000)
+
+
 def main() -> int:
-    parts = {part.__name__: part for part in (variables, rows, largest, ranks)}
+    parts = {part.__name__: part for part in (variables, rows, largest, ranks, family)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     only = parser.parse_args().only

@@ -135,6 +135,7 @@ PottsRefinement refine_potts(const LetterMatrix& sequences, std::span<const doub
   Stage stage("refine", 1);
   BoltzmannLearning learning(sequences, weights, seed, model);
   Resumable resumable("Boltzmann learning", seed, model.fields);
+  resumable.expect(model.couplings.size() * sizeof(float));
   if (!resumable.restore(learning)) learning.start();
   while (learning.steps() < learning.last_step()) {
     resumable.offer(learning);

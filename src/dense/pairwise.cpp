@@ -40,9 +40,11 @@ void descend(ShardedPairs<Real>& pairs, Descent& descent) {
   StepOrder order = descent.secants.next_step(descent.at);
   const std::size_t slot = order.slot;
   StepSums sums;
+  double full_step = 0;  // one that had to be shortened is no sign of the end
   descent.is_stuck = true;
   for (int attempt = 0; attempt < kMostAttempts && descent.is_stuck; ++attempt) {
     sums = pairs.step(order);
+    sums.largest_step = full_step = std::max(full_step, sums.largest_step);
     const double slope = sums.g_steps[slot] - sums.y_steps[slot];
     const double change = sums.objective - descent.at.objective;
     // Where the gain is lost in rounding, the slope at the far end still shows an overshoot.
@@ -74,6 +76,7 @@ PairwiseFit minimise(ShardedPairs<Real>& pairs, const PairwiseDesign& design, co
   std::optional<Resumable> resumable;
   if (stage.is_shown())
     resumable.emplace("pairs", design, stop.share_left, stop.largest_step, stop.max_steps);
+  if (resumable) resumable->expect(pairs.state_bytes());
   Descent descent{Secants(ParameterBlock<Real>::kSlots)};
   if (!resumable || !resumable->restore(descent, pairs)) {
     pairs.start();

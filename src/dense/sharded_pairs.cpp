@@ -87,7 +87,7 @@ StepSums ShardedPairs<Real>::step(const StepOrder& order) {
 }
 
 template <class Real>
-std::size_t ShardedPairs<Real>::state_bytes(std::size_t rank) const {
+std::size_t ShardedPairs<Real>::bytes_on(std::size_t rank) const {
   std::size_t bytes = 0;
   for (std::size_t pair = division_.first_pair(rank); pair < division_.first_pair(rank + 1); ++pair)
     bytes += PairBlock<Real>::bytes(tiling_.pairs[pair]);
@@ -95,11 +95,18 @@ std::size_t ShardedPairs<Real>::state_bytes(std::size_t rank) const {
 }
 
 template <class Real>
+std::size_t ShardedPairs<Real>::state_bytes() const {
+  std::size_t total = 0;
+  for (const TilePair& pair : tiling_.pairs) total += PairBlock<Real>::bytes(pair);
+  return total;
+}
+
+template <class Real>
 void ShardedPairs<Real>::transfer(ByteReader& reader) {
   command_all(peers_, {PairsCommand::Verb::kRestore});
   reader.raw(own_.state().data(), own_.state().size());
   for (std::size_t rank = 1; rank < peers_.size(); ++rank) {
-    Bytes state(state_bytes(rank));
+    Bytes state(bytes_on(rank));
     reader.raw(state.data(), state.size());
     peers_.send(rank, std::move(state));
     peers_.flush();
@@ -108,9 +115,7 @@ void ShardedPairs<Real>::transfer(ByteReader& reader) {
 
 template <class Real>
 void ShardedPairs<Real>::transfer(ByteWriter& writer) {
-  std::size_t total = 0;
-  for (std::size_t rank = 0; rank < peers_.size(); ++rank) total += state_bytes(rank);
-  writer.expect(total);
+  writer.expect(state_bytes());
   writer.raw(own_.state().data(), own_.state().size());
   for (std::size_t rank = 1; rank < peers_.size(); ++rank) {
     peers_.send(rank, to_bytes(PairsCommand{PairsCommand::Verb::kSave}));

@@ -22,12 +22,13 @@ class ShardedPairs {
   /// Gives `sink` the tables, and returns the fields. Nothing may follow.
   Ragged<double> finish(const TableSink<Real>& sink);
 
+  std::size_t state_bytes() const;
   // Instead of start(), and between steps.
   void transfer(ByteReader& reader);
   void transfer(ByteWriter& writer);
 
  private:
-  std::size_t state_bytes(std::size_t rank) const;
+  std::size_t bytes_on(std::size_t rank) const;
   void take_tables(const TilePair& pair, std::span<const Real> tables, const TableSink<Real>& sink,
                    Ragged<double>& fields) const;
 

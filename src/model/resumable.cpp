@@ -4,6 +4,11 @@
 
 namespace hopfit {
 
+void Resumable::expect(std::size_t bytes) {
+  constexpr std::size_t kBytesAMillisecond = 250'000;
+  due_ = std::max(due_, start_ + std::chrono::milliseconds(50 * bytes / kBytesAMillisecond));
+}
+
 void Resumable::save_if_due(const std::function<Bytes()>& state) {
   const bool stops = runner_->is_asked_to_stop();
   const Clock::time_point before = Clock::now();

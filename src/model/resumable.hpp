@@ -27,6 +27,8 @@ class Resumable {
     if (saved) ByteReader{*saved}(state...);
     return saved.has_value();
   }
+  /// Puts off the first save of a state so large that it would slow a short step.
+  void expect(std::size_t bytes);
   /// Saves the state now and then. After request_stop() it saves, and throws Interrupted.
   template <class... State>
   void offer(const State&... state) {
