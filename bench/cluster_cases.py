@@ -78,7 +78,7 @@ def em(work: Path) -> Command:
 
 
 def joint_pseudo(work: Path) -> Command:
-    return fitting(simulate(work, "16x16", 200_000, 3), "--formula", ".^2", "--method", "joint-pseudo")
+    return fitting(simulate(work, "16x16", 130_000, 3), "--formula", ".^2", "--method", "joint-pseudo")
 
 
 def family(work: Path) -> Command:
@@ -118,7 +118,7 @@ CASES = {
     "4-level": Case("two-hop, 64x64 with 4 levels, 10,000 rows", lambda work: two_hop(work, "64x64", 10_000, 4),
                     speed_up=0.8 * 64),
     "em": Case("EM, 128x128, 8,000 rows, a fifth missing", em),
-    "joint-pseudo": Case("joint-pseudo, all pairs of 256 with 3 levels, 200,000 rows", joint_pseudo),
+    "joint-pseudo": Case("joint-pseudo, all pairs of 256 with 3 levels, 130,000 rows", joint_pseudo),
     "family": Case("couplings, 500 sites, 20,000 sequences", family, ranks=16, speed_up=10),
     "learn": Case("learn, 4,900 variables, 50,000 rows", learn),
     "sample": Case("sample, 64x64 with 4 levels, 200,000 rows", sample),
