@@ -86,7 +86,7 @@ class Master final : public Team {
     const std::shared_ptr<const Bytes> bytes = crew_.parcels.unsent(id);
     if (!bytes || !is_worth_relaying(bytes->size(), ranks)) return;
     try {
-      relay_parcel(*crew_.transport, ranks, id, bytes);
+      relay_parcel(*crew_.transport, ranks, id, *bytes);
     } catch (...) {
       crew_.transport->abort(Failure::from(std::current_exception()).message);
     }

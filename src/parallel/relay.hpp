@@ -9,8 +9,7 @@ namespace hopfit {
 bool is_worth_relaying(std::size_t bytes, int ranks);
 
 /// On the master, between jobs. Returns when every worker has the parcel.
-void relay_parcel(Transport& transport, int ranks, std::uint64_t id,
-                  const std::shared_ptr<const Bytes>& bytes);
+void relay_parcel(Transport& transport, int ranks, std::uint64_t id, std::span<const std::byte> bytes);
 
 /// On a worker that has got this kRelay. Returns the parcel.
 Bytes pass_parcel_on(Transport& transport, const Message& notice);
