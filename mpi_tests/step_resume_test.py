@@ -77,7 +77,8 @@ class RowsResume(support.ProgramTest):
 
     def start(self, command, ranks=0):
         process = support.start(*command, self.out, "--threads", 1, cwd=self.tmp, ranks=ranks)
-        wait_until(lambda: any(self.tmp.glob("out.unfinished*")), process)
+        # These exist only while a run is under way, when all its ranks are ready for a signal.
+        wait_until(lambda: [*self.tmp.glob("out.unfinished-*"), *self.tmp.glob("out.unfinished/lock")], process)
         return process
 
     def stop_with_some_saved(self, command):

@@ -82,7 +82,8 @@ class Refinement {
     // Moves between modes must answer every step, which tiles cannot give them.
     const bool is_tiled = is_plain_ && equations_.restriction == nullptr && equations_.tiles() != nullptr;
     const int taken = is_tiled ? TiledChains::kSteps : 1;
-    if ((steps_ += taken) % kStepsPerCompletion == 0)
+    steps_ += taken;
+    if (steps_ % kStepsPerCompletion == 0)
       equations_.complete(parameters_, kMostCompletedRows, random_bits(seed_, steps_));
     is_tiled ? step_by_tiles(gain * scales_.length) : step_whole(gain * scales_.length);
     std::ranges::transform(parameters_, change_, parameters_.begin(), std::plus());
@@ -224,7 +225,8 @@ class RefinementRounds {
       offer_snapshot();
       const int taken = refinement_->advance(gain);
       stage.advance(taken);
-      if (steps - (steps_done_ += taken) >= averaged) continue;
+      steps_done_ += taken;
+      if (steps - steps_done_ >= averaged) continue;
       for (std::size_t j = 0; j < mean_.size(); ++j)
         mean_[j] += refinement_->parameters()[j] / averaged * taken;
     }

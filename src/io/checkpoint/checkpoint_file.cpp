@@ -149,8 +149,8 @@ void CheckpointFile::save_snapshot(std::uint64_t id, std::span<const std::byte> 
 
 void CheckpointFile::store(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body) {
   const std::lock_guard lock(mutex_);
-  if (!file_ && std::chrono::steady_clock::now() < file_due_ &&
-      (waiting_bytes_ += body.size()) < kMostWaitingBytes)
+  waiting_bytes_ += body.size();
+  if (!file_ && std::chrono::steady_clock::now() < file_due_ && waiting_bytes_ < kMostWaitingBytes)
     return waiting_.push_back({job, batch, {body.begin(), body.end()}});
   if (!file_) create();
   append(job, batch, body);
