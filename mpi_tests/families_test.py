@@ -386,6 +386,12 @@ class RealFamilies(FamilyTest):
         both = [(effects.get(name[0] + column + name[-1], 0), float(effect)) for name, column, effect in scan]
         self.assertGreater(np.corrcoef(np.argsort(np.argsort(both, 0), 0).T)[0, 1], 0.52)
 
+    def test_no_pair_stands_out_once_the_columns_are_shuffled(self):
+        lines = gzip.decompress((PROTEINS / "RF00162.fasta.gz").read_bytes()).decode().split()[1:1000:2]
+        letters = np.random.default_rng(1).permuted([list(line) for line in lines], axis=0)
+        self.fit("\n".join(map("".join, letters)))
+        self.assertIn("No pair", self.hopfit("report", "m", "--out", "m.html").stdout)
+
     def test_a_riboswitch_pairs_its_bases(self):
         self.hopfit("couplings", PROTEINS / "RF00162.fasta.gz", "--out", "m")
         model = Potts(self.tmp / "m")

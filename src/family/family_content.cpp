@@ -12,6 +12,7 @@ std::vector<Variable> site_variables(const Sites& sites) {
   std::vector<std::string> levels;
   for (const char letter : sites.letters) levels.emplace_back(1, letter);
   std::vector<Variable> variables;
+  variables.reserve(sites.size());
   for (const int position : sites.positions) variables.push_back({fmt::format("site{}", position), levels});
   return variables;
 }

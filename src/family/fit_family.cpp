@@ -57,7 +57,7 @@ Json refine_family(std::uint64_t seed, Family& family, FitSummary& summary) {
   family.fit.objective = objective_of(family);
   summary.notes.push_back(
       fmt::format("The model was refined. The covariances of its draws have a correlation of {:.3f} with the "
-                  "alignment's.",
+                  "alignment's. For contacts, a fit without --refine is better.",
                   done.correlation));
   return Json::object(
       {{"iterations", done.iterations}, {"correlation", done.correlation}, {"objective_before", before}});

@@ -91,9 +91,13 @@ ResultTable contact_rows(const Family& family, const std::vector<double>& gaps) 
 }  // namespace
 
 ContactMap map_contacts(const Family& family) {
+  // Chance scores are skewed: with real families' columns shuffled, the highest was up to 1.7 times the
+  // lowest.
+  constexpr double kSkew = 2;
   const Sites& sites = family.sites;
-  ContactMap map{sites.positions.front(), sites.positions.back(), kLeastSeparation,
-                 std::max(0.0, -std::ranges::min(contact_scores(family.potts), {}, &Contact::score).score)};
+  ContactMap map{
+      sites.positions.front(), sites.positions.back(), kLeastSeparation,
+      std::max(0.0, -kSkew * std::ranges::min(contact_scores(family.potts), {}, &Contact::score).score)};
   for (const auto& [i, j, score] : distant_contacts(family, sites.size()))
     map.pairs.push_back(
         {sites.positions[i], sites.positions[j], score, sites.label(i) + " × " + sites.label(j)});

@@ -15,7 +15,7 @@ struct ContactMap {
 
   int first_position = 1, last_position = 1;
   int least_separation = 0;
-  double noise = 0;  ///< the size of the most negative score, which chance alone can also reach upwards
+  double noise = 0;  ///< the score that chance alone seldom passes
   std::vector<Pair> pairs{};
 };
 

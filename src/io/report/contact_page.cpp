@@ -9,7 +9,7 @@ namespace hopfit {
 namespace {
 
 constexpr double kMapSide = 540, kMapMargin = 44;
-constexpr const char *kClearColour = "#1f6fc0", *kFaintColour = "#aab2bd";
+constexpr const char *kClearColour = "#1f6fc0", *kFaintColour = "#9aa3b0";
 
 class MapAxis {
  public:
@@ -69,7 +69,7 @@ Html map_key(const ContactMap& map) {
   };
   return Html().add("{}{}\n",
                     entry(kMapMargin + 5, kClearColour, fmt::format("a score over {:.2g}", map.noise)),
-                    entry(kMapMargin + 165, kFaintColour, "within the noise"));
+                    entry(kMapMargin + 165, kFaintColour, "within reach of chance"));
 }
 
 Html contact_figure(const ContactMap& map) {
@@ -93,8 +93,8 @@ std::string contact_page(std::span<const Variable> variables, const ReportConten
   html.add(
       "<section id='map'><h2>The contact map</h2><figure>{}</figure><p class='caption'>The best pairs that "
       "are {} or more positions apart, as many as there are sites. A larger dot is a higher score. Chance "
-      "scatters scores to both sides of zero, so the noise is taken to reach as far up as the lowest score "
-      "reaches down.</p></section>\n",
+      "scatters scores to both sides of zero, and seldom twice as far up as the lowest lies down. In a deep "
+      "alignment, many pairs below that mark are contacts too.</p></section>\n",
       contact_figure(map), map.least_separation);
   for (const ResultTable& table : content.tables) html.add("{}", table_section(variables, table));
   return whole_page(content, html).text();
