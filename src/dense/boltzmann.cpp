@@ -19,6 +19,12 @@ constexpr int kSweepsAStep = 2;
 constexpr int kStepsARound = 40;
 constexpr int kMostRounds = 20;
 
+// Of each coupling. Under a weaker prior, small groups of sequences become deep modes that chains find only
+// after thousands of sweeps. It grows with the couplings that a letter has, like the fit's usual ridge.
+double prior_precision(const PottsModel& model) {
+  return std::max(1.0, static_cast<double>((model.levels - 1) * (model.sites - 1)) / 100);
+}
+
 // Stochastic gradient steps with persistent chains (Younes 1989), in centred features scaled by their
 // variances.
 class BoltzmannLearning {
@@ -80,8 +86,8 @@ class BoltzmannLearning {
   // Turns the chains' moments into the step.
   void point_towards_target() {
     const std::size_t levels = model_.levels;
-    const auto pull = static_cast<float>(1 / total_weight_);  // of a standard normal prior on each coupling
-    const float floor = pull + 2.0F / kLearningChains;        // a rare cell's count is mostly noise
+    const auto pull = static_cast<float>(prior_precision(model_) / total_weight_);
+    const float floor = pull + 2.0F / kLearningChains;  // a rare cell's count is mostly noise
     const std::span<const float> shares = target_.fields;
     for (std::size_t i = 0; i < shares.size(); ++i)
       direction_.fields[i] = (shares[i] - direction_.fields[i]) / (shares[i] + floor);
