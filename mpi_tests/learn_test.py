@@ -128,6 +128,15 @@ class Calibration(LearnCase):
         self.assertLessEqual(self.runs_with_an_edge(panel, "--cluster", "x0"), 1)
         self.assertGreater(len(self.learn("--drop", "x0")), 5)
 
+    def test_repeated_rows_of_many_levels(self):
+        random = np.random.default_rng(1)
+        columns = [random.integers(20, size=2500)]
+        for _ in range(3):
+            columns.append(np.argmax(3.3 * np.eye(20)[columns[-1]] + random.gumbel(size=(2500, 20)), 1))
+        rows = [[*(f"L{level}" for level in row), unit] for unit, row in enumerate(zip(*columns)) for _ in range(2)]
+        self.write("data.csv", as_csv([*names(4), "unit"], rows))
+        self.assertEqual(self.learn("--cluster", "unit", "--method", "pseudo"), chain_edges(4))
+
     def test_one_shared_cluster_counts_as_one_observation(self):
         self.data(np.column_stack([np.arange(1200) // 60, np.arange(1200) < 60, np.arange(1200) < 55]))
         self.learn("--cluster", "x0")

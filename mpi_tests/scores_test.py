@@ -227,8 +227,8 @@ class Scores(support.ProgramTest):
 
     def test_a_far_value_leaves_the_weight(self):
         values = [row[0] for row in logistic_rows(9999)]
-        different = np.unique(values)
-        fence = np.median(different) + 3 * 1.4826 * np.median(abs(different - np.median(different)))
+        low, high = sorted(values)[6], sorted(values)[-7]
+        fence = high + (high - low) / 2
         spread = np.std(np.minimum(values, fence))
         for far in (400, 9999):
             self.fit_far(logistic_rows(far))
@@ -240,11 +240,12 @@ class Scores(support.ProgramTest):
 
     def test_a_skewed_and_rounded_covariate_is_weighed_by_its_rows(self):
         random = np.random.default_rng(1)
-        x = np.round(random.exponential(1.2, 4000)).astype(int)
-        self.write_rows("xy", np.c_[x, random.random(4000) < 1 / (1 + np.exp(1 - 0.5 * x))].tolist())
-        self.hopfit("fit", "data.csv", "--formula", "x*y", "--numeric", "x", "--out", "m")
-        slope = float(support.read_csv(self.tmp / "m" / "coefficients.csv")[0]["estimate"])
-        self.assertAlmostEqual(float(support.read_csv(self.tmp / "m" / "edges.csv")[0]["weight"]), slope * np.std(x))
+        for x in (random.poisson(1.2, 4000), random.choice([0, 1, 100], 4000)):
+            self.write_rows("xy", np.c_[x, random.random(4000) < 1 / (1 + np.exp(1 - x / np.std(x)))].tolist())
+            self.hopfit("fit", "data.csv", "--formula", "x*y", "--numeric", "x", "--out", "m", "--force")
+            slope = float(support.read_csv(self.tmp / "m" / "coefficients.csv")[0]["estimate"])
+            weight = float(support.read_csv(self.tmp / "m" / "edges.csv")[0]["weight"])
+            self.assertAlmostEqual(weight, slope * np.std(x), delta=0.01)
 
     def test_a_quadratic_edge_has_the_trend_where_the_rows_are(self):
         random = np.random.default_rng(2)

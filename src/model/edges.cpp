@@ -6,7 +6,6 @@
 
 #include "model/coding.hpp"
 #include "model/scale.hpp"
-#include "model/winsorise.hpp"
 
 namespace hopfit {
 namespace {
@@ -36,6 +35,24 @@ std::vector<double> trend_weights(std::vector<double> scores, std::span<const do
   return scores;
 }
 
+// A value that lies far beyond the middle 98% of the observations is moved in, to half their range beyond.
+std::vector<double> without_strays(std::vector<double> values, std::span<const double> shares) {
+  constexpr double kTail = 0.0101;
+  std::vector<std::size_t> order(values.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t level) { return values[level]; });
+  const auto past_tail = [&](auto level) {
+    for (double passed = shares[*level]; passed < kTail; passed += shares[*level]) ++level;
+    return values[*level];
+  };
+  const double low = past_tail(order.begin());
+  const double high = past_tail(order.rbegin());
+  const double reach = (high - low) / 2;
+  if (reach == 0) return values;
+  for (double& value : values) value = std::clamp(value, low - reach, high + reach);
+  return values;
+}
+
 // One end of an edge.
 struct EdgeEnd {
   EdgeEnd(const Variable& variable, std::span<const double> shares) {
@@ -46,7 +63,7 @@ struct EdgeEnd {
     if (scores.size() > 3 && variable.scale != Scale::kNumeric)
       quadratic = trend_weights(quadratic_scores(scores), shares);
     if (variable.scale == Scale::kNumeric && deviation_of(scores, shares) > 0) {
-      const double robust = deviation_of(winsorised(scores), shares);
+      const double robust = deviation_of(without_strays(scores, shares), shares);
       on_trend = robust / deviation_of(scores, shares);
       on_strength = robust / deviation_of(scores, equal_shares(scores.size())) *
                     std::sqrt(2 / static_cast<double>(scores.size()));

@@ -129,9 +129,8 @@ void BackwardSteps::calibrate(Block& block) {
   if (is_quadratic && !gains_ && !is_rough) return;
   const TermTest wald = wald_test(block);
   if (wald.chi_square < 1) return;
-  const bool is_close = wald.chi_square <= 2 * wald.df + kBeyondDoubt;
-  if (is_rough && is_close) correct_level_blocks(block, wald);
-  const bool is_in_doubt = is_close && !is_quadratic;
+  if (is_rough) correct_level_blocks(block, wald);
+  const bool is_in_doubt = !is_quadratic && wald.chi_square / block.inflation <= 2 * wald.df + kBeyondDoubt;
   if (!is_in_doubt && !gains_) return;
   Point point = model_.optimum();
   zero_block(block, std::span(point.x).subspan(model_.first_parameter()));

@@ -49,8 +49,7 @@ void read_score(const CsvTable& table, std::size_t scale_column, std::size_t sco
 double read_share(const CsvTable& table, std::size_t column) {
   const std::string_view cell = table.cells()[column];
   const auto share = cell.empty() ? 0.0 : parse_decimal(cell, table.layout().delimiter);
-  if (!share || *share < 0)
-    refuse_row(table, "the share is negative or not a number; correct it, or empty it");
+  if (!share || *share < 0) refuse_row(table, "the share is negative or not a number; correct it");
   return *share;
 }
 
