@@ -12,7 +12,7 @@ def run(bench: Bench) -> Iterator[Result | Quality]:
                                "--rows", 10_000)
         seconds = bench.time("learn", truth / "data.csv", "--out", "learned", "--force")
         peer = bench.peer("isingfit.R", truth / "data.csv", sampled)
-        name = "our script of glmnet paths with EBIC" + ("" if peer["parameters"] else f", scaled from {sampled} vertices")
+        name = "bare glmnet paths with EBIC" + ("" if peer["parameters"] else f", scaled from {sampled} vertices")
         yield Result(f"learn, {sides} lattice, {levels} levels", seconds, name, peer["seconds"], 50)
 
     truth = bench.simulate("learn-wide", "--lattice", "100x100", "--rows", 10_000)
@@ -21,9 +21,10 @@ def run(bench: Bench) -> Iterator[Result | Quality]:
     yield Quality("learn, 10,000 variables and rows: edge F1",
                   edge_f1(interactions(bench.work / "learned"), interactions(truth)))
 
-    for package, sides, levels in (("IsingFit", "10x10", 2), ("mgm", "5x5", 4)):
+    for package, sides, levels, rows in (("IsingFit", "10x10", 2, 10_000), ("mgm", "4x4", 4, 3000)):
         data = bench.simulate(f"learn-{sides}-{levels}", "--lattice", sides, "--levels", levels,
-                              "--rows", 10_000) / "data.csv"
+                              "--rows", rows) / "data.csv"
         peer = bench.peer("network_packages.R", data, package)
-        yield Result(f"learn, {sides} lattice, {levels} levels", bench.time("learn", data, "--out", "learned", "--force"),
-                     f"{package} {peer['version']}", peer["seconds"], 50)
+        seconds = bench.time("learn", data, "--out", "learned", "--force")
+        yield Result(f"learn, {sides} lattice, {levels} levels", seconds, f"{package} {peer['version']}",
+                     peer["seconds"], 50)

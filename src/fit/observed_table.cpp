@@ -2,34 +2,84 @@
 
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
 
-#include "data/indicators.hpp"
+#include <utility>
+#include "data/bit_kernels.hpp"
 #include "inference/random.hpp"
 #include "text/fingerprint.hpp"
 
 namespace hopfit {
 namespace {
 
-// Adds a hash of the variable's name and value to each row's key, in a stretch of rows. What all rows share
-// is returned instead.
-std::uint64_t add_to_keys(const Variable& variable, const Column& column, std::size_t first,
-                          std::span<Word> rows, std::span<std::uint64_t> keys) {
-  const std::uint64_t of_missing = hash_bytes(variable.name.data(), variable.name.size());
-  const auto of_level = [&](std::size_t l) {
-    return hash_bytes(variable.levels[l].data(), variable.levels[l].size(), of_missing);
-  };
-  if (variable.levels.empty()) return of_missing;
-  const auto add = [&](const Word* plane, std::uint64_t change) {
-    for_each_row(plane, rows.size(), [&](std::size_t row) { keys[row] += change; });
-  };
-  for (std::uint32_t level = 1; level < column.levels; ++level) {
-    match_level(column, level, first, rows.size(), rows.data());
-    add(rows.data(), of_level(level) - of_level(0));
+// Some variables whose planes together spell a short key. By key, the sum of their names' and values' hashes.
+struct HashedGroup {
+  void add(const Variable& variable, const Column& column) {
+    const std::uint64_t of_missing = hash_bytes(variable.name.data(), variable.name.size());
+    for (std::size_t w = 0; w < column.word_count(); w += column.plane_size)
+      planes.push_back(column.words + w);
+    const std::vector<std::uint64_t> earlier = std::exchange(hashes, {});
+    for (std::size_t level = 0; hashes.size() < std::size_t{1} << planes.size(); ++level) {
+      const bool is_level = level < std::min<std::size_t>(column.levels, variable.levels.size());
+      const std::uint64_t own =
+          is_level ? hash_bytes(variable.levels[level].data(), variable.levels[level].size(), of_missing)
+                   : of_missing;
+      for (const std::uint64_t hash : earlier) hashes.push_back(hash + own);
+    }
   }
-  if (column.has_missing) add(column.missing() + first, of_missing - of_level(0));
-  return of_level(0);
+
+  void add_to_rows(std::size_t first_word, std::span<std::uint16_t> keys,
+                   std::span<std::uint64_t> rows) const {
+    std::vector<const Word*> stretch = planes;
+    for (const Word*& plane : stretch) plane += first_word;
+    planes_to_keys(stretch, rows.size() / 64, keys.data());
+    for (std::size_t row = 0; row < rows.size(); ++row) rows[row] += hashes[keys[row]];
+  }
+
+  std::vector<const Word*> planes;
+  std::vector<std::uint64_t> hashes{0};
+};
+
+std::vector<HashedGroup> hashed_groups(std::span<const Variable> variables, const Columns& columns) {
+  constexpr std::size_t kMostPlanes = 8;
+  std::vector<HashedGroup> groups(1);
+  for (std::size_t v = 0; v < variables.size(); ++v) {
+    if (groups.back().planes.size() + columns[v].planes() >= kMostPlanes) groups.emplace_back();
+    groups.back().add(variables[v], columns[v]);
+  }
+  return groups;
 }
+
+// Sums of weights by hash, in one array: a map of nodes would take longer than the fit of a tall table.
+class CellCounts {
+ public:
+  struct Cell {
+    std::uint64_t hash = 0;
+    double count = -1;  // while it is unused
+  };
+
+  void add(std::uint64_t hash, double weight) {
+    if (2 * size == cells.size()) grow();
+    Cell& cell = find(hash);
+    size += cell.count < 0 ? 1 : 0;
+    cell = {hash, std::max(cell.count, 0.0) + weight};
+  }
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&cells[hash & (cells.size() - 1)]); }
+
+  std::vector<Cell> cells = std::vector<Cell>(256);
+  std::size_t size = 0;
+
+ private:
+  Cell& find(std::uint64_t hash) {
+    std::size_t place = hash & (cells.size() - 1);
+    while (cells[place].hash != hash && cells[place].count >= 0) place = (place + 1) & (cells.size() - 1);
+    return cells[place];
+  }
+  void grow() {
+    for (const Cell& cell : std::exchange(cells, std::vector<Cell>(2 * cells.size()))) {
+      if (cell.count >= 0) find(cell.hash) = cell;
+    }
+  }
+};
 
 }  // namespace
 
@@ -38,23 +88,25 @@ ObservedTable::ObservedTable(std::span<const Variable> variables, const Columns&
                              const Weighting& weighting, std::span<const Word> skipped) {
   constexpr std::size_t kWordsAtOnce = 256;
   const double* const weights = weighting.weights_from(0);
-  std::unordered_map<std::uint64_t, double> cells;
-  std::vector<Word> plane;
-  std::vector<std::uint64_t> keys;
+  constexpr std::size_t kAhead = 16;
+  const std::vector<HashedGroup> groups = hashed_groups(variables, columns);
+  CellCounts found;
+  std::vector<std::uint16_t> keys;
+  std::vector<std::uint64_t> hashes;
   for (std::size_t first = 0; first < weighting.used.size(); first += kWordsAtOnce) {
-    plane.resize(std::min(kWordsAtOnce, weighting.used.size() - first));
-    keys.assign(64 * plane.size(), 0);
-    std::uint64_t shared = 0;
-    for (std::size_t v = 0; v < variables.size(); ++v)
-      shared += add_to_keys(variables[v], columns[v], first, plane, keys);
+    keys.resize(64 * std::min(kWordsAtOnce, weighting.used.size() - first));
+    hashes.assign(keys.size() + kAhead, 0);
+    for (const HashedGroup& group : groups)
+      group.add_to_rows(first, keys, std::span(hashes).first(keys.size()));
     for (std::size_t i = 0, row = 64 * first; i < keys.size() && row < columns.rows(); ++i, ++row) {
+      found.prefetch(hashes[i + kAhead]);
       if (skipped.empty() || !has_row(skipped.data(), row))
-        cells[shared + keys[i]] += weights == nullptr ? 1 : weights[row];
+        found.add(hashes[i], weights == nullptr ? 1 : weights[row]);
     }
   }
-  listed = cells.size();
+  listed = found.size;
   std::uint64_t sum = 0;
-  for (const auto& [key, count] : cells) {
+  for (const auto& [key, count] : found.cells) {
     if (count <= 0) continue;
     counts.push_back(count);
     sum += random_bits(random_bits(key, 0), std::bit_cast<std::uint64_t>(count));
