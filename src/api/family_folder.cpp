@@ -5,13 +5,11 @@
 
 #include "family/family_content.hpp"
 #include "io/file/npy_file.hpp"
+#include "text/model_files.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
 namespace {
-
-constexpr const char *kFieldsFile = "fields.npy", *kCouplingsFile = "couplings.npy",
-                     *kSequencesFile = "sequences.npy", *kNeighboursFile = "neighbours.npy";
 
 // What run.json holds, before the arrays are read.
 struct FamilyRecord {

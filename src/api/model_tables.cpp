@@ -8,6 +8,7 @@
 #include "io/csv/write_rows.hpp"
 #include "io/models/exports.hpp"
 #include "text/escape.hpp"
+#include "text/model_files.hpp"
 #include "text/numbers.hpp"
 #include "text/string_pool.hpp"
 #include "text/text.hpp"
@@ -121,14 +122,12 @@ void write_selection_tables(const ModelContent& content, const std::filesystem::
   if (content.lists_generators) write_generators(content.model, folder / "model.txt");
 }
 
-// Users give their own files these names too, so only those that run.json lists are read.
 void read_selection_tables(const std::filesystem::path& folder, ModelContent& content) {
   const auto is_own = [&](const std::string& file) {
     return !content.stored_run["extra_files"][file].is_null() && exists(folder / file);
   };
-  for (const std::string name :
-       {"evidence", "validation", "bootstrap", "stability", "nodes", "differences", "coefficients"}) {
-    if (is_own(name + ".csv")) content.tables[name] = read_frame(folder / (name + ".csv"));
+  for (const std::filesystem::path file : kExtraTables) {
+    if (is_own(file)) content.tables[file.stem()] = read_frame(folder / file);
   }
   if (auto nodes = content.tables.extract("nodes"))
     content.nodes = [frame = std::move(nodes.mapped())](const Distribution&) { return frame; };

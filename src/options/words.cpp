@@ -5,6 +5,7 @@
 
 #include "options/family_options.hpp"
 #include "options/shared_options.hpp"
+#include "text/model_files.hpp"
 #include "text/numbers.hpp"
 
 namespace hopfit {
@@ -137,12 +138,8 @@ class PhraseFinder {
   }
 
   bool take_table() {
-    constexpr std::string_view kFiles[] = {
-        "variables.csv",   "parameters.csv", "edges.csv",     "regions.csv", "evidence.csv",
-        "validation.csv",  "bootstrap.csv",  "stability.csv", "nodes.csv",   "coefficients.csv",
-        "differences.csv", "impossible.csv", "run.json"};
     const std::string_view word = word_at(at_);
-    if (std::ranges::count(kFiles, word) == 0) return false;
+    if (!is_listed_file(word, kModelFiles, kExtraTables)) return false;
     found_.push_back({Phrase::Kind::kTable, std::string(word.substr(0, word.find('.')))});
     at_ += word.size();
     return true;

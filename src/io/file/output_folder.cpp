@@ -8,6 +8,7 @@
 #include "io/file/text_input.hpp"
 #include "text/fingerprint.hpp"
 #include "text/json.hpp"
+#include "text/model_files.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -15,11 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// These end with their model too, if hopfit wrote them.
-constexpr std::array kSelectionFiles = {"evidence.csv",     "validation.csv", "bootstrap.csv",
-                                        "stability.csv",    "nodes.csv",      "differences.csv",
-                                        "coefficients.csv", "contacts.csv",   "fields.npy",
-                                        "couplings.npy",    "sequences.npy",  "neighbours.npy"};
 /// A run shorter than this is cheaper to repeat after a power cut than to wait for the disk every time.
 constexpr std::chrono::seconds kWorthSyncing{5};
 
@@ -29,7 +25,7 @@ fs::path resolve_folder(const std::string& path) {
 }
 
 bool holds_model(const fs::path& folder) {
-  return (fs::exists(folder / "parameters.csv") || fs::exists(folder / "couplings.npy")) &&
+  return (fs::exists(folder / "parameters.csv") || fs::exists(folder / kCouplingsFile)) &&
          fs::exists(folder / "variables.csv");
 }
 
@@ -45,8 +41,9 @@ bool is_as_written(const fs::path& file) {
 }
 
 bool ends_with_its_model(const fs::path& file) {
-  const auto is_among = [&](const auto& names) { return std::ranges::count(names, file.filename()) > 0; };
-  return is_among(kModelFiles) || (is_among(kSelectionFiles) && is_as_written(file));
+  const std::string name = file.filename().string();
+  return is_listed_file(name, kModelFiles) ||
+         (is_listed_file(name, kExtraTables, kFamilyArrays) && is_as_written(file));
 }
 
 [[noreturn]] void refuse_out(const OutputOptions& options, std::string_view reason) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <filesystem>
 #include <optional>
@@ -11,10 +10,6 @@
 #include "io/file/binary_file.hpp"
 
 namespace hopfit {
-
-/// These describe one model, so none of them may outlive it.
-inline constexpr std::array kModelFiles = {"variables.csv", "parameters.csv", "edges.csv",
-                                           "regions.csv",   "run.json",       "impossible.csv"};
 
 /// A model folder DIR that appears whole or not at all. Until commit(), everything lies beside it:
 ///

@@ -9,8 +9,8 @@
 
 #include "io/file/binary_file.hpp"
 #include "io/file/output_file.hpp"
-#include "io/file/output_folder.hpp"
 #include "text/fingerprint.hpp"
+#include "text/model_files.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit {
@@ -42,10 +42,9 @@ std::filesystem::path unused_backup_name(const std::filesystem::path& file) {
 
 bool is_part_of(const std::filesystem::path& file, const std::filesystem::path& input) {
   std::error_code absent;
-  for (const char* part : kModelFiles) {
-    if (equivalent(file, input / part, absent)) return true;
-  }
-  return equivalent(file, input, absent);
+  const auto is_file = [&](const char* part) { return equivalent(file, input / part, absent); };
+  return std::ranges::any_of(kModelFiles, is_file) || std::ranges::any_of(kFamilyArrays, is_file) ||
+         equivalent(file, input, absent);
 }
 
 // A file that is mounted on its own lies on another mount than its folder, which a link shows.
