@@ -68,6 +68,7 @@ class MissingnessTest {
 
   // The variables' tests are correlated in unknown ways, so the pooled one is scaled by its own squares.
   std::optional<MissingnessCause> verdict() const {
+    // After Bonferroni's correction. A false alarm costs only the time of EM.
     constexpr double kLevel = 0.02;
     constexpr double kPooledLimit = 2.5;
     const bool one_is_clear = tests_ * std::erfc(std::sqrt(largest_ / 2)) < kLevel;

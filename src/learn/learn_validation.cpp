@@ -12,6 +12,7 @@
 namespace hopfit {
 namespace {
 
+// Graphs in a row that score no better. One could be noise, and denser ones cost more.
 constexpr int kSetbacksToStop = 2;
 constexpr double kLeastRidge = 0.25;
 constexpr double kMostRidge = 1e6;

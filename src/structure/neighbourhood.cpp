@@ -8,6 +8,7 @@
 namespace hopfit {
 namespace {
 
+// The screen is rough and a score test dear, so this many of the screen's best are tested in a round.
 constexpr std::size_t kShortlist = 64;
 constexpr std::size_t kTripleFeatures = 2100;  // all pairs of 65 binary variables
 constexpr std::size_t kFirstSteps = 4;         // a round adds this many terms, or as many as the model has

@@ -14,6 +14,7 @@ constexpr double kDamping = 1e-6;        // for a level of the vertex that no us
 constexpr double kGainTolerance = 0.05;  // the step that promises this is still taken
 constexpr std::size_t kFewParameters =
     500;  // the whole information then costs little, and its tests are exact
+// With this many rows left, or half of all, a neighbour's missing values just drop their rows.
 constexpr double kAmpleObservations = 5000;
 
 Column as_if_complete(Column column) {

@@ -10,7 +10,9 @@
 namespace hopfit {
 namespace {
 
+// About a gigabyte.
 constexpr double kDefaultTreeCells = 3e7;
+// A model this small is cheap to fit again whole, where a prior on one piece would move its separator.
 constexpr std::size_t kFewParameters = 500;
 constexpr double kFewTreeCells = 1e5;
 

@@ -14,6 +14,7 @@
 namespace hopfit {
 namespace {
 
+// What an exact fit may take: too little to notice, and about what refinement or EM would take instead.
 constexpr double kCheapSeconds = 0.05;
 constexpr double kRemedySeconds = 3;
 // With gaps the likelihood is not concave, and a climb that finds no maximum takes this many times as long.

@@ -78,6 +78,7 @@ BlockValues score_hub(VariableId hub, GibbsChains& rows, std::span<const BlockPl
 std::map<VariableId, BlockValues> score_hubs(const TermSet& terms, std::span<const double> parameters,
                                              GibbsChains& rows, std::span<const BlockPlane> missing,
                                              std::span<const BlockPlane> large) {
+  // Each is annealed on its own. With more, the draws' estimate stands, and can be too high.
   constexpr std::size_t kMostHubs = 4;
   constexpr double kAffordableReads = 5e7;
   constexpr double kFewestSteps = 100;

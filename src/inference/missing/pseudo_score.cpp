@@ -35,6 +35,7 @@ class PseudoScorer::Block {
 
   // Returns the values in the others, if there are any.
   std::vector<BlockPlane> sum_out_small_gaps(std::span<const BlockPlane> missing) {
+    // Each neighbour of a gap needs its own sum over it, so a larger one is sampled.
     constexpr std::size_t kMaxVariables = 16;
     constexpr double kMaxCells = 4096;
     std::vector<BlockPlane> large;

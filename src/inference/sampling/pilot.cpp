@@ -127,6 +127,7 @@ std::uint32_t Pilot::streams_apart(VariableId v) {
 }
 
 void Pilot::run(const std::function<void()>& move) {
+  // Chains that are still apart by then are taken to be stuck, and their modes are sought.
   constexpr std::uint32_t kMostSweeps = 32;
   const auto variables = static_cast<VariableId>(chains.conditionals().size());
   apart_.clear();
