@@ -282,6 +282,15 @@ class Scores(support.ProgramTest):
                  for edge in support.read_csv(self.tmp / "1" / "edges.csv")]
         self.assertEqual(edges, [(f"x{v}", f"x{v + 1}", v % 2 == 0) for v in range(8)])
 
+    def test_the_bootstrap_has_the_prior_of_the_fit(self):
+        random = np.random.default_rng(5)
+        rows = np.round(3 + random.normal(size=(150, 1)) + random.normal(0, 0.4, (150, 2))).clip(1, 5).astype(int)
+        self.write_rows("xy", rows.tolist())
+        self.hopfit("learn", "data.csv", "--ordinal", "*", "--bootstrap", 100, "--out", "m")
+        edge = support.read_csv(self.tmp / "m" / "bootstrap.csv")[0]
+        weight, lower, upper = (float(edge[key]) for key in ("weight", "lower", "upper"))
+        self.assertAlmostEqual((lower + upper) / 2, weight, delta=0.1 * weight)
+
     def test_what_cannot_be_fitted_is_refused(self):
         self.write_rows("xyw", [[1, 1, "low"], [2, 3, "mid"], [3, 2, "high"], [1, 2, "low"]])
         fit = ("fit", "data.csv", "--formula", ".^2", "--out", "m")

@@ -1,6 +1,7 @@
 #include "learn/relearn.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "inference/random.hpp"
 #include "model/scale.hpp"
@@ -53,6 +54,12 @@ struct RelearnTask {
     if (generators.empty()) return {};
     loaded.data.weights.clusters.clear();  // they would only serve standard errors
     loaded.data.weights.order = RowOrder::kIndependent;
+    if (has_scores(
+            variables)) {  // their firm prior must weigh as much against the data as in the whole sample
+      std::vector<double>& counts = loaded.data.weights.counts;
+      counts.resize(rows, 1);
+      for (double& count : counts) count *= std::round(1 / draw.share);
+    }
     return edges_by_order(learner.refit(generators, estimator).model);
   }
 

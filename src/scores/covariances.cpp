@@ -126,7 +126,11 @@ Estimates ScoredFit::part(const ScoreBasis& basis, Part which) const {
 
 bool is_thin_vertex(const WholeProblem& problem, const ScoreBasis& basis, VariableId v, double observations) {
   const double enough = basis.is_selected && is_scored(problem.data.variables[v]) ? 100 : 10;
-  if (problem.options.method != Method::kAuto || problem.graph.degree(v) == 0) return false;
+  // learn's resamples use the pseudo-likelihood, and must have the prior of the fit whose spread they
+  // measure.
+  const Method method = problem.options.method;
+  const bool is_guarded = method == Method::kAuto || (basis.is_selected && method == Method::kPseudo);
+  if (!is_guarded || problem.graph.degree(v) == 0) return false;
   const bool is_numeric = problem.data.variables[v].scale == Scale::kNumeric;
   std::size_t coefficients = 0;
   for (const TermId t : basis.terms.containing(v)) {

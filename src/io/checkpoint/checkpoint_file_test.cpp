@@ -116,7 +116,10 @@ TEST_F(SavedBatches, ResultsBelongToOneJobOfTheRun) {
   EXPECT_TRUE(checkpoint.has(0));
   checkpoint.begin(IdleJob(kBatches));
   EXPECT_FALSE(checkpoint.has(0));
+  EXPECT_THROW(CheckpointFile(path, identity), InputError);  // it is in use
+}
 
+TEST_F(SavedBatches, ResultsBelongToAJobOfTheirSize) {
   CheckpointFile other_batches(path, identity);
   other_batches.begin(IdleJob(kBatches + 1));
   EXPECT_FALSE(other_batches.has(0));
