@@ -111,6 +111,14 @@ class RowsResume(support.ProgramTest):
             for path in self.tmp.glob("out*"):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
+    def test_another_commands_checkpoint_is_kept(self):
+        self.stop_with_some_saved(("sample", "truth", "--rows", 10_000, "--sweeps", 1000, "--out"))
+        saved = checkpoint_of(self.out).read_bytes()
+        self.assert_refused("simulate", "--lattice", "3x3", "--rows", 10, "--out", self.out, naming="another command")
+        self.assertEqual(checkpoint_of(self.out).read_bytes(), saved)
+        self.write("other.csv.unfinished", "mine")
+        self.assert_refused("sample", "truth", "--rows", 10, "--out", "other.csv", naming="other.csv.unfinished")
+
     def test_sample(self):
         self.check_trials("sample", "truth", "--rows", 10_000, "--sweeps", 1000, "--out")
 

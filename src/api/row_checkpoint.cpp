@@ -12,9 +12,12 @@ RowCheckpoint::RowCheckpoint(std::filesystem::path path, RunIdentity identity, b
   constexpr std::chrono::seconds kQuickRun{2};
   if (crew_ == nullptr) return;
   identity[kVersionKey] = HOPFIT_VERSION;
+  if (const auto folder = path.parent_path(); exists(folder) && !is_directory(folder))
+    throw InputError(fmt::format(
+        "the file {} is where a checkpoint would go; move it, or name another output", folder.string()));
   try {
     file_.emplace(path, identity, kQuickRun);
-  } catch (const InputError&) {
+  } catch (const ChangedRun&) {
     if (must_resume) throw;
     std::filesystem::remove(path);
     file_.emplace(std::move(path), std::move(identity), kQuickRun);
@@ -38,7 +41,7 @@ RunIdentity identity_of_rows(std::string command, const Distribution& model, con
   const Bytes rest = to_bytes(fingerprint(model.terms), model.impossible, model.log_scale);
   const std::uint64_t hash = hash_bytes(model.parameters.data(), model.parameters.size() * sizeof(double),
                                         hash_bytes(rest.data(), rest.size()));
-  return {{"the command", std::move(command)},
+  return {{kCommandKey, std::move(command)},
           {"the model", hex_digits(hash)},
           {"--memory", fmt::format("{}", computing.memory)},
           {"--seed", std::to_string(computing.seed)},

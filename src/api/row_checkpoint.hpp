@@ -14,7 +14,8 @@ struct Crew;
 /// Outside a session, or with an empty path, it does nothing.
 class RowCheckpoint {
  public:
-  /// Goes on from a checkpoint of this very run. Another run's is dropped, or refused if `must_resume`.
+  /// Goes on from a checkpoint of this very run. One that the same command left with other inputs is dropped,
+  /// or refused if `must_resume`. Any other is refused.
   RowCheckpoint(std::filesystem::path path, RunIdentity identity, bool must_resume);
   RowCheckpoint(const RowCheckpoint&) = delete;
   RowCheckpoint& operator=(const RowCheckpoint&) = delete;

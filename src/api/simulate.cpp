@@ -71,6 +71,7 @@ SampleSummary simulate(const SimulateOptions& options, const Json& settings) {
   RunIdentity identity =
       identity_of_rows("simulate", truth, {.seed = options.seed, .sweeps = options.sweeps});
   identity["--rows"] = std::to_string(options.rows);
+  if (options.output.force && !options.output.resume) std::filesystem::remove(out.checkpoint());
   const RowCheckpoint checkpoint(out.checkpoint(), std::move(identity), options.output.resume);
   const Sample drawn = draw_true_rows(truth, options);
 

@@ -64,9 +64,10 @@ RunIdentity decode_identity(std::span<const std::byte> bytes) {
   return identity;
 }
 
+template <class Error = InputError>
 [[noreturn]] void refuse_resume(const std::filesystem::path& path, std::string_view reason) {
-  throw InputError(fmt::format("cannot resume from {}: {}. To start afresh, give --force without --resume",
-                               path.string(), reason));
+  throw Error(fmt::format("cannot resume from {}: {}. To start afresh, give --force without --resume",
+                          path.string(), reason));
 }
 
 }  // namespace
@@ -89,7 +90,9 @@ CheckpointFile::CheckpointFile(std::filesystem::path path, RunIdentity identity,
 
 void CheckpointFile::read_records() {
   BinaryFile file(path_, BinaryFile::Mode::kUpdate);
-  if (!file.try_lock()) refuse_resume(path_, "another run is using it");
+  if (!file.try_lock())
+    throw InputError(
+        fmt::format("another run is using {}; wait for it, or name another output", path_.string()));
   const std::uint64_t size = file.size();
   end_ = kCheckpointSignature.size();
   if (size < end_) return;
@@ -104,13 +107,19 @@ void CheckpointFile::read_records() {
   if (!first || first->head.job != 0 || first->head.batch != 0) return;
   RunIdentity before = decode_identity(first->body);
   RunIdentity now = identity_;
+  if (before[kCommandKey] != now[kCommandKey]) {
+    throw InputError(fmt::format(
+        "{} is the checkpoint of another command; finish that run, remove the file, or name another output",
+        path_.string()));
+  }
   is_outdated_ = signature[digit] != expected[digit] || before[kVersionKey] != now[kVersionKey];
   if (is_outdated_) {  // only what both versions record can be compared
     before.erase(kVersionKey);
     std::erase_if(now, [&](const auto& entry) { return !before.contains(entry.first); });
     std::erase_if(before, [&](const auto& entry) { return !now.contains(entry.first); });
   }
-  if (const std::string changes = list_changes(before, now); !changes.empty()) refuse_resume(path_, changes);
+  if (const std::string changes = list_changes(before, now); !changes.empty())
+    refuse_resume<ChangedRun>(path_, changes);
   if (is_outdated_) return;
 
   end_ += sizeof(RecordHead) + first->head.size;

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "hopfit/error.hpp"
 #include "io/file/binary_file.hpp"
 #include "parallel/checkpoint.hpp"
 
@@ -16,6 +17,15 @@ namespace hopfit {
 
 /// Such as "--ridge and the data changed"; empty if nothing did.
 std::string list_changes(RunIdentity before, RunIdentity now);
+
+/// In the identity of the commands that write rows.
+inline constexpr const char* kCommandKey = "the command";
+
+/// A checkpoint is of the same command, but with other inputs or options, and no run is using it.
+class ChangedRun : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// An append-only file: a signature with the format's version, then checksummed records, of which the first
 /// holds the identity. A record that is torn or damaged is dropped, with all that follow it.
