@@ -70,7 +70,7 @@ class ReportedFiles(TableTest):
         self.hopfit("pack", CASES / "likert.csv", "--levels", scale, "--out", "d.hpk")
         numbers = learn("likert-numbers.csv")
         self.assertEqual(learn(self.tmp / "d.hpk", "--levels", scale), numbers)
-        self.assertEqual(learn(self.tmp / "d.hpk"), [edge | {"weight": ""} for edge in numbers])
+        self.assertEqual(learn(self.tmp / "d.hpk"), numbers)
         self.assertEqual(learn("likert.csv", "--levels", scale, "--baseline", "q1=Agree"),
                          learn("likert-numbers.csv", "--baseline", "q1=4"))
 
