@@ -31,8 +31,8 @@ class Content(ReportTest):
         data = self.simulate("4x5", 5000, "--levels", 3)
         page = self.fit_and_report(data, "--lattice", "4x5")
         self.assertEqual(set(page.verdicts.values()), {"fine"})
-        self.assertEqual(page.verdict, "This model can be trusted for its effect sizes, its intervals, its "
-                                       "independences and its predictions.")
+        self.assertEqual(page.verdict, "This model can be trusted for its effect sizes, its intervals and its "
+                                       "predictions; its independences were checked only in pairs.")
         self.assertIn("A 4 × 5 lattice", page.text)
         signs = [edge["weight"] != "" for edge in support.read_csv(self.tmp / "fit" / "edges.csv")]
         self.assertEqual(list(page.edge_tips().values()).count(["unsigned"]), signs.count(False))
@@ -130,6 +130,7 @@ class Content(ReportTest):
         page = self.fit_and_report(data, "--formula", "a*b", "--ordinal", "a,b", "--trend", "linear")
         variance = np.var(np.repeat([0, 1, 2], [30, 70, 210]))  # of each scale
         weight = f"{2 * math.log(2) * variance:.3f}"
+        self.assertIn("<li>5 parameters</li>", page.text)  # two for each scale, and the slope
         row = page.records("edges")[0]
         self.assertEqual((row["Weight"], row["Odds ratio"]), (weight, "2.00"))
         self.assertEqual(list(page.edge_tips()), [f"a × b: weight {weight}; higher a goes with higher b"])
@@ -153,11 +154,46 @@ class Content(ReportTest):
         self.assertIn(page.rows("margins")[0][:3], (["a=0", "0.500", "0.200"], ["a=1", "0.500", "0.800"]))
         self.assertEqual(self.report("m").verdicts, {"The fit": "unchecked", "Fit to the data": "unchecked"})
 
-    def test_dependent_rows_get_no_verdict_on_a_missed_margin(self):
-        self.hopfit("fit", self.write("d.csv", "a\n" + ("0\n" * 10 + "1\n" * 10) * 10), "--formula", "a",
-                    "--dependence", "serial", "--out", "m")
-        page = self.report("m", self.write("new.csv", "a\n" + ("0\n" * 15 + "1\n" * 5) * 10))
-        self.assertEqual(page.verdicts["Margins"], "unchecked")
+    def test_dependent_rows_excuse_only_a_small_gap_and_never_earn_trust_with_one(self):
+        def runs(zeros):
+            return self.write("d.csv", "a\n" + ("0\n" * zeros + "1\n" * (20 - zeros)) * 200)
+        self.hopfit("fit", runs(10), "--formula", "a", "--dependence", "serial", "--out", "m")
+        page = self.report("m", runs(15))
+        self.assertEqual(page.attention, {"Margins"})
+        self.assertIn("but not for its predictions", page.verdict)
+        page = self.report("m", runs(11))
+        self.assertEqual(page.verdicts["Margins"], "note")
+        self.assertRegex(page.verdict, "not checked for .*its predictions")
+        self.assertEqual(self.report("m", runs(11), "--dependence", "none").attention, {"Margins"})
+        self.hopfit("fit", runs(10), "--formula", "a", "--dependence", "none", "--out", "m", "--force")
+        self.assertEqual(self.report("m", runs(11), "--dependence", "serial").verdicts["Margins"], "note")
+
+    @support.needs_shared
+    def test_the_senates_missed_margins_withhold_trust(self):
+        data = SHARED / "data" / "wide" / "senate109" / "data.csv"
+        self.hopfit("learn", data, "--out", "m")
+        page = self.report("m", data)
+        self.assertIn("Margins", page.attention)
+        self.assertRegex(page.verdict, "but not for [^;]*its predictions")
+        self.assertRegex(self.report("m").verdict, "not checked for .*its predictions")
+
+    def test_an_exclusive_or_gets_no_trust_that_was_not_earned(self):
+        rows = np.random.default_rng(1).integers(2, size=(1000, 20))
+        rows[:, 2] = rows[:, 0] ^ rows[:, 1]
+        data = self.write_rows([f"v{i}" for i in range(20)], rows)
+        page = self.fit_and_report(data, "--formula", ".")
+        self.assertEqual(page.verdict.split("; ")[1:], ["its independences were checked only in pairs."])
+        self.assertIn("only pairs were checked", page.said["Missing edges"])
+        self.assertRegex(self.fit_and_report(data, "--formula", "v3 + v4").verdict, "^[^;]*its independences and")
+        self.assertIn("not for its effect sizes", self.fit_and_report(data, "--formula", "v0*v1*v2").verdict)
+
+    def test_the_advice_on_a_comparison_of_groups_can_be_followed(self):
+        data = self.write_traits([*"abcde", "g"], 2, rows=300)
+        self.hopfit("groups", data, "--by", "g", "--resamples", 19, "--out", "m")
+        self.assertRegex(self.report("m").said["Chosen edges"], "learn --bootstrap.*'g'.*--drop.*groups --model")
+        self.hopfit("learn", data, "--drop", "g", "--bootstrap", 20, "--out", "learned")
+        self.assertNotIn("--model", self.report("learned").said["Chosen edges"])
+        self.hopfit("groups", data, "--by", "g", "--resamples", 19, "--model", "learned/model.txt", "--out", "again")
 
     def test_repeated_rows_are_noticed(self):
         header, *rows = self.simulate("3x3", 1000).read_text().splitlines(keepends=True)
@@ -217,7 +253,7 @@ class Figures(ReportTest):
         self.assertEqual([names.index(figure.nearest(name)) % 4 for name in names], [0, 1, 2, 3] * 4)
         self.assertEqual(list(map(figure.colours.get, names)), list(map(figure.colours.get, names[:4])) * 4)
         self.assertEqual(len(set(figure.colours.values())), 4)
-        self.write("g.csv", "item,wave,scale\nq0,1,<B>\nq1,1,<B>\nq2,2,A\nother,2,C\n")
+        self.write("g.csv", "item,wave,scale\nq0,1,<B>\nq1,1,<B>\nq2,2,A\nq3,2,NA\nother,2,C\n")
         self.assertIn("no group to 'q3'", self.hopfit("export", "m", "--groups", "g.csv", "--out", "x.svg").stderr)
         grouped = self.figure("m", "--groups", "g.csv")
         self.assertEqual((grouped.places, grouped.key[:3]), (figure.places, ["<B>", "A", "no group"]))
@@ -230,6 +266,9 @@ class Figures(ReportTest):
                              ("variable,group\nA,x\n", "none of the model's"),
                              ("variable,group\na,x\na,y\n", "line 3"), ("v,g\na,x\nb,X\n", "looks like")):
             self.assert_refused("export", "m", "--groups", self.write("g.csv", text), "--out", "x.svg", naming=naming)
+        (self.tmp / "g.csv").write_bytes("variable,group\na,Névrose\n".encode("cp1252"))
+        for command, out in (("export", "x.svg"), ("report", "x.html")):
+            self.assert_refused(command, "m", "--groups", "g.csv", "--out", out, naming="line 2: this is not UTF-8")
         self.assert_refused("export", "m", "--groups", "g.csv", "--out", "x.dot", naming=".svg")
         self.assert_refused("report", "m", "--groups", "g.csv", "--out", "g.csv", naming="destroy an input")
 
@@ -243,6 +282,13 @@ class Figures(ReportTest):
         for word, name in zip(words, names):
             self.assertIn(word, figure.labels[name].replace(" ", ""))
         self.assertRegex(next(text for text in figure.key if "goes with" in text), "disagree goes with .*disagree")
+
+    def test_names_that_differ_in_two_places_keep_both(self):
+        words = {f"Satisfaction with the services of the local council: {topic} in the last year ({who})": (topic, who)
+                 for topic in ("parks", "roads", "cafés", "cafès") for who in ("self", "partner")}
+        self.hopfit("learn", self.write_traits(list(words), 2), "--out", "m")
+        self.assertEqual({name: label.replace(" ", "") for name, label in self.figure("m").labels.items()},
+                         {name: f"Satisfaction…{topic}…({who})" for name, (topic, who) in words.items()})
 
     def test_a_model_without_edges_has_a_figure(self):
         self.hopfit("fit", self.write("d.csv", TWO_BY_TWO), "--formula", "a + b", "--out", "m")

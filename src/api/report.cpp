@@ -2,6 +2,7 @@
 
 #include "api/figure.hpp"
 #include "api/saved_model.hpp"
+#include "input/data_content.hpp"
 #include "io/file/output_file.hpp"
 #include "io/file/whole_file.hpp"
 #include "io/report/contact_page.hpp"
@@ -46,7 +47,7 @@ void refuse_data_for_family(const ModelContent& fitted) {
 }
 
 Report make_report(const ModelContent& fitted, const VariableGroups& groups,
-                   const std::optional<LoadedData>& loaded, std::string_view data_name,
+                   const std::optional<LoadedData>& loaded, std::string_view data_name, Dependence dependence,
                    const std::string& title, const Computing& computing) {
   if (fitted.family) {
     const ContactMap map = contact_map_of(*fitted.family, groups);
@@ -54,11 +55,18 @@ Report make_report(const ModelContent& fitted, const VariableGroups& groups,
     content.title = title;
     return page_with_findings(contact_page(fitted.model.variables, content, map), content);
   }
-  ReportContent content = review(fitted, groups, loaded ? &loaded->data : nullptr, data_name, computing);
+  ReportContent content =
+      review(fitted, groups, {loaded ? &loaded->data : nullptr, data_name, dependence}, computing);
   content.title = title;
   Report report = page_with_findings(report_page(fitted.model, content), content);
   if (loaded) report.notes = loaded->notes;
   return report;
+}
+
+// Trusted data carry kNone without the user's having asked for it.
+Dependence dependence_asked_of(const Data& data) {
+  const DataContent& content = DataContent::of(data);
+  return content.is_trusted ? Dependence::kAuto : content.options.dependence;
 }
 
 void refuse_other_formats(const fs::path& out) {
@@ -80,7 +88,8 @@ Report report(const Model& model, const std::optional<Data>& data, const std::st
   std::optional<LoadedData> loaded;
   if (data) refuse_data_for_family(ModelContent::stored(model));
   if (data) loaded = load_data_for(*data, model.variables());
-  return make_report(ModelContent::stored(model), groups, loaded, "the data", title, computing);
+  return make_report(ModelContent::stored(model), groups, loaded, "the data",
+                     data ? dependence_asked_of(*data) : Dependence::kAuto, title, computing);
 }
 
 ReportSummary report(const ReportOptions& options) {
@@ -96,8 +105,8 @@ ReportSummary report(const ReportOptions& options) {
     loaded = read_data_for(options.data, fitted.model);
     if (options.data.path != "-") data_name = last_name_of(options.data.path);
   }
-  Report made = make_report(fitted, groups, loaded, data_name, last_name_of(options.use.model),
-                            computing_of(options.use));
+  Report made = make_report(fitted, groups, loaded, data_name, options.data.dependence,
+                            last_name_of(options.use.model), computing_of(options.use));
   write_file(out.staging(), made.html);
   out.commit();
   notes.insert(notes.end(), made.notes.begin(), made.notes.end());

@@ -1,6 +1,8 @@
 #include "review/review.hpp"
 
 #include <algorithm>
+#include "fit/coefficient_table.hpp"
+#include "review/listing.hpp"
 #include "review/sections.hpp"
 #include "text/wording.hpp"
 #include "use/operations.hpp"
@@ -8,11 +10,22 @@
 namespace hopfit {
 namespace {
 
-std::vector<std::string> model_facts(const Distribution& model, const RunRecord& run) {
+// An edge between scales has fewer coefficients than its table has cells.
+std::size_t fitted_parameters(const ModelContent& fitted) {
+  FitSummary summary;
+  summary.parameters = fitted.model.parameters.size();
+  if (const Frame* coefficients = table_of(fitted, "coefficients"))
+    summarise_coefficients(fitted.model, *coefficients, summary);
+  return summary.parameters;
+}
+
+std::vector<std::string> model_facts(const ModelContent& fitted) {
+  const Distribution& model = fitted.model;
+  const RunRecord& run = fitted.record;
   std::size_t edges = 0;
   for (TermId t = 0; t < model.terms.size(); ++t) edges += model.terms[t].size() == 2 ? 1 : 0;
   std::vector<std::string> facts{counted(model.variables.size(), "variable"), counted(edges, "edge"),
-                                 counted(model.parameters.size(), "parameter")};
+                                 counted(fitted_parameters(fitted), "parameter")};
   if (!model.impossible.empty()) facts.emplace_back("impossible cells, which are not shown");
   if (run.method.empty()) return facts;
   facts.push_back(
@@ -36,12 +49,19 @@ void drop_empty_columns(ResultTable& table) {
   }
 }
 
-void review_data(const ModelContent& fitted, const Dataset& data, std::string_view data_name,
-                 const Computing& computing, ReportContent& content) {
+// As the fit found, unless the user says otherwise of neighbouring rows.
+bool has_dependent_rows(const RunRecord& run, const Weighting& weighting, Dependence asked) {
+  if (asked == Dependence::kSerial || !weighting.design.empty()) return true;
+  return run.has_design() && (asked == Dependence::kAuto || run.dependence != "serial");
+}
+
+void review_data(const ModelContent& fitted, const ReviewedData& given, const Computing& computing,
+                 ReportContent& content) {
+  const Dataset& data = *given.rows;
   const Weighting weighting(data.rows, data.weights);
   content.facts.push_back(
-      fmt::format("checked against {} in {}", grouped_digits(weighting.observations), data_name));
-  const bool has_design = fitted.record.has_design() || !weighting.design.empty();
+      fmt::format("checked against {} in {}", grouped_digits(weighting.observations), given.name));
+  const bool has_design = has_dependent_rows(fitted.record, weighting, given.dependence);
   review_margins(fitted, data, weighting, has_design, cells_in(computing.memory), computing.seed, content);
   review_absent_edges(fitted, data, has_design, content);
   review_row_order(data, fitted.record.has_design(), computing.seed, content);
@@ -49,16 +69,16 @@ void review_data(const ModelContent& fitted, const Dataset& data, std::string_vi
 
 }  // namespace
 
-ReportContent review(const ModelContent& fitted, const VariableGroups& groups, const Dataset* data,
-                     std::string_view data_name, const Computing& computing) {
+ReportContent review(const ModelContent& fitted, const VariableGroups& groups, const ReviewedData& data,
+                     const Computing& computing) {
   ReportContent content;
-  content.facts = model_facts(fitted.model, fitted.record);
+  content.facts = model_facts(fitted);
   content.network = review_network(fitted, groups);
   review_fit(fitted, content);
   review_selection(fitted, content);
   review_differences(fitted, content);
-  if (data != nullptr) {
-    review_data(fitted, *data, data_name, computing, content);
+  if (data.rows != nullptr) {
+    review_data(fitted, data, computing, content);
   } else {
     content.checks.push_back(
         {ReportCheck::Verdict::kUnchecked, "Fit to the data",

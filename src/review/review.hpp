@@ -9,8 +9,15 @@ namespace hopfit {
 /// The graph, coloured by `groups` or else by its communities. Throws InputError if no variable has a group.
 NetworkContent review_network(const ModelContent& fitted, const VariableGroups& groups);
 
-/// All that a report says of a model, and of its fit to any `data`, which it calls `data_name`.
-ReportContent review(const ModelContent& fitted, const VariableGroups& groups, const Dataset* data,
-                     std::string_view data_name, const Computing& computing);
+/// What a model is checked against.
+struct ReviewedData {
+  const Dataset* rows = nullptr;  ///< null if there are none
+  std::string_view name;
+  Dependence dependence = Dependence::kAuto;  ///< by default, as the fit found
+};
+
+/// All that a report says of a model, and of its fit to any data.
+ReportContent review(const ModelContent& fitted, const VariableGroups& groups, const ReviewedData& data,
+                     const Computing& computing);
 
 }  // namespace hopfit

@@ -127,15 +127,21 @@ ReportCheck absent_edges_check(const ModelContent& fitted, const EdgeRanking& ra
       std::ranges::count_if(ranking.edges, [&](const WantedEdge& edge) { return edge.evidence > demand; });
   if (wanted == 0) {
     return {ReportCheck::Verdict::kFine, kAbsentEdges,
-            "No pair without an edge shows a dependence, at 5% over all the pairs tested.", kForStructure};
+            fmt::format("No pair without an edge shows a dependence, at 5% over all the pairs tested.{}",
+                        std::isnan(fitted.record.statistics.p_value)
+                            ? " The deviance cannot be tested, so only pairs were checked: hopfit learn "
+                              "--three-way looks for terms of three."
+                            : ""),
+            kForPairs};
   }
-  return {ReportCheck::Verdict::kAttention, kAbsentEdges,
-          fmt::format("The data show a dependence in {} without an edge, most clearly in {}.",
-                      counted(wanted, "pair"), quote(term_title(fitted.model, ranking.edges[0].ends))),
-          kForStructure,
-          fitted.record.selection.is_null()
-              ? "Add that edge and fit again, or let hopfit learn choose them."
-              : "To keep that edge, learn again with it in a file for --require."};
+  return {
+      ReportCheck::Verdict::kAttention, kAbsentEdges,
+      fmt::format("The data show a dependence in {} without an edge, most clearly in {}.",
+                  counted(wanted, "pair"), quote(term_title(fitted.model, ranking.edges[0].ends))),
+      kForStructure,
+      fitted.record.selection.is_null()
+          ? "Add that edge and fit again, or let hopfit learn choose them."
+          : learning_advice(fitted, "To keep that edge, run hopfit learn with it in a file for --require.")};
 }
 
 std::string absent_edges_caption(const Distribution& model, const EdgeRanking& ranking) {

@@ -16,13 +16,16 @@ using enum ReportCheck::Verdict;
 
 constexpr std::size_t kNamesShown = 3;
 
+std::span<const Status> statuses_of_term(const Distribution& model, TermId t) {
+  return std::span(model.statuses).subspan(model.terms.offset(t), model.terms.parameter_count(t));
+}
+
 NameList terms_with_status(const Distribution& model, Status status) {
   NameList terms(kNamesShown);
   // An interaction is more often the cause than a main effect, so the last terms come first.
   for (TermId t = model.terms.size(); t-- > 0;) {
-    const auto statuses =
-        std::span(model.statuses).subspan(model.terms.offset(t), model.terms.parameter_count(t));
-    if (std::ranges::count(statuses, status) > 0) terms.add(term_title(model, model.terms[t]));
+    if (std::ranges::count(statuses_of_term(model, t), status) > 0)
+      terms.add(term_title(model, model.terms[t]));
   }
   return terms;
 }
@@ -31,6 +34,19 @@ std::string convergence_advice(const ModelContent& fitted) {
   if (fitted.record.equations == "failed") return more_edges_advice(fitted.record);
   if (fitted_option(fitted, "max-iterations", 0) > 0) return "Fit again without --max-iterations.";
   return fmt::format("Fit again with --ridge {:g}.", std::max(0.1, 10 * fitted_option(fitted, "ridge", 0)));
+}
+
+// Whether over half of the parameters are, or of those in interactions.
+bool is_mostly_boundary(const Distribution& model) {
+  std::ptrdiff_t excess = 0, excess_in_interactions = 0;
+  for (TermId t = 0; t < model.terms.size(); ++t) {
+    const auto statuses = statuses_of_term(model, t);
+    const auto own = 2 * std::ranges::count(statuses, Status::kBoundary) - std::ssize(statuses) +
+                     std::ranges::count(statuses, Status::kAliased);
+    excess += own;
+    if (model.terms[t].size() > 1) excess_in_interactions += own;
+  }
+  return excess > 0 || excess_in_interactions > 0;
 }
 
 void review_statuses(const ModelContent& fitted, const char* prior, std::vector<ReportCheck>& checks) {
@@ -48,11 +64,11 @@ void review_statuses(const ModelContent& fitted, const char* prior, std::vector<
   if (!review(Status::kUnconverged, {kAttention, "Convergence", "the fit did not converge", kForAnything,
                                      convergence_advice(fitted)}))
     checks.push_back({kFine, "Convergence", "The fit converged.", kForSizes | kForIntervals});
-  if (!review(
-          Status::kBoundary,
-          {kAttention, "Empty cells",
-           fmt::format("the data give no finite estimate, so the value comes from {}", prior),
-           kForMarkedSizes, "They are marked boundary. Merge rare levels, drop those terms or add data."}))
+  if (!review(Status::kBoundary,
+              {kAttention, "Empty cells",
+               fmt::format("the data give no finite estimate, so the value comes from {}", prior),
+               is_mostly_boundary(model) ? kForSizes : kForMarkedSizes,
+               "They are marked boundary. Merge rare levels, drop those terms or add data."}))
     checks.push_back({kFine, "Empty cells", "None is known to make an estimate infinite."});
   review(Status::kUnchecked,
          {kNote, "Sparse cells", fmt::format("the value may come from {} more than from the data", prior),
@@ -174,7 +190,15 @@ ReportCheck likelihood_check(const RunRecord& run, const std::optional<RegionTal
     return {kNote, kTopic, "The estimates come near its maximum, but in the model's samples " + gap + ".",
             kForPrediction};
   }
-  return {kFine, kTopic, "The model's samples have the data's margins, as they do at its maximum.",
+  // With few or dependent rows, the test lets wide gaps pass.
+  constexpr double kSlightDrift = 0.05;
+  if (run.drift > kSlightDrift) {
+    return {kUnchecked, kTopic,
+            "The fit's test was too weak to show that the estimates are near its maximum: in the model's "
+            "samples " +
+                gap + "."};
+  }
+  return {kFine, kTopic, "The model's samples passed the fit's test of the likelihood equations.",
           kForPrediction};
 }
 
@@ -188,6 +212,13 @@ double fitted_option(const ModelContent& fitted, std::string_view name, double o
 const char* more_edges_advice(const RunRecord& run) {
   return run.selection.is_null() ? "The model needs more edges: let hopfit learn choose them."
                                  : "The model needs more edges: learn it again with a larger --lfdr.";
+}
+
+std::string learning_advice(const ModelContent& fitted, std::string advice) {
+  const Json by = fitted.run_json()["by"];
+  if (!by.is_string()) return advice;
+  return fmt::format("{} Leave {} out of that with --drop, then give its model.txt to hopfit groups --model.",
+                     advice, quote(by.string()));
 }
 
 void review_fit(const ModelContent& fitted, ReportContent& content) {

@@ -15,6 +15,8 @@ namespace {
 
 // A gap below this is of no practical weight, however many rows prove it.
 constexpr double kNotableGap = 0.02;
+// A gap above this spoils predictions, even if dependent rows leave its chance unknown.
+constexpr double kLargeGap = 0.1;
 
 struct WorstCell {
   const MarginPair* margin;
@@ -61,17 +63,19 @@ bool is_exact_fit_quick(const Distribution& model) {
 }
 
 // The likeliest cause of a gap that has not been dealt with.
-std::string margins_advice(const ModelContent& fitted, const MarginPair& margin, double observations) {
+std::string margins_advice(const ModelContent& fitted, const WorstCell& cell, const Weighting& weighting) {
+  const MarginPair& margin = *cell.margin;
   const RunRecord& run = fitted.record;
   if (run.method.empty()) return "Fit the model's terms to these data.";
-  if (std::abs(observations - run.observations) > 0.5)
+  if (std::abs(weighting.observations - run.observations) > 0.5)
     return "These are not the rows that were fitted. To describe them too, fit the model to both.";
   if (has_scores(fitted.model.variables) && margin.variables.size() > 1)
     return "An edge between scales holds only their trend. If the rest matters, fit full tables instead.";
   if (fitted_option(fitted, "ridge", 0) > 0) return "A ridge does this. Fit again with a smaller --ridge.";
   if (std::isnan(run.drift) && !run.has_likelihood())
     return "Fit again with --method auto, which corrects this.";
-  if (run.missing != "none")
+  // Leaving out a share of the rows moves a cell by no more than that.
+  if (run.missing != "none" && 1 - margin.rows / weighting.total() > cell.gap())
     return "The rows that have these values may differ from the rest. Look at why values are missing.";
   if (run.has_likelihood())
     return "The fit has the margins of its own rows, so check that these are the same.";
@@ -80,7 +84,7 @@ std::string margins_advice(const ModelContent& fitted, const MarginPair& margin,
 }
 
 ReportCheck margins_check(const ModelContent& fitted, std::span<const WorstCell> worst, std::size_t cells,
-                          double observations, bool are_rows_dependent) {
+                          const Weighting& weighting, bool are_rows_dependent) {
   const Distribution& model = fitted.model;
   const auto is_off = [chance = largest_chance_deviation(cells)](const WorstCell& cell) {
     return std::abs(cell.deviation) > chance && cell.gap() > kNotableGap;
@@ -91,19 +95,30 @@ ReportCheck margins_check(const ModelContent& fitted, std::span<const WorstCell>
             fmt::format("Those plotted are within {} of the data's, or within chance.", kNotableGap),
             kForPrediction};
   }
-  if (are_rows_dependent) {
-    return {ReportCheck::Verdict::kUnchecked, "Margins",
-            fmt::format("The data have {} in {:.3f} of the rows, and the model in {:.3f}. The rows depend on "
-                        "each other, so it is not known whether that is beyond chance.",
-                        cell_title(model, *first), first->observed(), first->fitted())};
+  const auto shares = [&](const WorstCell& cell) {
+    return fmt::format("The data have {} in {:.3f} of the rows, and the model in {:.3f}.",
+                       cell_title(model, cell), cell.observed(), cell.fitted());
+  };
+  const double limit = are_rows_dependent ? kLargeGap : kNotableGap;
+  const auto is_missed = [&](const WorstCell& cell) { return is_off(cell) && cell.gap() > limit; };
+  const auto missed = std::ranges::find_if(worst, is_missed);
+  if (missed == worst.end()) {
+    return {
+        ReportCheck::Verdict::kNote, "Margins",
+        shares(*first) + " The rows depend on each other, so it is not known whether that is beyond chance."};
   }
-  return {
-      ReportCheck::Verdict::kAttention, "Margins",
-      fmt::format("The model misses {} of {}, by over {} and beyond chance. The data have {} in {:.3f} of "
-                  "the rows, and the model in {:.3f}.",
-                  grouped_digits(std::ranges::count_if(worst, is_off)), grouped_digits(worst.size()),
-                  kNotableGap, cell_title(model, *first), first->observed(), first->fitted()),
-      kForPrediction, margins_advice(fitted, *first->margin, observations)};
+  return {ReportCheck::Verdict::kAttention, "Margins",
+          fmt::format("The model misses {} of {}, by over {}{}. {}",
+                      grouped_digits(std::ranges::count_if(worst, is_missed)), grouped_digits(worst.size()),
+                      limit, are_rows_dependent ? "" : " and beyond chance", shares(*missed)),
+          kForPrediction, margins_advice(fitted, *missed, weighting)};
+}
+
+// The margins themselves say more of the predictions than the fit's own test did.
+void overrule_the_fit(std::vector<ReportCheck>& checks) {
+  for (ReportCheck& check : checks) {
+    if (check.verdict == ReportCheck::Verdict::kFine) check.purposes &= ~kForPrediction;
+  }
 }
 
 std::string margins_caption(const MarginCheck& check) {
@@ -136,8 +151,8 @@ void review_margins(const ModelContent& fitted, const Dataset& data, const Weigh
                                 fmt::format("{:.1f}", std::abs(cell.deviation))});
   }
 
-  content.checks.push_back(
-      margins_check(fitted, worst, panel.margins.size(), weighting.observations, are_rows_dependent));
+  overrule_the_fit(content.checks);
+  content.checks.push_back(margins_check(fitted, worst, panel.margins.size(), weighting, are_rows_dependent));
   content.panels.push_back(std::move(panel));
 }
 

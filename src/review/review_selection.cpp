@@ -32,9 +32,9 @@ void review_selection(const ModelContent& fitted, ReportContent& content) {
       "The edges were chosen from the same rows, so the usual intervals are too narrow";
   if (fitted.record.selection.is_null()) return;
   if (table_of(fitted, "bootstrap") == nullptr) {
-    content.checks.push_back({ReportCheck::Verdict::kAttention, kTopic,
-                              optimism + ", most of all for weak edges.", kForIntervals,
-                              "hopfit learn --bootstrap 200 shows how stable each edge is."});
+    content.checks.push_back(
+        {ReportCheck::Verdict::kAttention, kTopic, optimism + ", most of all for weak edges.", kForIntervals,
+         learning_advice(fitted, "hopfit learn --bootstrap 200 shows how stable each edge is.")});
     return;
   }
   const std::vector<NetworkEdge>& edges = content.network.edges;

@@ -34,5 +34,7 @@ void give_verdict(ReportContent& content);
 double fitted_option(const ModelContent& fitted, std::string_view name, double otherwise);
 /// What to do about a model whose terms are too few for its data.
 const char* more_edges_advice(const RunRecord& run);
+/// Advice to run learn, and for a comparison of groups the way back from there.
+std::string learning_advice(const ModelContent& fitted, std::string advice);
 
 }  // namespace hopfit

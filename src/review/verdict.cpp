@@ -25,8 +25,9 @@ std::string purposes_text(int purposes, const char* conjunction) {
 std::string verdict_text(int supported, int ruled_out) {
   if ((ruled_out & kForAnything) == kForAnything) return "Do not rely on this model as it stands.";
   if ((supported | ruled_out) == 0) return "Nothing here shows how far this model can be trusted.";
-  const int trusted = supported & ~ruled_out;
-  const int unchecked = kForAnything & ~supported & ~ruled_out;
+  const int trusted = supported & ~ruled_out & ~kForPairs;
+  const bool has_pairs_only = (supported & kForPairs) != 0 && ((supported | ruled_out) & kForStructure) == 0;
+  const int unchecked = kForAnything & ~supported & ~ruled_out & ~(has_pairs_only ? kForStructure : 0);
   std::string text;
   if (trusted != 0) text = "This model can be trusted " + purposes_text(trusted, " and ");
   if (ruled_out != 0)
@@ -35,6 +36,7 @@ std::string verdict_text(int supported, int ruled_out) {
   if (unchecked != 0)
     text += (text.empty() ? "This model was not checked " : "; it was not checked ") +
             purposes_text(unchecked, " or ");
+  if (has_pairs_only) text += "; its independences were checked only in pairs";
   return text + ".";
 }
 

@@ -18,6 +18,7 @@ enum Purpose : std::uint8_t {
   kForIntervals = 4,
   kForStructure = 8,
   kForPrediction = 16,
+  kForPairs = 32,  ///< the part of kForStructure that tests of pairs can support
   kForAnything = kForSizes | kForIntervals | kForStructure | kForPrediction,
 };
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from . import _core, _display, _frames
 from ._alignments import alignment_of, holds_sequences, mutant_list, one_sequence
-from ._coding import Coding, label_of
+from ._coding import Coding, is_missing, label_of
 from ._completing import Completion
 from ._messages import all_worded, log, warn
 from ._observed import Observed
@@ -203,7 +203,8 @@ class Model:
         return self._core.svg(_runner(), self._groups_of(groups))
 
     def _groups_of(self, groups: Optional[Mapping[Any, Any]]) -> dict[str, str]:
-        return {} if groups is None else {self._name_of(key): label_of(group) for key, group in dict(groups).items()}
+        given = {} if groups is None else dict(groups)
+        return {self._name_of(key): label_of(group) for key, group in given.items() if not is_missing(group)}
 
     def _name_of(self, key: Any) -> str:
         return self._names.get(key) or label_of(key)

@@ -68,6 +68,7 @@ class TwoByTwo(Case):
         for shown in (repr(self.model), self.model._repr_html_()):
             self.assertIn("1.7918", shown)
         self.assertIn(">habits<", self.model.to_svg(groups={"smoke": "habits"}))
+        self.assertIn(">no group<", self.model.to_svg(groups={"smoke": "habits", "cough": math.nan}))
         self.assertIn(">habits<", self.model.report(groups={"smoke": "habits"}).html)
         self.assertIn("can be trusted", self.model.report().verdict)
         self.assertIn("smoke × cough", self.model.report(self.frame, count="n").html)

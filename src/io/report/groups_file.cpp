@@ -1,5 +1,8 @@
 #include "io/report/groups_file.hpp"
 
+#include <algorithm>
+
+#include "input/levels.hpp"
 #include "io/csv/csv_table.hpp"
 #include "text/escape.hpp"
 #include "text/text.hpp"
@@ -21,10 +24,12 @@ VariableGroups read_group_rows(CsvTable& table) {
   if (variable == group) reject("{} needs two columns, such as variable,group", table.file());
   VariableGroups groups;
   std::map<std::string, std::string> spellings;
+  const DataOptions as_in_data;
   while (table.next()) {
+    if (!std::ranges::all_of(table.cells(), is_text)) refuse_encoding(table.file(), table.line());
     const std::string name = compose(unguard(table.cells()[variable]));
     const std::string own = compose(table.cells()[group]);
-    if (own.empty()) continue;
+    if (is_missing_label(own, as_in_data)) continue;
     if (const std::string& first = spellings.emplace(loose_key(own), own).first->second; first != own)
       reject("{}: the group {} looks like {}; spell them alike, or further apart", table.place(), quote(own),
              quote(first));
@@ -33,7 +38,8 @@ VariableGroups read_group_rows(CsvTable& table) {
     reject("{}: {} is in both {} and {}; give it one group", table.place(), quote(name), quote(known),
            quote(own));
   }
-  if (groups.empty()) reject("{} has no rows below its header; add a row for each variable", table.file());
+  if (groups.empty())
+    reject("{} has no rows with a group below its header; add a row for each variable", table.file());
   return groups;
 }
 

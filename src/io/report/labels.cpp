@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "text/text.hpp"
 
@@ -43,29 +44,49 @@ std::string cut_after(std::string_view text, std::size_t count) {
   return std::string(kept) + (kept.size() < text.size() ? "…" : "");
 }
 
-// The bytes that it shares with the most similar other name.
-std::size_t shared_start(std::string_view name, std::span<const std::string> names) {
-  std::size_t longest = 0;
+// The bytes at which it first differs from each other name.
+std::set<std::size_t> forks_of(std::string_view name, std::span<const std::string> names) {
+  std::set<std::size_t> forks{0};
   for (const std::string& other : names) {
-    if (other != name)
-      longest = std::max<std::size_t>(longest, std::ranges::mismatch(name, other).in1 - name.begin());
+    if (other != name) forks.insert(std::ranges::mismatch(name, other).in1 - name.begin());
   }
-  return longest;
+  return forks;
 }
 
+// The start of the word that holds a fork, if that is within `reach` bytes.
+std::size_t word_start(std::string_view name, std::size_t fork, std::size_t reach) {
+  std::size_t from = fork - std::min(fork, reach);
+  if (const std::size_t gap = name.substr(0, fork).find_last_of(kGaps); gap < fork)
+    from = std::max(from, gap + 1);
+  while (from < name.size() && continues_character(name[from])) ++from;
+  return from;
+}
+
+// Its start, the words at which it parts from other names, and what follows the last of those.
 std::string abbreviated(std::string_view name, std::span<const std::string> names, std::size_t most) {
   if (first_characters(name, most).size() == name.size()) return std::string(name);
-  const std::size_t shared = shared_start(name, names);
-  if (shared < first_characters(name, 2 * most / 3).size()) return cut_after(name, most);
+  const std::set<std::size_t> forks = forks_of(name, names);
+  if (*forks.rbegin() < first_characters(name, 2 * most / 3).size()) return cut_after(name, most);
   std::string_view head = first_characters(name, most / 3);
   if (const std::size_t gap = head.find_last_of(kGaps); gap < head.size() && gap > head.size() / 2)
     head = head.substr(0, gap);
-  // From the start of the word that differs, if that is near.
-  std::size_t from = std::max(head.size(), shared - most / 4);
-  if (const std::size_t gap = name.substr(0, shared).find_last_of(kGaps); gap < shared)
-    from = std::max(from, gap + 1);
-  while (from < name.size() && continues_character(name[from])) ++from;
-  return std::string(head) + "…" + cut_after(name.substr(from), most - most / 3);
+  std::string label(head);
+  std::size_t kept = head.size();
+  const auto skip_to = [&](std::size_t from) {
+    label += from > kept + 1 ? "…" : name.substr(kept, from - kept);
+  };
+  const std::size_t tail = std::max(kept, word_start(name, *forks.rbegin(), most / 4));
+  for (const std::size_t fork : forks) {
+    if (fork < kept || fork >= tail || first_characters(label, 2 * most / 3).size() < label.size()) continue;
+    const std::size_t from = std::max(kept, word_start(name, fork, most / 4));
+    skip_to(from);
+    kept = std::min({tail, name.find_first_of(kGaps, fork + 1),
+                     fork + first_characters(name.substr(fork), most / 4).size()});
+    label += name.substr(from, kept - from);
+  }
+  const std::size_t room = kept > head.size() ? most / 2 : most - most / 3;
+  skip_to(tail);
+  return label + cut_after(name.substr(tail), room);
 }
 
 }  // namespace

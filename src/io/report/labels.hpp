@@ -14,7 +14,7 @@ inline constexpr double kLineHeight = 14;
 /// In Arial at kFontSize, or a little more.
 double text_width(std::string_view text);
 
-/// Names of over about `most` characters lose parts, but keep the place where they first differ from the
+/// Names of over about `most` characters lose parts, but keep the places where they first differ from the
 /// others. Different names get different labels.
 std::vector<std::string> distinct_labels(std::span<const std::string> names, std::size_t most);
 
