@@ -193,6 +193,33 @@ class Reading(FamilyTest):
             self.write("own", text)
             self.assertEqual(self.effects("--sequence", "own"), singles)
 
+    def test_a_focus_with_as_many_insertions_as_gaps(self):
+        wider = ["mk" + text + "--" if s == 0 else text + "WW" for s, text in enumerate(self.sequences)]
+        model = self.fit(fasta(wider, "query/11-21"), "--focus", "query")
+        own, singles = self.sequences[0], self.effects()
+        for text in ("MK" + own, own + "--", own + "WW", wider[0]):
+            self.write("own", text)
+            self.assertEqual(self.effects("--sequence", "own"), singles)
+            self.hopfit("score", "m", "own", "--per-row", "s.csv")
+            self.assertAlmostEqual(float(read_csv(self.tmp / "s.csv")[0]["log_weight"]), model.log_weights([own])[0])
+        self.write("own", "CFGHIMNPQRS")
+        self.assert_refused("mutants", "m", "--sequence", "own", "--out", "e.csv", naming="do not tell which")
+
+    def test_the_old_letter_is_checked_where_there_is_no_site(self):
+        self.fit(fasta(["m" + self.sequences[0], *self.sequences[1:]], "query/11-20"), "--focus", "query")
+        self.write("list", "W11A\n")
+        self.assert_refused("mutants", "m", "--list", "list", "--out", "e.csv", naming="has M at 11")
+        self.write("own", "W" + self.sequences[0])
+        self.assertTrue(np.isnan(self.effects("--list", "list", "--sequence", "own")["W11A"]))
+        self.write("own", "Y" + self.sequences[0])
+        self.assert_refused("mutants", "m", "--list", "list", "--sequence", "own", "--out", "e.csv", naming="Y at 11")
+
+    def test_a_range_of_another_length_numbers_nothing(self):
+        self.write("a.fasta", fasta(self.sequences, "query/11-25"))
+        done = self.hopfit("couplings", "a.fasta", "--focus", "query", "--out", "m")
+        self.assertIn("spans 15 residues, but its row has 9", done.stderr)
+        self.assertEqual(read_run(self.tmp / "m")["sites"]["positions"], list(range(1, 10)))
+
     def test_nucleotides(self):
         rna = simulated(letters="ACGU")
         model = self.fit(fasta(rna))
@@ -220,6 +247,8 @@ class Reading(FamilyTest):
             (sound + ">b\nADkkEK\n>c\nAkDE\n", (), "'c' (number 4) has 3 columns without its small letters"),
             (">a\nADXK\n", (), "'X' in 'a'"),
             (">a\n----\n>b\n....\n", (), "only gaps"),
+            (">a\nADEK\n", (), "only one sequence"),
+            (">a\nADEK\n>b\nADEK\n>c\nADXW\n", (), "only one distinct sequence without unknown letters"),
             (">a\nW\n", (), "at least two"),
             ("a,b\n1,2\n", (), "line 1: 'a,b' is not part of an alignment"),
             ("# STOCKHOLM 1.0\na ADEK\n", (), "cut short"),

@@ -135,6 +135,22 @@ TEST(Potts, StopsWithinItsToleranceOrSaysNot) {
   EXPECT_FALSE(cut_short.converged);
 }
 
+TEST(Potts, ReachesItsToleranceUnderOtherRidges) {
+  const LetterMatrix sequences = related_sequences(200, 40, 4, true);
+  const std::vector<double> weights = uneven_weights(200);
+  for (const auto& [field_ridge, coupling_ridge] : {std::pair{100.0, 1.0}, {1e4, 1.0}, {0.01, 0.01}}) {
+    SCOPED_TRACE(field_ridge);
+    PottsOptions options{field_ridge, coupling_ridge};
+    const PottsFit fit = fit_potts(sequences, weights, options);
+    options.tolerance = 1e-8;
+    const auto [least, steepest] =
+        plain_objective(sequences, weights, options, fit_potts(sequences, weights, options).model);
+    EXPECT_LT(steepest, 0.05);
+    EXPECT_TRUE(fit.converged);
+    EXPECT_NEAR(plain_objective(sequences, weights, options, fit.model).first, least, 2e-4 * least);
+  }
+}
+
 TEST(Potts, GivesTheSameBytesOnThreadsAndAfterStops) {
   const LetterMatrix sequences = related_sequences(1500, 21, 20, true);
   const auto fit = [&] { return to_bytes(fit_potts(sequences, uneven_weights(1500), {}).model); };

@@ -39,8 +39,8 @@ std::vector<Real> basis_matrix(const SiteBasis& site, bool by_level, std::size_t
 
 }  // namespace
 
-// Under independence, a coefficient's curvature is the sum of what its two conditionals give it. A parameter
-// with a scale of 0 never moves.
+// Under independence, a coefficient's curvature is the sum of what its two conditionals and the fields'
+// penalty give it. A parameter with a scale of 0 never moves.
 template <class Real>
 void PairBlock<Real>::start() const {
   constexpr double kLeastCurvature = 0.1;
@@ -56,8 +56,11 @@ void PairBlock<Real>::start() const {
       const double as_predictor = weight * second.variances[l];
       const double as_response = weight * second.response_variances[l];
       for (std::size_t k = 0; k < first.components; ++k) {
-        const double curvature =
-            as_predictor * first.response_variances[k] + as_response * first.variances[k];
+        const double through_fields = first.centrings[k] * second.means[l] * second.means[l] +
+                                      second.centrings[l] * first.means[k] * first.means[k];
+        const double curvature = as_predictor * first.response_variances[k] +
+                                 as_response * first.variances[k] +
+                                 design_.penalty.field_strength * through_fields;
         scales[k * low_.lanes] = static_cast<typename ParameterBlock<Real>::Short>(
             1 / std::sqrt(static_cast<float>(curvature + floor)));
       }
@@ -68,17 +71,13 @@ void PairBlock<Real>::start() const {
 
 template <class Real>
 void PairBlock<Real>::start_fields() const {
-  constexpr double kLeastCurvature = 1e-3;
-  constexpr double kUnexplained = 0.5;  // of a site's variance, by the others
   for (std::size_t lane = 0; lane < low_.sites; ++lane) {
     const SiteBasis& site = low_sites_[lane];
     for (std::size_t k = 0; k < site.components; ++k) {
       const std::size_t at = pair_.rows * pair_.columns + k * low_.lanes + lane;
-      const double curvature = kUnexplained * design_.total_weight * site.response_variances[k] +
-                               std::max(design_.penalty.field_strength, kLeastCurvature);
       parameters.values()[at] = static_cast<Real>(site.start[k]);
-      parameters.scales()[at] =
-          static_cast<typename ParameterBlock<Real>::Short>(static_cast<float>(1 / std::sqrt(curvature)));
+      parameters.scales()[at] = static_cast<typename ParameterBlock<Real>::Short>(
+          static_cast<float>(1 / std::sqrt(site.field_curvatures[k])));
     }
   }
 }

@@ -16,8 +16,14 @@ namespace {
 struct Descent {
   static constexpr std::size_t kWindow = 3;
 
-  /// What is left to gain, if each window of steps goes on gaining the same share of what the one before did.
-  double gain_left() const {
+  /// A ridge of strength s leaves the tables at most |g|^2 / 2s to gain, however slow the search has become.
+  /// The fields' ridge may be too weak to bound anything, so the gains must have died away too.
+  double gain_left(const PairwisePenalty& penalty) const {
+    return std::max(at.squared_gradient / (2 * penalty.pair_strength), extrapolated_gain());
+  }
+
+  /// If each window of steps goes on gaining the same share of what the one before did.
+  double extrapolated_gain() const {
     if (steps < static_cast<int>(2 * kWindow)) return HUGE_VAL;
     const double recent = earlier[kWindow - 1] - at.objective;
     const double before = earlier[2 * kWindow - 1] - earlier[kWindow - 1];
@@ -62,11 +68,11 @@ void descend(ShardedPairs<Real>& pairs, Descent& descent) {
 }
 
 // How many times its tolerance the search still is from the nearer of its ends.
-double distance_to_go(const Descent& descent, const PairwiseStop& stop) {
+double distance_to_go(const Descent& descent, const PairwisePenalty& penalty, const PairwiseStop& stop) {
   if (descent.steps == 0) return HUGE_VAL;
   const double by_step = descent.at.largest_step > 0 ? descent.at.largest_step / stop.largest_step : 0;
   return stop.share_left > 0
-             ? std::min(by_step, descent.gain_left() / (stop.share_left * descent.at.objective))
+             ? std::min(by_step, descent.gain_left(penalty) / (stop.share_left * descent.at.objective))
              : by_step;
 }
 
@@ -83,18 +89,18 @@ PairwiseFit minimise(ShardedPairs<Real>& pairs, const PairwiseDesign& design, co
     descent.at = pairs.step({});
   }
   double farthest = 1;
-  while (distance_to_go(descent, stop) > 1 && descent.steps < stop.max_steps && !descent.is_stuck &&
-         descent.at.largest_value < stop.runaway) {
+  while (distance_to_go(descent, design.penalty, stop) > 1 && descent.steps < stop.max_steps &&
+         !descent.is_stuck && descent.at.largest_value < stop.runaway) {
     if (resumable) resumable->offer(descent, pairs);
     descend(pairs, descent);
-    const double distance = distance_to_go(descent, stop);
+    const double distance = distance_to_go(descent, design.penalty, stop);
     if (std::isfinite(distance)) farthest = std::max(farthest, distance);
     stage.reach(distance <= 1 ? 1 : std::max(0.0, 1 - std::log(distance) / std::log(farthest)));
   }
   return {{},
           descent.at.objective,
           descent.steps,
-          distance_to_go(descent, stop) <= 1 && std::isfinite(descent.at.objective)};
+          distance_to_go(descent, design.penalty, stop) <= 1 && std::isfinite(descent.at.objective)};
 }
 
 }  // namespace

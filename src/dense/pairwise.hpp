@@ -63,7 +63,7 @@ struct PairwiseProblem {
 
 /// The search ends when either of the first two is met.
 struct PairwiseStop {
-  double share_left = 0;    ///< of the objective, judged by how its gains shrink
+  double share_left = 0;    ///< of the objective, only for a plain ridge of pair_strength
   double largest_step = 0;  ///< in any coefficient
   int max_steps = 0;
   double runaway = HUGE_VAL;  ///< a coefficient so large that the search is given up

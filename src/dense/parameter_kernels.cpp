@@ -57,12 +57,16 @@ void gradient_kernel(ParameterBlock<Real> block, const StepOrder& order, Real* _
   const Short* const scales = block.scales();
   Short* __restrict const latest = block.change(order.slot);
   Real* __restrict const gradient = block.gradient();
+  Real squares = 0;
+#pragma omp simd reduction(+ : squares)
   for (std::size_t i = 0; i < block.size; ++i) {
+    squares += static_cast<Real>(scales[i]) > 0 ? fresh[i] * fresh[i] : 0;
     const Real scaled = static_cast<Real>(scales[i]) * fresh[i];
     const auto change = static_cast<Short>(scaled - gradient[i] + kept * static_cast<Real>(latest[i]));
     fresh[i] = static_cast<Real>(change);
     gradient[i] = scaled;
   }
+  sums.squared_gradient = squares;
   for (std::size_t i = 0; i < block.size; ++i) latest[i] = static_cast<Short>(fresh[i]);
   for (std::size_t slot = 0; slot < block.kSlots; ++slot) {
     const Short* const step = block.step(slot);

@@ -7,6 +7,7 @@ namespace hopfit {
 
 void StepSums::add(const StepSums& other) {
   objective += other.objective;
+  squared_gradient += other.squared_gradient;
   largest_step = std::max(largest_step, other.largest_step);
   largest_value = std::max(largest_value, other.largest_value);
   for (const auto products :

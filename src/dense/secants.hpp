@@ -21,6 +21,7 @@ struct StepOrder {
 /// What is known after a step, summed over the parameters. g is the new gradient, and y its latest change.
 struct StepSums {
   double objective = 0, largest_step = 0, largest_value = 0;
+  double squared_gradient = 0;  ///< without the preconditioner
   BySlot g_steps{}, g_changes{}, y_steps{}, y_changes{};
 
   void add(const StepSums& other);

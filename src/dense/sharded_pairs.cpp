@@ -132,19 +132,23 @@ Ragged<double> ShardedPairs<Real>::finish(const TableSink<Real>& sink) {
   Ragged<double> fields;
   for (std::size_t site = 0; site < design_.sites(); ++site)
     fields.push_back(std::vector<double>(design_.levels(site)));
+  Ragged<double> shifts = fields;
   std::size_t pair = 0;
   for (; pair < division_.first_pair(1); ++pair)
-    take_tables(tiling_.pairs[pair], own_.tables(pair), sink, fields);
+    take_tables(tiling_.pairs[pair], own_.tables(pair), sink, fields, shifts);
   for (std::size_t rank = 1; rank < peers_.size(); ++rank) {
     for (const auto& tables : from_bytes<std::vector<std::vector<Real>>>(peers_.receive(rank)))
-      take_tables(tiling_.pairs[pair++], tables, sink, fields);
+      take_tables(tiling_.pairs[pair++], tables, sink, fields, shifts);
   }
+  for (const SiteBasis& site : tiling_.sites)
+    site.add_centred_share(shifts[site.site], fields.edit(site.site));
   return fields;
 }
 
 template <class Real>
 void ShardedPairs<Real>::take_tables(const TilePair& pair, std::span<const Real> tables,
-                                     const TableSink<Real>& sink, Ragged<double>& fields) const {
+                                     const TableSink<Real>& sink, Ragged<double>& fields,
+                                     Ragged<double>& shifts) const {
   check_cancelled();
   const auto low_sites = tiling_.sites_of(tiling_.tiles[pair.low]);
   const auto high_sites = tiling_.sites_of(tiling_.tiles[pair.high]);
@@ -155,7 +159,7 @@ void ShardedPairs<Real>::take_tables(const TilePair& pair, std::span<const Real>
     const std::span<const Real> table = tables.first(first.levels * second.levels);
     tables = tables.subspan(table.size());
     uncentre_fields(table, design_.frequencies[first.site], design_.frequencies[second.site],
-                    fields.edit(first.site), fields.edit(second.site));
+                    shifts.edit(first.site), shifts.edit(second.site));
     if (first.site < second.site) return sink(first.site, second.site, table);
     turned.resize(table.size());
     for (std::size_t cell = 0; cell < table.size(); ++cell)

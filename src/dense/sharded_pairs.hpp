@@ -30,7 +30,7 @@ class ShardedPairs {
  private:
   std::size_t bytes_on(std::size_t rank) const;
   void take_tables(const TilePair& pair, std::span<const Real> tables, const TableSink<Real>& sink,
-                   Ragged<double>& fields) const;
+                   Ragged<double>& fields, Ragged<double>& shifts) const;
 
   const PairwiseDesign& design_;
   const Tiling& tiling_;

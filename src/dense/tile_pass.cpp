@@ -17,11 +17,13 @@ std::size_t padded_columns(const SiteTile& tile) {
 template <class Real>
 typename TileBases<Real>::Response response_of(const SiteTile& tile, std::span<const SiteBasis> sites) {
   const std::size_t columns = padded_columns<Real>(tile);
-  typename TileBases<Real>::Response response{std::vector<Real>(tile.components * tile.width),
-                                              std::vector<Real>(tile.responses * columns),
-                                              std::vector<Real>(tile.width, -1)};
+  typename TileBases<Real>::Response response{
+      std::vector<Real>(tile.components * tile.width), std::vector<Real>(tile.responses * columns),
+      std::vector<Real>(tile.width, -1), std::vector<Real>(tile.columns())};
   for (std::size_t lane = 0; lane < sites.size(); ++lane) {
     const SiteBasis& site = sites[lane];
+    for (std::size_t k = 0; k < site.components; ++k)
+      response.centrings[k * tile.lanes + lane] = static_cast<Real>(site.centrings[k]);
     for (std::size_t a = 0; a + 1 < site.levels; ++a) {
       response.symbols[a * tile.lanes + lane] = static_cast<Real>(a + 1);
       for (std::size_t k = 0; k < site.components; ++k) {
@@ -168,7 +170,7 @@ void TilePass<Real>::build_table() {
   const StridedRows<const Real> to_logits{response_->to_logits.data(), width};
   const StridedRows<Real> middle{middle_.data(), width};
   Real* const table = table_.data();
-  fields_.assign(centred_fields_, centred_fields_ + columns);
+  fields_.assign(columns, 0);
   constant_.assign(columns, 0);
   for (std::size_t site = 0; site < tiling_.sites.size(); ++site) {
     const auto& predictor = bases_.predictors[site];
@@ -187,6 +189,8 @@ void TilePass<Real>::build_table() {
   for_each_combination(true, [&](std::size_t both, std::size_t alone, std::size_t rest) {
     std::transform(table + alone, table + alone + width, table + rest, table + both, std::plus());
   });
+  for (std::size_t c = 0; c < columns; ++c)
+    fields_[c] = centred_fields_[c] + response_->centrings[c] * fields_[c];
   add_multiple(Real{1}, fields_.data(), columns, constant_.data());
   Kernels::multiply_by_lane({constant_.data(), 0}, to_logits, {1, tile_->components, width}, tile_->lanes,
                             {table, 0});
@@ -241,6 +245,7 @@ void TilePass<Real>::write_gradient() {
   constant_.assign(wide[0], wide[0] + columns);
   add_multiple(Real{1}, constant_.data(), columns, fields_.data());
   std::ranges::copy(fields_, centred_fields_);
+  std::ranges::transform(fields_, response_->centrings, fields_.begin(), std::multiplies());
   for (std::size_t site = 0; site < tiling_.sites.size(); ++site) {
     const auto& predictor = bases_.predictors[site];
     const std::size_t components = predictor.means.size();

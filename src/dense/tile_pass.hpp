@@ -15,7 +15,8 @@ struct TileBases {
 
   struct Response {
     std::vector<Real> to_logits, from_logits;
-    std::vector<Real> symbols;  ///< of each column of logits; -1 for padding
+    std::vector<Real> symbols;    ///< of each column of logits; -1 for padding
+    std::vector<Real> centrings;  ///< of each column of parameters
   };
   struct Predictor {
     std::size_t tile = 0, lane = 0;
@@ -30,8 +31,8 @@ struct TileBases {
 
 /// One thread's room for the loss and gradient of a tile's conditionals.
 ///
-/// A site's logits are U (c + sum_j Y_j (U_j' x_j - the mean of that)), so its centred field c hardly depends
-/// on the pairs' Y.
+/// A site's logits are U (c + sum_j Y_j U_j' x_j - the centrings times the mean of that sum), so its centred
+/// field c hardly depends on the pairs' Y.
 template <class Real>
 class TilePass {
  public:

@@ -44,24 +44,33 @@ std::size_t find_focus(const Alignment& alignment, std::string_view wanted, std:
          sequence_title(alignment, found[1]));
 }
 
-// From NAME/START-END. A range that runs backwards is a place in a genome, which numbers no residue.
-int first_position(std::string_view name) {
+// From NAME/START-END. A range that runs backwards is a place in a genome, which numbers no residue. Nor
+// does one of another length than the sequence, since nothing tells where the missing residues were.
+int first_position(std::string_view name, std::size_t residues, std::vector<std::string>& warnings) {
   constexpr std::uint64_t kLargest = 1'000'000'000;
   if (name.find('/') == std::string_view::npos) return 1;
   const std::string_view range = name.substr(name.rfind('/') + 1);
   const std::size_t dash = range.find('-');
   if (dash == std::string_view::npos) return 1;
   const auto start = parse_whole(range.substr(0, dash)), end = parse_whole(range.substr(dash + 1));
-  return start && end && *start <= *end && *end < kLargest ? static_cast<int>(*start) : 1;
+  if (!start || !end || *start > *end || *end >= kLargest) return 1;
+  if (*end - *start + 1 == residues) return static_cast<int>(*start);
+  warnings.push_back(fmt::format(
+      "the name of the focus {} spans {}, but its row has {}, so positions count the row's residues from 1; "
+      "to number them as in the whole sequence, restore its insertions or mend the range",
+      quote(name), counted(*end - *start + 1, "residue"), residues));
+  return 1;
 }
 
 // As in plmc, a small letter among the focus's capitals leaves its column out.
-void follow_focus(const Alignment& alignment, std::size_t chosen, const MatchColumns& columns, Sites& sites) {
+void follow_focus(const Alignment& alignment, std::size_t chosen, const MatchColumns& columns, Sites& sites,
+                  std::vector<std::string>& warnings) {
   const std::string& sequence = alignment.sequences[chosen];
   const bool has_capitals = columns.skips_insertions || std::ranges::any_of(sequence, is_capital);
   const LetterCodes codes(sites.letters);
   Focus& focus = sites.focus;
-  focus = {alignment.names[chosen], "", first_position(alignment.names[chosen])};
+  const std::size_t residues = sequence.size() - std::ranges::count_if(sequence, is_gap_mark);
+  focus = {alignment.names[chosen], "", first_position(alignment.names[chosen], residues, warnings)};
   std::size_t column = 0;
   for (const char c : sequence) {
     const int position = focus.start + static_cast<int>(focus.residues.size());
@@ -94,7 +103,7 @@ void note_sites(const Sites& sites, std::vector<std::string>& notes) {
 }  // namespace
 
 Sites choose_sites(const Alignment& alignment, const MatchColumns& columns, const FamilyOptions& options,
-                   std::vector<std::string>& notes) {
+                   FitSummary& summary) {
   const Alphabet alphabet =
       options.alphabet == Alphabet::kAuto ? guess_alphabet(alignment) : options.alphabet;
   Sites sites{letters_of(alphabet, options.gaps), columns.width};
@@ -104,14 +113,15 @@ Sites choose_sites(const Alignment& alignment, const MatchColumns& columns, cons
       sites.positions.push_back(static_cast<int>(column + 1));
     }
   } else {
-    follow_focus(alignment, find_focus(alignment, options.focus, notes), columns, sites);
+    follow_focus(alignment, find_focus(alignment, options.focus, summary.notes), columns, sites,
+                 summary.warnings);
   }
   if (sites.size() < 2) {
     reject("{}: {} has {}, and couplings need at least two", alignment.source,
            options.focus.empty() ? "the sequence " + sequence_title(alignment, 0) : quote(sites.focus.name),
            counted(sites.size(), "site"));
   }
-  if (!options.focus.empty()) note_sites(sites, notes);
+  if (!options.focus.empty()) note_sites(sites, summary.notes);
   return sites;
 }
 

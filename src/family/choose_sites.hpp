@@ -7,6 +7,6 @@ namespace hopfit {
 
 /// The columns in which the focus has a residue, or all of them. Throws InputError.
 Sites choose_sites(const Alignment& alignment, const MatchColumns& columns, const FamilyOptions& options,
-                   std::vector<std::string>& notes);
+                   FitSummary& summary);
 
 }  // namespace hopfit

@@ -1,6 +1,7 @@
 #include "family/coded_sequences.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "family/alphabets.hpp"
@@ -61,27 +62,64 @@ void note_dropped(const CodedSequences& coded, FitSummary& summary) {
     summary.warnings.emplace_back("most sequences were dropped for unknown letters; check --alphabet");
 }
 
-// Empty if the model knows no sequences of this width.
-std::vector<std::size_t> site_columns(const Sites& sites, std::size_t width) {
-  if (width == sites.width) return sites.columns;
-  std::vector<std::size_t> columns;
+// The sites' columns in each way of reading sequences of this width. There are two if the focus has as many
+// inserted residues as gaps.
+std::vector<std::vector<std::size_t>> site_columns(const Sites& sites, std::size_t width) {
   if (width == sites.size()) {
-    columns.resize(width);
+    std::vector<std::size_t> columns(width);
     std::iota(columns.begin(), columns.end(), 0);
-  } else if (width > 0 && width == sites.focus.residues.size()) {
-    for (const int position : sites.positions) columns.push_back(position - sites.focus.start);
+    return {columns};
   }
-  return columns;
+  std::vector<std::vector<std::size_t>> readings;
+  if (width == sites.width) readings.push_back(sites.columns);
+  if (width > 0 && width == sites.focus.residues.size()) {
+    readings.emplace_back();
+    for (const int position : sites.positions) readings.back().push_back(position - sites.focus.start);
+  }
+  return readings;
+}
+
+// Where two readings differ, the right one has the focus's letter always, or more often by a sign test.
+CodedSequences closer_to_focus(const Sites& sites, CodedSequences first, CodedSequences second,
+                               const std::string& source) {
+  constexpr double kDeviations = 2.5;
+  const LetterCodes codes(sites.letters);
+  double differing = 0, for_first = 0, for_second = 0;
+  for (std::size_t i = 0; i < first.kept.letters.size(); ++i) {
+    if (first.kept.letters[i] == second.kept.letters[i]) continue;
+    const std::uint8_t own = codes[sites.focus_letter(i % sites.size())];
+    ++differing;
+    for_first += first.kept.letters[i] == own ? 1 : 0;
+    for_second += second.kept.letters[i] == own ? 1 : 0;
+  }
+  if (std::max(for_first, for_second) == differing ||
+      std::abs(for_first - for_second) > kDeviations * std::sqrt(for_first + for_second))
+    return std::move(for_first >= for_second ? first : second);
+  reject(
+      "{}: its {} columns may be the alignment's or the residues of {}, and its letters do not tell which; "
+      "give only the columns of the {} sites",
+      source, sites.width, quote(sites.focus.name), sites.size());
+}
+
+void require_variation(const CodedSequences& coded, const std::string& source) {
+  const LetterMatrix& kept = coded.kept;
+  for (std::size_t row = 1; row < kept.rows(); ++row) {
+    if (!std::ranges::equal(kept.row(row), kept.row(0))) return;
+  }
+  reject("{} holds only one {}sequence{}; couplings need an alignment of many that differ", source,
+         kept.rows() > 1 ? "distinct " : "",
+         coded.dropped.empty() ? "" : " without unknown letters (" + coded.dropped + ")");
 }
 
 }  // namespace
 
 Family code_family(const Alignment& alignment, const FamilyOptions& options, FitSummary& summary) {
   const MatchColumns columns = find_match_columns(alignment);
-  Sites sites = choose_sites(alignment, columns, options, summary.notes);
+  Sites sites = choose_sites(alignment, columns, options, summary);
   CodedSequences coded = code_columns(alignment, columns, sites.columns, sites.letters);
   const auto is_gap = [gap = LetterCodes(sites.letters)['-']](std::uint8_t code) { return code == gap; };
   if (std::ranges::all_of(coded.kept.letters, is_gap)) reject("{} holds only gaps", alignment.source);
+  require_variation(coded, alignment.source);
   note_reading(alignment, columns, sites, summary.notes);
   note_dropped(coded, summary);
   return {std::move(sites), std::move(coded.kept), {coded.is_kept.begin(), coded.is_kept.end()}};
@@ -91,8 +129,13 @@ CodedSequences code_for(const Sites& sites, const Alignment& alignment) {
   const MatchColumns usual = find_match_columns(alignment);
   // A few rows of A2M may have dots and no small letter.
   for (const auto& columns : {std::optional(usual), columns_read_as(alignment, !usual.skips_insertions)}) {
-    const std::vector<std::size_t> chosen = site_columns(sites, columns ? columns->width : 0);
-    if (columns && !chosen.empty()) return code_columns(alignment, *columns, chosen, sites.letters);
+    if (!columns) continue;
+    const auto readings = site_columns(sites, columns->width);
+    const auto code = [&](std::size_t i) {
+      return code_columns(alignment, *columns, readings[i], sites.letters);
+    };
+    if (readings.size() == 1) return code(0);
+    if (readings.size() == 2) return closer_to_focus(sites, code(0), code(1), alignment.source);
   }
   reject("{}: the sequence {} has {}, and the model has {}{}; align it as the model's sequences are",
          alignment.source, sequence_title(alignment, 0), counted(usual.width, "column"),

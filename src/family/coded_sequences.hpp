@@ -25,7 +25,7 @@ struct CodedSequences {
 Family code_family(const Alignment& alignment, const FamilyOptions& options, FitSummary& summary);
 
 /// For sequences with a column for each site, for each column of the fitted alignment, or for each residue
-/// of its focus. Throws InputError, also if none is kept.
+/// of its focus. Throws InputError, also if none is kept, or if it is unclear which of those they have.
 CodedSequences code_for(const Sites& sites, const Alignment& alignment);
 
 /// From data of the model's variables. A missing value is a gap, and so is a level past the letters.

@@ -69,8 +69,10 @@ void note_outcome(const Family& family, FitSummary& summary) {
         "There are fewer effective sequences than sites, so even the best pairs are often not contacts.");
   }
   if (!family.fit.converged) {
-    summary.warnings.push_back(fmt::format("the fit had not settled after {}; raise --max-iterations",
-                                           counted(family.fit.iterations, "iteration")));
+    summary.warnings.push_back(
+        fmt::format("the fit had not settled after {}; raise --max-iterations or, if it stopped short of "
+                    "that, --tolerance or --coupling-ridge",
+                    counted(family.fit.iterations, "iteration")));
   }
 }
 

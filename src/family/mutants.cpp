@@ -69,11 +69,29 @@ std::vector<std::uint8_t> starting_sequence(const Sites& sites, const std::optio
   return focus;
 }
 
+// The sequence's letter for each residue of the focus. Empty if it was not given with one for each.
+std::string whole_sequence(const Sites& sites, const Landscape& landscape,
+                           const std::optional<Alignment>& given) {
+  if (!given) return sites.focus.residues;
+  std::string residues = given->sequences.front();
+  std::erase_if(residues, is_gap_mark);
+  if (residues.size() != sites.focus.residues.size()) return {};
+  const LetterCodes codes(sites.letters);
+  for (std::size_t site = 0; site < sites.size() && !residues.empty(); ++site) {
+    if (codes[residues[sites.positions[site] - sites.focus.start]] != landscape.letter(site)) return {};
+  }
+  return residues;
+}
+
 // Reads mutants such as "A23G" and "A23G,L40F".
 class MutantReader {
  public:
-  MutantReader(const Sites& sites, const Landscape& landscape, std::string_view source)
-      : sites_(sites), landscape_(landscape), codes_(sites.letters), source_(source) {}
+  MutantReader(const Sites& sites, const Landscape& landscape, const MutantQuery& query)
+      : sites_(sites),
+        landscape_(landscape),
+        codes_(sites.letters),
+        residues_(whole_sequence(sites, landscape, query.sequence)),
+        source_(query.list_source) {}
 
   /// Ascending. Nothing if the mutant ends the chain, or changes a residue of the focus that is no site.
   std::optional<std::vector<Substitution>> read(std::string_view mutant) {
@@ -99,30 +117,39 @@ class MutantReader {
     reject("{}: the mutant {} {}; mend or remove it", source_, quote(mutant_), fault);
   }
 
+  void check_old_letter(char named, std::uint8_t old, int position) const {
+    if (old == LetterMatrix::kGap) refuse(fmt::format("is at {}, where the sequence has a gap", position));
+    if (codes_[named] != old)
+      refuse(fmt::format("does not match the sequence, which has {} at {}", sites_.letters[old], position));
+  }
+
   bool add(std::string_view word, std::vector<Substitution>& changes) const {
     const auto number = word.size() < 3 ? std::nullopt : parse_whole(word.substr(1, word.size() - 2));
     if (!number || *number > INT32_MAX) refuse("is not of the form A23G, or A23G,L40F");
     const int position = static_cast<int>(*number);
     const auto found = std::ranges::lower_bound(sites_.positions, position);
-    if (found == sites_.positions.end() || *found != position) {
-      if (sites_.focus.has(position)) return false;
+    const bool is_site = found != sites_.positions.end() && *found == position;
+    if (!is_site && !sites_.focus.has(position)) {
       refuse(fmt::format("lies outside the model, whose positions run from {} to {}",
                          sites_.positions.front(), sites_.positions.back()));
     }
     const std::size_t site = found - sites_.positions.begin();
-    const std::uint8_t old = landscape_.letter(site), letter = codes_[word.back()];
-    if (old == LetterMatrix::kGap) refuse(fmt::format("is at {}, where the sequence has a gap", position));
-    if (codes_[word.front()] != old)
-      refuse(fmt::format("does not match the sequence, which has {} at {}", sites_.letters[old], position));
+    if (is_site) {
+      check_old_letter(word.front(), landscape_.letter(site), position);
+    } else if (!residues_.empty()) {
+      check_old_letter(word.front(), codes_[residues_[position - sites_.focus.start]], position);
+    }
     if (word.back() == '*') return false;
+    const std::uint8_t letter = codes_[word.back()];
     if (letter >= sites_.letters.size()) refuse("has a letter that is not among " + sites_.letters);
-    changes.push_back({site, letter});
-    return true;
+    if (is_site) changes.push_back({site, letter});
+    return is_site;
   }
 
   const Sites& sites_;
   const Landscape& landscape_;
   LetterCodes codes_;
+  std::string residues_;
   std::string_view source_, mutant_;
 };
 
@@ -148,7 +175,7 @@ MutantEffects mutants(const ModelContent& content, const MutantQuery& query) {
   EffectRows rows("mutant", "effect");
   NameList uncovered;
   if (query.list) {
-    MutantReader reader(family.sites, landscape, query.list_source);
+    MutantReader reader(family.sites, landscape, query);
     for (const std::string& mutant : *query.list) {
       check_cancelled();
       const auto changes = reader.read(mutant);
