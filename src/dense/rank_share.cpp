@@ -63,8 +63,8 @@ void RankShare<Real>::for_each_piece(std::size_t own, const Visit& visit) {
 
 template <class Real>
 void RankShare<Real>::add_slab(const Slab& slab) {
-  auto& blocks = slabs_.emplace_back(round_up(slab.columns.rows(), kBlockRows) / kBlockRows);
-  parallel_for(blocks.size(), [&](std::size_t b) { blocks[b] = RowBlock(slab, b * kBlockRows, tiling_); });
+  auto& blocks = slabs_.emplace_back(round_up(slab.columns.rows(), kDenseRows) / kDenseRows);
+  parallel_for(blocks.size(), [&](std::size_t b) { blocks[b] = RowBlock(slab, b * kDenseRows, tiling_); });
 }
 
 template <class Real>

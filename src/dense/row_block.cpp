@@ -7,7 +7,7 @@ namespace hopfit {
 namespace {
 
 using Lists = Ragged<std::uint16_t>;
-using BlockBytes = std::array<std::uint8_t, kBlockRows>;
+using BlockBytes = std::array<std::uint8_t, kDenseRows>;
 
 // Eight bits as eight bytes of 0 or 1.
 std::uint64_t spread_bits(std::uint64_t bits) {
@@ -17,7 +17,7 @@ std::uint64_t spread_bits(std::uint64_t bits) {
 BlockBytes read_symbols(const Column& column, std::size_t first_row, std::size_t rows,
                         const SiteBasis& site) {
   static_assert(std::endian::native == std::endian::little);
-  std::array<std::uint64_t, kBlockRows / 8> octets{};
+  std::array<std::uint64_t, kDenseRows / 8> octets{};
   for (std::uint32_t b = 0; b < column.planes() + (column.has_missing ? 1 : 0); ++b) {
     const Word* const plane = column.plane(b) + first_row / 64;
     const std::uint64_t value = b < column.planes() ? 1U << b : RowBlock::kMissing;
@@ -36,7 +36,7 @@ void add_digits(const BlockBytes& symbols, const SiteBasis& site, std::size_t pl
   const auto last = static_cast<std::uint8_t>(site.levels);
   const std::uint8_t of_missing = site.is_mostly_missing ? 0 : last;
   const std::uint8_t of_first = last - of_missing;
-  for (std::size_t row = 0; row < kBlockRows; ++row) {
+  for (std::size_t row = 0; row < kDenseRows; ++row) {
     const std::uint8_t symbol = symbols[row];
     combinations[row] += place * (symbol == RowBlock::kMissing ? of_missing
                                   : symbol == 0                ? of_first
@@ -54,8 +54,8 @@ void list_rows(const BlockBytes& combinations, std::size_t rows, std::size_t cou
 }  // namespace
 
 IndexLists IndexLists::by_length(const Ragged<std::uint16_t>& rows) {
-  static_assert(kBlockCodes <= kBlockRows);
-  const auto order = Ragged<std::uint32_t>::grouped(kBlockRows + 1, [&](const auto& add) {
+  static_assert(kBlockCodes <= kDenseRows);
+  const auto order = Ragged<std::uint32_t>::grouped(kDenseRows + 1, [&](const auto& add) {
     for (std::uint32_t row = 0; row < rows.size(); ++row) add(rows[row].size(), row);
   });
   Lists lists;
@@ -80,7 +80,7 @@ Slab::Slab(const PairwiseProblem& problem, const Tiling& tiling, std::size_t sla
 }
 
 RowBlock::RowBlock(const Slab& slab, std::size_t first_row, const Tiling& tiling) {
-  const std::size_t used = std::min(kBlockRows, slab.columns.rows() - first_row);
+  const std::size_t used = std::min(kDenseRows, slab.columns.rows() - first_row);
   rows = round_up(used, kRowsAtOnce);
   weights.assign(rows, 0);
   for (std::size_t row = 0; row < used; ++row)

@@ -30,7 +30,7 @@ struct Slab {
   }
 };
 
-/// Up to kBlockRows rows, as the kernels read them. The matrix of rows by codes is held both ways round.
+/// Up to kDenseRows rows, as the kernels read them. The matrix of rows by codes is held both ways round.
 struct RowBlock {
   static constexpr std::uint8_t kMissing = 255;
   static constexpr std::size_t kRowsAtOnce = 32;

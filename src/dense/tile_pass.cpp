@@ -114,7 +114,7 @@ void TilePass<Real>::make_room() {
   padded_columns_ = padded_columns<Real>(*tile_);
   table_.reserve(tiling_.codes * tile_->width);
   gradient_.filled(tiling_.codes * tile_->width, 0);
-  logits_.reserve(kBlockRows * tile_->width);
+  logits_.reserve(kDenseRows * tile_->width);
   middle_.reserve(most_components * tile_->width);
   wide_.reserve(most_components * padded_columns_);
 }

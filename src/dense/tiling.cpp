@@ -52,11 +52,11 @@ void Tiling::form_groups() {
 void Tiling::cut_slabs(std::size_t rows) {
   constexpr std::size_t kLeastBlocks = 12;
   constexpr std::size_t kEnoughUnits = 128;
-  const std::size_t blocks = round_up(rows, kBlockRows) / kBlockRows;
+  const std::size_t blocks = round_up(rows, kDenseRows) / kDenseRows;
   const std::size_t count =
       std::max<std::size_t>(1, std::min(blocks / kLeastBlocks, kEnoughUnits / tiles.size()));
   for (std::size_t slab = 0; slab <= count; ++slab)
-    slab_starts.push_back(std::min(rows, kBlockRows * part_start(blocks, count, slab)));
+    slab_starts.push_back(std::min(rows, kDenseRows * part_start(blocks, count, slab)));
 }
 
 }  // namespace hopfit

@@ -11,7 +11,7 @@ namespace hopfit {
 
 inline constexpr std::size_t kVectorBytes = 64;
 /// With the next, what is read at random stays in the second cache.
-inline constexpr std::size_t kBlockRows = 1024;
+inline constexpr std::size_t kDenseRows = 1024;
 inline constexpr std::size_t kBlockCodes = 1024;
 
 constexpr std::size_t round_up(std::size_t size, std::size_t unit) { return (size + unit - 1) / unit * unit; }
