@@ -134,7 +134,7 @@ class Softmax {
   }
 
  private:
-  static constexpr std::size_t kRows = RowBlock::kRowsAtOnce;
+  static constexpr std::size_t kRows = DenseBlock::kRowsAtOnce;
   static constexpr std::size_t kMostLanes = 4 * kVectorBytes / sizeof(Real);
   static constexpr Tag<Real> kTag{};
 
@@ -190,7 +190,7 @@ class Softmax {
     for (std::size_t row = 0; row < kRows; ++row) {
       for (std::size_t lane = 0; lane < step_; lane += kLanes<Real>) {
         const auto observed = spread<kSpread>(observed_ + row * lanes_ + lane);
-        const auto weight = hn::IfThenZeroElse(hn::Eq(observed, hn::Set(kTag, RowBlock::kMissing)),
+        const auto weight = hn::IfThenZeroElse(hn::Eq(observed, hn::Set(kTag, DenseBlock::kMissing)),
                                                hn::Set(kTag, weights_[row]));
         const auto scale = hn::Mul(weight, spread<kSpread>(sums_ + row * lanes_ + lane));
         total = hn::MulAdd(weight, spread<kSpread>(tops_ + row * lanes_ + lane), total);
@@ -216,7 +216,8 @@ template <Spread kSpread, class Real>
 double residuals_with(const TileLogits<Real>& logits) {
   Softmax<kSpread, Real> softmax(logits);
   double total = 0;
-  for (std::size_t row = 0; row < logits.block.rows; row += RowBlock::kRowsAtOnce) total += softmax.run(row);
+  for (std::size_t row = 0; row < logits.block.rows; row += DenseBlock::kRowsAtOnce)
+    total += softmax.run(row);
   return total;
 }
 

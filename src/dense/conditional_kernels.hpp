@@ -25,7 +25,7 @@ struct ProductShape {
 template <class Real>
 struct TileLogits {
   const SiteTile& tile;
-  const RowBlock& block;
+  const DenseBlock& block;
   const Real* symbols;  ///< of each column; -1 for padding
   Real* values;
 };

@@ -19,7 +19,7 @@ class PairBlock {
     return padded_size(pair) * ParameterBlock<Real>::kBytesEach;
   }
 
-  PairBlock(const PairwiseDesign& design, const Tiling& tiling, const TilePair& pair, std::byte* memory)
+  PairBlock(const PairwiseDesign& design, const DenseTiling& tiling, const TilePair& pair, std::byte* memory)
       : parameters{memory, padded_size(pair)},
         design_(design),
         pair_(pair),

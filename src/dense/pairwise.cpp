@@ -110,7 +110,7 @@ PairwiseFit fit_pairwise(const PairwiseProblem& problem, const PairwiseStop& sto
                          const TableSink<Real>& sink) {
   constexpr double kWorthARank = 1e7;  // additions in one pass
   constexpr double kBriefPass = 1e9;
-  const Tiling tiling(problem.design, sizeof(Real));
+  const DenseTiling tiling(problem.design, sizeof(Real));
   const double additions = static_cast<double>(problem.design.rows * tiling.groups.size()) *
                            static_cast<double>(problem.design.frequencies.items().size());
   PairwiseFit fit;

@@ -3,7 +3,7 @@
 namespace hopfit {
 
 template <class Real>
-RankShare<Real>::RankShare(const PairwiseDesign& design, const Tiling& tiling, Peers& peers)
+RankShare<Real>::RankShare(const PairwiseDesign& design, const DenseTiling& tiling, Peers& peers)
     : design_(design),
       tiling_(tiling),
       peers_(peers),
@@ -64,7 +64,7 @@ void RankShare<Real>::for_each_piece(std::size_t own, const Visit& visit) {
 template <class Real>
 void RankShare<Real>::add_slab(const Slab& slab) {
   auto& blocks = slabs_.emplace_back(round_up(slab.columns.rows(), kDenseRows) / kDenseRows);
-  parallel_for(blocks.size(), [&](std::size_t b) { blocks[b] = RowBlock(slab, b * kDenseRows, tiling_); });
+  parallel_for(blocks.size(), [&](std::size_t b) { blocks[b] = DenseBlock(slab, b * kDenseRows, tiling_); });
 }
 
 template <class Real>

@@ -15,7 +15,7 @@ namespace hopfit {
 class Division {
  public:
   /// Keeps a reference.
-  Division(const Tiling& tiling, std::size_t ranks)
+  Division(const DenseTiling& tiling, std::size_t ranks)
       : tiling_(tiling), ranks_(ranks), bundles_(std::min(tiling.pairs.size(), kMostBundles)) {}
 
   std::size_t first_unit(std::size_t rank) const { return part_start(tiling_.units(), ranks_, rank); }
@@ -36,7 +36,7 @@ class Division {
  private:
   static constexpr std::size_t kMostBundles = 256;
 
-  const Tiling& tiling_;
+  const DenseTiling& tiling_;
   std::size_t ranks_, bundles_;
 };
 
@@ -56,7 +56,7 @@ template <class Real>
 class RankShare {
  public:
   /// Keeps references.
-  RankShare(const PairwiseDesign& design, const Tiling& tiling, Peers& peers);
+  RankShare(const PairwiseDesign& design, const DenseTiling& tiling, Peers& peers);
 
   /// For each slab that the rank's units read, in order.
   void add_slab(const Slab& slab);
@@ -86,14 +86,14 @@ class RankShare {
   std::vector<double> run_units();
 
   const PairwiseDesign& design_;
-  const Tiling& tiling_;
+  const DenseTiling& tiling_;
   Peers& peers_;
   const Division division_;
   const TileBases<Real> bases_;
   const std::size_t first_unit_, first_pair_;
   Sharing sharing_;
 
-  std::vector<std::vector<RowBlock>> slabs_;
+  std::vector<std::vector<DenseBlock>> slabs_;
   Aligned<std::byte> memory_;
   std::vector<std::size_t> offsets_{0};  // by own pair, in memory_
 

@@ -20,7 +20,7 @@ BlockBytes read_symbols(const Column& column, std::size_t first_row, std::size_t
   std::array<std::uint64_t, kDenseRows / 8> octets{};
   for (std::uint32_t b = 0; b < column.planes() + (column.has_missing ? 1 : 0); ++b) {
     const Word* const plane = column.plane(b) + first_row / 64;
-    const std::uint64_t value = b < column.planes() ? 1U << b : RowBlock::kMissing;
+    const std::uint64_t value = b < column.planes() ? 1U << b : DenseBlock::kMissing;
     for (std::size_t i = 0; 8 * i < rows; ++i)
       octets[i] |= value * spread_bits(plane[i / 8] >> i % 8 * 8 & 255);
   }
@@ -38,9 +38,9 @@ void add_digits(const BlockBytes& symbols, const SiteBasis& site, std::size_t pl
   const std::uint8_t of_first = last - of_missing;
   for (std::size_t row = 0; row < kDenseRows; ++row) {
     const std::uint8_t symbol = symbols[row];
-    combinations[row] += place * (symbol == RowBlock::kMissing ? of_missing
-                                  : symbol == 0                ? of_first
-                                                               : symbol);
+    combinations[row] += place * (symbol == DenseBlock::kMissing ? of_missing
+                                  : symbol == 0                  ? of_first
+                                                                 : symbol);
   }
 }
 
@@ -64,7 +64,7 @@ IndexLists IndexLists::by_length(const Ragged<std::uint16_t>& rows) {
   return {Lists(lists), {filled.begin(), filled.end()}};  // a copy has no spare room
 }
 
-Slab::Slab(const PairwiseProblem& problem, const Tiling& tiling, std::size_t slab)
+Slab::Slab(const PairwiseProblem& problem, const DenseTiling& tiling, std::size_t slab)
     : columns(tiling.slab_starts[slab + 1] - tiling.slab_starts[slab]) {
   const std::size_t first = tiling.slab_starts[slab];
   const std::size_t words = plane_words(columns.rows());
@@ -79,7 +79,7 @@ Slab::Slab(const PairwiseProblem& problem, const Tiling& tiling, std::size_t sla
   weights.assign(own.begin(), own.end());
 }
 
-RowBlock::RowBlock(const Slab& slab, std::size_t first_row, const Tiling& tiling) {
+DenseBlock::DenseBlock(const Slab& slab, std::size_t first_row, const DenseTiling& tiling) {
   const std::size_t used = std::min(kDenseRows, slab.columns.rows() - first_row);
   rows = round_up(used, kRowsAtOnce);
   weights.assign(rows, 0);

@@ -19,7 +19,7 @@ struct IndexLists {
 /// A rank's copy of some rows. The columns are in the tiling's order.
 struct Slab {
   Slab() = default;
-  Slab(const PairwiseProblem& problem, const Tiling& tiling, std::size_t slab);
+  Slab(const PairwiseProblem& problem, const DenseTiling& tiling, std::size_t slab);
 
   Columns columns;
   std::vector<double> weights;  ///< empty if all are 1
@@ -31,12 +31,12 @@ struct Slab {
 };
 
 /// Up to kDenseRows rows, as the kernels read them. The matrix of rows by codes is held both ways round.
-struct RowBlock {
+struct DenseBlock {
   static constexpr std::uint8_t kMissing = 255;
   static constexpr std::size_t kRowsAtOnce = 32;
 
-  RowBlock() = default;
-  RowBlock(const Slab& slab, std::size_t first_row, const Tiling& tiling);
+  DenseBlock() = default;
+  DenseBlock(const Slab& slab, std::size_t first_row, const DenseTiling& tiling);
 
   const std::uint8_t* symbols_of(const SiteTile& tile) const { return &symbols[tile.first_lane * rows]; }
 

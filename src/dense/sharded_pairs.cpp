@@ -21,7 +21,7 @@ template <class Real>
 void follow_commands(Peers& peers) {
   using enum PairsCommand::Verb;
   const auto design = from_bytes<PairwiseDesign>(peers.receive(0));
-  const Tiling tiling(design, sizeof(Real));
+  const DenseTiling tiling(design, sizeof(Real));
   const Division division(tiling, peers.size());
   const std::size_t rank = peers.rank();
   RankShare<Real> share(design, tiling, peers);
@@ -47,7 +47,7 @@ const bool kPairsAreFollowed = register_follower(ShardedPairs<Real>::kKind, foll
 }  // namespace
 
 template <class Real>
-ShardedPairs<Real>::ShardedPairs(const PairwiseProblem& problem, const Tiling& tiling, Peers& peers)
+ShardedPairs<Real>::ShardedPairs(const PairwiseProblem& problem, const DenseTiling& tiling, Peers& peers)
     : design_(problem.design),
       tiling_(tiling),
       peers_(peers),

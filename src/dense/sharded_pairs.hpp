@@ -15,7 +15,7 @@ class ShardedPairs {
       sizeof(Real) == sizeof(float) ? "pairs in float" : "pairs in double";
 
   /// Hands out the rows. Keeps references.
-  ShardedPairs(const PairwiseProblem& problem, const Tiling& tiling, Peers& peers);
+  ShardedPairs(const PairwiseProblem& problem, const DenseTiling& tiling, Peers& peers);
 
   void start();
   StepSums step(const StepOrder& order);
@@ -33,7 +33,7 @@ class ShardedPairs {
                    Ragged<double>& fields, Ragged<double>& shifts) const;
 
   const PairwiseDesign& design_;
-  const Tiling& tiling_;
+  const DenseTiling& tiling_;
   Peers& peers_;
   const Division division_;
   RankShare<Real> own_;

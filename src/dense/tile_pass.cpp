@@ -70,7 +70,7 @@ void add_multiple(Real factor, const Real* __restrict from, std::size_t size, Re
 }  // namespace
 
 template <class Real>
-TileBases<Real>::TileBases(const Tiling& tiling) : predictors(tiling.sites.size()) {
+TileBases<Real>::TileBases(const DenseTiling& tiling) : predictors(tiling.sites.size()) {
   for (const SiteTile& tile : tiling.tiles) {
     for (std::size_t lane = 0; lane < tile.sites; ++lane) {
       predictors[tile.first + lane].tile = responses.size();
@@ -89,8 +89,8 @@ TileBases<Real>::TileBases(const Tiling& tiling) : predictors(tiling.sites.size(
 }
 
 template <class Real>
-double TilePass<Real>::run(std::size_t tile, std::span<const RowBlock> blocks, std::span<Real* const> pieces,
-                           bool penalises) {
+double TilePass<Real>::run(std::size_t tile, std::span<const DenseBlock> blocks,
+                           std::span<Real* const> pieces, bool penalises) {
   tile_ = &tiling_.tiles[tile];
   response_ = &bases_.responses[tile];
   pieces_ = pieces;
@@ -98,7 +98,7 @@ double TilePass<Real>::run(std::size_t tile, std::span<const RowBlock> blocks, s
   make_room();
   build_table();
   double loss = 0;
-  for (const RowBlock& block : blocks) loss += add_block(block);
+  for (const DenseBlock& block : blocks) loss += add_block(block);
   if (penalises) {
     loss += penalise_fields();
   } else {
@@ -200,7 +200,7 @@ void TilePass<Real>::build_table() {
 }
 
 template <class Real>
-double TilePass<Real>::add_block(const RowBlock& block) {
+double TilePass<Real>::add_block(const DenseBlock& block) {
   check_cancelled();
   const std::size_t width = tile_->width;
   Real* const logits = logits_.filled(block.rows * width, 0);

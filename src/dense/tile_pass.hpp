@@ -11,7 +11,7 @@ namespace hopfit {
 /// The sites' bases as the matrices that the kernels multiply by.
 template <class Real>
 struct TileBases {
-  explicit TileBases(const Tiling& tiling);
+  explicit TileBases(const DenseTiling& tiling);
 
   struct Response {
     std::vector<Real> to_logits, from_logits;
@@ -37,12 +37,12 @@ template <class Real>
 class TilePass {
  public:
   /// Keeps references.
-  TilePass(const PairwiseDesign& design, const Tiling& tiling, const TileBases<Real>& bases)
+  TilePass(const PairwiseDesign& design, const DenseTiling& tiling, const TileBases<Real>& bases)
       : design_(design), tiling_(tiling), bases_(bases) {}
 
   /// pieces[t] has a row of this tile's columns for each column of tile t, and its own has the centred fields
   /// as one more. Replaces them by the gradient, and returns the loss, with the fields' penalty if asked.
-  double run(std::size_t tile, std::span<const RowBlock> blocks, std::span<Real* const> pieces,
+  double run(std::size_t tile, std::span<const DenseBlock> blocks, std::span<Real* const> pieces,
              bool penalises);
 
  private:
@@ -55,12 +55,12 @@ class TilePass {
   template <class Visit>
   void for_each_combination(bool ascending, const Visit& visit) const;
   void build_table();
-  double add_block(const RowBlock& block);
+  double add_block(const DenseBlock& block);
   double penalise_fields();
   void write_gradient();
 
   const PairwiseDesign& design_;
-  const Tiling& tiling_;
+  const DenseTiling& tiling_;
   const TileBases<Real>& bases_;
 
   const SiteTile* tile_ = nullptr;

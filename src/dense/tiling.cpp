@@ -13,7 +13,7 @@ std::size_t lanes_for(std::size_t responses, std::size_t number_bytes) {
 
 }  // namespace
 
-Tiling::Tiling(const PairwiseDesign& design, std::size_t number_bytes) {
+DenseTiling::DenseTiling(const PairwiseDesign& design, std::size_t number_bytes) {
   for (std::size_t site = 0; site < design.sites(); ++site) sites.emplace_back(design, site);
   std::ranges::stable_sort(sites, std::greater(), &SiteBasis::levels);
   cut_tiles(number_bytes);
@@ -25,7 +25,7 @@ Tiling::Tiling(const PairwiseDesign& design, std::size_t number_bytes) {
   }
 }
 
-void Tiling::cut_tiles(std::size_t number_bytes) {
+void DenseTiling::cut_tiles(std::size_t number_bytes) {
   for (std::size_t first = 0; first < sites.size(); first += tiles.back().sites) {
     SiteTile tile{.first = first, .first_lane = lanes, .components = sites[first].components};
     tile.responses = sites[first].levels - 1;
@@ -36,7 +36,7 @@ void Tiling::cut_tiles(std::size_t number_bytes) {
   }
 }
 
-void Tiling::form_groups() {
+void DenseTiling::form_groups() {
   constexpr std::size_t kMostCombinations = 36;  // more would make the lists of rows too short
   for (std::size_t site = 0; site < sites.size();) {
     SiteGroup group{.first = site, .code_before = codes - 1};
@@ -49,7 +49,7 @@ void Tiling::form_groups() {
 }
 
 // Each slab has its own copy of the tables and of the gradient, so there are only enough to keep ranks busy.
-void Tiling::cut_slabs(std::size_t rows) {
+void DenseTiling::cut_slabs(std::size_t rows) {
   constexpr std::size_t kLeastBlocks = 12;
   constexpr std::size_t kEnoughUnits = 128;
   const std::size_t blocks = round_up(rows, kDenseRows) / kDenseRows;

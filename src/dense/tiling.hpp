@@ -47,10 +47,10 @@ struct TilePair {
   std::size_t size() const { return (rows + (is_diagonal() ? 1 : 0)) * columns; }
 };
 
-class Tiling {
+class DenseTiling {
  public:
   /// For numbers of that many bytes.
-  Tiling(const PairwiseDesign& design, std::size_t number_bytes);
+  DenseTiling(const PairwiseDesign& design, std::size_t number_bytes);
 
   std::span<const SiteBasis> sites_of(const SiteTile& tile) const { return {&sites[tile.first], tile.sites}; }
   /// A site's values as a predictor, missing included.
