@@ -6,6 +6,7 @@
 
 #include "dense/potts.hpp"
 #include "testing/interruptions.hpp"
+#include "testing/sessions.hpp"
 #include "testing/vector_widths.hpp"
 
 namespace hopfit {
@@ -69,14 +70,6 @@ std::pair<double, double> plain_objective(const LetterMatrix& sequences, std::sp
     }
   }
   return {total, std::max(std::ranges::max(gradient), -std::ranges::min(gradient))};
-}
-
-template <class Work>
-auto on_threads(int threads, const Work& work) {
-  Control control;
-  control.set_threads(threads);
-  const RoleScope scope({&control});
-  return work();
 }
 
 TEST(Neighbours, AreThoseOfAPlainCount) {
@@ -154,8 +147,8 @@ TEST(Potts, ReachesItsToleranceUnderOtherRidges) {
 TEST(Potts, GivesTheSameBytesOnThreadsAndAfterStops) {
   const LetterMatrix sequences = related_sequences(1500, 21, 20, true);
   const auto fit = [&] { return to_bytes(fit_potts(sequences, uneven_weights(1500), {}).model); };
-  const Bytes expected = on_threads(1, fit);
-  EXPECT_TRUE(on_threads(3, fit) == expected);
+  const Bytes expected = testing::on_threads(1, fit);
+  EXPECT_TRUE(testing::on_threads(3, fit) == expected);
   testing::Interruptions interruptions;
   EXPECT_TRUE(interruptions.outlast(2, fit) == expected);
   EXPECT_GT(interruptions.resumed_steps, 1);
@@ -181,7 +174,7 @@ TEST(PottsSampler, DrawsTheEnumeratedDistribution) {
                             model.couplings[3 * a + b] + model.couplings[9 + 3 * a + c] +
                             model.couplings[18 + 3 * b + c]));
   }
-  const LetterMatrix drawn = on_threads(3, [&] { return sample_potts(model, kDraws, 1); });
+  const LetterMatrix drawn = testing::on_threads(3, [&] { return sample_potts(model, kDraws, 1); });
   for (std::size_t row = 0; row < kDraws; ++row)
     ++counts[9 * drawn.row(row)[0] + 3 * drawn.row(row)[1] + drawn.row(row)[2]];
   double chi_square = 0;
@@ -190,7 +183,8 @@ TEST(PottsSampler, DrawsTheEnumeratedDistribution) {
     chi_square += std::pow(counts[cell] - expected, 2) / expected;
   }
   EXPECT_LT(chi_square, 54);  // the 0.999 quantile, with 26 degrees of freedom
-  EXPECT_TRUE(on_threads(1, [&] { return sample_potts(model, kDraws, 1); }).letters == drawn.letters);
+  EXPECT_TRUE(testing::on_threads(1, [&] { return sample_potts(model, kDraws, 1); }).letters ==
+              drawn.letters);
 }
 
 TEST(PottsSampler, KnowsWhenChainsAreStuck) {

@@ -14,28 +14,35 @@ namespace hopfit {
 namespace {
 
 PairwiseProblem problem_of(const LetterMatrix& sequences, std::span<const double> weights) {
-  PairwiseProblem problem{{}, Columns(sequences.rows()), weights};
+  PairwiseProblem problem{{}, columns_of(sequences), weights};
   PairwiseDesign& design = problem.design;
   design.rows = sequences.rows();
   design.total_weight = std::accumulate(weights.begin(), weights.end(), 0.0);
-  std::vector<Level> values(design.rows);
   for (std::size_t site = 0; site < sequences.sites; ++site) {
     std::vector<double> shares(LetterMatrix::kGap + 1);
-    for (std::size_t row = 0; row < design.rows; ++row) {
-      const std::uint8_t letter = sequences.letters[row * sequences.sites + site];
-      values[row] = letter == LetterMatrix::kGap ? kMissingLevel : letter;
-      shares[letter] += weights[row];
-    }
+    for (std::size_t row = 0; row < design.rows; ++row) shares[sequences.row(row)[site]] += weights[row];
     shares.resize(sequences.levels);
     for (double& share : shares) share /= design.total_weight;
     design.frequencies.push_back(shares);
-    problem.columns.add(sequences.levels, values);
     design.has_missing.push_back(problem.columns[site].has_missing);
   }
   return problem;
 }
 
 }  // namespace
+
+Columns columns_of(const LetterMatrix& sequences) {
+  Columns columns(sequences.rows());
+  std::vector<Level> levels(sequences.rows());
+  for (std::size_t site = 0; site < sequences.sites; ++site) {
+    for (std::size_t row = 0; row < levels.size(); ++row) {
+      const std::uint8_t letter = sequences.row(row)[site];
+      levels[row] = letter == LetterMatrix::kGap ? kMissingLevel : letter;
+    }
+    columns.add(sequences.levels, levels);
+  }
+  return columns;
+}
 
 void check_potts_memory(const LetterMatrix& sequences) {
   constexpr double kBytesALetter = 6;  // its bits, its symbol, and an index each way

@@ -4,11 +4,15 @@
 #include <span>
 #include <vector>
 
+#include "data/columns.hpp"
 #include "dense/potts_model.hpp"
 
 // Potts models of aligned sequences. Each call uses the session's threads and ranks, and gives the same bytes
 // on any number of them.
 namespace hopfit {
+
+/// A column for each site, in which a gap is a missing value.
+Columns columns_of(const LetterMatrix& sequences);
 
 /// For each sequence, how many agree with it at this share of the sites or more, itself included. Two gaps
 /// agree.

@@ -156,19 +156,6 @@ LetterMatrix letters_in(const Sites& sites, const Dataset& data) {
   return sequences;
 }
 
-Columns columns_of(const LetterMatrix& sequences) {
-  Columns columns(sequences.rows());
-  std::vector<Level> levels(sequences.rows());
-  for (std::size_t site = 0; site < sequences.sites; ++site) {
-    for (std::size_t row = 0; row < levels.size(); ++row) {
-      const std::uint8_t letter = sequences.row(row)[site];
-      levels[row] = letter == LetterMatrix::kGap ? kMissingLevel : letter;
-    }
-    columns.add(sequences.levels, levels);
-  }
-  return columns;
-}
-
 Alignment spelled(const Sites& sites, const LetterMatrix& sequences) {
   Alignment alignment;
   for (std::size_t row = 0; row < sequences.rows(); ++row) {

@@ -30,7 +30,6 @@ CodedSequences code_for(const Sites& sites, const Alignment& alignment);
 
 /// From data of the model's variables. A missing value is a gap, and so is a level past the letters.
 LetterMatrix letters_in(const Sites& sites, const Dataset& data);
-Columns columns_of(const LetterMatrix& sequences);
 /// Named by their numbers.
 Alignment spelled(const Sites& sites, const LetterMatrix& sequences);
 

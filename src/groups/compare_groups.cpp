@@ -125,10 +125,9 @@ void note_limits(const Differences& found, const Groups& groups, std::size_t mos
   }
 }
 
-ComparedGroups add_tests(ModelContent pooled, const Dataset& data, const Groups& groups,
-                         const GroupTestOptions& options) {
+ComparedGroups add_tests(ModelContent pooled, const Dataset& data, const std::vector<GroupScores>& scores,
+                         const Groups& groups, const GroupTestOptions& options) {
   const TermSet& terms = pooled.model.terms;
-  const std::vector<GroupScores> scores = scores_of(data);
   const std::size_t most_parameters = require_testable(terms, scores, data, groups);
   const Differences found =
       test_differences({terms, scores, data.load_all(), groups.of_row[0], Weighting(data.rows, data.weights)},
@@ -150,9 +149,10 @@ GroupComparison ComparedGroups::into_value() && {
 ComparedGroups compare_loaded(Problem problem, const GroupTestOptions& options, Ship ship, Session& session) {
   const Dataset data = problem.data;
   const Groups groups = find_groups(data, problem.groups, options);
-  require_testable(problem.terms, scores_of(data), data, groups);
+  const std::vector<GroupScores> scores = scores_of(data);
+  require_testable(problem.terms, scores, data, groups);
   return add_tests(content_of(estimate_model(std::move(problem), options.estimator, ship, session)), data,
-                   groups, options);
+                   scores, groups, options);
 }
 
 ComparedGroups compare_loaded(LoadedData loaded, const GroupTestOptions& options, Session& session) {
@@ -160,7 +160,7 @@ ComparedGroups compare_loaded(LoadedData loaded, const GroupTestOptions& options
   const Groups groups = find_groups(data, loaded.groups, options);
   const Model learned =
       learn(DataContent::trusted(std::move(loaded)), options.selection, options.estimator, session);
-  return add_tests(ModelContent::of(learned), data, groups, options);
+  return add_tests(ModelContent::of(learned), data, scores_of(data), groups, options);
 }
 
 GroupComparison compare_groups(const Data& data, const std::optional<Terms>& terms,

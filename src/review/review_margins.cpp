@@ -7,6 +7,7 @@
 #include "inference/exact_inference.hpp"
 #include "inference/sampling/mixing.hpp"
 #include "model/scale.hpp"
+#include "region/cost_model.hpp"
 #include "review/sections.hpp"
 #include "text/wording.hpp"
 
@@ -54,10 +55,9 @@ std::string cell_title(const Distribution& model, const WorstCell& worst) {
 
 // Its time goes with the cells of the junction tree times the parameters.
 bool is_exact_fit_quick(const Distribution& model) {
-  constexpr double kMostParameters = 3000;
   constexpr double kMostWork = 1e9;
   const auto parameters = static_cast<double>(model.parameters.size());
-  if (parameters > kMostParameters) return false;
+  if (parameters > kMaxInformationSize) return false;
   const Factors factors = to_factors(model);
   return ExactInference(factors, kMostWork / parameters).fits();
 }
