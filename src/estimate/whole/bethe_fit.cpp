@@ -168,7 +168,7 @@ BetheFit fit_bethe(const WholeProblem& problem) {
   }
   margins.match(pull, estimates.parameters);
   problem.record_outcome(use, maximiser.steps, estimates);
-  if (use == PriorUse::kNone && !problem.weighting.design.empty() && is_forest(problem))
+  if (use == PriorUse::kNone && problem.weighting.needs_sandwich() && is_forest(problem))
     take_exact_errors(problem, estimates);
   check_by_propagation(problem.terms, margins, pull, fit);
   return fit;
