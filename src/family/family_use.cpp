@@ -8,8 +8,8 @@
 #include "family/coded_sequences.hpp"
 #include "family/family_content.hpp"
 #include "family/site_field.hpp"
+#include "fit/row_memory.hpp"
 #include "input/data_content.hpp"
-#include "machine/memory.hpp"
 #include "parallel/crew.hpp"
 #include "text/wording.hpp"
 
@@ -63,15 +63,6 @@ LetterMatrix draw_given(const PottsModel& model, std::size_t rows, const std::ve
   return whole;
 }
 
-void require_room_for_sequences(std::size_t sites, std::uint64_t rows) {
-  constexpr double kCopies = 4;  // as drawn, completed, packed and spelled
-  if (rows == 0) reject("--rows is 0; ask for at least one row");
-  if (const double bytes = kCopies * static_cast<double>(rows) * static_cast<double>(sites);
-      bytes > memory_available())
-    reject("{} rows need {}, and {} is available; ask for fewer", rows, format_bytes(bytes),
-           format_bytes(memory_available()));
-}
-
 Scores score_letters(const ModelContent& content, const LetterMatrix& sequences, const RowWeights& weights) {
   SequenceScores each = score_sequences(content.family->potts, sequences);
   const Weighting weighting(sequences.rows(), weights);
@@ -101,7 +92,8 @@ std::vector<double> for_all_sequences(const std::vector<double>& of_kept, const 
 Draws sample_family(const ModelContent& content, std::uint64_t rows, const std::vector<Level>& evidence,
                     const Computing& computing) {
   const Family& family = *content.family;
-  require_room_for_sequences(family.sites.size(), rows);
+  constexpr double kCopies = 4;  // as drawn, completed, packed and spelled
+  require_room_for_rows(rows, kCopies * static_cast<double>(family.sites.size()));
   SampleSummary summary{
       .variables = family.sites.size(), .exact = false, .slowest = {}, .warnings = content.cautions};
   const LetterMatrix drawn = draw_given(family.potts, rows, evidence, computing, summary);

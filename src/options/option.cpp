@@ -1,11 +1,10 @@
 #include "options/option.hpp"
 
-#include <algorithm>
-#include <cctype>
 #include <limits>
 
 #include "hopfit/error.hpp"
 #include "text/numbers.hpp"
+#include "text/text.hpp"
 
 namespace hopfit {
 namespace {
@@ -26,11 +25,7 @@ T parse_count(const std::string& text) {
 
 }  // namespace
 
-std::string Option::key() const {
-  std::string key = name.substr(name.find_first_not_of('-'));
-  std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::tolower(c); });
-  return key;
-}
+std::string Option::key() const { return fold_case(name.substr(name.find_first_not_of('-'))); }
 
 bool Option::is_path() const {
   const std::string& shown = is_positional() ? name : value_name;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace hopfit {
 namespace {
@@ -123,6 +124,12 @@ ScoreBasis::ScoreBasis(std::span<const Variable> variables, const TermSet& model
       if (row - terms.offset(t) < terms.parameter_count(t)) add(row, value);
     });
   });
+}
+
+std::vector<std::size_t> ScoreBasis::all() const {
+  std::vector<std::size_t> coefficients(size());
+  std::iota(coefficients.begin(), coefficients.end(), 0);
+  return coefficients;
 }
 
 void ScoreBasis::measure_covariate(VariableId v) {

@@ -32,6 +32,8 @@ class ScoreBasis {
   ScoreBasis& operator=(const ScoreBasis&) = delete;
 
   std::size_t size() const { return features_.size(); }
+  /// Every coefficient, in order.
+  std::vector<std::size_t> all() const;
   std::size_t offset(TermId term) const { return offsets_[term]; }
   /// Empty for a main effect.
   const Feature& feature(std::size_t coefficient) const { return features_[coefficient]; }

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "estimate/whole/exact_fit.hpp"
 #include "estimate/whole/piece_likelihood.hpp"
@@ -20,10 +19,9 @@ class ExactScores {
   ExactScores(const WholeProblem& problem, const ScoreBasis& basis)
       : problem_(problem),
         basis_(basis),
-        all_(basis.size()),
+        all_(basis.all()),
         mains_(basis.size()),
         scales_(basis.size(), 1 / total_) {
-    std::iota(all_.begin(), all_.end(), 0);
     for (const VariableId v : varying_) {
       const std::vector<double> counts = observed_margin(problem.columns_of({&v, 1}), problem.weighting);
       mains_.add(basis.main_effect(v), counts);

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "machine/parallel_for.hpp"
 #include "scores/coefficient_solve.hpp"
@@ -64,9 +63,7 @@ ScoredFit fit_scores_jointly(const WholeProblem& problem, const ScoreBasis& basi
   MainEffects mains(basis.size());
   for (const Conditional& one : conditionals)
     mains.add(basis.main_effect(one.vertex), one.likelihood.level_counts());
-  std::vector<std::size_t> all(basis.size());
-  std::iota(all.begin(), all.end(), 0);
-  CoefficientPrior prior(basis, all, problem.options);
+  CoefficientPrior prior(basis, basis.all(), problem.options);
   SummedConditionals sum(conditionals, basis.size());
   CoefficientFit fit =
       solve_coefficients(sum, mains, prior, {problem.options, false, false, problem.weighting.total()});

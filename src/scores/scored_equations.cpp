@@ -2,18 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "scores/coefficient_solve.hpp"
 
 namespace hopfit {
 namespace {
-
-std::vector<std::size_t> all_coefficients(const ScoreBasis& basis) {
-  std::vector<std::size_t> all(basis.size());
-  std::iota(all.begin(), all.end(), 0);
-  return all;
-}
 
 // Of X'X / rows, by power iteration.
 double top_eigenvalue_of(const Eigen::MatrixXd& x) {
@@ -30,9 +23,7 @@ class ScoreRestriction final : public Restriction {
  public:
   ScoreRestriction(const WholeProblem& problem, const ScoreBasis& basis,
                    std::span<const RegionOutcome> regions)
-      : basis_(basis),
-        total_(problem.weighting.total()),
-        prior_(basis, all_coefficients(basis), problem.options) {
+      : basis_(basis), total_(problem.weighting.total()), prior_(basis, basis.all(), problem.options) {
     for (TermId t = 0; t < basis.terms.size(); ++t) {
       const auto is_free = [&](VariableId v) { return regions[v].prior == PriorUse::kNone; };
       if (!std::ranges::all_of(basis.terms[t], is_free)) continue;

@@ -7,11 +7,10 @@
 #include <memory>
 #include <numeric>
 #include <optional>
+#include "text/letters.hpp"
 
 namespace hopfit {
 namespace {
-
-char ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 
 bool is_ascii(std::string_view text) {
   return std::accumulate(text.begin(), text.end(), 0, std::bit_or()) >> 7 == 0;
@@ -68,7 +67,7 @@ std::string compose(std::string_view text) {
 
 std::string fold_case(std::string_view text) {
   std::string key(text);
-  std::ranges::transform(key, key.begin(), ascii_lower);
+  std::ranges::transform(key, key.begin(), small_of);
   if (is_ascii(text)) return key;
   return map_unicode(text, UTF8PROC_CASEFOLD | UTF8PROC_COMPAT | UTF8PROC_IGNORE).value_or(key);
 }

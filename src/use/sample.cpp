@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "family/family_use.hpp"
+#include "fit/row_memory.hpp"
 #include "hopfit/error.hpp"
 #include "input/data_content.hpp"
-#include "machine/memory.hpp"
 #include "parallel/crew.hpp"
 #include "text/wording.hpp"
 #include "use/operations.hpp"
@@ -11,13 +11,9 @@
 namespace hopfit {
 
 void require_room_for_rows(const TermSet& terms, std::uint64_t rows) {
-  if (rows == 0) throw InputError("--rows is 0; ask for at least one row");
-  double bytes = 0;
-  for (const std::uint32_t levels : terms.levels())
-    bytes += static_cast<double>(rows) / 8 * std::max(plane_count(levels), 1U);
-  if (bytes < memory_available()) return;
-  throw InputError(fmt::format("{} rows need {} even when packed, and {} is available; ask for fewer", rows,
-                               format_bytes(bytes), format_bytes(memory_available())));
+  double bits = 0;
+  for (const std::uint32_t levels : terms.levels()) bits += std::max(plane_count(levels), 1U);
+  require_room_for_rows(rows, bits / 8);
 }
 
 SampleSummary summarise_sample(const Distribution& model, const Sample& drawn) {

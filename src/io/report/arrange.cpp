@@ -13,10 +13,7 @@ constexpr std::size_t kFewNodes = 15;
 
 // Whether the key cannot say for all variables which level a sign refers to.
 bool have_different_levels(const Distribution& model, const Drawing& drawing) {
-  std::set<std::vector<std::string>> pairs;
-  for (const Drawing::Node& node : drawing.nodes) {
-    if (model.terms.levels(node.variable) == 2) pairs.insert(model.variables[node.variable].levels);
-  }
+  const auto pairs = binary_levels(model, drawing);
   return pairs.size() > 1 || std::ranges::any_of(drawing.lines, [&](const Drawing::Line& line) {
            return !pairs.empty() && line.edge.sign && !line.edge.is_binary;
          });
@@ -266,6 +263,14 @@ void fit_frame(Drawing& drawing) {
 }
 
 }  // namespace
+
+std::set<std::vector<std::string>> binary_levels(const Distribution& model, const Drawing& drawing) {
+  std::set<std::vector<std::string>> pairs;
+  for (const Drawing::Node& node : drawing.nodes) {
+    if (model.terms.levels(node.variable) == 2) pairs.insert(model.variables[node.variable].levels);
+  }
+  return pairs;
+}
 
 void arrange_by_springs(const Distribution& model, const NetworkContent& network, Drawing& drawing) {
   if (drawing.nodes.empty()) return;

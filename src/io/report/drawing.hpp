@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "io/report/html.hpp"
 #include "io/report/labels.hpp"
 #include "text/report_content.hpp"
@@ -43,6 +44,8 @@ Drawing network_drawing(const Distribution& model, const NetworkContent& network
 /// Without places. Even of a vast graph, what it keeps hangs together. Nodes without a line come last.
 Drawing strongest_part(std::size_t variables, std::span<const NetworkEdge> edges);
 
+/// The different pairs of levels that its binary variables have.
+std::set<std::vector<std::string>> binary_levels(const Distribution& model, const Drawing& drawing);
 /// These give the nodes their names and places, so that no name covers a node or another name.
 void arrange_by_springs(const Distribution& model, const NetworkContent& network, Drawing& drawing);
 void arrange_in_rows(const Distribution& model, std::size_t columns, Drawing& drawing);

@@ -120,10 +120,7 @@ class KeyMaker {
   std::pair<std::string, std::string> sign_words() const {
     if (any([](const NetworkEdge& edge) { return edge.sign && !edge.is_binary; }))
       return {"rise together", "one rises as the other falls"};
-    std::set<std::vector<std::string>> pairs;
-    for (const Drawing::Node& node : drawing_.nodes) {
-      if (model_.terms.levels(node.variable) == 2) pairs.insert(model_.variables[node.variable].levels);
-    }
+    const auto pairs = binary_levels(model_, drawing_);
     if (std::ranges::any_of(drawing_.nodes, [](const Drawing::Node& node) { return !node.level.empty(); }))
       return {"the levels shown go together", "they avoid each other"};
     if (pairs.size() != 1) return {"second levels go together", "they avoid each other"};
