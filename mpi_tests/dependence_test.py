@@ -89,6 +89,19 @@ class Surveys(DependenceTest):
         self.assertIn("allow for 20 clusters", self.said)
         self.assertIn("takes 2.09 of them", self.said)
 
+    def test_intervals_use_t_on_the_clusters_less_the_strata(self):
+        # R's qt(0.975, df), for 19, 16 and 4.
+        for quantile, *design in ((2.093024, "--cluster", "unit"),
+                                  (2.119905, "--cluster", "psu", "--strata", "stratum"),
+                                  (2.776445, "--cluster", "psu")):
+            estimate, error, _ = self.fit(*REGRESSION, *design)["y:b", "1:1"]
+            low, high = estimate - quantile * error, estimate + quantile * error
+            self.assertIn(f"{np.exp(low):.4g} to {np.exp(high):.4g}", self.said)
+            self.assertIn(f"takes {quantile:.2f} of them", self.said)
+            self.hopfit("report", "m", "--out", "m.html")
+            page = (self.tmp / "m.html").read_text()
+            self.assertIn(f"{low:.3f} to {high:.3f}", page)
+
     def test_designs_match_svyglm(self):
         self.assert_errors(R["design"], "--cluster", "psu", "--strata", "stratum", "--weights", "w")
         self.assert_errors(R["strata"], "--strata", "stratum", "--weights", "w")

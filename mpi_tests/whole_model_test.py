@@ -147,6 +147,19 @@ class MissingValues(WholeModelTest):
                                 naming="two-hop")
 
 
+class WholeComponents(WholeModelTest):
+    def test_refine_says_what_it_leaves_at_the_maximum(self):
+        model = RandomModel([3] * 3, [(0, 1), (1, 2)], 1, seed=5)
+        self.prepare(model, model.draw(500))
+        for scale in ((), ("--ordinal", "*")):
+            self.assert_same(self.fit("exact", *scale), self.fit("two-hop", "--refine", *scale), fields=1)
+            self.assertIn("--refine left the model alone", self.summary)
+        model = RandomModel([2] * 8, [(0, 1), *((v, v + 1) for v in range(2, 7))], 1, seed=5)
+        self.prepare(model, model.draw(500))
+        self.fit("two-hop", "--refine")
+        self.assertIn("--refine left 2 variables alone", self.summary)
+
+
 class BeliefPropagation(WholeModelTest):
     def test_it_equals_exact_on_a_tree(self):
         model = RandomModel([2, 3, 4, 2, 3, 2], [(0, 1), (1, 2), (1, 3), (3, 4)], 1, seed=5)
@@ -156,6 +169,17 @@ class BeliefPropagation(WholeModelTest):
         self.prepare(model, model.draw(40))
         for ridge in (0.01, 3, 500):
             self.assert_same(self.fit("exact", "--ridge", ridge), self.fit("bp", "--ridge", ridge), fields=1)
+
+    def test_survey_weights_have_their_sandwich_on_a_tree(self):
+        model = RandomModel([2] * 3, [(0, 1), (1, 2)], 1, seed=5)
+        rows, weights = model.draw(500), model.random.integers(1, 9, 500)
+        self.prepare(model, rows)
+        self.write("data.csv", as_csv([*model.names, "w"], np.c_[rows, weights]))
+        # The delta method, for the log odds ratio of a weighted table.
+        cells = 2 * rows[:, 0] + rows[:, 1]
+        expected = np.sqrt((np.bincount(cells, weights**2) / np.bincount(cells, weights) ** 2).sum())
+        found = self.fit("bp", "--weights", "w")[":".join(model.names[:2]), "1:1"]
+        self.assertAlmostEqual(found.std_error, expected, delta=1e-6)
 
     def test_it_says_when_propagation_misses_the_margins(self):
         model = RandomModel([2] * 9, lattice(3), 1, seed=6)

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include <cmath>
 #include "hopfit/frame.hpp"
 #include "hopfit/options.hpp"
 #include "hopfit/variable.hpp"
@@ -43,6 +44,11 @@ struct FitSummary {
   double seconds = 0;
   std::vector<std::string>
       warnings{};  ///< why the estimates should not be used as they are; the notes say more
+  /// Wald's intervals and tests use t on these degrees of freedom: the clusters less the strata, if any.
+  double interval_df = HUGE_VAL;
+
+  /// How many standard errors an interval takes each way. Throws InputError unless 0 < level < 1.
+  double interval_reach(double level = 0.95) const;
 };
 
 /// Which parameter is which: parameter p is at levels[i] of variables[i], for starts[p] <= i < starts[p + 1].

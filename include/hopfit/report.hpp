@@ -43,5 +43,8 @@ std::string network_svg(const Model& model, const VariableGroups& groups = {});
 /// whose middle is at "label_x" and "label_y"; and its "label_width" and "font_size". Neighbours are about
 /// one unit apart, and y points up.
 Frame network_layout(const Model& model, const VariableGroups& groups = {});
+/// How it marks each of Model::edges(): the flags "undetermined" (dotted), "unstable" in the bootstrap
+/// (dashed) and "differs" between groups (a yellow band).
+Frame network_marks(const Model& model);
 
 }  // namespace hopfit

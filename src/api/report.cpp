@@ -12,6 +12,7 @@
 #include "parallel/crew.hpp"
 #include "review/review.hpp"
 #include "review/review_family.hpp"
+#include "text/frame_rows.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -121,6 +122,13 @@ std::string figure_of(const ModelContent& content, const VariableGroups& groups)
 
 std::string network_svg(const Model& model, const VariableGroups& groups) {
   return figure_of(ModelContent::stored(model), groups);
+}
+
+Frame network_marks(const Model& model) {
+  FrameRows<bool, bool, bool> rows("undetermined", "unstable", "differs");
+  for (const NetworkEdge& edge : marked_edges(ModelContent::of(model)))
+    rows.add(!edge.is_determined(), edge.is_unstable(), edge.differs);
+  return rows.take();
 }
 
 Frame network_layout(const Model& model, const VariableGroups& groups) {

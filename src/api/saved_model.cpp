@@ -8,6 +8,7 @@
 #include "api/model_tables.hpp"
 #include "family/family_content.hpp"
 #include "fit/coefficient_table.hpp"
+#include "fit/dependence_notes.hpp"
 #include "hopfit/error.hpp"
 #include "hopfit/files.hpp"
 #include "input/levels.hpp"
@@ -53,6 +54,7 @@ void read_record(const std::filesystem::path& folder, ModelContent& content) {
   content.summary.method = record.method;
   content.summary.observations = std::isnan(record.observations) ? 0 : record.observations;
   content.summary.notes = record.notes;
+  summarise_design(record, content.summary);
   if (record.has_likelihood()) content.summary.statistics = record.statistics;
 }
 
@@ -106,7 +108,7 @@ ModelContent read_model(const std::string& path, ModelParts parts) {
 Model load_model(const std::string& path) {
   ModelContent content = read_stored_model(path, ModelParts::kAll);
   if (content.family) return std::move(content).into_value();
-  content.summary.warnings = content.cautions;
+  std::ranges::copy(content.cautions, std::back_inserter(content.summary.warnings));
   summarise_estimates(content.model, content.summary);
   if (const auto table = content.tables.find("coefficients"); table != content.tables.end())
     summarise_coefficients(content.model, table->second, content.summary);

@@ -25,11 +25,10 @@ bool has_odds_ratio(const Parameter& row) {
 }
 
 // The status, or for an `ok` log odds ratio its exponential, with Wald's interval.
-std::string remark_on(const Parameter& row) {
-  constexpr double kNormalQuantile = 1.959963984540054;
+std::string remark_on(const Parameter& row, double reach) {
   if (!has_odds_ratio(row)) return row.status == "ok" ? "" : "  " + row.status;
   const auto at = [&](double errors) { return digits(std::exp(row.estimate + errors * row.std_error), 4); };
-  return fmt::format("  {:>10}  {} to {}", at(0), at(-kNormalQuantile), at(kNormalQuantile));
+  return fmt::format("  {:>10}  {} to {}", at(0), at(-reach), at(reach));
 }
 
 void print_statistics(const FitStatistics& fit) {
@@ -42,7 +41,7 @@ void print_statistics(const FitStatistics& fit) {
   fmt::print("\n");
 }
 
-void print_parameters(std::vector<Parameter> parameters) {
+void print_parameters(std::vector<Parameter> parameters, double reach) {
   shorten_names(parameters, &Parameter::term);
   shorten_names(parameters, &Parameter::levels);
   std::size_t term_width = 4;
@@ -57,7 +56,7 @@ void print_parameters(std::vector<Parameter> parameters) {
   for (const Parameter& row : parameters) {
     fmt::print("  {:{}}  {:{}}  {:9.4f}  {:>9}{}\n", row.term, term_width, row.levels, levels_width,
                row.estimate, std::isnan(row.std_error) ? "NA" : fmt::format("{:.4f}", row.std_error),
-               remark_on(row));
+               remark_on(row, reach));
   }
 }
 
@@ -76,7 +75,7 @@ void print_summary(const FitSummary& summary, const Session& session, const std:
   fmt::print("Fitted {}, in {} on {}.\n", size_of(summary), duration(summary.seconds), resources_of(session));
   if (!summary.highlights.empty()) {
     fmt::print("\n{}", summary.highlights.size() < summary.parameters ? "The clearest interactions:\n" : "");
-    print_parameters(summary.highlights);
+    print_parameters(summary.highlights, summary.interval_reach());
   }
   if (summary.statistics) print_statistics(*summary.statistics);
   print_notes(summary.notes);

@@ -9,6 +9,7 @@
 #include "cli/fit_summary.hpp"
 #include "cli/short_names.hpp"
 #include "options/shared_options.hpp"
+#include "text/report_content.hpp"
 #include "text/wording.hpp"
 
 namespace hopfit::cli {
@@ -47,8 +48,7 @@ void print_group_comparison(const GroupComparison& comparison, const std::string
   constexpr std::size_t kShown = 8;
   const Frame table = comparison.pooled.table("differences");
   const std::vector<std::size_t> rows = tested_terms(table);
-  const auto clear =
-      std::ranges::count_if(table.get<double>("adjusted_p_value"), [](double p) { return p <= 0.05; });
+  const auto clear = std::ranges::count_if(table.get<double>("adjusted_p_value"), shows_difference);
   fmt::print("Compared {} between the groups {}, in {}.\n", counted(rows.size(), "interaction"),
              quote_list(comparison.groups), duration(comparison.pooled.summary().seconds));
   fmt::print("The test that none differs gives p = {}. With an adjusted p of at most 0.05: {}.\n",

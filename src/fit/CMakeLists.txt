@@ -1,1 +1,1 @@
-hopfit_module(fit USES scores input options parallel)
+hopfit_module(fit USES scores input options parallel LIBRARIES Boost::headers)

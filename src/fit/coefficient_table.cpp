@@ -26,13 +26,11 @@ std::string nominal_levels(std::span<const Variable> variables, const Feature& f
 
 // All of a few rows, and otherwise those furthest from zero in standard errors.
 void keep_clearest(std::vector<Parameter>& rows) {
-  constexpr std::size_t kFewRows = 40;
-  constexpr std::size_t kClearestRows = 8;
-  if (rows.size() <= kFewRows) return;
+  if (rows.size() <= kWhollyShownParameters) return;
   std::erase_if(rows, [](const Parameter& row) { return row.status != "ok" || !(row.std_error > 0); });
   std::ranges::stable_sort(rows, {},
                            [](const Parameter& row) { return -std::abs(row.estimate) / row.std_error; });
-  rows.resize(std::min(rows.size(), kClearestRows));
+  rows.resize(std::min(rows.size(), kClearestParameters));
 }
 
 }  // namespace

@@ -13,6 +13,9 @@ namespace hopfit {
 
 class ScoreBasis;
 
+/// A summary shows this many parameters or coefficients whole, and of more only the clearest few.
+inline constexpr std::size_t kWhollyShownParameters = 40, kClearestParameters = 8;
+
 /// Of an interaction. Without scores, that of its parameters.
 std::size_t coefficient_count(std::span<const Variable> variables, std::span<const VariableId> term);
 

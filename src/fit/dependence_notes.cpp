@@ -24,16 +24,14 @@ std::string way_to_ordinary_errors(const RowWeights& weights) {
   return "which come without --cluster and --strata, and with --dependence none";
 }
 
-void warn_of_few_clusters(const ClusterDesign& design, FitSummary& summary) {
+void note_few_clusters(const ClusterDesign& design, FitSummary& summary) {
   constexpr double kEnoughDegrees = 29;
-  constexpr double kVeryFewDegrees = 10;
-  const double degrees = design.degrees_of_freedom();
-  if (degrees >= kEnoughDegrees) return;
-  (degrees < kVeryFewDegrees ? summary.warnings : summary.notes)
-      .push_back(fmt::format("With so few clusters ({}) the standard errors are rough and often too small. A "
-                             "95% interval takes {:.2f} of "
-                             "them each way, not 1.96 (t with {:.0f} df).",
-                             design.size(), t_quantile(degrees), degrees));
+  if (summary.interval_df >= kEnoughDegrees) return;
+  summary.notes.push_back(
+      fmt::format("With so few clusters ({}) the standard errors are rough and often too small. A 95% "
+                  "interval takes {:.2f} of "
+                  "them each way, not 1.96 (t with {:.0f} df).",
+                  design.size(), summary.interval_reach(), summary.interval_df));
 }
 
 }  // namespace
@@ -45,18 +43,32 @@ std::string dependence_name(const RowWeights& weights) {
   return weights.strata.empty() ? "independent" : "strata";
 }
 
+// The errors of a series are already widened for the number of its blocks.
+void summarise_design(const RunRecord& record, FitSummary& summary) {
+  constexpr double kVeryFewDegrees = 10;
+  if (record.dependence == "serial" || !(record.design_df >= 1)) return;
+  summary.interval_df = record.design_df;
+  if (record.design_df >= kVeryFewDegrees) return;
+  summary.warnings.push_back(
+      fmt::format("With so few clusters ({:.0f} df) the standard errors are often too small, and even t "
+                  "intervals may be too narrow.",
+                  record.design_df));
+}
+
 void report_dependence(const Dataset& data, std::span<const RegionOutcome> regions, RunRecord& record,
                        FitSummary& summary, double widening) {
   record.dependence = dependence_name(data.weights);
   const ClusterDesign design(data.rows, data.weights);
   const double growth = widening * typical_growth(regions);
   if (design.empty() || std::isnan(growth)) return;
+  record.design_df = design.degrees_of_freedom();
+  summarise_design(record, summary);
   record.details.add("clusters", design.size()).add("strata", design.stratum_sizes.size());
-  record.details.add("design_df", design.degrees_of_freedom()).add("error_growth", growth);
+  record.details.add("error_growth", growth);
   summary.notes.push_back(fmt::format(
       "The standard errors allow for {}. They are typically {:.1f} times those for independent rows, {}.",
       units_of(data.weights, design), growth, way_to_ordinary_errors(data.weights)));
-  if (data.weights.order != RowOrder::kSerial) warn_of_few_clusters(design, summary);
+  note_few_clusters(design, summary);
 }
 
 }  // namespace hopfit

@@ -6,6 +6,7 @@
 
 #include "estimate/missing.hpp"
 #include "estimate/stop_rule.hpp"
+#include "estimate/whole/submodel.hpp"
 #include "model/scale.hpp"
 #include "text/wording.hpp"
 
@@ -168,6 +169,16 @@ std::string describe_em_rounds(const Estimates& estimates) {
 
 void note_missing_values(const FitContext& context, std::vector<std::string>& notes) {
   if (context.columns.most_missing > 0) notes.push_back(describe_missing_values(context));
+}
+
+void note_unrefined(const FitContext& context, std::size_t refined, std::vector<std::string>& notes) {
+  const std::size_t left = varying_variables(context.terms).size() - refined;
+  if (left == 0) return;
+  const bool drops_rows = context.columns.most_missing > 0 && !context.uses_em;
+  notes.push_back(fmt::format(
+      "--refine left {} alone: a connected part of the graph that was fitted whole needs no refinement.{}",
+      refined == 0 ? "the model" : counted(left, "variable"),
+      drops_rows ? " But only --missing em gives it the full likelihood of the incomplete rows." : ""));
 }
 
 void note_outcomes(const FitContext& context, const Estimates& estimates, std::vector<std::string>& notes) {

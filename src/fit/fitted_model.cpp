@@ -7,6 +7,7 @@
 #include <queue>
 
 #include "fit/block_leverage.hpp"
+#include "fit/coefficient_table.hpp"
 #include "fit/dependence_notes.hpp"
 #include "fit/fit_notes.hpp"
 #include "fit/mending.hpp"
@@ -22,18 +23,16 @@ namespace {
 
 // Every parameter of a small model. Of a larger one, the interactions furthest from zero in standard errors.
 std::vector<Parameter> highlights_of(const Distribution& model) {
-  constexpr std::size_t kSmallModel = 40;
-  constexpr std::size_t kClearest = 8;
-  const bool all = model.parameters.size() <= kSmallModel;
+  const bool all = model.parameters.size() <= kWhollyShownParameters;
   std::priority_queue<std::tuple<double, std::size_t, TermId>> kept;  // the first to be dropped is on top
   for (TermId t = 0; t < model.terms.size(); ++t) {
     for (std::size_t j = model.terms.offset(t); j < model.terms.offset(t + 1); ++j) {
       const double key = all ? 0 : -std::abs(model.parameters[j] / model.std_errors[j]);
       const bool eligible =
           model.terms[t].size() > 1 && model.statuses[j] == Status::kOk && std::isfinite(key);
-      if (all || (eligible && (kept.size() < kClearest || key < std::get<0>(kept.top()))))
+      if (all || (eligible && (kept.size() < kClearestParameters || key < std::get<0>(kept.top()))))
         kept.emplace(key, j, t);
-      if (!all && kept.size() > kClearest) kept.pop();
+      if (!all && kept.size() > kClearestParameters) kept.pop();
     }
   }
   std::vector<Parameter> highlights(kept.size());
@@ -150,6 +149,7 @@ FittedModel estimate_model(Problem problem, const EstimatorOptions& options, Shi
     summary.notes.push_back(fmt::format("The components of {} variables were fitted exactly.", exact_parts));
   note_outcomes(context, estimates, summary.notes);
   if (mending) report_mending(context, *mending, estimates, fitted.record, summary.notes);
+  if (options.refine) note_unrefined(context, mending ? mending->refined_variables : 0, summary.notes);
   fill_record(problem, context, estimates, fitted.record);
   const bool is_serial = problem.data.weights.order == RowOrder::kSerial;
   const double widening = is_serial ? allow_for_leverage(context.terms, context.weighting, estimates) : 1;

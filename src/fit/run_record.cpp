@@ -16,6 +16,7 @@ RunRecord RunRecord::from(const Json& run) {
   const auto figure = [&](std::string_view key) { return run[key].is_null() ? NAN : run[key].number(); };
   record.method = text(run["method"]);
   record.dependence = text(run["dependence"]);
+  record.design_df = figure("design_df");
   record.missing = text(run["missing"]);
   record.fingerprints.data = text(run["fingerprints"]["data"]);
   record.fingerprints.observations = text(run["fingerprints"]["observations"]);
@@ -46,6 +47,7 @@ void RunRecord::add_to(Json& run) const {
       .add("fingerprints", hashes)
       .add("observations", observations);
   for (const auto& [key, value] : details.members()) run.add(key, value);
+  if (!std::isnan(design_df)) run.add("design_df", design_df);
   run.add("safeguards", Json::object({{"thin_regions", safeguards.thin_regions},
                                       {"em", safeguards.em},
                                       {"exact", safeguards.exact},

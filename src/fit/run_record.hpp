@@ -26,6 +26,7 @@ struct RunRecord {
   std::string method;
   std::string missing;     ///< "none", "available" or "em"
   std::string dependence;  ///< as dependence_name() gives it
+  double design_df = NAN;  ///< clusters, or blocks of a series, less strata
   struct {
     std::string data, model;
     std::string observations;  ///< the same for the same rows in any order

@@ -34,7 +34,7 @@ void check_scored_options(const FitContext& context, bool has_zeros) {
   refuse_if(options.merge != Merge::kWeighted, "--merge", "leave it out");
   refuse_if(options.method == Method::kExact && context.columns.most_missing > 0 && !context.uses_em,
             "--method exact with --missing available", "use --missing em");
-  WholeModel(context, {}, WeakPrior::kIfNoMaximum);  // for its own checks
+  check_method(context, false);
 }
 
 class ScoredRun {
@@ -58,6 +58,8 @@ class ScoredRun {
     fit_ = options.method == Method::kJointPseudo ? fit_scores_jointly(whole_, basis_)
            : context_.uses_em                     ? fit_scores_by_em(whole_, basis_, regions())
                                                   : fit_scores_by_vertex(whole_, basis_, regions());
+    const auto is_whole = [](const RegionOutcome& region) { return region.buffer == 0; };
+    if (options.refine && std::ranges::all_of(fit_.all.regions, is_whole)) return;
     if (options.method == Method::kAuto || options.refine || is_always_tested) test_and_mend();
   }
 
@@ -76,6 +78,8 @@ class ScoredRun {
       report_unrefined(mending_->before, fitted.record, summary.notes);
     } else if (mending_) {
       report_mending(context_, *mending_, estimates, fitted.record, summary.notes);
+    } else if (context_.options.refine) {
+      note_unrefined(context_, 0, summary.notes);
     }
     fill_record(problem, context_, estimates, fitted.record);
     fitted.record.details.add("coefficients", basis_.size());
@@ -145,7 +149,7 @@ class ScoredRun {
     Mending& mending =
         mending_.emplace(Mending{check_equations(equations, start, {}, kTestWork, options.seed)});
     if (mending.before.holds() && !options.refine) return;
-    const std::size_t varying = context_.graph.size() - std::ranges::count(context_.terms.levels(), 1U);
+    const std::size_t varying = varying_variables(context_.terms).size();
     if (!options.refine && can_fit_exactly(kRemedialExactSeconds)) {
       mending.exact_variables = varying;
       return fit_exactly();

@@ -17,24 +17,6 @@
 namespace hopfit {
 namespace {
 
-void check_method(const FitContext& context, bool has_zeros) {
-  const Method method = context.options.method;
-  const bool has_missing = context.columns.most_missing > 0;
-  const auto refuse_if = [](bool wrong, const char* message) {
-    if (wrong) throw InputError(message);
-  };
-  refuse_if(has_zeros && method != Method::kExact, "--structural-zeros needs --method exact");
-  refuse_if(has_zeros && has_missing && !context.uses_em,
-            "--structural-zeros cannot go with --missing available; use --missing em");
-  refuse_if(context.fits_whole_model() && context.options.refine,
-            "--refine is for the methods that merge regions; leave it out");
-  refuse_if(method == Method::kBp && has_missing,
-            "--method bp needs complete rows, and some values are missing; use --method joint-pseudo, exact "
-            "or two-hop");
-  refuse_if(method == Method::kJointPseudo && context.uses_em,
-            "--method joint-pseudo has no EM; use --missing available, or --method exact or two-hop");
-}
-
 // A table may list its impossible cells, but only with a count of zero.
 std::vector<Word> find_impossible_rows(const FitContext& context, std::span<const ImpossibleCells> zeros) {
   if (zeros.empty()) return {};
@@ -69,6 +51,24 @@ ExactPlan plan_within_memory(const WholeProblem& problem) {
 }
 
 }  // namespace
+
+void check_method(const FitContext& context, bool has_zeros) {
+  const Method method = context.options.method;
+  const bool has_missing = context.columns.most_missing > 0;
+  const auto refuse_if = [](bool wrong, const char* message) {
+    if (wrong) throw InputError(message);
+  };
+  refuse_if(has_zeros && method != Method::kExact, "--structural-zeros needs --method exact");
+  refuse_if(has_zeros && has_missing && !context.uses_em,
+            "--structural-zeros cannot go with --missing available; use --missing em");
+  refuse_if(context.fits_whole_model() && context.options.refine,
+            "--refine is for the methods that merge regions; leave it out");
+  refuse_if(method == Method::kBp && has_missing,
+            "--method bp needs complete rows, and some values are missing; use --method joint-pseudo, exact "
+            "or two-hop");
+  refuse_if(method == Method::kJointPseudo && context.uses_em,
+            "--method joint-pseudo has no EM; use --missing available, or --method exact or two-hop");
+}
 
 WholeModel::WholeModel(const FitContext& context, std::span<const ImpossibleCells> zeros,
                        WeakPrior weak_prior)

@@ -12,6 +12,9 @@
 
 namespace hopfit {
 
+/// Throws InputError for options that do not go with the method.
+void check_method(const FitContext& context, bool has_zeros);
+
 /// Loads every column. Keeps references to both arguments.
 WholeProblem whole_problem(const FitContext& context, std::span<const ImpossibleCells> zeros);
 

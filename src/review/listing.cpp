@@ -12,10 +12,17 @@ std::string listing_note(std::size_t listed, std::size_t all, std::string_view k
                      grouped_digits(listed), grouped_digits(all), kept);
 }
 
-std::string odds_interval_text(double estimate, double std_error) {
-  if (!(std_error > 0)) return "–";
-  return odds_ratio_text(estimate - kNormal95 * std_error) + " to " +
-         odds_ratio_text(estimate + kNormal95 * std_error);
+std::string odds_interval_text(double estimate, double margin) {
+  if (!(margin > 0)) return "–";
+  return odds_ratio_text(estimate - margin) + " to " + odds_ratio_text(estimate + margin);
+}
+
+double std_error_of(const Distribution& model, std::size_t parameter) {
+  return model.std_errors.empty() ? NAN : model.std_errors[parameter];
+}
+
+std::span<const Status> statuses_of_term(const Distribution& model, TermId term) {
+  return std::span(model.statuses).subspan(model.terms.offset(term), model.terms.parameter_count(term));
 }
 
 const Frame* table_of(const ModelContent& fitted, std::string_view name) {

@@ -11,7 +11,6 @@
 // What the report's tables share.
 namespace hopfit {
 
-inline constexpr double kNormal95 = 1.959963984540054;
 inline constexpr std::size_t kListedRows = 2000;
 
 /// The kListedRows of 0 to `count` - 1 that have the largest `size`, the largest first.
@@ -27,8 +26,14 @@ std::vector<std::size_t> largest_first(std::size_t count, const Size& size) {
 
 /// A sentence that says so if rows were left out, and which were `kept`.
 std::string listing_note(std::size_t listed, std::size_t all, std::string_view kept);
-/// "0.5 to 2.1" for an odds ratio, from its logarithm, or a dash without a standard error.
-std::string odds_interval_text(double estimate, double std_error);
+/// "0.5 to 2.1" for an odds ratio, from its logarithm and that one's margin of error; a dash without a
+/// margin.
+std::string odds_interval_text(double estimate, double margin);
+
+/// NaN if the model has none.
+double std_error_of(const Distribution& model, std::size_t parameter);
+std::span<const Status> statuses_of_term(const Distribution& model, TermId term);
+
 /// Null if the model has none of that name.
 const Frame* table_of(const ModelContent& fitted, std::string_view name);
 

@@ -87,7 +87,7 @@ ReportContent review(const ModelContent& fitted, const VariableGroups& groups, c
   give_verdict(content);
   tabulate_edges(fitted, content);
   tabulate_variables(fitted, content);
-  tabulate_parameters(fitted.model, content);
+  tabulate_parameters(fitted, content);
   std::ranges::for_each(content.tables, drop_empty_columns);
   return content;
 }

@@ -6,6 +6,9 @@
 
 namespace hopfit {
 
+/// The edges, with what the fit, the bootstrap and a comparison of groups say of each.
+std::vector<NetworkEdge> marked_edges(const ModelContent& fitted);
+
 /// The graph, coloured by `groups` or else by its communities. Throws InputError if no variable has a group.
 NetworkContent review_network(const ModelContent& fitted, const VariableGroups& groups);
 

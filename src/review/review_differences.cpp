@@ -19,7 +19,7 @@ ResultTable::Row difference_row(const Frame& tests, std::size_t t) {
   const auto text = [](double value, int decimals) {
     return std::isnan(value) ? "–" : fmt::format("{:.{}f}", value, decimals);
   };
-  ResultTable::Row row{.variables = {}, .is_flagged = figure("adjusted_p_value") < kDifferenceLevel};
+  ResultTable::Row row{.variables = {}, .is_flagged = shows_difference(figure("adjusted_p_value"))};
   row.cells = {text(figure("statistic"), 1),    std::to_string(tests.get<std::int64_t>("df")[t]),
                p_value_text(figure("p_value")), p_value_text(figure("adjusted_p_value")),
                text(figure("difference"), 3),   text(figure("std_error"), 3)};
@@ -76,7 +76,7 @@ void review_differences(const ModelContent& fitted, ReportContent& content) {
     content.checks.push_back(
         {ReportCheck::Verdict::kNote, "Groups",
          fmt::format("The network {} with {} ({}; overall p = {}). {} The estimates are of the pooled rows.",
-                     p < kDifferenceLevel ? "differs" : "is not shown to differ", quote(run["by"].string()),
+                     shows_difference(p) ? "differs" : "is not shown to differ", quote(run["by"].string()),
                      quote_list(groups), p_value_text(p), findings_text(fitted.model, table))});
   }
   if (!table.rows.empty()) content.tables.push_back(std::move(table));

@@ -6,6 +6,7 @@
 #include "estimate/equations/equation_check.hpp"
 #include "fit/fit_notes.hpp"
 #include "model/scale.hpp"
+#include "review/listing.hpp"
 #include "review/sections.hpp"
 #include "text/wording.hpp"
 
@@ -15,10 +16,6 @@ namespace {
 using enum ReportCheck::Verdict;
 
 constexpr std::size_t kNamesShown = 3;
-
-std::span<const Status> statuses_of_term(const Distribution& model, TermId t) {
-  return std::span(model.statuses).subspan(model.terms.offset(t), model.terms.parameter_count(t));
-}
 
 NameList terms_with_status(const Distribution& model, Status status) {
   NameList terms(kNamesShown);

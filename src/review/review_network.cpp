@@ -13,9 +13,7 @@ namespace {
 
 Status worst_status(const Distribution& model, const EdgeStrength& edge) {
   if (model.statuses.empty()) return Status::kOk;
-  const TermId term = model.terms.find(std::array{edge.from, edge.to});
-  return std::ranges::max(
-      std::span(model.statuses).subspan(model.terms.offset(term), model.terms.parameter_count(term)));
+  return std::ranges::max(statuses_of_term(model, model.terms.find(std::array{edge.from, edge.to})));
 }
 
 // Calls visit(edge, row) for each of these escaped terms that is an edge.
@@ -43,7 +41,7 @@ void add_bootstrap(const Distribution& model, const Frame& table, std::vector<Ne
 
 void add_differences(const Distribution& model, const Frame& table, std::vector<NetworkEdge>& edges) {
   for_each_named_edge(model, table.get<std::string>("term"), edges, [&](NetworkEdge& edge, std::size_t row) {
-    edge.differs = table.get<double>("adjusted_p_value")[row] < kDifferenceLevel;
+    edge.differs = shows_difference(table.get<double>("adjusted_p_value")[row]);
   });
 }
 
@@ -88,16 +86,23 @@ void colour_by_communities(NetworkContent& network) {
 
 }  // namespace
 
+std::vector<NetworkEdge> marked_edges(const ModelContent& fitted) {
+  const Distribution& model = fitted.model;
+  std::vector<NetworkEdge> edges;
+  for (const EdgeStrength& edge : edge_strengths(model)) edges.push_back({edge, worst_status(model, edge)});
+  if (const Frame* table = table_of(fitted, "bootstrap")) add_bootstrap(model, *table, edges);
+  if (const Frame* table = table_of(fitted, "differences")) add_differences(model, *table, edges);
+  return edges;
+}
+
 NetworkContent review_network(const ModelContent& fitted, const VariableGroups& groups) {
   const Distribution& model = fitted.model;
-  const std::vector<EdgeStrength> edges = edge_strengths(model);
-  NetworkContent network{.edges = {},
-                         .is_binary = std::ranges::all_of(edges, &EdgeStrength::is_binary),
-                         .lattice = map_sides(model)};
-  for (const EdgeStrength& edge : edges) network.edges.push_back({edge, worst_status(model, edge)});
-  if (const Frame* table = table_of(fitted, "bootstrap")) add_bootstrap(model, *table, network.edges);
-  if (const Frame* table = table_of(fitted, "differences")) add_differences(model, *table, network.edges);
-  if (network.lattice.empty()) network.communities = communities_of(model.variables.size(), edges);
+  NetworkContent network{.edges = marked_edges(fitted), .lattice = map_sides(model)};
+  network.is_binary = std::ranges::all_of(network.edges, &EdgeStrength::is_binary);
+  if (network.lattice.empty()) {
+    const std::vector<EdgeStrength> edges(network.edges.begin(), network.edges.end());
+    network.communities = communities_of(model.variables.size(), edges);
+  }
   network.colours.assign(model.variables.size(), NetworkContent::kNoColour);
   if (groups.empty()) {
     colour_by_communities(network);

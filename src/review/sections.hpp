@@ -25,7 +25,7 @@ void review_row_order(const Dataset& data, bool was_allowed_for, std::uint64_t s
 void tabulate_edges(const ModelContent& fitted, ReportContent& content);
 void tabulate_variables(const ModelContent& fitted, ReportContent& content);
 /// All parameters, or those that need attention and the clearest of the rest.
-void tabulate_parameters(const Distribution& model, ReportContent& content);
+void tabulate_parameters(const ModelContent& fitted, ReportContent& content);
 
 /// Puts the gravest checks first, and sums them up.
 void give_verdict(ReportContent& content);

@@ -16,7 +16,10 @@ struct LogOddsRatio {
 class EdgeTable {
  public:
   EdgeTable(const ModelContent& fitted, const NetworkContent& network)
-      : model_(fitted.model), network_(network), has_bootstrap_(table_of(fitted, "bootstrap") != nullptr) {
+      : model_(fitted.model),
+        network_(network),
+        reach_(fitted.summary.interval_reach()),
+        has_bootstrap_(table_of(fitted, "bootstrap") != nullptr) {
     if (const Frame* coefficients = table_of(fitted, "coefficients")) read_slopes(*coefficients);
   }
 
@@ -39,7 +42,7 @@ class EdgeTable {
     const LogOddsRatio odds = odds_of(edge);
 
     row.cells.push_back(std::isnan(odds.estimate) ? "–" : odds_ratio_text(odds.estimate));
-    row.cells.push_back(odds_interval_text(odds.estimate, odds.std_error));
+    row.cells.push_back(odds_interval_text(odds.estimate, reach_ * odds.std_error));
     add_bootstrap_cells(edge, row.cells);
     row.cells.push_back(status_text(edge));
     row.bar = bar_of(edge, odds);
@@ -79,9 +82,7 @@ class EdgeTable {
   LogOddsRatio odds_of(const NetworkEdge& edge) const {
     const TermId term = model_.terms.find(std::array{edge.from, edge.to});
     if (!model_.terms.is_generator(term)) return {edge.is_binary ? 2 * edge.weight() : NAN, NAN};
-    if (edge.is_binary)
-      return {2 * edge.weight(),
-              model_.std_errors.empty() ? NAN : model_.std_errors[model_.terms.offset(term)]};
+    if (edge.is_binary) return {2 * edge.weight(), std_error_of(model_, model_.terms.offset(term))};
     const auto slope = slopes_.find({edge.from, edge.to});
     return slope == slopes_.end() ? LogOddsRatio{NAN, NAN} : slope->second;
   }
@@ -110,13 +111,14 @@ class EdgeTable {
     const double value = unit * edge.weight();
     if (!std::isnan(edge.frequency)) return {value, unit * edge.lower, unit * edge.upper};
     // A weight is proportional to its log odds ratio.
-    const double reach = std::abs(kNormal95 * odds.std_error * value / odds.estimate);
+    const double reach = std::abs(reach_ * odds.std_error * value / odds.estimate);
     return reach > 0 ? ResultTable::Bar{value, value - reach, value + reach}
                      : ResultTable::Bar{value, value, value};
   }
 
   const Distribution& model_;
   const NetworkContent& network_;
+  double reach_;  // of an interval, in standard errors
   std::map<std::vector<VariableId>, LogOddsRatio> slopes_;
   bool has_bootstrap_;
 };

@@ -26,10 +26,6 @@ struct ListedParameter {
 Status status_of(const Distribution& model, std::size_t j) {
   return model.statuses.empty() ? Status::kOk : model.statuses[j];
 }
-double std_error_of(const Distribution& model, std::size_t j) {
-  return model.std_errors.empty() ? NAN : model.std_errors[j];
-}
-
 // Those that are not ok, up to a third of the list, and then those furthest from zero.
 std::vector<ListedParameter> choose_parameters(const Distribution& model) {
   const bool all = model.parameters.size() <= kListedParameters;
@@ -57,13 +53,14 @@ int decimals_for(double error) {
   return error > 0 ? std::clamp(1 - static_cast<int>(std::floor(std::log10(error))), 3, 9) : 3;
 }
 
-ResultTable::Row parameter_row(const Distribution& model, const ListedParameter& parameter) {
+ResultTable::Row parameter_row(const Distribution& model, const ListedParameter& parameter,
+                               double errors_each_way) {
   const auto term = model.terms[parameter.term];
   std::array<Level, kMaxTermSize> levels{};
   model.terms.parameter_levels(parameter.term, parameter.index - model.terms.offset(parameter.term), levels);
   const double estimate = model.parameters[parameter.index];
   const double error = std_error_of(model, parameter.index);
-  const double reach = error > 0 ? kNormal95 * error : 0;
+  const double reach = error > 0 ? errors_each_way * error : 0;
   const Status status = status_of(model, parameter.index);
   const auto number = [&](double value) { return fmt::format("{:.{}f}", value, decimals_for(error)); };
   const bool is_log_odds_ratio = term.size() == 2 && model.terms.is_generator(parameter.term);
@@ -78,7 +75,9 @@ ResultTable::Row parameter_row(const Distribution& model, const ListedParameter&
 
 }  // namespace
 
-void tabulate_parameters(const Distribution& model, ReportContent& content) {
+void tabulate_parameters(const ModelContent& fitted, ReportContent& content) {
+  const Distribution& model = fitted.model;
+  const double reach = fitted.summary.interval_reach();
   using enum ResultTable::Kind;
   ResultTable table{"parameters", "Parameters",
                     "Each is measured from its variables' first levels: for a pair, it is a log odds ratio "
@@ -87,7 +86,7 @@ void tabulate_parameters(const Distribution& model, ReportContent& content) {
                    {"Std. error", kNumber}, {"95% interval", kNumber}, {"", kBar},
                    {"Odds ratio", kRatio},  {"Status", kText}};
   for (const ListedParameter& parameter : choose_parameters(model))
-    table.rows.push_back(parameter_row(model, parameter));
+    table.rows.push_back(parameter_row(model, parameter, reach));
   table.caption += listing_note(table.rows.size(), model.parameters.size(),
                                 "those that need attention, then those furthest from zero");
   content.tables.push_back(std::move(table));

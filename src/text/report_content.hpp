@@ -59,8 +59,8 @@ struct ResultTable {
 
 /// An edge that is selected in a smaller share of the bootstrap's samples is unstable.
 inline constexpr double kStableFrequency = 0.5;
-/// An edge differs between groups if its adjusted p-value is smaller.
-inline constexpr double kDifferenceLevel = 0.05;
+/// Whether groups are shown to differ. A p-value from resamples can be exactly the level.
+inline bool shows_difference(double p) { return p <= 0.05; }
 
 struct NetworkEdge : EdgeStrength {
   Status status = Status::kOk;                       ///< the worst of its parameters'

@@ -112,6 +112,14 @@ class Model:
         """term, levels, estimate, std_error, status: a row for each parameter, in treatment coding."""
         return self.table("parameters")
 
+    def confint(self, level: float = 0.95) -> Any:
+        """term, levels, lower, upper: Wald's interval for each parameter. With clusters or strata it uses t."""
+        reach = self._core.interval_reach(level)
+        columns = dict(self._core.table(_runner(), "parameters"))
+        estimate, margin = columns["estimate"], reach * columns.get("std_error", math.nan)
+        return _frames.table([("term", columns["term"]), ("levels", columns["levels"]),
+                              ("lower", estimate - margin), ("upper", estimate + margin)])
+
     @property
     def edges(self) -> Any:
         """from, to, strength, sign, weight: a row for each pair of neighbours."""

@@ -52,6 +52,8 @@ void bind_contents(py::class_<Model>& type) {
   type.def("variables", [](const Model& model) { return to_variables(model.variables()); })
       .def("method", [](const Model& model) { return to_text(model.summary().method); })
       .def("observations", [](const Model& model) { return model.summary().observations; })
+      .def("interval_reach",
+           [](const Model& model, double level) { return model.summary().interval_reach(level); })
       .def("converged", [](const Model& model) { return model.summary().converged; })
       .def("notes", [](const Model& model) { return to_texts(model.summary().notes); })
       .def("warnings", [](const Model& model) { return to_texts(model.summary().warnings); })

@@ -22,6 +22,14 @@ class Households(Case):
             model = hopfit.fit(self.frame, "a*b + b*c", cluster=homes, strata="side")
             self.assert_same_estimates(model, hopfit.load(self.folder / "m"))
 
+    def test_intervals_use_t_with_clusters(self):
+        for options, quantile in (({}, 1.644854), ({"cluster": np.arange(6000) % 13}, 1.782288)):  # R's qt(0.95, df)
+            model = hopfit.fit(self.frame, "a*b", **options)
+            found, rows = model.confint(0.9), model.parameters
+            np.testing.assert_allclose((found.upper - rows.estimate) / rows.std_error, quantile, rtol=1e-6)
+            np.testing.assert_allclose(found.lower + found.upper, 2 * rows.estimate)
+        self.assertRaises(hopfit.InputError, model.confint, 95)
+
     def test_groups(self):
         program("groups", self.folder / "data.csv", "--by", "side", "--cluster", "home", "--out", self.folder / "m")
         expected = pd.read_csv(self.folder / "m" / "differences.csv")

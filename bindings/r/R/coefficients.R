@@ -78,7 +78,7 @@ confint.hopfit <- function(object, parm, level = 0.95, ...) {
   }
   parameters <- parameters_of(object)
   tails <- c(1 - level, 1 + level) / 2
-  limits <- parameters$estimate + parameters$std_error %o% stats::qnorm(tails)
+  limits <- parameters$estimate + parameters$std_error %o% stats::qt(tails, summary_of(object)$interval_df)
   percents <- format(100 * tails, trim = TRUE, scientific = FALSE, digits = 3)
   dimnames(limits) <- list(parameters$name, paste(percents, "%"))
   if (missing(parm)) limits else limits[parm, , drop = FALSE]

@@ -27,9 +27,11 @@ plot.hopfit <- function(x, layout = NULL, labels = NULL, cex = 1, groups = NULL,
   # The figure's sizes are in the units of its places, so that no label covers another on any device.
   size <- cex * min(diff(graphics::grconvertY(c(0, nodes$font_size[1L]), "user", "inches")) * 72 /
                       (graphics::par("ps") * graphics::par("cex")), 1.2, na.rm = TRUE)
-  draw_edges(as_frame(.Call(C_edges, handle_of(x))), places, 7 * size)
+  edges <- cbind(as_frame(.Call(C_edges, handle_of(x))), as_frame(.Call(C_marks, handle_of(x))))
+  edges <- edges[!is.na(places[edges$from, 1L] + places[edges$to, 1L]), ]
+  draw_edges(edges, places, 7 * size)
   draw_nodes(nodes, cex, size)
-  draw_key(nodes, groups, length(names))
+  draw_key(nodes, edges, groups, length(names))
   invisible(places)
 }
 
@@ -74,8 +76,12 @@ draw_nodes <- function(nodes, cex, size) {
   graphics::text(nodes$label_x, nodes$label_y, nodes$label, cex = size)
 }
 
-draw_key <- function(nodes, groups, variables) {
-  if (nrow(nodes) < variables) graphics::mtext(sprintf("%d of %d variables", nrow(nodes), variables), 3L, cex = 0.8)
+draw_key <- function(nodes, edges, groups, variables) {
+  remarks <- c(if (nrow(nodes) < variables) sprintf("%d of %d variables", nrow(nodes), variables),
+               if (any(edges$undetermined)) "dotted: size not determined",
+               if (any(edges$unstable & !edges$undetermined)) "dashed: unstable in the bootstrap",
+               if (any(edges$differs)) "yellow: differs between the groups")
+  if (length(remarks) > 0L) graphics::mtext(paste(remarks, collapse = "; "), 3L, cex = 0.8)
   shown <- groups[names(groups) %in% nodes$variable]
   shown <- sort(shown[!duplicated(shown)])
   if (length(shown) == 0L) return(invisible())
@@ -87,9 +93,15 @@ draw_key <- function(nodes, groups, variables) {
 draw_edges <- function(edges, places, widest) {
   if (nrow(edges) == 0L) return(invisible())
   edges <- edges[order(abs(edges$weight)), ]
-  share <- abs(edges$weight) / max(abs(edges$weight), .Machine$double.xmin)
+  # An edge that only a prior holds back does not set the full width.
+  share <- pmin(abs(edges$weight) / max(abs(edges$weight[!edges$undetermined]), .Machine$double.xmin), 1)
   colour <- ifelse(edges$signed, ifelse(edges$weight > 0, "#1f6fc0", "#d1492e"), "#69707c")
   paled <- 1 - pmin(0.2 + 1.6 * share, 1) * (1 - t(grDevices::col2rgb(colour)) / 255)
-  graphics::segments(places[edges$from, 1L], places[edges$from, 2L], places[edges$to, 1L], places[edges$to, 2L],
-                     col = grDevices::rgb(paled), lwd = 0.5 + widest * share)
+  draw <- function(some, ...) {
+    graphics::segments(places[some$from, 1L], places[some$from, 2L], places[some$to, 1L], places[some$to, 2L], ...)
+  }
+  width <- 0.5 + widest * share
+  if (any(edges$differs)) draw(edges[edges$differs, ], col = "#f8d458", lwd = width[edges$differs] + widest)
+  draw(edges, col = grDevices::rgb(paled), lwd = width, lend = "butt",
+       lty = ifelse(edges$undetermined, "11", ifelse(edges$unstable, "dashed", "solid")))
 }

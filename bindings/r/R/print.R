@@ -46,13 +46,15 @@ print.hopfit <- function(x, digits = max(3L, getOption("digits") - 3L), ...) {
 
 summary.hopfit <- function(object, ...) {
   parameters <- trends_of(object) %||% parameters_of(object)
-  z <- parameters$estimate / parameters$std_error
-  coefficients <- cbind(Estimate = parameters$estimate, "Std. Error" = parameters$std_error, "z value" = z,
-                        "Pr(>|z|)" = 2 * stats::pnorm(-abs(z)))
+  fit <- summary_of(object)
+  ratio <- parameters$estimate / parameters$std_error
+  coefficients <- cbind(parameters$estimate, parameters$std_error, ratio, 2 * stats::pt(-abs(ratio), fit$interval_df))
+  test <- sprintf(c("%s value", "Pr(>|%s|)"), if (is.finite(fit$interval_df)) "t" else "z")
+  colnames(coefficients) <- c("Estimate", "Std. Error", test)
   rownames(coefficients) <- parameters$name
   summary <- list(call = object$call, coefficients = coefficients,
                   status = stats::setNames(parameters$status, parameters$name), degree = parameters$degree)
-  structure(c(summary, summary_of(object)), class = "summary.hopfit")
+  structure(c(summary, fit), class = "summary.hopfit")
 }
 
 print.summary.hopfit <- function(x, digits = max(3L, getOption("digits") - 3L), rows = 100, ...) {
@@ -61,7 +63,7 @@ print.summary.hopfit <- function(x, digits = max(3L, getOption("digits") - 3L), 
   rownames(table) <- paste0(rownames(table), ifelse(x$status == "ok", "", paste0(" (", x$status, ")")))
   if (nrow(table) > rows) {
     cat("\nThe clearest ", rows, " coefficients, interactions first:\n", sep = "")
-    clearest <- order(x$degree == 1L, -abs(table[, "z value"]), -abs(table[, "Estimate"]))
+    clearest <- order(x$degree == 1L, -abs(table[, 3L]), -abs(table[, "Estimate"]))
     table <- table[clearest[seq_len(rows)], , drop = FALSE]
   } else {
     cat("\nCoefficients:\n")

@@ -33,7 +33,9 @@ hopfit_table(model, name = "parameters")
 \item{...}{passed to \code{\link{printCoefmat}} by \code{print}, and otherwise unused.}
 }
 \details{
-The intervals are Wald's. \code{vcov} needs a maximum likelihood fit to complete rows without survey weights;
+The intervals and tests are Wald's. With \code{cluster} or \code{strata} they use t, on the number of clusters less
+that of strata.
+\code{vcov} needs a maximum likelihood fit to complete rows without survey weights;
 other fits have only standard errors.
 
 The summary marks each coefficient whose status is not \code{ok}:

@@ -20,7 +20,9 @@
 \details{
 Between binary or ordered variables an edge's weight is its linear trend; for two binary variables that is half the
 log odds ratio. Any other edge has no sign, and is given at its strength, of which \code{as.matrix} warns.
-Positive edges are blue, negative ones red, and those without a sign grey.
+Positive edges are blue, negative ones red, and those without a sign grey. As in the report, an edge is dotted if the
+data do not determine its size, dashed if under half of the bootstrap's samples select it, and on a yellow band if
+it differs between groups.
 }
 \value{\code{plot} gives the layout, invisibly. \code{as.matrix} gives a symmetric matrix.}
 \examples{

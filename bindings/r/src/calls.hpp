@@ -35,6 +35,7 @@ sexp summary(SEXP model);
 sexp parameters(SEXP model);
 sexp generators(SEXP model);
 sexp edges(SEXP model);
+sexp marks(SEXP model);
 sexp layout(SEXP model, SEXP groups);
 sexp table(SEXP model, SEXP name);
 sexp run_json(SEXP model);

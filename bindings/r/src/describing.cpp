@@ -35,8 +35,9 @@ sexp call::summary(SEXP model) {
                  "variables"_nm = static_cast<double>(described.variables().size()),
                  "parameters"_nm =
                      static_cast<double>(fit.parameters > 0 ? fit.parameters : described.estimates().size()),
-                 "converged"_nm = fit.converged, "statistics"_nm = statistics_of(fit.statistics),
-                 "notes"_nm = in_r_words(fit.notes), "warnings"_nm = in_r_words(fit.warnings)});
+                 "converged"_nm = fit.converged, "interval_df"_nm = fit.interval_df,
+                 "statistics"_nm = statistics_of(fit.statistics), "notes"_nm = in_r_words(fit.notes),
+                 "warnings"_nm = in_r_words(fit.warnings)});
 }
 
 sexp call::parameters(SEXP model) {
@@ -63,6 +64,11 @@ sexp call::edges(SEXP model) {
   }
   return record({"from"_nm = from_one(from), "to"_nm = from_one(to), "weight"_nm = reals(weight),
                  "signed"_nm = is_signed});
+}
+
+sexp call::marks(SEXP model) {
+  const Model& drawn = model_of(model);
+  return columns_of(Runner()([&](Session&) { return network_marks(drawn); }));
 }
 
 sexp call::layout(SEXP model, SEXP groups) {

@@ -63,6 +63,23 @@ test_that("learning finds a chain, which can be drawn and refitted", {
   expect_refused(plot(learned, groups = c(absent = "x")), "none of the model's variables")
 })
 
+test_that("a plot dashes the edges that the bootstrap seldom selects", {
+  set.seed(1)
+  rows <- matrix(rbinom(300 * 12, 1, 0.5), 300, dimnames = list(NULL, letters[1:12]))
+  for (column in 2:12) rows[, column] <- ifelse(runif(300) < 0.5 / sqrt(column), rows[, column - 1L], rows[, column])
+  learned <- hopfit_learn(rows, lfdr = 0.5, bootstrap = 20)
+  edges <- merge(hopfit_table(learned, "edges"), hopfit_table(learned, "bootstrap"), by = c("from", "to"))
+  expect_setequal(edges$frequency < 0.5, c(FALSE, TRUE))
+  path <- tempfile(fileext = ".pdf")
+  grDevices::pdf(path, compress = FALSE)
+  plot(learned)
+  grDevices::dev.off()
+  page <- grep(" 0 d$| m .* l +S$", readLines(path, warn = FALSE), value = TRUE, useBytes = TRUE)
+  sets_dashes <- endsWith(page, "d")
+  is_dashed <- (page[sets_dashes] != "[] 0 d")[cumsum(sets_dashes)][!sets_dashes]
+  expect_identical(sort(is_dashed), sort(edges$frequency < 0.5))
+})
+
 test_that("summaries name what is wrong, in R's words", {
   expect_warning(titanic <- hopfit(~ .^2, Titanic), "boundary", class = "hopfit_warning")
   text <- capture.output(print(summary(titanic)))
