@@ -43,6 +43,12 @@ def send(pid: int, number: int) -> bool:
     return True
 
 
+def catches(pid: int, number: int) -> bool:
+    """Whether the process has installed a handler for the signal."""
+    mask = Path(f"/proc/{pid}/status").read_text().partition("SigCgt:")[2].split()[0]
+    return bool(int(mask, 16) >> number - 1 & 1)
+
+
 def wait_until(condition: Callable[[], object], process: "subprocess.Popen[str]") -> None:
     """Also returns if the process ends first."""
     while process.poll() is None and not condition():

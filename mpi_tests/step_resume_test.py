@@ -11,7 +11,7 @@ import numpy as np
 
 import support
 from long_steps import fit_that_refines
-from processes import checkpoint_of, outlive_ranks, rank_pids, saved_batches, send, wait_until
+from processes import catches, checkpoint_of, outlive_ranks, rank_pids, saved_batches, send, wait_until
 from small_models import as_csv
 
 TRIALS = int(os.environ.get("HOPFIT_KILL_TRIALS", 2))
@@ -28,7 +28,7 @@ def disturb(process, trial):
 
 
 class StepResume(support.ProgramTest):
-    def check_trials(self, fit, regions_come_first):
+    def check_trials(self, fit, regions_come_first, result="parameters.csv"):
         self.hopfit(*fit, "--out", "alone")
         run = support.read_run(self.tmp / "alone")
         batches = sum(run["batches_by_rank"]) if regions_come_first else 0
@@ -40,7 +40,7 @@ class StepResume(support.ProgramTest):
             disturb(process, trial)
             cut_short += not out.exists()
             self.hopfit(*fit, "--out", out, "--resume", ranks=2 * (trial % 2))
-            self.assertEqual((out / "parameters.csv").read_bytes(), (self.tmp / "alone/parameters.csv").read_bytes())
+            self.assertEqual((out / result).read_bytes(), (self.tmp / "alone" / result).read_bytes())
             shutil.rmtree(out)
         print(f"{cut_short} of {TRIALS} runs were cut short", file=sys.stderr)
         self.assertGreater(cut_short, 0)
@@ -78,7 +78,7 @@ class RowsResume(support.ProgramTest):
     def start(self, command, ranks=0):
         process = support.start(*command, self.out, "--threads", 1, cwd=self.tmp, ranks=ranks)
         # These exist only while a run is under way, when all its ranks are ready for a signal.
-        wait_until(lambda: [*self.tmp.glob("out.unfinished-*"), *self.tmp.glob("out.unfinished/lock")], process)
+        wait_until(lambda: [*self.tmp.glob("out*.unfinished-*"), *self.tmp.glob("out.unfinished/lock")], process)
         return process
 
     def stop_with_some_saved(self, command):
@@ -94,7 +94,8 @@ class RowsResume(support.ProgramTest):
 
     def check_trials(self, *command, result="."):
         started = time.monotonic()
-        self.hopfit(*command, "alone", "--threads", 1)
+        alone = self.out.with_stem("alone")
+        self.hopfit(*command, alone, "--threads", 1)
         seconds, chance = time.monotonic() - started, random.Random(3)
         for trial in range(TRIALS):
             self.stop_with_some_saved(command)
@@ -107,7 +108,7 @@ class RowsResume(support.ProgramTest):
             if not self.out.exists():
                 self.hopfit(*command, self.out, "--resume", ranks=2 * (trial % 2))
                 self.assertFalse(checkpoint_of(self.out).parent.exists())
-            self.assertEqual((self.out / result).read_bytes(), (self.tmp / "alone" / result).read_bytes())
+            self.assertEqual((self.out / result).read_bytes(), (alone / result).read_bytes())
             for path in self.tmp.glob("out*"):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
 
@@ -121,6 +122,35 @@ class RowsResume(support.ProgramTest):
 
     def test_sample(self):
         self.check_trials("sample", "truth", "--rows", 10_000, "--sweeps", 1000, "--out")
+
+    def test_exact_draws(self):
+        self.hopfit("simulate", "--lattice", "100x4", "--rows", 1, "--out", "strip")
+        self.out = self.tmp / "out.hpk"
+        self.check_trials("sample", "strip", "--rows", 400_000, "--out")
+
+    def family(self, sequences):
+        letters = np.random.default_rng(1).choice(list("ACDEFGHIKLMNPQRSTVWY"), size=(sequences, 60))
+        fasta = [f">s{i}\n{''.join(row)}\n" for i, row in enumerate(letters)]
+        self.hopfit("couplings", self.write("few.fasta", "".join(fasta[:100])), "--out", "family")
+        return self.write("all.fasta", "".join(fasta))
+
+    def test_a_familys_rows(self):
+        self.family(100)
+        self.check_trials("sample", "family", "--rows", 4000, "--sweeps", 100, "--out")
+
+    def test_a_familys_scores(self):
+        self.check_trials("score", "family", self.family(40_000), "--per-row")
+
+    def test_score_without_an_output_file(self):
+        score = ("score", "truth", self.rows_with_gaps(), "--json", "--threads", 1)
+        expected = self.hopfit(*score).stdout
+        process = support.start(*score, cwd=self.tmp)
+        wait_until(lambda: catches(process.pid, signal.SIGUSR1), process)
+        process.send_signal(signal.SIGUSR1)
+        self.assertEqual(support.finish(process).returncode, 75)
+        self.assertEqual(len([*self.tmp.glob("hopfit-score-*.unfinished/checkpoint")]), 1)
+        self.assertEqual(self.hopfit(*score, "--resume").stdout, expected)
+        self.assertEqual([*self.tmp.glob("hopfit-score-*")], [])
 
     def test_simulate(self):
         self.check_trials("simulate", "--lattice", "30x30", "--rows", 10_000, "--sweeps", 1000, "--out",

@@ -13,9 +13,21 @@
 #include "text/wording.hpp"
 
 namespace hopfit {
-namespace {
 
-Frame sequence_score_table(const Scores& scores, std::vector<std::string> names) {
+Alignment read_sequences(const DataOptions& data) {
+  if (!data.count.empty() || !data.weights.empty())
+    reject("an alignment has no column for --count or --weights");
+  return parse_alignment(TextInput(data));
+}
+
+LoadedData read_family_table(const ModelContent& content, const DataOptions& data) {
+  Distribution with_gap;
+  with_gap.variables = variables_with_gap(content);
+  return read_data_for(data, with_gap);
+}
+
+void write_sequence_scores(const Scores& scores, std::vector<std::string> names,
+                           const std::filesystem::path& path) {
   Frame::Column::Wholes rows(scores.log_weight.size());
   std::iota(rows.begin(), rows.end(), 1);
   Frame frame{{{"row", rows},
@@ -23,27 +35,7 @@ Frame sequence_score_table(const Scores& scores, std::vector<std::string> names)
                {"log_likelihood", std::vector<double>(rows.size(), NAN)},
                {"log_weight", scores.log_weight}}};
   if (!names.empty()) frame.columns.push_back({"name", std::move(names)});
-  return frame;
-}
-
-}  // namespace
-
-Scores score_family_file(const ModelContent& content, const DataOptions& data,
-                         const std::filesystem::path& per_row) {
-  Alignment alignment;
-  Scores scores;
-  if (is_alignment_file(data)) {
-    if (!data.count.empty() || !data.weights.empty())
-      reject("an alignment has no column for --count or --weights");
-    alignment = parse_alignment(TextInput(data));
-    scores = score_family(content, alignment);
-  } else {
-    Distribution with_gap;
-    with_gap.variables = variables_with_gap(content);
-    scores = score_family(content, read_data_for(data, with_gap));
-  }
-  if (!per_row.empty()) write_frame(sequence_score_table(scores, std::move(alignment.names)), per_row);
-  return scores;
+  write_frame(frame, path);
 }
 
 void write_sequences(const ModelContent& content, const Data& rows, const std::filesystem::path& path) {

@@ -7,6 +7,7 @@
 #include "api/load_evidence.hpp"
 #include "api/row_checkpoint.hpp"
 #include "api/saved_model.hpp"
+#include "family/family_use.hpp"
 #include "input/data_content.hpp"
 #include "io/alignment/alignment_file.hpp"
 #include "io/csv/csv_writer.hpp"
@@ -54,20 +55,31 @@ std::vector<VariableId> match_variables(const Distribution& model, const std::st
   return variables_named(model, names, option);
 }
 
-ScoreSummary score_table(const ModelContent& content, const ScoreOptions& options,
-                         std::optional<WholeFile>& per_row) {
-  const LoadedData loaded = read_data_for(options.data, content.model);
-  RunIdentity identity = identity_of_rows("score", content.model, computing_of(options.use));
-  if (per_row) identity["the data"] = fingerprint(loaded.data);
-  RowCheckpoint checkpoint(per_row ? per_row->checkpoint() : "", std::move(identity), options.resume);
-  Scores scores = score(content, loaded, computing_of(options.use));
-  if (per_row) {
-    write_row_scores(scores, per_row->staging());
-    per_row->commit();
-    checkpoint.remove();
+// The rows to score: a table, or for a family perhaps an alignment.
+struct ScoredRows {
+  ScoredRows(const ModelContent& content, const DataOptions& data) {
+    if (content.family && is_alignment_file(data)) {
+      alignment = read_sequences(data);
+    } else {
+      table = content.family ? read_family_table(content, data) : read_data_for(data, content.model);
+    }
   }
-  return std::move<ScoreSummary&>(scores);
-}
+
+  std::string identity() const {
+    if (table) return fingerprint(table->data);
+    std::uint64_t hash = 0;
+    for (const std::string& letters : alignment.sequences)
+      hash = hash_bytes(letters.data(), letters.size(), hash);
+    return hex_digits(hash);
+  }
+  Scores scores(const ModelContent& content, const Computing& computing) const {
+    if (!table) return score_family(content, alignment);
+    return content.family ? score_family(content, *table) : score(content, *table, computing);
+  }
+
+  std::optional<LoadedData> table;
+  Alignment alignment;
+};
 
 }  // namespace
 
@@ -77,11 +89,10 @@ SampleSummary sample(const SampleOptions& options) {
   const Distribution& model = content.model;
   const std::vector<Level> evidence = load_evidence(options.evidence, model);
   const Computing computing = computing_of(options.use, options.sweeps);
-  RunIdentity identity = identity_of_rows("sample", model, computing);
+  RunIdentity identity = identity_of_rows("sample", content, computing);
   identity["--rows"] = std::to_string(options.rows);
   identity["the evidence"] = hex_digits(hash_bytes(evidence.data(), evidence.size() * sizeof(Level)));
-  // A family's couplings are no part of `model`, so its identity would prove nothing.
-  RowCheckpoint checkpoint(content.family ? "" : out.checkpoint(), std::move(identity), options.resume);
+  RowCheckpoint checkpoint(out.checkpoint(), std::move(identity), options.resume);
   Draws draws = sample(content, options.rows, evidence, computing);
   if (!options.evidence.file.empty())
     draws.notes.push_back(describe_evidence(name_evidence(evidence, model)));
@@ -104,9 +115,18 @@ ScoreSummary score(const ScoreOptions& options) {
     per_row.emplace("score", options.per_row, options.force,
                     std::vector{options.use.model, options.data.path});
   const ModelContent content = read_stored_model(options.use.model);
-  if (!content.family) return score_table(content, options, per_row);
-  Scores scores = score_family_file(content, options.data, per_row ? per_row->staging() : "");
-  if (per_row) per_row->commit();
+  ScoredRows rows(content, options.data);
+  const Computing computing = computing_of(options.use);
+  RunIdentity identity = identity_of_rows("score", content, computing);
+  identity["the data"] = rows.identity();
+  RowCheckpoint checkpoint(per_row ? per_row->checkpoint() : "", std::move(identity), options.resume);
+  Scores scores = rows.scores(content, computing);
+  if (per_row) {
+    content.family ? write_sequence_scores(scores, std::move(rows.alignment.names), per_row->staging())
+                   : write_row_scores(scores, per_row->staging());
+    per_row->commit();
+  }
+  checkpoint.remove();
   return std::move<ScoreSummary&>(scores);
 }
 

@@ -148,6 +148,7 @@ PottsRefinement refine_potts(const LetterMatrix& sequences, std::span<const doub
     learning.step();
     stage.reach(learning.steps() / (learning.steps() + 2.0 * kStepsARound));
   }
+  resumable.keep(learning);
   PottsModel drawn;
   measure_moments(sample_potts(model, kFreshDraws, seed), {}, drawn);
   stage.reach(1);

@@ -97,7 +97,7 @@ std::uint8_t draw_letter(std::span<const float> odds, double uniform) {
 struct SweepsTask {
   static constexpr std::string_view kKind = "sweeps";
   struct Round {
-    int sweeps;
+    int first, end;  // of the sweeps
     std::uint64_t seed;
   };
   using Result = std::vector<std::uint8_t>;
@@ -113,7 +113,7 @@ struct SweepsTask {
     const std::size_t chains = letters.size() / sites;
     ChainLists lists(*model, letters);
     Aligned<float> odds;
-    for (std::size_t draw = 0; draw < round.sweeps * sites; ++draw) {
+    for (std::size_t draw = round.first * sites; draw < round.end * sites; ++draw) {
       check_cancelled();
       const std::size_t site = draw % sites;
       const std::uint64_t stream = random_bits(round.seed, draw);
@@ -145,6 +145,41 @@ double agreement(const LetterMatrix& chains, const LetterMatrix& others, std::si
   return static_cast<double>(same) / static_cast<double>(size);
 }
 
+// The sweeps go in stretches of a few seconds a shard, after which a logged run can stop.
+void sweep_in_stretches(const PottsModel& model, int sweeps, std::uint64_t seed, bool is_logged,
+                        std::string_view stage_name, LetterMatrix& chains) {
+  constexpr double kSecondsAPair = 1e-9;
+  constexpr double kSecondsAStretch = 2;
+  constexpr double kDrawsWorthTheModel = 2500;  // of each site; fewer take less time than sending the model
+  const SweepsTask task{model};
+  const Sharded sharded(task);
+  const std::size_t size = kChainsAShard * model.sites;
+  const double seconds_a_sweep = kSecondsAPair * static_cast<double>(size * model.sites);
+  const int at_once =
+      static_cast<int>(std::clamp<double>(kSecondsAStretch / seconds_a_sweep, 1, std::max(sweeps, 1)));
+  const std::size_t count = round_up(chains.rows(), kChainsAShard) / kChainsAShard;
+  const Shards shards{.count = count,
+                      .seconds = seconds_a_sweep * static_cast<double>(count) * at_once,
+                      .is_logged = is_logged,
+                      .may_travel = static_cast<double>(chains.rows()) * sweeps > kDrawsWorthTheModel};
+  const auto letters_of = [&](std::size_t shard) {
+    return std::span(chains.letters)
+        .subspan(shard * size, std::min(size, chains.letters.size() - shard * size));
+  };
+  const auto request = [&](std::size_t shard) {
+    return SweepsTask::Request{shard, {letters_of(shard).begin(), letters_of(shard).end()}};
+  };
+  Stage stage(stage_name, static_cast<double>(count) * sweeps);
+  for (int first = 0, end = 0; first < sweeps; first = end) {
+    end = first + std::min(sweeps - first, at_once);
+    sharded.map_reduce(shards, {first, end, seed}, request,
+                       [&](std::size_t shard, const SweepsTask::Result& swept) {
+                         std::ranges::copy(swept, letters_of(shard).begin());
+                         stage.advance(end - first);
+                       });
+  }
+}
+
 }  // namespace
 
 LetterMatrix scattered_chains(const PottsModel& model, std::size_t chains, std::uint64_t seed) {
@@ -155,26 +190,7 @@ LetterMatrix scattered_chains(const PottsModel& model, std::size_t chains, std::
 }
 
 void sweep_chains(const PottsModel& model, int sweeps, std::uint64_t seed, LetterMatrix& chains) {
-  constexpr double kSecondsAPair = 1e-9;
-  constexpr double kDrawsWorthTheModel = 2500;  // of each site; fewer take less time than sending the model
-  const SweepsTask task{model};
-  const std::size_t size = kChainsAShard * model.sites;
-  const double draws = static_cast<double>(chains.rows()) * sweeps;
-  const auto letters_of = [&](std::size_t shard) {
-    return std::span(chains.letters)
-        .subspan(shard * size, std::min(size, chains.letters.size() - shard * size));
-  };
-  Sharded(task).map_reduce(
-      {.count = round_up(chains.rows(), kChainsAShard) / kChainsAShard,
-       .seconds = kSecondsAPair * draws * static_cast<double>(model.sites * model.sites),
-       .may_travel = draws > kDrawsWorthTheModel},
-      {sweeps, seed},
-      [&](std::size_t shard) {
-        return SweepsTask::Request{shard, {letters_of(shard).begin(), letters_of(shard).end()}};
-      },
-      [&](std::size_t shard, const SweepsTask::Result& swept) {
-        std::ranges::copy(swept, letters_of(shard).begin());
-      });
+  sweep_in_stretches(model, sweeps, seed, false, "sweep", chains);
 }
 
 // Doubles the sweeps until the later half of them leaves a chain no more like its old self than like another
@@ -186,11 +202,15 @@ PottsMixing measure_mixing(const PottsModel& model, std::uint64_t seed) {
   constexpr double kUnnoticed = 0.02;  // of the sites at which two chains differ
   LetterMatrix chains = scattered_chains(model, kChains, seed);
   PottsMixing mixing{.sweeps = kFirstSweeps};
-  sweep_chains(model, mixing.sweeps, random_bits(seed, 0), chains);
+  const auto sweep = [&](std::uint64_t turn) {
+    sweep_in_stretches(model, mixing.sweeps, random_bits(seed, turn), keeps_checkpoint(), "test mixing",
+                       chains);
+  };
+  sweep(0);
   const double noise = 2 / std::sqrt(static_cast<double>(chains.letters.size()));
   for (; !mixing.mixed && mixing.sweeps < kMostSweeps; mixing.sweeps *= 2) {
     const LetterMatrix before = chains;
-    sweep_chains(model, mixing.sweeps, random_bits(seed, mixing.sweeps), chains);
+    sweep(mixing.sweeps);
     const double among = agreement(chains, chains, 1);
     const double limit = std::max(noise, kUnnoticed * (1 - among));
     mixing.mixed = agreement(chains, before, 0) - among < limit &&
@@ -201,8 +221,8 @@ PottsMixing measure_mixing(const PottsModel& model, std::uint64_t seed) {
 
 LetterMatrix sample_potts(const PottsModel& model, std::size_t rows, std::uint64_t seed, int sweeps) {
   LetterMatrix chains = scattered_chains(model, rows, random_bits(~seed, 0));
-  sweep_chains(model, sweeps > 0 ? sweeps : measure_mixing(model, seed).sweeps, random_bits(~seed, 1),
-               chains);
+  sweep_in_stretches(model, sweeps > 0 ? sweeps : measure_mixing(model, seed).sweeps, random_bits(~seed, 1),
+                     keeps_checkpoint(), "sample", chains);
   return chains;
 }
 

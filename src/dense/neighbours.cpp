@@ -5,6 +5,7 @@
 #include "data/aligned.hpp"
 #include "dense/neighbour_kernels.hpp"
 #include "dense/potts.hpp"
+#include "model/resumable.hpp"
 #include "model/shards.hpp"
 
 namespace hopfit {
@@ -68,10 +69,14 @@ std::vector<std::uint32_t> count_neighbours(const LetterMatrix& sequences, doubl
       sequences, static_cast<std::size_t>(std::clamp((1 - identity) * sites + kRounding, 0.0, sites)),
       std::min(kMostShards, (rows + kPanelRows - 1) / kPanelRows)};
   std::vector<std::uint32_t> counts(rows, 1);
-  Sharded(task).map_reduce({task.shards, kSecondsALetter * static_cast<double>(rows * rows) * sites}, {},
-                           [&](std::size_t, const std::vector<std::uint32_t>& found) {
-                             std::ranges::transform(counts, found, counts.begin(), std::plus());
-                           });
+  Shards shards{task.shards, kSecondsALetter * static_cast<double>(rows * rows) * sites};
+  Resumable step("weights", task.most_mismatches);
+  step.restore(shards.first, counts);
+  Sharded(task).map_reduce(shards, {}, [&](std::size_t shard, const std::vector<std::uint32_t>& found) {
+    std::ranges::transform(counts, found, counts.begin(), std::plus());
+    step.offer(shard + 1, counts);
+  });
+  step.keep(shards.count, counts);
   return counts;
 }
 

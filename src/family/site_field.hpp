@@ -23,6 +23,11 @@ class SiteField {
 struct SequenceScores {
   std::vector<double> pseudo_log_likelihood;  ///< sum_i log p(x_i | the rest), over the sites without gaps
   std::vector<double> log_weight;             ///< log p(x) + log Z
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(pseudo_log_likelihood, log_weight);
+  }
 };
 
 SequenceScores score_sequences(const PottsModel& model, const LetterMatrix& sequences);

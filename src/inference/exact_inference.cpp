@@ -161,22 +161,28 @@ std::vector<Level> ExactInference::draw(std::uint64_t seed) const {
   });
 }
 
-Columns ExactInference::sample(std::size_t rows, std::uint64_t seed) const {
-  Memory memory(*factors_, tree_);
-  if (memory.sum_up() == -HUGE_VAL) {
+ExactInference::DrawRows ExactInference::sampler(std::uint64_t seed) const {
+  const auto memory = std::make_shared<Memory>(*factors_, tree_);
+  if (memory->sum_up() == -HUGE_VAL) {
     throw InputError("no state is possible under this model and evidence, so there is nothing to sample");
   }
+  return [this, memory, seed](std::size_t first, std::size_t rows) {
+    return draw_rows(*memory, seed, first, rows);
+  };
+}
+
+Columns ExactInference::draw_rows(const Memory& memory, std::uint64_t seed, std::size_t first,
+                                  std::size_t rows) const {
   BlockColumns result(factors_->levels, rows);
   for (VariableId v = 0; v < factors_->fixed.size(); ++v) {
     if (factors_->fixed[v] == kMissingLevel) continue;
     const std::vector<Level> level(kBlockRows, factors_->fixed[v]);
     for (std::size_t block = 0; block < block_count(rows); ++block) result.set(v, block, level.data());
   }
-  Stage stage("sample", static_cast<double>(tree_.nodes.size()));
-  for (std::size_t n = tree_.nodes.size(); n-- > 0; stage.advance()) {
+  for (std::size_t n = tree_.nodes.size(); n-- > 0; check_cancelled()) {
     const VariableId v = tree_.nodes[n].variable;
     if (v != JunctionTree::kNoVariable)
-      draw_node(tree_, n, memory.slots(), memory.scale(), random_bits(seed, v), result);
+      draw_node(tree_, n, memory.slots(), memory.scale(), stream_from(random_bits(seed, v), first), result);
   }
   return result.columns();
 }

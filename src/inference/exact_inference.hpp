@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <functional>
 #include "data/columns.hpp"
 #include "inference/junction_tree.hpp"
 #include "model/coding.hpp"
@@ -49,12 +50,15 @@ class ExactInference {
   std::vector<Level> most_probable() const;
   /// One draw. Some state must be possible.
   std::vector<Level> draw(std::uint64_t seed) const;
-  /// Independent draws, the same on any number of threads. Throws InputError if no state is possible.
-  Columns sample(std::size_t rows, std::uint64_t seed) const;
+  /// Draws `rows` independent rows, numbered from `first`. Many threads may call it at once.
+  using DrawRows = std::function<Columns(std::size_t first, std::size_t rows)>;
+  /// It refers to this object. Throws InputError if no state is possible.
+  DrawRows sampler(std::uint64_t seed) const;
 
  private:
   class Memory;
 
+  Columns draw_rows(const Memory& memory, std::uint64_t seed, std::size_t first, std::size_t rows) const;
   template <class Choose>
   std::vector<Level> trace_back(Memory& memory, const Choose& choose) const;
 

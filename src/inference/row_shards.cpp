@@ -4,18 +4,18 @@
 
 namespace hopfit {
 
-RowShards::RowShards(const Columns& all, double seconds_a_block) : all_(all) {
+RowShards::RowShards(const Columns& all, double seconds_a_block, std::size_t least_blocks) : all_(all) {
   constexpr std::size_t kMostShards = 4096;
   constexpr double kLeastSeconds = 1e-3;
   const std::size_t blocks = block_count(all.rows());
-  blocks_each_ =
-      1 + std::max(blocks / kMostShards, static_cast<std::size_t>(kLeastSeconds / seconds_a_block));
+  blocks_each_ = 1 + std::max({blocks / kMostShards,
+                               static_cast<std::size_t>(kLeastSeconds / seconds_a_block), least_blocks - 1});
   shards_ = {(blocks + blocks_each_ - 1) / blocks_each_, static_cast<double>(blocks) * seconds_a_block};
 }
 
 Shards RowShards::logged_shards() const {
   Shards shards = shards_;
-  shards.is_logged = Runner::current() != nullptr && Runner::current()->has_checkpoint();
+  shards.is_logged = keeps_checkpoint();
   return shards;
 }
 

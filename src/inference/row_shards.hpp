@@ -26,7 +26,7 @@ struct RowShard {
 class RowShards {
  public:
   /// Keeps a reference to `all`, which need have no column.
-  RowShards(const Columns& all, double seconds_a_block);
+  RowShards(const Columns& all, double seconds_a_block, std::size_t least_blocks = 1);
 
   const Shards& shards() const { return shards_; }
   /// The same, but they go into the checkpoint if there is one.

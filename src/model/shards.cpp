@@ -53,6 +53,8 @@ class OrderedReduction {
 
 }  // namespace
 
+bool keeps_checkpoint() { return Runner::current() != nullptr && Runner::current()->has_checkpoint(); }
+
 Runner* runner_for(const Shards& shards) {
   constexpr double kWorthMessages = 5e-3;  // seconds
   Runner* const runner = Runner::current();

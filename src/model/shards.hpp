@@ -19,6 +19,9 @@ struct Shards {
 
 struct NoRound {};
 
+/// Whether this thread's session has a checkpoint for logged shards.
+bool keeps_checkpoint();
+
 /// The session's Runner, if the shards should go to it. Otherwise they stay on this rank's threads.
 Runner* runner_for(const Shards& shards);
 

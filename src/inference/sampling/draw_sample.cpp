@@ -15,12 +15,67 @@ namespace {
 // Beyond this, looking for a junction tree takes longer than Gibbs sampling does.
 constexpr std::size_t kManyVariables = 20'000;
 
+template <class Task>
+Columns draw_in_shards(const Task& task, const RowShards& cuts, const Shards& shards, std::size_t rows) {
+  BlockColumns drawn(task.model->terms.levels(), rows, BlockColumns::Start::kUnset);
+  Sharded(task).map_reduce(
+      shards, {}, [&](std::size_t shard) { return cuts.cut(shard); },
+      [&](std::size_t shard, const Columns& some) { drawn.set_rows(cuts.first_block(shard), some); });
+  return drawn.columns();
+}
+
+struct ExactDraws {
+  ExactDraws(const Distribution& model, std::span<const Level> evidence, double max_cells, std::uint64_t seed)
+      : factors(condition(to_factors(model), evidence)), exact(factors, max_cells) {
+    if (exact.fits()) draw = exact.sampler(seed);
+  }
+
+  Factors factors;
+  ExactInference exact;
+  ExactInference::DrawRows draw;
+};
+
+struct ExactDrawsTask {
+  static constexpr std::string_view kKind = "draw";
+  using Round = NoRound;
+  using Request = RowShard;
+  using Result = Columns;
+
+  Lent<Distribution> model;
+  std::vector<Level> evidence;
+  double max_cells = 0;
+  std::uint64_t seed = 0;
+  Lazy<ExactDraws> lazy_draws{};
+
+  const ExactDraws& draws() const { return lazy_draws.get(*model, evidence, max_cells, seed); }
+  Columns run(NoRound /*round*/, const RowShard& shard) const {
+    return draws().draw(shard.first_block * kBlockRows, shard.rows.rows());
+  }
+
+  template <class Archive>
+  void transfer(Archive& archive) {
+    archive(model, evidence, max_cells, seed);
+  }
+};
+
+// Each shard makes the tree's tables anew, so it has more values to draw than they have cells.
 std::optional<Sample> draw_exactly(const Distribution& model, const SampleRequest& request,
                                    double max_cells) {
-  const Factors factors = condition(to_factors(model), request.evidence);
-  const ExactInference exact(factors, max_cells);
+  constexpr double kSecondsAValue = 5e-9;
+  constexpr double kValuesACell = 4;
+  constexpr double kMostCellsOnEachRank = 1e7;
+  constexpr std::size_t kLeastBlocks = 8;
+  const ExactDrawsTask task{model, request.evidence, max_cells, request.seed};
+  const ExactInference& exact = task.draws().exact;
   if (!exact.fits()) return std::nullopt;
-  return Sample{exact.sample(request.rows, request.seed), std::nullopt, 0};
+  const auto values_a_block = static_cast<double>(kBlockRows * model.terms.variable_count());
+  const Columns blank(request.rows);
+  const RowShards cuts(
+      blank, kSecondsAValue * values_a_block,
+      kLeastBlocks + static_cast<std::size_t>(kValuesACell * exact.cells() / values_a_block));
+  Shards shards = cuts.logged_shards();
+  shards.may_travel = exact.cells() <= kMostCellsOnEachRank;
+  return Sample{draw_in_shards(task, cuts, shards, request.rows), std::nullopt, 0};
 }
 
 void require_possible(const Distribution& model, const Columns& columns) {
@@ -64,11 +119,7 @@ Columns draw_by_chains(const ModelSampler& prepared, const SampleRequest& reques
   const ChainsTask task{prepared.softened, prepared.sampler, request.evidence, request.seed, sweeps};
   const Columns blank(request.rows);
   const RowShards cuts(blank, sweeps * prepared.sampler.sweep_cost() * kSecondsAWeight);
-  BlockColumns drawn(prepared.softened.terms.levels(), request.rows, BlockColumns::Start::kUnset);
-  Sharded(task).map_reduce(
-      cuts.logged_shards(), {}, [&](std::size_t shard) { return cuts.cut(shard); },
-      [&](std::size_t shard, const Columns& rows) { drawn.set_rows(cuts.first_block(shard), rows); });
-  return drawn.columns();
+  return draw_in_shards(task, cuts, cuts.logged_shards(), request.rows);
 }
 
 }  // namespace

@@ -84,7 +84,8 @@ std::string list_changes(RunIdentity before, RunIdentity now) {
 CheckpointFile::CheckpointFile(std::filesystem::path path, RunIdentity identity, std::chrono::seconds delay)
     : path_(std::move(path)),
       identity_(std::move(identity)),
-      file_due_(std::chrono::steady_clock::now() + delay) {
+      file_due_(std::chrono::steady_clock::now() + delay),
+      most_waiting_bytes_(delay == kUntilStopped ? SIZE_MAX : kMostWaitingBytes) {
   if (std::filesystem::exists(path_)) read_records();
 }
 
@@ -159,7 +160,7 @@ void CheckpointFile::save_snapshot(std::uint64_t id, std::span<const std::byte> 
 void CheckpointFile::store(std::uint64_t job, std::uint64_t batch, std::span<const std::byte> body) {
   const std::lock_guard lock(mutex_);
   waiting_bytes_ += body.size();
-  if (!file_ && std::chrono::steady_clock::now() < file_due_ && waiting_bytes_ < kMostWaitingBytes)
+  if (!file_ && std::chrono::steady_clock::now() < file_due_ && waiting_bytes_ < most_waiting_bytes_)
     return waiting_.push_back({job, batch, {body.begin(), body.end()}});
   if (!file_) create();
   append(job, batch, body);

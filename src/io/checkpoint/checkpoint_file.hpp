@@ -31,6 +31,9 @@ class ChangedRun : public InputError {
 /// holds the identity. A record that is torn or damaged is dropped, with all that follow it.
 class CheckpointFile final : public Checkpoint {
  public:
+  /// A delay that only secure() ends.
+  static constexpr std::chrono::seconds kUntilStopped = std::chrono::years{100};
+
   /// Goes on from the file if there is one, and throws InputError, naming the change, if it is another run's.
   /// Otherwise the file is made when there is something to save. Until `delay` has passed, or secure() is
   /// called, that waits in memory, so a short run makes no file.
@@ -68,7 +71,7 @@ class CheckpointFile final : public Checkpoint {
   RunIdentity identity_;
   std::chrono::steady_clock::time_point file_due_;
   std::vector<WaitingRecord> waiting_;
-  std::size_t waiting_bytes_ = 0;
+  std::size_t waiting_bytes_ = 0, most_waiting_bytes_;
   bool is_outdated_ = false;
   std::optional<BinaryFile> file_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, Extent> saved_;  ///< by job and batch

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "io/packed/format.hpp"
+#include "machine/control.hpp"
 #include "text/text.hpp"
 #include "text/wording.hpp"
 
@@ -62,6 +63,21 @@ auto decode(const std::string& encoding) {
   };
 }
 
+// Shows how much of a large file has been read. A Stage cannot, since inputs outlive the steps that open
+// them.
+auto reading_progress(const std::string& path) {
+  constexpr double kWorthShowing = 1 << 24;
+  std::error_code no_size;
+  const auto size = static_cast<double>(std::filesystem::file_size(path, no_size));
+  return [size = no_size ? 0 : size, done = 0.0](std::size_t more) mutable {
+    check_cancelled();
+    const ThreadRole role = ThreadRole::current();
+    if (size < kWorthShowing || more == 0 || role.control == nullptr || role.in_stage) return;
+    if (done == 0) role.control->report({"read", 0, size});
+    role.control->report({"read", done += static_cast<double>(more), size});
+  };
+}
+
 void refuse_other_formats(const TextInput& input) {
   using namespace std::string_view_literals;
   static constexpr std::tuple<std::size_t, std::string_view, std::string_view> kMarks[] = {
@@ -87,10 +103,12 @@ void TextInput::open(const std::string& path, const std::string& encoding) {
   std::FILE* const opened = path == "-" ? fdopen(dup(STDIN_FILENO), "rb") : std::fopen(path.c_str(), "rbe");
   if (opened == nullptr) reject("cannot open {}: {}", name_, std::strerror(errno));
   const std::shared_ptr<std::FILE> file(opened, std::fclose);
-  source_ = [file, name = name_, require_unchanged = watch_file(path)](std::span<char> room) {
+  source_ = [file, name = name_, require_unchanged = watch_file(path),
+             advance = reading_progress(path)](std::span<char> room) mutable {
     const std::size_t got = std::fread(room.data(), 1, room.size(), file.get());
     if (std::ferror(file.get()) != 0) reject("cannot read {}: {}", name, std::strerror(errno));
     require_unchanged();
+    advance(got);
     return got;
   };
   extend();
