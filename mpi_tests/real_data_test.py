@@ -57,6 +57,22 @@ class HeldOutRows(support.ProgramTest):
         self.assertLess(self.loss(*self.split(DATA / "wide/senate109/data.csv"), "--formula", ".^2"), 0.20)
         self.assertIn("stochastic EM", self.summary)
 
+    def test_the_senates_model_has_its_pairs_margins(self):
+        """Its modes, the parties' ways to agree and differ, leak into each other. Two-hop is 0.28 off."""
+        def agreement(path, edges):
+            header, *rows = read_rows(path)
+            votes = dict(zip(header, zip(*rows)))
+            pairs = {edge: [pair for pair in zip(*map(votes.get, edge)) if "NA" not in pair] for edge in edges}
+            return {edge: own.count(("yea", "yea")) / len(own) for edge, own in pairs.items() if len(own) > 550}
+
+        data = DATA / "wide/senate109/data.csv"
+        for seed in (2, 3, 6):
+            self.hopfit("learn", data, "--seed", seed, "--out", "m", "--force")
+            self.assertIn("exact", self.hopfit("sample", "m", "--rows", 8000, "--out", "drawn.csv", "--force").stdout)
+            observed = agreement(data, [tuple(row[:2]) for row in read_rows(self.tmp / "m/edges.csv")[1:]])
+            fitted = agreement(self.tmp / "drawn.csv", observed)
+            self.assertLess(max(abs(fitted[edge] - share) for edge, share in observed.items()), 0.06, seed)
+
     def test_bfi_within_its_five_traits(self):
         header, train, test = self.split(DATA / "wide/bfi/data.csv", slice(1, 26))
         edges = "".join(f"{a},{b}\n" for a in header for b in header if a < b and a[0] == b[0])

@@ -171,7 +171,7 @@ class Content(ReportTest):
     @support.needs_shared
     def test_the_senates_missed_margins_withhold_trust(self):
         data = SHARED / "data" / "wide" / "senate109" / "data.csv"
-        self.hopfit("learn", data, "--out", "m")
+        self.hopfit("learn", data, "--method", "two-hop", "--out", "m")
         page = self.report("m", data)
         self.assertIn("Margins", page.attention)
         self.assertRegex(page.verdict, "but not for [^;]*its predictions")

@@ -187,7 +187,7 @@ ReportCheck likelihood_check(const RunRecord& run, const std::optional<RegionTal
     return {kNote, kTopic, "The estimates come near its maximum, but in the model's samples " + gap + ".",
             kForPrediction};
   }
-  // With few or dependent rows, the test lets wide gaps pass.
+  // A large model has few chains, and their noise could hide such a gap.
   constexpr double kSlightDrift = 0.05;
   if (run.drift > kSlightDrift) {
     return {kUnchecked, kTopic,

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "data/bit_kernels.hpp"
+#include "estimate/equations/feature_moments.hpp"
 #include "estimate/equations/graph_parts.hpp"
 #include "estimate/equations/mode_balance.hpp"
 #include "estimate/missing.hpp"
@@ -15,7 +16,7 @@
 namespace hopfit {
 namespace {
 
-// Each of the three kinds of statistic gets this chance of a false alarm.
+// Each of the four kinds of statistic gets this chance of a false alarm.
 constexpr double kFalseAlarm = 0.01;
 
 // The z that a normal deviate passes, either way, with this chance (Abramowitz and Stegun 26.2.22).
@@ -136,6 +137,7 @@ class EquationChecker {
         in_chains_.rarity, in_data_.rarity,
         parts_.sums_by_part(terms_, independence_parameters(terms_, equations_.frequencies), targets));
     judge_shares(targets);
+    if (equations_.restriction == nullptr) judge_interactions(targets);
     for (const ModalGroup& group : moves.groups()) judge_unweighed_modes(group, chains.next_seed(), stage);
     parts_.spread_through_components(result_.fails);
     parts_.spread_through_components(result_.has_collapsed);
@@ -161,13 +163,14 @@ class EquationChecker {
     });
     stage.reach(2);
     const int looks = is_wide ? 8 : 3;
-    shares_.resize(model_.state_planes());
+    shares_.resize(terms_.parameter_count());
     for (int look = 0; look < looks; ++look) {
       sweep(survey.moves, chains, look, survey.is_slow ? 6 : 2);
       in_chains_.look(chains);
       stage.advance(1.0 / looks);
-      for (std::size_t p = 0; p < shares_.size(); ++p)
-        shares_[p] += static_cast<float>(chains.planes()[p].count()) / static_cast<float>(rows * looks);
+      const std::vector<double> counts = feature_sums(terms_, chains.columns(), nullptr);
+      for (std::size_t j = 0; j < shares_.size(); ++j)
+        shares_[j] += static_cast<float>(counts[j]) / static_cast<float>(rows * looks);
     }
     draws_ = static_cast<double>(rows) * (survey.is_slow ? 1 : 1.5);
     // An error in a mode's share moves every chain alike, as a smaller sample of the data would.
@@ -298,18 +301,35 @@ class EquationChecker {
   }
 
   // The arcsine makes a share's variance 1 / (4 n), and 3 / 8 of a draw keeps that so near 0 and 1
-  // (Anscombe).
-  void judge_shares(std::span<const double> targets) {
-    const double worth = 1 / (1 / draws_ + 1 / rows_);
-    const double allowed = two_sided_limit(kFalseAlarm / static_cast<double>(shares_.size()));
-    const double scale = 2 * std::sqrt(worth);
-    const auto angle = [&](double share) {
-      return std::asin(std::sqrt((share * worth + 0.375) / (worth + 0.75)));
+  // (Anscombe). The maximum has no gap at all, so few rows, or doubt about the modes, excuse no wide one.
+  double share_deviation(double share, double target) const {
+    constexpr double kWideGap = 0.1;
+    const double gap = std::abs(share - target);
+    const double worth = 1 / (1 / draws_ + 1 / (gap > kWideGap ? equations_.rows_in_sample() : rows_));
+    if (16 * worth * gap * gap < 1) return 0;
+    const auto angle = [&](double of) {
+      return std::asin(std::sqrt((std::max(of, 0.0) * worth + 0.375) / (worth + 0.75)));
     };
+    return 2 * std::sqrt(worth) * (angle(share) - angle(target));
+  }
+
+  void judge_interactions(std::span<const double> targets) {
+    const std::size_t count = shares_.size() - model_.state_planes();
+    const double allowed =
+        two_sided_limit(kFalseAlarm / static_cast<double>(std::max(count, std::size_t{1})));
+    for (TermId t = 0; t < terms_.size(); ++t) {
+      if (terms_[t].size() == 1 || !parts_.contains(terms_[t][0])) continue;
+      for (std::size_t j = terms_.offset(t); j < terms_.offset(t + 1); ++j)
+        record(share_deviation(shares_[j], std::clamp(targets[j], 0.0, 1.0)), allowed, terms_[t][0]);
+    }
+  }
+
+  void judge_shares(std::span<const double> targets) {
+    const double allowed = two_sided_limit(kFalseAlarm / static_cast<double>(model_.state_planes()));
     const auto compare = [&](VariableId v, double share, double target) {
       target = std::clamp(target, 0.0, 1.0);
       const double gap = std::abs(share - target);
-      const double deviation = gap * scale < 0.5 ? 0 : scale * (angle(std::max(share, 0.0)) - angle(target));
+      const double deviation = share_deviation(share, target);
       record(deviation, allowed, v);
       if (gap > kCollapsedDrift && std::abs(deviation) > allowed)
         result_.has_collapsed[v] = result_.collapsed = true;
@@ -321,7 +341,7 @@ class EquationChecker {
       double share_left = 1;
       double target_left = 1;
       for (std::uint32_t l = 0; l + 1 < terms_.levels(v); ++l) {
-        const double share = shares_[model_.first_plane[v] + l];
+        const double share = shares_[main + l];
         compare(v, share, targets[main + l]);
         share_left -= share;
         target_left -= targets[main + l];
@@ -339,7 +359,7 @@ class EquationChecker {
   const TiledChains* tiles_ = nullptr;  // if the chains go by tiles
   Bytes key_;                           // of its snapshots
   int settlings_ = 0;
-  std::vector<float> shares_;    // by plane
+  std::vector<float> shares_;    // by parameter
   double draws_ = 0, rows_ = 0;  // the independent ones that the chains and the data are worth
   EquationCheck result_;
 };

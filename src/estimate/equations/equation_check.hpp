@@ -31,8 +31,9 @@ struct EquationCheck {
 };
 
 /// Compares a Sampler's chains with the data. The graph is cut into parts of a few hundred variables. In
-/// each, the mean log-weight under the model and that under independence must agree, and so must every
-/// level's share. A model of which the data are a sample fails under one time in twenty.
+/// each, the mean log-weight under the model and that under independence must agree, and so must the
+/// share of every level and of every interaction's cells. A model of which the data are a sample fails under
+/// one time in twenty.
 ///
 /// It runs 512 chains if `work`, in weights read by a block, pays for them, and otherwise 64. The components
 /// in which all `regions` are without a buffer have been fitted whole, and are left out.

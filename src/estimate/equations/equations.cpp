@@ -1,8 +1,8 @@
 #include "estimate/equations/equations.hpp"
 
 #include <algorithm>
-
 #include <cmath>
+
 #include "estimate/equations/feature_moments.hpp"
 #include "estimate/equations/starting_rows.hpp"
 #include "estimate/sandwich.hpp"
@@ -22,8 +22,7 @@ Equations::Equations(const TermSet& model_terms, const Dataset& data, const Weig
       weighting_(weighting),
       has_missing_(summary.most_missing > 0),
       total_(weighting.total()),
-      worth_(total_ / std::pow(std::fmax(typical_growth(regions), 1), 2)),
-      rows_behind_means_(worth_) {
+      worth_(total_ / std::pow(std::fmax(typical_growth(regions), 1), 2)) {
   if (!has_missing_) means_ = feature_means(terms, data, weighting);
   const auto used_prior = [](const RegionOutcome& region) { return region.prior != PriorUse::kNone; };
   if (std::ranges::none_of(regions, used_prior)) return;
@@ -46,7 +45,7 @@ void Equations::choose_rows_to_complete(std::size_t most_rows, std::uint64_t see
   observed_ = takes_all ? data_.load_all() : starting_rows(data_, weighting_, most_rows, seed);
   completed_data_ = {data_.variables, observed_.rows(), takes_all ? data_.weights : RowWeights(), nullptr};
   completed_weighting_.emplace(completed_data_.rows, completed_data_.weights);
-  rows_behind_means_ = takes_all ? worth_ : std::min(worth_, static_cast<double>(most_rows));
+  rows_in_sample_ = takes_all ? HUGE_VAL : static_cast<double>(most_rows);
 }
 
 void Equations::complete(std::span<const double> parameters, std::size_t most_rows, std::uint64_t seed) {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
 
-#include <functional>
 #include "data/margins.hpp"
 #include "estimate/equations/tiled_chains.hpp"
 #include "estimate/merge.hpp"
@@ -45,7 +47,9 @@ class Equations {
   /// The features' means in the data.
   const std::vector<double>& means() const { return means_; }
   /// How many independent rows those means are worth.
-  double rows_behind_means() const { return rows_behind_means_; }
+  double rows_behind_means() const { return std::min(worth_, rows_in_sample_); }
+  /// Infinite, unless the means are of a sample of the rows.
+  double rows_in_sample() const { return rows_in_sample_; }
   /// The means that a model with these parameters should have.
   std::vector<double> targets(std::span<const double> parameters);
   /// What the prior adds to the curvature in a term's parameters, for each observation.
@@ -74,7 +78,7 @@ class Equations {
   bool has_missing_;
   double total_;
   double worth_;  // in independent rows, which is less if clusters made the errors grow
-  double rows_behind_means_;
+  double rows_in_sample_ = HUGE_VAL;
   std::vector<double> means_;
   Frequencies uniform_;
   std::optional<GaussianPrior> prior_;

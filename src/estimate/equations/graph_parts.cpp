@@ -41,6 +41,8 @@ GraphParts::GraphParts(const TermSet& terms, std::span<const RegionOutcome> regi
   }
 }
 
+bool GraphParts::contains(VariableId v) const { return part_of_[v] != kNoPart; }
+
 std::vector<double> GraphParts::sums_by_part(const TermSet& terms, std::span<const double> parameters,
                                              std::span<const double> means) const {
   std::vector<double> sums(members.size());

@@ -13,6 +13,7 @@ struct GraphParts {
   /// Leaves out the components in which no region has a buffer, unless `regions` is empty.
   GraphParts(const TermSet& terms, std::span<const RegionOutcome> regions);
 
+  bool contains(VariableId v) const;
   /// For each part, the sum of parameter times mean over the terms that touch it.
   std::vector<double> sums_by_part(const TermSet& terms, std::span<const double> parameters,
                                    std::span<const double> means) const;

@@ -40,6 +40,20 @@ double jump_cost(const ModalGroup& group, const FullConditionals& conditionals) 
   return group.steps == 0 ? 0 : 2 * group.steps * bridge_cost(group.centres, conditionals) + kChoosing;
 }
 
+// Chains keep neither the weights' shares among such modes, nor reach the model's by sweeps alone.
+bool has_leaking_rivals(const ModalGroup& group) {
+  constexpr double kRivalShare = 0.1;
+  const std::vector<double> shares = group.weights->shares();
+  std::size_t rivals = 0;
+  bool leaks = false;
+  for (std::size_t mode = 0; mode < shares.size(); ++mode) {
+    if (shares[mode] < kRivalShare) continue;
+    ++rivals;
+    leaks |= !group.is_sealed[mode];
+  }
+  return rivals > 1 && leaks;
+}
+
 }  // namespace
 
 Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, GibbsChains& examples,
@@ -85,6 +99,7 @@ bool Sampler::add_group(ModalGroup group, bool is_needed) {
 void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh) {
   constexpr double kUsefulError = 0.05;
   constexpr double kHopelessRate = 0.01;
+  constexpr double kWorthwhileRate = 0.05;
   constexpr std::size_t kMostCommunities = 32;
   // A lattice falls into hundreds of communities, none of which is worth a jump.
   const bool has_few =
@@ -106,7 +121,9 @@ void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool ca
       std::clamp(effort_.work / cost * kBlockRows / static_cast<double>(unheld.rows()), 64.0, 2e4);
   group.weights = weigh_modes(group.centres, unheld, effort_.share_tolerance, sweeps);
   const bool is_rough = group.weights->std_error > kUsefulError;
-  const double rate = tune_jump(group, effort_.is_thorough && (has_parts || is_rough));
+  const double rate =
+      tune_jump(group, effort_.is_thorough ? has_parts || is_rough : !is_brief && has_leaking_rivals(group));
+  if (!effort_.is_thorough && rate < kWorthwhileRate) group.steps = 0;
   if (effort_.is_thorough && rate < kHopelessRate) {
     group.steps = 0;
     // Chains then start evenly in the modes, and only sweeps can mix them.
