@@ -80,18 +80,26 @@ Selection Learner::select(Sparsity sparsity) const {
   const FalseTerms by_chance = sparsity.threshold ? FalseTerms(1) : terms_by_chance(rules);
   std::vector<CopiedVariable> copies;
   std::vector<RankedTerm> copy_edges;
-  Selection selection;
-  do {
-    selection = search(rules, by_chance, sparsity, copy_edges);
-    selection.copies = find_copies(selection.generators, columns_, weighting_, rules);
-    for (const CopiedVariable& found : selection.copies) {
+  const auto hides_more = [&](const Selection& selection) {
+    const std::vector<CopiedVariable> more = find_copies(selection.generators, columns_, weighting_, rules);
+    for (const CopiedVariable& found : more) {
       copies.push_back(found);
       rules.hidden.push_back(found.copy);
       const RankedTerm edge = edge_between(found.copy, found.source);
       const auto ranked = std::ranges::find(selection.ranked, edge.variables, &RankedTerm::variables);
       if (ranked != selection.ranked.end()) copy_edges.push_back(*ranked);
     }
-  } while (!selection.copies.empty());
+    return !more.empty();
+  };
+  if (const std::vector<VariableId> clear = clear_of_copies(columns_, weighting_, rules); !clear.empty()) {
+    SearchRules among_suspects = rules;
+    among_suspects.hidden.insert(among_suspects.hidden.end(), clear.begin(), clear.end());
+    hides_more(search(among_suspects, by_chance, sparsity, {}));
+  }
+  Selection selection;
+  do {
+    selection = search(rules, by_chance, sparsity, copy_edges);
+  } while (hides_more(selection));
   selection.copies = std::move(copies);
   if (!zeros_.empty()) select_zero_edges(*this, selection);
   return selection;

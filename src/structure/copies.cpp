@@ -60,4 +60,25 @@ std::vector<CopiedVariable> find_copies(const Generators& terms, const Columns& 
   return copies;
 }
 
+std::vector<VariableId> clear_of_copies(const Columns& columns, const Weighting& weighting,
+                                        const SearchRules& rules) {
+  constexpr std::size_t kMostVariables = 100;
+  constexpr std::uint32_t kManyLevels = 12;
+  if (columns.size() > kMostVariables || !rules.scales.empty()) return {};
+  Generators pairs;
+  for (VariableId b = 0; b < columns.size(); ++b) {
+    for (VariableId a = 0; a < b; ++a) {
+      if (std::max(columns[a].levels, columns[b].levels) >= kManyLevels) pairs.push_back({a, b});
+    }
+  }
+  const std::vector<CopiedVariable> copies = find_copies(pairs, columns, weighting, rules);
+  std::vector<VariableId> clear;
+  for (VariableId v = 0; v < columns.size() && !copies.empty(); ++v) {
+    if (std::ranges::none_of(copies,
+                             [&](CopiedVariable found) { return found.copy == v || found.source == v; }))
+      clear.push_back(v);
+  }
+  return clear;
+}
+
 }  // namespace hopfit

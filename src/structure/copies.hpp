@@ -18,4 +18,9 @@ struct CopiedVariable {
 std::vector<CopiedVariable> find_copies(const Generators& terms, const Columns& columns,
                                         const Weighting& weighting, const SearchRules& rules);
 
+/// Where searches are dear and pairs few, it pays to look for copies first. Returns the variables that such a
+/// look shows to be neither a copy nor a source, or none if it finds no copy.
+std::vector<VariableId> clear_of_copies(const Columns& columns, const Weighting& weighting,
+                                        const SearchRules& rules);
+
 }  // namespace hopfit

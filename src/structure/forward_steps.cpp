@@ -38,6 +38,7 @@ ForwardSteps::Block ForwardSteps::add_planes(Partners partners) {
   if (partners.is_pair()) {
     const Planes planes = data.planes[partners.first];
     planes_.insert(planes_.end(), planes.begin(), planes.end());
+    if (const KeyedPlanes* keyed = data.keys_of(partners.first)) keyed_.emplace_back(first, keyed);
     return {partners, first, planes.size(), data.columns[partners.first].has_missing};
   }
   for (const Word* a : data.level_planes(partners.first)) {
@@ -63,14 +64,32 @@ void ForwardSteps::take_scores(std::span<const Block> blocks) {
   }
 }
 
+// A sparse plane's few rows are looked up by their keys, where there are any.
+std::vector<double> ForwardSteps::inner_products(std::size_t plane) {
+  const std::size_t words = model_.data().words();
+  std::vector<double> products(planes_.size());
+  masked_.assign(residuals_.spread, planes_[plane]);
+  std::vector<std::uint32_t> rows;
+  if (!keyed_.empty())
+    for_each_row(planes_[plane], words,
+                 [&](std::size_t row) { rows.push_back(static_cast<std::uint32_t>(row)); });
+  std::size_t done = 0;
+  for (const auto& [first, keyed] : keyed_) {
+    if (2 * rows.size() > keyed->count * words) continue;
+    masked_.sum(std::span(planes_).subspan(done, first - done), &products[done]);
+    residuals_.spread.sum(*keyed, rows, &products[first]);
+    done = first + keyed->count;
+  }
+  masked_.sum(std::span(planes_).subspan(done), products.data() + done);
+  return products;
+}
+
 // One step of Gram-Schmidt, on inner products alone.
 void ForwardSteps::regress_on(std::size_t plane) {
   double left = spreads_[plane];
   for (const auto& earlier : coordinates_) left -= earlier[plane] * earlier[plane];
   if (left <= kCollinear * spreads_[plane]) return;
-  std::vector<double> next(planes_.size());
-  masked_.assign(residuals_.spread, planes_[plane]);
-  masked_.sum(planes_, next.data());
+  std::vector<double> next = inner_products(plane);
   for (const auto& earlier : coordinates_) {
     const double along = earlier[plane];
     for (std::size_t p = 0; p < next.size(); ++p) next[p] -= along * earlier[p];

@@ -35,6 +35,7 @@ class ForwardSteps {
 
   Block add_planes(Partners partners);
   void take_scores(std::span<const Block> blocks);
+  std::vector<double> inner_products(std::size_t plane);
   void regress_on(std::size_t plane);
   void load(const Block& block);
   double eliminate(std::size_t pivot, std::size_t size);
@@ -48,8 +49,9 @@ class ForwardSteps {
   std::vector<Block> candidates_;
   Columns products_;
   std::vector<const Word*> planes_;
-  std::vector<double> spreads_;  // by plane
-  std::vector<double> scores_;   // by level from 1 on, then plane; of what is left of the plane
+  std::vector<std::pair<std::size_t, const KeyedPlanes*>> keyed_;  // where they start among those
+  std::vector<double> spreads_;                                    // by plane
+  std::vector<double> scores_;  // by level from 1 on, then plane; of what is left of the plane
   std::vector<std::vector<double>> coordinates_;  // by orthonormal regressor, then plane
   SlicedValues masked_;
   std::vector<double> gram_, block_scores_;  // of the block being tested, by its plane first

@@ -76,7 +76,7 @@ void Residuals::assign(VertexModel& model) {
   measure_spread(model, probabilities);
   model.data().has_uneven_weights ? assign_exactly(model, probabilities)
                                   : assign_rounded(model, probabilities);
-  sum(model.data().planes.items(), by_plane);
+  sum_all_planes(model.data());
   by_plane.push_back(0);
   sum(std::array{model.rows()}, totals);
 }
@@ -107,6 +107,21 @@ void Residuals::assign_rounded(const VertexModel& model, std::span<const double>
       values_[row] =
           row_weights_[row] * (static_cast<float>(at_level_[row]) - by_pattern_[row_patterns_[row]]);
     by_level_[k].assign(values_, coarseness * kResidualStep * std::sqrt(level_variances_[k] / used));
+  }
+}
+
+void Residuals::sum_all_planes(const SearchData& data) {
+  constexpr std::size_t kManyLevels = 6;  // fewer would leave most of a vector empty
+  const Planes all = data.planes.items();
+  if (by_level_.size() < kManyLevels || data.keyed.empty() || data.has_uneven_weights)
+    return sum(all, by_plane);
+  by_plane.resize(by_level_.size() * all.size());
+  SlicedValues::sum(by_level_, data.keyed, by_plane.data(), all.size());
+  for (std::size_t k = 0; k < by_level_.size(); ++k) {
+    for (VariableId v = 0; v < data.size(); ++v) {
+      if (data.keys_of(v) == nullptr)
+        by_level_[k].sum(data.planes[v], by_plane.data() + k * all.size() + data.planes.start(v));
+    }
   }
 }
 

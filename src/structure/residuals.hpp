@@ -32,6 +32,7 @@ class Residuals {
   void measure_spread(const VertexModel& model, std::span<const double> probabilities);
   void assign_rounded(const VertexModel& model, std::span<const double> probabilities);
   void assign_exactly(const VertexModel& model, std::span<const double> probabilities);
+  void sum_all_planes(const SearchData& data);
 
   std::vector<SlicedValues> by_level_;
   std::vector<std::uint32_t> row_patterns_;

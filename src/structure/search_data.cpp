@@ -1,13 +1,15 @@
 #include "structure/search_data.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
-#include <cmath>
 #include "data/margins.hpp"
 
 namespace hopfit {
 namespace {
+
+constexpr std::size_t kManyPlanes = 12;
 
 bool are_uneven(std::span<const double> weights) {
   constexpr double kLargestRatio = 100;
@@ -35,6 +37,7 @@ SearchData::SearchData(Columns all_columns, const RowWeights& weights, SearchRul
     if (columns[v].has_missing) planes.add(columns[v].missing());
     for (const Word* plane : level_planes(v)) planes.add(plane);
     planes.end_list();
+    if (planes[v].size() >= kManyPlanes) keyed.emplace_back(planes[v], planes.start(v), words());
     const std::vector<double> counts = observed_margin({&columns[v], 1}, weighting);
     const double seen = std::accumulate(counts.begin(), counts.end(), 0.0);
     for (const double count : counts) frequencies.add(seen > 0 ? count / seen : 0);
@@ -70,6 +73,11 @@ std::vector<double> SearchData::trend_of(Partners partners) const {
       trend.push_back((first[a] - first[0]) * (second[b] - second[0]));
   }
   return trend;
+}
+
+const KeyedPlanes* SearchData::keys_of(VariableId v) const {
+  if (planes[v].size() < kManyPlanes) return nullptr;
+  return &*std::ranges::lower_bound(keyed, planes.start(v), {}, &KeyedPlanes::first);
 }
 
 bool SearchData::allows(VariableId a, VariableId b) const {

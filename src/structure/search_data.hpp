@@ -9,6 +9,7 @@
 #include "model/coding.hpp"
 #include "model/graph.hpp"
 #include "structure/design_effect.hpp"
+#include "structure/sliced_values.hpp"
 
 namespace hopfit {
 
@@ -56,6 +57,8 @@ struct SearchData {
   std::size_t feature_count(Partners partners) const;
   /// Each such product's coefficient in the product of the partners' scores. Empty if one has none.
   std::vector<double> trend_of(Partners partners) const;
+  /// Null if the variable has few planes.
+  const KeyedPlanes* keys_of(VariableId v) const;
   bool allows(VariableId a, VariableId b) const;
 
   Columns columns;
@@ -65,7 +68,8 @@ struct SearchData {
   Graph required, forbidden;
   Indicators indicators;
   Ragged<const Word*> planes;  ///< by variable: its missing rows, if it has any, and then its level planes
-  Frequencies frequencies;     ///< among a variable's observed values
+  std::vector<KeyedPlanes> keyed;  ///< the same, of the variables that have many
+  Frequencies frequencies;         ///< among a variable's observed values
   std::vector<double> observed_shares;
   std::vector<double>
       binary_shares;                ///< the frequency of level 1 if a variable has just one plane, else zero

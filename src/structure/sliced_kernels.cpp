@@ -65,6 +65,21 @@ void sum_slices_kernel(const Word* slices, std::size_t count, std::size_t words,
   }
 }
 
+// Each row has `width` values, a multiple of 16, and so has each key in the table.
+void add_by_keys_kernel(const std::int16_t* values, std::span<const std::uint16_t> keys, std::size_t width,
+                        std::int32_t* table) {
+  constexpr hn::CappedTag<std::int32_t, 16> kIntegers;
+  constexpr hn::Rebind<std::int16_t, decltype(kIntegers)> kShorts;
+  for (const std::size_t key : keys) {
+    std::int32_t* const sums = table + key * width;
+    for (std::size_t k = 0; k < width; k += hn::MaxLanes(kIntegers)) {
+      const auto own = hn::PromoteTo(kIntegers, hn::LoadU(kShorts, values + k));
+      hn::Store(hn::Add(hn::Load(kIntegers, sums + k), own), kIntegers, sums + k);
+    }
+    values += width;
+  }
+}
+
 }  // namespace hopfit::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -88,6 +103,12 @@ const float* dither_for(std::size_t first_row) {
 
 }  // namespace
 
+KeyedPlanes::KeyedPlanes(Planes planes, std::size_t first_plane, std::size_t words)
+    : keys(64 * words), first(first_plane), count(planes.size()) {
+  for (std::size_t p = 0; p < count; ++p)
+    for_each_row(planes[p], words, [&](std::size_t row) { keys[row] = static_cast<std::uint16_t>(p + 1); });
+}
+
 void SlicedValues::reserve(std::size_t slices, std::size_t words) {
   slices_ = slices;
   words_ = words;
@@ -102,13 +123,13 @@ void SlicedValues::assign(std::span<const float> values, double step) {
   while (slices < 16 && top(slices) * step < largest) slices += 4;
   reserve(slices, values.size() / 64);
   step_ = largest / top(slices);
-  std::array<std::int16_t, kRowsAtOnce> rounded;  // NOLINT(*-member-init): filled below
+  rounded_.resize(values.size());
   for (std::size_t first = 0; first < values.size(); first += kRowsAtOnce) {
     const auto stretch = values.subspan(first, std::min(kRowsAtOnce, values.size() - first));
     HOPFIT_KERNEL(round_kernel)
-    (stretch, dither_for(first), static_cast<float>(1 / step_), top(slices), rounded.data());
+    (stretch, dither_for(first), static_cast<float>(1 / step_), top(slices), &rounded_[first]);
     for (unsigned bit = 0; bit < slices; ++bit) {
-      keys_to_plane(reinterpret_cast<const std::uint16_t*>(rounded.data()), bit, stretch.size() / 64,
+      keys_to_plane(reinterpret_cast<const std::uint16_t*>(&rounded_[first]), bit, stretch.size() / 64,
                     &bits_.data()[bit * words_ + first / 64]);
     }
   }
@@ -132,6 +153,45 @@ void SlicedValues::sum(Planes planes, double* sums) const {
     return HOPFIT_KERNEL(sum_slices_kernel)(bits_.data(), slices_, words_, step_, planes, sums);
   for (std::size_t p = 0; p < planes.size(); ++p)
     sums[p] = sum_common_rows(planes.subspan(p, 1), exact_.size() / 64, exact_.data());
+}
+
+void SlicedValues::sum(const KeyedPlanes& planes, std::span<const std::uint32_t> rows, double* sums) const {
+  std::vector<double> table(planes.count + 1);
+  for (const std::size_t row : rows) table[planes.keys[row]] += exact_.empty() ? rounded_[row] : exact_[row];
+  for (std::size_t p = 0; p < planes.count; ++p) sums[p] = (exact_.empty() ? step_ : 1) * table[p + 1];
+}
+
+void SlicedValues::sum(std::span<const SlicedValues> values, std::span<const KeyedPlanes> keyed, double* sums,
+                       std::size_t stride) {
+  constexpr std::size_t kStretch = 8192;  // stays in the cache, and within 32 bits
+  const std::size_t rows = values[0].rounded_.size();
+  const std::size_t width = (values.size() + 15) / 16 * 16;
+  const auto for_each_sum = [&](const KeyedPlanes& planes, const auto& visit) {
+    for (std::size_t k = 0; k < values.size(); ++k) {
+      for (std::size_t p = 0; p < planes.count; ++p) visit(sums[k * stride + planes.first + p], k, p + 1);
+    }
+  };
+  std::vector<std::int16_t> by_row(std::min(rows, kStretch) * width);
+  Aligned<std::int32_t> memory;
+  for (std::size_t first = 0; first < rows; first += kStretch) {
+    const std::size_t count = std::min(kStretch, rows - first);
+    for (std::size_t word = 0; word < count; word += 64) {
+      for (std::size_t k = 0; k < values.size(); ++k) {
+        const std::int16_t* const own = &values[k].rounded_[first];
+        for (std::size_t row = word; row < word + 64; ++row) by_row[row * width + k] = own[row];
+      }
+    }
+    for (const KeyedPlanes& planes : keyed) {
+      std::int32_t* const table = memory.reserve((planes.count + 1) * width);
+      std::fill_n(table, (planes.count + 1) * width, 0);
+      HOPFIT_KERNEL(add_by_keys_kernel)(by_row.data(), {&planes.keys[first], count}, width, table);
+      for_each_sum(planes, [&](double& sum, std::size_t k, std::size_t key) {
+        sum = (first == 0 ? 0 : sum) + table[key * width + k];
+      });
+    }
+  }
+  for (const KeyedPlanes& planes : keyed)
+    for_each_sum(planes, [&](double& sum, std::size_t k, std::size_t /*key*/) { sum *= values[k].step_; });
 }
 
 }  // namespace hopfit

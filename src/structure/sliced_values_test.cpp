@@ -48,5 +48,35 @@ TEST(SlicedValues, SumWithoutBiasOnEveryInstructionSet) {
   });
 }
 
+TEST(SlicedValues, SumByKeysLikePlainLoops) {
+  constexpr std::size_t kWords = 136, kPlanes = 13, kValues = 19, kFirst = 2, kStride = kFirst + kPlanes;
+  std::mt19937_64 random(1);
+  std::vector<std::vector<Word>> bits(kPlanes, std::vector<Word>(kWords));
+  std::vector<std::vector<float>> values(kValues, std::vector<float>(64 * kWords));
+  std::vector<double> expected(kValues * kStride);
+  std::vector<std::uint32_t> rows;
+  for (std::uint32_t row = 0; row < 64 * kWords; ++row) {
+    const std::size_t plane = random() % (kPlanes + 1);
+    if (plane == kPlanes) continue;
+    rows.push_back(row);
+    bits[plane][row / 64] |= Word{1} << row % 64;
+    for (std::size_t k = 0; k < kValues; ++k)  // whole numbers up to 7 are not rounded
+      expected[k * kStride + kFirst + plane] += values[k][row] = static_cast<float>(random() % 15) - 7;
+  }
+  std::vector<const Word*> planes(kPlanes);
+  std::ranges::transform(bits, planes.begin(), [](const auto& plane) { return plane.data(); });
+  const std::array keyed{KeyedPlanes(planes, kFirst, kWords)};
+  testing::at_each_vector_width([&] {
+    std::vector<SlicedValues> sliced(kValues);
+    for (std::size_t k = 0; k < kValues; ++k) sliced[k].assign(values[k], 1);
+    std::vector<double> sums(expected.size());
+    SlicedValues::sum(sliced, keyed, sums.data(), kStride);
+    EXPECT_EQ(sums, expected);
+    std::ranges::fill(sums, 0);
+    for (std::size_t k = 0; k < kValues; ++k) sliced[k].sum(keyed[0], rows, &sums[k * kStride + kFirst]);
+    EXPECT_EQ(sums, expected);
+  });
+}
+
 }  // namespace
 }  // namespace hopfit
