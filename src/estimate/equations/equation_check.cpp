@@ -300,12 +300,18 @@ class EquationChecker {
     }
   }
 
-  // The arcsine makes a share's variance 1 / (4 n), and 3 / 8 of a draw keeps that so near 0 and 1
-  // (Anscombe). The maximum has no gap at all, so few rows, or doubt about the modes, excuse no wide one.
+  // The maximum has no gap at all, so few rows, or doubt about the modes, excuse no wide one.
   double share_deviation(double share, double target) const {
     constexpr double kWideGap = 0.1;
-    const double gap = std::abs(share - target);
-    const double worth = 1 / (1 / draws_ + 1 / (gap > kWideGap ? equations_.rows_in_sample() : rows_));
+    return deviation_in(std::abs(share - target) > kWideGap ? equations_.rows_behind_draws() : rows_, share,
+                        target);
+  }
+
+  // The arcsine makes a share's variance 1 / (4 n), and 3 / 8 of a draw keeps that so near 0 and 1
+  // (Anscombe).
+  double deviation_in(double rows, double share, double target) const {
+    const double gap = share - target;
+    const double worth = 1 / (1 / draws_ + 1 / rows);
     if (16 * worth * gap * gap < 1) return 0;
     const auto angle = [&](double of) {
       return std::asin(std::sqrt((std::max(of, 0.0) * worth + 0.375) / (worth + 0.75)));
@@ -329,9 +335,8 @@ class EquationChecker {
     const auto compare = [&](VariableId v, double share, double target) {
       target = std::clamp(target, 0.0, 1.0);
       const double gap = std::abs(share - target);
-      const double deviation = share_deviation(share, target);
-      record(deviation, allowed, v);
-      if (gap > kCollapsedDrift && std::abs(deviation) > allowed)
+      record(share_deviation(share, target), allowed, v);
+      if (gap > kCollapsedDrift && std::abs(deviation_in(rows_, share, target)) > allowed)
         result_.has_collapsed[v] = result_.collapsed = true;
       if (gap > result_.drift) result_.drifting = v;
       result_.drift = std::max(result_.drift, gap);

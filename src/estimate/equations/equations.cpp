@@ -20,7 +20,7 @@ Equations::Equations(const TermSet& model_terms, const Dataset& data, const Weig
       frequencies(summary.frequencies),
       data_(data),
       weighting_(weighting),
-      has_missing_(summary.most_missing > 0),
+      most_missing_(summary.most_missing),
       total_(weighting.total()),
       worth_(total_ / std::pow(std::fmax(typical_growth(regions), 1), 2)) {
   if (!has_missing_) means_ = feature_means(terms, data, weighting);

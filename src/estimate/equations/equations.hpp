@@ -48,8 +48,8 @@ class Equations {
   const std::vector<double>& means() const { return means_; }
   /// How many independent rows those means are worth.
   double rows_behind_means() const { return std::min(worth_, rows_in_sample_); }
-  /// Infinite, unless the means are of a sample of the rows.
-  double rows_in_sample() const { return rows_in_sample_; }
+  /// As many rows as would have the noise that drawing rows and missing values adds to those means.
+  double rows_behind_draws() const { return std::min(total_ / most_missing_, rows_in_sample_); }
   /// The means that a model with these parameters should have.
   std::vector<double> targets(std::span<const double> parameters);
   /// What the prior adds to the curvature in a term's parameters, for each observation.
@@ -75,7 +75,8 @@ class Equations {
 
   const Dataset& data_;
   const Weighting& weighting_;
-  bool has_missing_;
+  double most_missing_;  // of any variable, as a share
+  bool has_missing_ = most_missing_ > 0;
   double total_;
   double worth_;  // in independent rows, which is less if clusters made the errors grow
   double rows_in_sample_ = HUGE_VAL;
