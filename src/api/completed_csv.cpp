@@ -31,7 +31,7 @@ std::vector<Variable> as_spelled_in(CsvTable table, const LoadedData& loaded, co
       const Level level = observed[v].at(row);
       if (level == kMissingLevel || seen[v][level]) return false;
       if (const auto cell = table.cells()[loaded.source_columns[v]]; !cell.empty())
-        spelled[v].levels[level] = cell;
+        spelled[v].levels.edit()[level] = cell;
       seen[v][level] = true;
       return std::ranges::count(seen[v], false) == 0;
     });

@@ -149,9 +149,11 @@ ColumnSummary summarise_columns(const Dataset& data, const Weighting& weighting)
   };
   const CountingTask task{weighting, weighting.total()};
   ColumnSummary summary;
+  summary.frequencies.reserve(size, 2 * size);
   Sharded(task).map_reduce({.count = (size + step - 1) / step,
                             .seconds = size > step ? kSecondsPerWord * static_cast<double>(words * size) : 0,
-                            .may_travel = size > step && ShippedColumns::are_within_reach(*data.source)},
+                            .may_travel = size > step && ShippedColumns::are_within_reach(*data.source),
+                            .is_for_readers = true},
                            {}, chunk, [&](std::size_t, ColumnCounts&& found) {
                              add_to_summary(found, task.total, size, summary);
                            });

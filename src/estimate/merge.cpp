@@ -10,7 +10,11 @@ bool Estimates::used_prior() const {
 }
 
 Merger::Merger(const TermSet& terms, const Frequencies& frequencies, Merge rule)
-    : terms_(terms), frequencies_(frequencies), rule_(rule), tallies_(terms.size()) {
+    : terms_(terms),
+      frequencies_(frequencies),
+      rule_(rule),
+      weights_(terms.size()),
+      best_statuses_(terms.size(), Status::kUnconverged) {
   merged_.parameters.resize(terms.parameter_count());
   merged_.std_errors.resize(terms.parameter_count());
   merged_.statuses.resize(terms.parameter_count(), Status::kUnconverged);
@@ -39,13 +43,15 @@ void Merger::add(const BatchEstimates& batch) {
   for (const TermEstimate& estimate : batch.terms) {
     std::size_t from = next;
     next += terms_.parameter_count(estimate.term);
-    Tally& tally = tallies_[estimate.term];
+    double& so_far = weights_[estimate.term];
+    Status& best = best_statuses_[estimate.term];
     const double weight = weight_of(estimate);
-    if (estimate.status < tally.status) tally = {0, estimate.status};
-    if (estimate.status > tally.status || (picks_one && weight <= tally.weight)) continue;
-    const bool replace = picks_one || tally.weight == 0;
-    tally.weight = replace ? weight : tally.weight + weight;
-    const auto mix = [&, share = weight / tally.weight](double& mean, double value) {
+    if (estimate.status < best) so_far = 0;
+    best = std::min(best, estimate.status);
+    if (estimate.status > best || (picks_one && weight <= so_far)) continue;
+    const bool replace = picks_one || so_far == 0;
+    so_far = replace ? weight : so_far + weight;
+    const auto mix = [&, share = weight / so_far](double& mean, double value) {
       mean = replace ? value : mean + share * (value - mean);
     };
     for (std::size_t j = terms_.offset(estimate.term); from < next; ++j, ++from) {

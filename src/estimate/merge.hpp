@@ -32,17 +32,13 @@ class Merger {
   Estimates finish();
 
  private:
-  struct Tally {
-    double weight = 0;  // the sum so far; for a rule that picks one region, the best score
-    Status status = Status::kUnconverged;
-  };
-
   double weight_of(const TermEstimate& estimate) const;
 
   const TermSet& terms_;
   const Frequencies& frequencies_;
   Merge rule_;
-  std::vector<Tally> tallies_;
+  std::vector<double> weights_;  // by term: the sum so far, or for a rule that picks one region the best
+  std::vector<Status> best_statuses_;  // by term
   Estimates merged_;
 };
 

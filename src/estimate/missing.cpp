@@ -225,7 +225,8 @@ void mark_unobserved(const TermSet& terms, const Dataset& data, const Weighting&
   const SeenCellsTask task{weighting};
   Sharded(task).map_reduce({.count = shards.size(),
                             .seconds = kSecondsPerShard * static_cast<double>(shards.size()),
-                            .may_travel = ShippedColumns::are_within_reach(*data.source)},
+                            .may_travel = ShippedColumns::are_within_reach(*data.source),
+                            .is_for_readers = true},
                            {}, request, mark);
   for (std::size_t j = 0; j < statuses.size(); ++j) {
     if (undetermined[j]) statuses[j] = std::max(statuses[j], Status::kBoundary);

@@ -106,7 +106,7 @@ Draws sample_family(const ModelContent& content, std::uint64_t rows, const std::
 std::vector<Variable> variables_with_gap(const ModelContent& content) {
   std::vector<Variable> variables = content.model.variables;
   for (Variable& variable : variables) {
-    if (variable.levels[0] != "-") variable.levels.emplace_back("-");
+    if (variable.levels[0] != "-") variable.levels.push_back("-");
   }
   return variables;
 }

@@ -1,6 +1,5 @@
 #include "fit/fit_job.hpp"
 
-#include <numeric>
 #include "parallel/crew.hpp"
 
 namespace hopfit {
@@ -70,7 +69,13 @@ std::vector<const Parcel*> FitJob::context() const {
 
 bool FitJob::is_brief() const {
   constexpr double kAboutAMillisecond = 3e7;
-  return std::reduce(partition_.costs.begin(), partition_.costs.end()) < kAboutAMillisecond;
+  return partition_.total_cost() < kAboutAMillisecond;
+}
+
+bool FitJob::is_for_readers() const {
+  constexpr double kQuickRegion = 50e-6 * kRegionCostPerSecond;
+  const auto regions = static_cast<double>(partition_.batches.items().size());
+  return workers_read() && !ships_tables() && partition_.total_cost() < kQuickRegion * regions;
 }
 
 Bytes FitJob::run(std::size_t batch) const {

@@ -38,6 +38,7 @@ class FitJob final : public BatchJob {
   std::size_t batch_count() const override { return partition_.costs.size(); }
   double cost(std::size_t batch) const override { return partition_.costs[batch]; }
   bool is_brief() const override;
+  bool is_for_readers() const override;
   std::vector<const Parcel*> context() const override;
   Bytes run(std::size_t batch) const override;
   Bytes request(std::size_t batch) const override;

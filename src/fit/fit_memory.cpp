@@ -12,13 +12,13 @@ namespace hopfit {
 double merging_memory(const FitContext& context) {
   const auto parameters = static_cast<double>(context.terms.parameter_count());
   const auto variables = static_cast<double>(context.terms.variable_count());
-  double bytes = 25 * parameters + 16 * static_cast<double>(context.terms.size()) + 70 * variables;
+  double bytes = 17 * parameters + 9 * static_cast<double>(context.terms.size()) + 40 * variables;
   if (!context.uses_em) return bytes;
   for (const std::uint32_t levels : context.terms.levels()) {  // the observed columns and two completions
     bytes +=
         3.0 * static_cast<double>((plane_count(levels) + 1) * plane_words(context.data.rows) * sizeof(Word));
   }
-  return bytes + 110 * parameters;
+  return bytes + 118 * parameters;
 }
 
 void check_fit_memory(const FitContext& context, int threads) {

@@ -124,7 +124,7 @@ Levels make_levels(std::span<const std::string> labels, const DataOptions& optio
 }
 
 void keep_labels_of(std::span<const Variable> variables, DataOptions& options) {
-  const std::vector<std::string>* last_plain = nullptr;
+  const LevelNames* last_plain = nullptr;
   for (const Variable& variable : variables) {
     if (last_plain != nullptr && *last_plain == variable.levels) continue;
     if (std::ranges::is_permutation(make_levels(variable.levels, options).names, variable.levels)) {

@@ -134,7 +134,7 @@ void choose_baselines(Dataset& data, const DataOptions& options) {
       if (!list.empty()) std::rotate(list.begin(), list.begin() + at, list.begin() + at + 1);
     };
     variables[v] = data.variables[v];
-    to_front(variables[v].levels);
+    to_front(variables[v].levels.edit());
     to_front(variables[v].scores);
   }
   data = relevel(std::move(data), variables, {}, LetterCase::kKeep, [](const auto&...) {});

@@ -23,6 +23,10 @@ class BatchJob {
   /// Whether all of it takes less time than starting threads would.
   virtual bool is_brief() const { return false; }
 
+  /// Whether the batches read the data's file, and are so quick that handing them out is a fair part of them.
+  /// A master with a few workers that see the file then does none itself.
+  virtual bool is_for_readers() const { return false; }
+
   /// Whether a checkpoint keeps each result. A run must then make the same jobs, in order, on any ranks.
   virtual bool is_logged() const { return true; }
   /// What every batch needs, besides its request.

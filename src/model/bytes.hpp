@@ -11,6 +11,7 @@
 #include <optional>
 #include <utility>
 #include "hopfit/error.hpp"
+#include "hopfit/variable.hpp"
 
 // Values as bytes, for messages between ranks. A type takes part by being trivially copyable, a string,
 // vector, pair or optional of such types, or by listing its members:
@@ -38,6 +39,7 @@ class ByteWriter {
 
  private:
   void put(const std::vector<bool>& flags) { put(std::vector<std::uint8_t>(flags.begin(), flags.end())); }
+  void put(const LevelNames& levels) { put(levels.list()); }
   template <class A, class B>
   void put(const std::pair<A, B>& pair) {
     (*this)(pair.first, pair.second);
@@ -91,6 +93,7 @@ class ByteReader {
     get(bytes);
     flags.assign(bytes.begin(), bytes.end());
   }
+  void get(LevelNames& levels) { get(levels.edit()); }
   template <class A, class B>
   void get(std::pair<A, B>& pair) {
     (*this)(pair.first, pair.second);

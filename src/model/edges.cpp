@@ -53,6 +53,8 @@ std::vector<double> without_strays(std::vector<double> values, std::span<const d
   return values;
 }
 
+}  // namespace
+
 // One end of an edge.
 struct EdgeEnd {
   EdgeEnd(const Variable& variable, std::span<const double> shares) {
@@ -80,6 +82,8 @@ struct EdgeEnd {
   // spread to each side.
   double on_trend = 1, on_strength = 1;
 };
+
+namespace {
 
 double mean_product(std::span<const double> table, std::span<const double> rows,
                     std::span<const double> columns) {
@@ -132,52 +136,67 @@ bool runs_against_trend(const Distribution& model, TermId term, std::span<const 
   return rest > noise_in(model, term) * (1.5 + 6 / std::sqrt(df));
 }
 
+}  // namespace
+
 class EdgeMeasurer {
  public:
-  explicit EdgeMeasurer(const Distribution& model) : model_(model), centred_(model.parameters) {
-    centre(model.terms, uniform_frequencies(model.terms), centred_);
+  EdgeMeasurer(const Distribution& model, std::span<const TermId> pairs) : model_(model) {
+    if (model.terms.has_higher_order()) {  // otherwise centring changes no pair
+      centred_ = model.parameters;
+      centre(model.terms, uniform_frequencies(model.terms), centred_);
+    }
+    if (std::ranges::all_of(pairs, [&](TermId t) { return model.terms.parameter_count(t) == 1; })) return;
+    for (VariableId v = 0; v < model.variables.size(); ++v)
+      ends_.emplace_back(model.variables[v], shares_of(model, v));
   }
 
-  EdgeStrength measure(TermId t) {
+  EdgeStrength measure(TermId t) const {
+    const std::span<const double> centred = centred_.empty() ? model_.parameters : centred_;
     const auto term = model_.terms[t];
     if (model_.terms.parameter_count(t) == 1) {
-      const double theta = centred_[model_.terms.offset(t)];  // each of the four cells is +-theta / 4
+      const double theta = centred[model_.terms.offset(t)];  // each of the four cells is +-theta / 4
       return {term[0], term[1], std::abs(theta) / 2, sign_of(theta), std::abs(theta) / 2, true};
     }
-    sum_to_zero_table(model_.terms, t, centred_, table_);
+    std::vector<double> table;
+    sum_to_zero_table(model_.terms, t, centred, table);
     EdgeStrength edge{term[0], term[1],
-                      std::sqrt(std::inner_product(table_.begin(), table_.end(), table_.begin(), 0.0)),
+                      std::sqrt(std::inner_product(table.begin(), table.end(), table.begin(), 0.0)),
                       std::nullopt};
-    for (auto v = static_cast<VariableId>(ends_.size()); v < model_.variables.size(); ++v)
-      ends_.emplace_back(model_.variables[v], shares_of(model_, v));
     if (ends_.empty()) return edge;
     edge.size = edge.strength *= ends_[edge.from].on_strength * ends_[edge.to].on_strength;
-    add_trend(t, ends_[edge.from], ends_[edge.to], edge);
+    add_trend(t, table, ends_[edge.from], ends_[edge.to], edge);
     return edge;
   }
 
  private:
-  void add_trend(TermId t, const EdgeEnd& from, const EdgeEnd& to, EdgeStrength& edge) const {
+  void add_trend(TermId t, std::span<const double> table, const EdgeEnd& from, const EdgeEnd& to,
+                 EdgeStrength& edge) const {
     if (from.linear.empty() || to.linear.empty()) return;
-    if ((from.is_guessed || to.is_guessed) && runs_against_trend(model_, t, table_, from, to)) return;
-    const double trend = 2 * mean_product(table_, from.linear, to.linear) * from.on_trend * to.on_trend;
+    if ((from.is_guessed || to.is_guessed) && runs_against_trend(model_, t, table, from, to)) return;
+    const double trend = 2 * mean_product(table, from.linear, to.linear) * from.on_trend * to.on_trend;
     edge.sign = sign_of(trend);
     edge.size = std::abs(trend);
   }
 
   const Distribution& model_;
-  std::vector<double> centred_, table_;
-  std::vector<EdgeEnd> ends_;  // by variable, once some edge is not binary
+  std::vector<double> centred_;
+  std::vector<EdgeEnd> ends_;  // by variable, if some edge is not binary
 };
 
-}  // namespace
+EdgeStrengths::EdgeStrengths(const Distribution& model) {
+  pairs_.reserve(model.terms.size());
+  for (TermId t = 0; t < model.terms.size(); ++t) {
+    if (model.terms[t].size() == 2) pairs_.push_back(t);
+  }
+  measurer_ = std::make_shared<EdgeMeasurer>(model, pairs_);
+}
+
+EdgeStrength EdgeStrengths::operator[](std::size_t edge) const { return measurer_->measure(pairs_[edge]); }
 
 std::vector<EdgeStrength> edge_strengths(const Distribution& model) {
-  EdgeMeasurer measurer(model);
-  std::vector<EdgeStrength> edges;
-  for (TermId t = 0; t < model.terms.size(); ++t) {
-    if (model.terms[t].size() == 2) edges.push_back(measurer.measure(t));
-  }
+  const EdgeStrengths measured(model);
+  std::vector<EdgeStrength> edges(measured.size());
+  for (std::size_t e = 0; e < edges.size(); ++e) edges[e] = measured[e];
   return edges;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -21,7 +22,21 @@ struct EdgeStrength {
   double weight() const { return size * sign.value_or(1); }
 };
 
-/// In the order of the terms.
+/// A model's edges in the order of its terms, each measured when it is asked for, from any thread.
+class EdgeStrengths {
+ public:
+  /// Keeps a reference.
+  explicit EdgeStrengths(const Distribution& model);
+
+  std::size_t size() const { return pairs_.size(); }
+  EdgeStrength operator[](std::size_t edge) const;
+
+ private:
+  std::vector<TermId> pairs_;
+  std::shared_ptr<const class EdgeMeasurer> measurer_;
+};
+
+/// All of them.
 std::vector<EdgeStrength> edge_strengths(const Distribution& model);
 
 }  // namespace hopfit

@@ -3,8 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <boost/graph/breadth_first_search.hpp>
-#include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <boost/pending/disjoint_sets.hpp>
 #include <charconv>
 #include <functional>
 #include <numeric>
@@ -15,11 +14,9 @@
 namespace hopfit {
 namespace {
 
-template <class Sets>
-Ragged<VariableId> neighbour_lists(std::size_t vertices, const Sets& sets, std::size_t largest_set) {
+Ragged<VariableId> neighbour_lists(std::size_t vertices, const Ragged<VariableId>& sets) {
   const auto repeated = Ragged<VariableId>::grouped(vertices, [&](const auto& add) {
     for (std::uint32_t s = 0; s < sets.size(); ++s) {
-      if (sets[s].size() > largest_set) continue;
       for (const VariableId v : sets[s]) {
         for (const VariableId w : sets[s]) {
           if (v != w) add(v, w);
@@ -68,31 +65,38 @@ void extend_clique(const Graph& graph, std::vector<VariableId>& clique,
 }  // namespace
 
 Graph::Graph(std::size_t vertices, const Ragged<VariableId>& sets)
-    : neighbours_(neighbour_lists(vertices, sets, SIZE_MAX)) {}
+    : neighbours_(neighbour_lists(vertices, sets)) {}
 
-Graph::Graph(const TermSet& terms) : neighbours_(neighbour_lists(terms.variable_count(), terms, 2)) {}
+Graph::Graph(const TermSet& terms) {
+  neighbours_.reserve(terms.variable_count(), 2 * terms.size());
+  for (VariableId v = 0; v < terms.variable_count(); ++v) {
+    for (const TermId t : terms.containing(v)) {
+      if (const auto term = terms[t]; term.size() == 2) neighbours_.add(term[0] == v ? term[1] : term[0]);
+    }
+    neighbours_.end_list();
+    if (!std::ranges::is_sorted(neighbours(v))) std::ranges::sort(neighbours_.edit(v));
+  }
+}
 
 Ragged<VariableId> Graph::components() const {
-  using Adjacency = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property,
-                                                       boost::no_property, boost::no_property, VariableId>;
-  std::vector<std::pair<VariableId, VariableId>> arcs;
-  arcs.reserve(neighbours_.items().size());
-  for (VariableId v = 0; v < size(); ++v) {
-    for (const VariableId w : neighbours(v)) arcs.emplace_back(v, w);
-  }
-  const Adjacency adjacency(boost::edges_are_sorted, arcs.begin(), arcs.end(),
-                            static_cast<VariableId>(size()));
   std::vector<VariableId> component(size());
-  std::vector<boost::default_color_type> colours(size(), boost::white_color);
-  boost::queue<VariableId> queue;
-  VariableId count = 0;
+  std::vector<std::uint8_t> ranks(size());
+  std::vector<VariableId> parents(size());
+  boost::disjoint_sets joined(ranks.data(), parents.data());
   for (VariableId v = 0; v < size(); ++v) {
-    if (colours[v] != boost::white_color) continue;
-    const auto label = boost::put_property(component.data(), count++, boost::on_discover_vertex());
-    boost::breadth_first_visit(adjacency, v, queue, boost::make_bfs_visitor(label), colours.data());
+    joined.make_set(v);
+    for (const VariableId w : neighbours(v)) {
+      if (w < v) joined.union_set(v, w);
+    }
+  }
+  VariableId count = 0;
+  for (VariableId v = 0; v < size(); ++v) {  // numbered from 1, so that 0 stands for none yet
+    VariableId& of_root = component[joined.find_set(v)];
+    if (of_root == 0) of_root = ++count;
+    component[v] = of_root;
   }
   return Ragged<VariableId>::grouped(count, [&](const auto& add) {
-    for (VariableId v = 0; v < size(); ++v) add(component[v], v);
+    for (VariableId v = 0; v < size(); ++v) add(component[v] - 1, v);
   });
 }
 
@@ -131,16 +135,19 @@ std::vector<std::size_t> parse_lattice(std::string_view text) {
 Generators lattice_edges(std::span<const std::size_t> sides, bool periodic) {
   const std::size_t vertices = std::accumulate(sides.begin(), sides.end(), std::size_t{1}, std::multiplies());
   Generators edges;
+  edges.reserve(vertices * sides.size(), 2 * vertices * sides.size());
+  std::vector<std::size_t> place(sides.size());
   for (std::size_t v = 0; v < vertices; ++v) {
     std::size_t stride = 1;
     for (std::size_t axis = sides.size(); axis-- > 0; stride *= sides[axis]) {
-      const std::size_t position = v / stride % sides[axis];
+      const std::size_t position = place[axis];
       const auto join = [&](std::size_t steps) {
         edges.push_back({static_cast<VariableId>(v), static_cast<VariableId>(v + steps * stride)});
       };
       if (position + 1 < sides[axis]) join(1);
       if (periodic && position == 0 && sides[axis] > 2) join(sides[axis] - 1);
     }
+    for (std::size_t axis = sides.size(); axis-- > 0 && ++place[axis] == sides[axis];) place[axis] = 0;
   }
   return edges;
 }

@@ -1,13 +1,15 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <initializer_list>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 namespace hopfit {
 
-/// A list of lists in two allocations.
+/// A list of lists in two allocations, with under 2^32 items in all.
 template <class T>
 class Ragged {
  public:
@@ -21,9 +23,13 @@ class Ragged {
   static Ragged grouped(std::size_t lists, const Emit& emit) {
     Ragged result;
     result.starts_.assign(lists + 2, 0);
-    emit([&](std::size_t list, const T&) { ++result.starts_[list + 2]; });
+    std::size_t count = 0;
+    emit([&](std::size_t list, const T&) {
+      ++result.starts_[list + 2];
+      ++count;
+    });
     for (std::size_t i = 2; i < result.starts_.size(); ++i) result.starts_[i] += result.starts_[i - 1];
-    result.items_.resize(result.starts_.back());
+    result.items_.resize(as_start(count));
     emit([&](std::size_t list, const T& item) { result.items_[result.starts_[list + 1]++] = item; });
     result.starts_.pop_back();
     return result;
@@ -42,13 +48,22 @@ class Ragged {
   std::span<const T> items() const { return items_; }
 
   void push_back(std::span<const T> list) {
-    items_.insert(items_.end(), list.begin(), list.end());
+    constexpr std::size_t kShort = 4;  // quicker to copy than a call of memmove
+    if (list.size() <= kShort) {
+      for (const T& item : list) add(item);
+    } else {
+      items_.insert(items_.end(), list.begin(), list.end());
+    }
     end_list();
   }
   void push_back(std::initializer_list<T> list) { push_back(std::span<const T>(list.begin(), list.size())); }
   /// Adds an item to the list that the next end_list() closes.
   void add(const T& item) { items_.push_back(item); }
-  void end_list() { starts_.push_back(items_.size()); }
+  void end_list() { starts_.push_back(as_start(items_.size())); }
+  void reserve(std::size_t lists, std::size_t items) {
+    starts_.reserve(lists + 1);
+    items_.reserve(items);
+  }
   void clear() {
     items_.clear();
     starts_.resize(1);
@@ -61,7 +76,12 @@ class Ragged {
   }
 
  private:
-  std::vector<std::size_t> starts_{0};
+  static std::uint32_t as_start(std::size_t items) {
+    if (items > UINT32_MAX) throw std::length_error("a list has over 2^32 items; use a smaller model");
+    return static_cast<std::uint32_t>(items);
+  }
+
+  std::vector<std::uint32_t> starts_{0};
   std::vector<T> items_;
 };
 

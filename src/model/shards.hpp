@@ -11,10 +11,11 @@ namespace hopfit {
 /// The shards of one map_reduce(). Their number never depends on the ranks or threads.
 struct Shards {
   std::size_t count = 0;
-  double seconds = 1;      ///< roughly, for all on one core; decides only where they run
-  std::size_t first = 0;   ///< those before it are skipped
-  bool is_logged = false;  ///< see BatchJob
-  bool may_travel = true;  ///< false if sending a shard takes longer than doing it
+  double seconds = 1;           ///< roughly, for all on one core; decides only where they run
+  std::size_t first = 0;        ///< those before it are skipped
+  bool is_logged = false;       ///< see BatchJob
+  bool may_travel = true;       ///< false if sending a shard takes longer than doing it
+  bool is_for_readers = false;  ///< see BatchJob
 };
 
 struct NoRound {};
@@ -86,6 +87,7 @@ class Sharded {
     std::size_t batch_count() const override { return shards_.count - shards_.first; }
     double cost(std::size_t /*batch*/) const override { return 1; }
     bool is_logged() const override { return shards_.is_logged; }
+    bool is_for_readers() const override { return shards_.is_for_readers; }
     std::vector<const Parcel*> context() const override { return {&owner_.parcel_, &parcel_}; }
     Bytes run(std::size_t batch) const override {
       return to_bytes(owner_.task_.run(round_, request_(shards_.first + batch)));

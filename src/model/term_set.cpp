@@ -24,9 +24,13 @@ void sort_terms(std::vector<VariableId>& flat, std::size_t size) {
   const auto less = [&](std::size_t a, std::size_t b) {
     return std::ranges::lexicographical_compare(term(a), term(b));
   };
-  std::vector<std::size_t> order(flat.size() / size);
+  const std::size_t count = flat.size() / size;
+  std::size_t ascending = 1;
+  while (ascending < count && less(ascending - 1, ascending)) ++ascending;
+  if (ascending >= count) return;
+  std::vector<std::size_t> order(count);
   std::iota(order.begin(), order.end(), 0);
-  if (!std::ranges::is_sorted(order, less)) std::ranges::stable_sort(order, less);
+  std::ranges::stable_sort(order, less);
   std::vector<VariableId> sorted;
   sorted.reserve(flat.size());
   for (std::size_t i = 0; i < order.size(); ++i) {
@@ -36,12 +40,22 @@ void sort_terms(std::vector<VariableId>& flat, std::size_t size) {
   flat = std::move(sorted);
 }
 
+bool is_plain_pair(std::span<const std::uint32_t> levels, std::span<const VariableId> pair) {
+  return pair.size() == 2 && pair[0] < pair[1] && levels[pair[0]] > 1 && levels[pair[1]] > 1;
+}
+
 // The generators' non-constant variables, ascending, filed by how many there are.
 std::vector<std::vector<VariableId>> generators_by_size(std::span<const std::uint32_t> levels,
                                                         const Generators& generators) {
   std::vector<std::vector<VariableId>> by_size(kMaxTermSize + 1);
+  by_size[2].reserve(2 * generators.size());
   std::vector<VariableId> term;
   for (std::size_t g = 0; g < generators.size(); ++g) {
+    if (const auto pair = generators[g]; is_plain_pair(levels, pair)) {
+      by_size[2].push_back(pair[0]);
+      by_size[2].push_back(pair[1]);
+      continue;
+    }
     term.assign(generators[g].begin(), generators[g].end());
     std::erase_if(term, [&](VariableId v) { return levels[v] < 2; });
     std::ranges::sort(term);
@@ -66,8 +80,8 @@ TermSet::TermSet(std::vector<std::uint32_t> levels, Ragged<VariableId> terms)
   for (TermId t = 0; t < size(); ++t) {
     std::size_t count = 1;
     for (const VariableId v : terms_[t]) count *= levels_[v] - 1;
-    offsets_.push_back(offsets_.back() + count);
-    if (offsets_.back() > kMaxParameters) refuse_parameter_count();
+    if (offsets_.back() + count > kMaxParameters) refuse_parameter_count();
+    offsets_.push_back(static_cast<std::uint32_t>(offsets_.back() + count));
   }
   containing_ = Ragged<TermId>::grouped(variable_count(), [&](const auto& add) {
     for (TermId t = 0; t < size(); ++t) {
@@ -96,6 +110,7 @@ TermSet TermSet::generated_by(std::vector<std::uint32_t> levels, const Generator
     }
   }
   Ragged<VariableId> terms;
+  terms.reserve(levels.size() + by_size[2].size() / 2, levels.size() + by_size[2].size());
   for (VariableId v = 0; v < levels.size(); ++v) {
     if (levels[v] >= 2) terms.push_back({v});
   }
@@ -104,25 +119,26 @@ TermSet TermSet::generated_by(std::vector<std::uint32_t> levels, const Generator
       terms.push_back(std::span(by_size[size]).subspan(i, size));
     }
   }
+  by_size.clear();
   return {std::move(levels), std::move(terms)};
 }
 
 void TermSet::link_facets() {
-  std::vector<TermId> main_effect(variable_count(), kNoTerm);
-  std::vector<TermId> sorted;  // the interactions, for look-up by bisection
-  bool has_higher_order = false;
-  for (TermId t = 0; t < size(); ++t) {
-    if (terms_[t].size() == 1) main_effect[terms_[t][0]] = t;
-    has_higher_order |= terms_[t].size() > 2;
-  }
-  const auto variables_of = [&](TermId t) { return terms_[t]; };
-  if (has_higher_order) {
-    sorted.resize(size());
-    std::iota(sorted.begin(), sorted.end(), 0);
-    std::ranges::sort(sorted, std::ranges::lexicographical_compare, variables_of);
-  }
-  facets_.assign(terms_.items().size(), kNoTerm);
+  main_effects_.assign(variable_count(), kNoTerm);
   is_generator_.assign(size(), true);
+  std::size_t largest = 0;
+  for (TermId t = 0; t < size(); ++t) {
+    largest = std::max(largest, terms_[t].size());
+    if (terms_[t].size() > 1) continue;
+    main_effects_[terms_[t][0]] = t;
+    is_generator_[t] = containing(terms_[t][0]).size() == 1;
+  }
+  if (largest <= 2) return;
+  const auto variables_of = [&](TermId t) { return terms_[t]; };
+  std::vector<TermId> sorted(size());  // for look-up by bisection
+  std::iota(sorted.begin(), sorted.end(), 0);
+  std::ranges::sort(sorted, std::ranges::lexicographical_compare, variables_of);
+  facets_.assign(terms_.items().size(), kNoTerm);
   std::array<VariableId, kMaxTermSize> rest{};
   for (TermId t = 0; t < size(); ++t) {
     const auto term = terms_[t];
@@ -131,7 +147,7 @@ void TermSet::link_facets() {
       const std::span<const VariableId> wanted(rest.data(), term.size() - 1);
       const TermId facet =
           wanted.size() == 1
-              ? main_effect[rest[0]]
+              ? main_effects_[rest[0]]
               : *std::ranges::lower_bound(sorted, wanted, std::ranges::lexicographical_compare, variables_of);
       facets_[terms_.start(t) + position] = facet;
       is_generator_[facet] = false;
@@ -162,10 +178,12 @@ std::size_t TermSet::cell_count(TermId term) const {
 }
 
 void TermSet::parameter_levels(TermId term, std::size_t index, std::span<Level> out) const {
+  auto rest = static_cast<std::uint32_t>(index);
   for (std::size_t i = terms_[term].size(); i-- > 0;) {
-    const std::size_t choices = levels_[terms_[term][i]] - 1;
-    out[i] = static_cast<Level>(index % choices + 1);
-    index /= choices;
+    const std::uint32_t choices = levels_[terms_[term][i]] - 1;
+    const std::uint32_t quotient = rest < choices ? 0 : rest / choices;  // dividing is slow
+    out[i] = static_cast<Level>(rest - quotient * choices + 1);
+    rest = quotient;
   }
 }
 

@@ -38,7 +38,12 @@ class TermSet {
   /// The terms that hold v, ascending.
   std::span<const TermId> containing(VariableId v) const { return containing_[v]; }
   /// The term without its variable at `position`; kNoTerm for a main effect.
-  TermId without(TermId term, std::size_t position) const { return facets_[terms_.start(term) + position]; }
+  TermId without(TermId term, std::size_t position) const {
+    if (has_higher_order()) return facets_[terms_.start(term) + position];
+    return terms_[term].size() == 1 ? kNoTerm : main_effects_[terms_[term][1 - position]];
+  }
+  /// Whether some term has three or more variables.
+  bool has_higher_order() const { return !facets_.empty(); }
   /// The term with these ascending variables, or kNoTerm.
   TermId find(std::span<const VariableId> variables) const;
   /// Whether no larger term holds this one.
@@ -60,7 +65,7 @@ class TermSet {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(levels_, terms_, containing_, facets_, is_generator_, offsets_);
+    archive(levels_, terms_, containing_, main_effects_, facets_, is_generator_, offsets_);
   }
 
  private:
@@ -69,9 +74,10 @@ class TermSet {
   std::vector<std::uint32_t> levels_;
   Ragged<VariableId> terms_;
   Ragged<TermId> containing_;
-  std::vector<TermId> facets_;
+  std::vector<TermId> main_effects_;  // by variable
+  std::vector<TermId> facets_;        // in step with the terms' variables; empty in a pairwise model
   std::vector<bool> is_generator_;
-  std::vector<std::size_t> offsets_{0};
+  std::vector<std::uint32_t> offsets_{0};
 };
 
 }  // namespace hopfit

@@ -22,6 +22,8 @@ constexpr std::size_t kMaxWaitingBytes = std::size_t{256} << 20;
 constexpr std::size_t kMaxPreparedBytes = std::size_t{128} << 20;
 /// The master does no batch of its own while it has kept workers waiting for more batches than this.
 constexpr double kMaxDebt = 2;
+/// See BatchJob::is_for_readers().
+constexpr std::size_t kEnoughReaders = 3;
 
 std::size_t take_first(std::deque<std::size_t>& batches) {
   const std::size_t first = batches.front();
@@ -38,6 +40,7 @@ class Master final : public Team {
         checkpoint_(job.is_logged() ? crew.checkpoint : nullptr),
         count_(job.batch_count()),
         only_hands_out_(master_only_hands_out(crew)),
+        is_for_readers_(crew.threads.size() > kEnoughReaders && job.is_for_readers()),
         loads_(crew.threads),
         has_begun_(crew.threads.size()),
         homes_(count_) {}
@@ -59,6 +62,7 @@ class Master final : public Team {
 
  private:
   int own_threads() const { return crew_.threads.front(); }
+  bool leaves_batches() const { return only_hands_out_ || (is_for_readers_ && crew_.workers_read); }
   bool is_saved(std::size_t batch) const { return checkpoint_ != nullptr && checkpoint_->has(batch); }
 
   void list_batches_to_do() {
@@ -174,9 +178,9 @@ class Master final : public Team {
 
   void send_prepared() {
     while (!halted_ && !prepared_.empty()) {
+      const std::size_t last = leaves_batches() ? loads_.total_threads() : own_threads();
       const auto rank =
-          has_homes_ ? homes_[prepared_.begin()->first]
-                     : loads_.least_below(unassigned() > static_cast<std::size_t>(own_threads()) ? 2 : 1);
+          has_homes_ ? homes_[prepared_.begin()->first] : loads_.least_below(unassigned() > last ? 2 : 1);
       if (!rank) return;
       auto [batch, request] = take_prepared();
       if (!has_begun_[*rank]) enlist(*rank);
@@ -187,7 +191,7 @@ class Master final : public Team {
 
   std::optional<std::size_t> take_own_batch() {
     if (has_homes_) return own_.empty() ? std::nullopt : std::optional(take_first(own_));
-    if ((debt_ > kMaxDebt || only_hands_out_) && loads_.total_held() > 0) return {};
+    if (leaves_batches() || (debt_ > kMaxDebt && loads_.total_held() > 0)) return {};
     if (may_start_batch()) return take_first(to_do_);
     if (to_do_.empty() && !prepared_.empty()) return take_prepared().first;
     return {};
@@ -271,6 +275,7 @@ class Master final : public Team {
   Checkpoint* const checkpoint_;  ///< null unless the results are saved
   const std::size_t count_;
   const bool only_hands_out_;
+  const bool is_for_readers_;
 
   // A batch moves down this list.
   std::deque<std::size_t> to_do_;

@@ -13,6 +13,17 @@ std::vector<std::uint32_t> ascending_order(std::span<const std::uint32_t> ids) {
   return order;
 }
 
+// Enough for short names and a binary pairwise model, whose regions are the quickest to fit.
+void reserve_lists(const TermSet& terms, ModelPatch& patch) {
+  const std::size_t size = patch.variables.size();
+  const std::size_t term_count = size * terms.size() / terms.variable_count();
+  patch.vertices.reserve(size);
+  patch.names.reserve(size, 8 * size);
+  patch.frequencies.reserve(size, 2 * size);
+  patch.term_ids.reserve(term_count);
+  patch.terms.reserve(term_count, 2 * term_count);
+}
+
 /// A patch as a model of its own. Its variables and terms keep their order, on which the regions depend.
 class PatchModel {
  public:
@@ -117,7 +128,7 @@ std::optional<ModelPatch> PatchCutter::cut(std::span<const VariableId> owners, s
   patch.observations = rules_.observations;
   patch.budget = rules_.budget;
   patch.under_em = rules_.under_em;
-  patch.vertices.reserve(patch.variables.size());
+  reserve_lists(rules_.terms, patch);
   const auto is_within = [&](VariableId v) { return within_.contains(v); };
   for (const VariableId v : patch.variables) {
     const auto flag = [v](const std::vector<bool>& flags) { return !flags.empty() && flags[v]; };

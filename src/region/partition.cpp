@@ -61,10 +61,26 @@ double batch_cost(double total, double observations) {
   return std::clamp(wanted, total / 32768, total / 32);
 }
 
+// Complete binary stars of one shape, as on a lattice, share their plan and are fitted eight at a time.
+bool is_quick_star(const RegionRules& rules, VariableId v) {
+  constexpr std::size_t kMostArms = 4;
+  const auto is_alike = [&](VariableId w) {
+    return rules.terms.levels(w) == 2 && !rules.has_missing[w] &&
+           rules.graph.degree(w) == rules.graph.degree(v);
+  };
+  return rules.hops == 2 && rules.graph.degree(v) <= kMostArms && is_alike(v) &&
+         std::ranges::all_of(rules.graph.neighbours(v), is_alike);
+}
+
 class Partitioner {
  public:
   explicit Partitioner(const RegionRules& rules) : rules_(rules), costs_(rough_costs(rules)) {
-    target_ = batch_cost(std::accumulate(costs_.begin(), costs_.end(), 0.0), rules.observations);
+    constexpr double kGainOfQuickStars = 8;
+    for (VariableId v = 0; v < costs_.size(); ++v) {
+      if (is_quick_star(rules, v)) costs_[v] /= kGainOfQuickStars;
+    }
+    left_ = total_ = std::accumulate(costs_.begin(), costs_.end(), 0.0);
+    target_ = batch_cost(total_, rules.observations);
     for (const double cost : costs_) placed_.push_back(cost == 0);
   }
 
@@ -80,7 +96,14 @@ class Partitioner {
  private:
   // A lone costly vertex would need all its region's columns to itself, so a large model's go in eights.
   bool is_full() const {
-    return open_cost_ >= target_ && open_size_ >= std::min<std::size_t>(8, costs_.size() / 512);
+    return open_cost_ * shrinking_ >= target_ &&
+           open_size_ * shrinking_ >= std::min<std::size_t>(8, costs_.size() / 512);
+  }
+
+  // The last of many batches are smaller, so that many workers end together.
+  void taper() {
+    constexpr double kManyBatches = 256;
+    if (total_ >= kManyBatches * target_) shrinking_ = left_ < total_ / 16 ? 4 : left_ < total_ / 6 ? 2 : 1;
   }
 
   void place(VariableId v) {
@@ -93,6 +116,8 @@ class Partitioner {
   void close_batch() {
     result_.batches.end_list();
     result_.costs.push_back(open_cost_);
+    left_ -= open_cost_;
+    taper();
     open_cost_ = 0;
     open_size_ = 0;
   }
@@ -132,7 +157,8 @@ class Partitioner {
   std::vector<double> costs_;
   std::vector<bool> placed_;
   std::vector<VariableId> queue_;
-  double target_ = 0, open_cost_ = 0;
+  double total_ = 0, left_ = 0, target_ = 0, open_cost_ = 0;
+  unsigned shrinking_ = 1;
   std::size_t open_size_ = 0;
   Partition result_;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <vector>
 
 #include "model/ragged.hpp"
@@ -11,6 +12,8 @@ namespace hopfit {
 struct Partition {
   Ragged<VariableId> batches;
   std::vector<double> costs;
+
+  double total_cost() const { return std::reduce(costs.begin(), costs.end()); }
 };
 
 /// Roughly what one core does of the cost model's operations.

@@ -20,7 +20,7 @@ std::vector<Variable> variables_in(const SearchData& data) {
   const double fence = std::max(3.0, std::pow(data.weighting.observations, 0.25));
   std::vector<Variable> variables(data.size());
   for (VariableId v = 0; v < data.size(); ++v) {
-    variables[v].levels.resize(data.columns[v].levels);
+    variables[v].levels.edit().resize(data.columns[v].levels);
     variables[v].scale = data.rules.scales[v];
     variables[v].scores.assign(data.scores(v).begin(), data.scores(v).end());
     if (variables[v].scale == Scale::kNumeric) variables[v].scores = winsorised(data.scores(v), fence);

@@ -48,18 +48,18 @@ struct VariableRows {
 struct EdgeRows {
   using Row = std::tuple<NameCell, NameCell, double, std::optional<int>, std::optional<double>>;
 
-  explicit EdgeRows(const Distribution& model) : variables(model.variables), edges(edge_strengths(model)) {}
+  explicit EdgeRows(const Distribution& model) : variables(model.variables), edges(model) {}
   std::size_t size() const { return edges.size(); }
   template <class Add>
   void list(std::size_t e, const Add& add) const {
-    const EdgeStrength& edge = edges[e];
+    const EdgeStrength edge = edges[e];
     add(Row({variables[edge.from].name}, {variables[edge.to].name}, edge.strength,
             edge.is_binary ? edge.sign : std::nullopt,
             edge.sign ? std::optional(edge.weight()) : std::nullopt));
   }
 
   std::span<const Variable> variables;
-  std::vector<EdgeStrength> edges;
+  EdgeStrengths edges;
   std::vector<std::string_view> columns{"from", "to", "strength", "sign", "weight"};
 };
 

@@ -24,7 +24,7 @@ std::vector<std::string> statuses_of(const Model& model) {
 
 sexp call::variables(SEXP model) {
   return list_of(model_of(model).variables(), &Variable::name,
-                 [](const Variable& variable) { return cpp11::as_sexp(variable.levels); });
+                 [](const Variable& variable) { return cpp11::as_sexp(variable.levels.list()); });
 }
 
 sexp call::summary(SEXP model) {

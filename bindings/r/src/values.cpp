@@ -115,7 +115,7 @@ sexp columns_of(const Frame& frame) {
 sexp columns_of(const Data& data) {
   std::size_t next = 0;
   return list_of(data.variables(), &Variable::name, [&](const Variable& variable) {
-    sexp factor = new_factor(data.rows(), cpp11::as_sexp(variable.levels));
+    sexp factor = new_factor(data.rows(), cpp11::as_sexp(variable.levels.list()));
     data.copy_codes(next++, {INTEGER(factor), data.rows()}, 1, NA_INTEGER);
     return factor;
   });

@@ -33,6 +33,18 @@ Header packed_header(const PackedData& packed, DataOptions options) {
   return {options.path, std::move(names), options};
 }
 
+/// In place, since the list may take gigabytes. `chosen` ascends.
+template <class T>
+std::vector<T> keep_only(std::vector<T> all, std::span<const ColumnId> chosen) {
+  if (chosen.size() == all.size()) return all;
+  for (std::size_t i = 0; i < chosen.size(); ++i) {
+    if (chosen[i] != i) all[i] = std::move(all[chosen[i]]);
+  }
+  all.resize(chosen.size());
+  all.shrink_to_fit();
+  return all;
+}
+
 class PackedDataFile final : public DataFile {
  public:
   explicit PackedDataFile(const DataOptions& options)
@@ -60,14 +72,11 @@ class PackedDataFile final : public DataFile {
     LoadedData loaded;
     loaded.data.rows = packed_.data.rows;
     read_weights(columns, loaded);
-    std::vector<std::uint64_t> checksums;
-    loaded.data.variables.reserve(columns.size());
-    for (const ColumnId column : columns) {
-      loaded.data.variables.push_back(std::move(packed_.data.variables[column]));
-      checksums.push_back(packed_.checksums[column]);
-    }
-    loaded.data.source = std::make_shared<SelectedColumns>(packed_.data.source, columns);
-    loaded.fingerprint = fingerprint(loaded.data, checksums);
+    loaded.data.source = columns.size() == variable_count_
+                             ? packed_.data.source
+                             : std::make_shared<SelectedColumns>(packed_.data.source, columns);
+    loaded.data.variables = keep_only(std::move(packed_.data.variables), columns);
+    loaded.fingerprint = fingerprint(loaded.data, keep_only(std::move(packed_.checksums), columns));
     return loaded;
   }
 
@@ -82,7 +91,7 @@ class PackedDataFile final : public DataFile {
   }
 
  private:
-  bool is_stored_weight(ColumnId column) const { return column >= packed_.data.variables.size(); }
+  bool is_stored_weight(ColumnId column) const { return column >= variable_count_; }
 
   void read_weights(std::span<const ColumnId> chosen, LoadedData& loaded) {
     RowWeights& weights = loaded.data.weights = std::move(packed_.data.weights);
@@ -128,6 +137,7 @@ class PackedDataFile final : public DataFile {
   }
 
   PackedData packed_;
+  std::size_t variable_count_ = packed_.data.variables.size();
   Header header_;
 };
 

@@ -104,8 +104,9 @@ bool holds_only_levels(const Column& column, std::size_t rows) {
 
 /// All that it takes to read and check one column.
 struct ColumnPlace {
-  std::uint64_t offset, checksum;
-  std::uint32_t levels, has_missing;
+  std::uint64_t checksum;
+  std::uint64_t offset : 53, levels : 10, has_missing : 1;
+  static_assert(kMaxLevels < 1 << 10);
 
   Column shape(std::size_t rows) const { return column_shape(rows, levels, has_missing != 0); }
   std::uint64_t end(std::size_t rows) const { return offset + shape(rows).word_count() * sizeof(Word); }
@@ -122,7 +123,7 @@ Columns read_places(const BinaryFile& file, std::size_t rows, std::span<const Co
                     const std::function<void(std::size_t)>& refuse) {
   std::vector<VariableId> order(places.size());
   std::iota(order.begin(), order.end(), 0);
-  const auto offset_of = [&](VariableId i) { return places[i].offset; };
+  const auto offset_of = [&](VariableId i) -> std::uint64_t { return places[i].offset; };
   if (!std::ranges::is_sorted(order, {}, offset_of)) std::ranges::sort(order, {}, offset_of);
   Columns columns(rows);
   std::vector<VariableId> loaded_as(places.size());
@@ -172,7 +173,8 @@ class PackedColumns final : public ColumnSource {
     places_.reserve(index.columns.size());
     for (const PackedColumn& column : index.columns) {
       const auto levels = static_cast<std::uint32_t>(index.level_lists[column.level_list].size());
-      end = places_.emplace_back(ColumnPlace{end, column.checksum, levels, column.has_missing}).end(rows_);
+      end =
+          places_.emplace_back(ColumnPlace{column.checksum, end, levels, column.has_missing != 0}).end(rows_);
       if (end > head.index_offset) break;
     }
     if (end != head.index_offset) refuse_packed(file_, "its columns do not fill it");
@@ -214,10 +216,11 @@ PackedData open_packed(const std::filesystem::path& path) {
                std::move(index.weights),
                std::make_shared<PackedColumns>(std::move(file), head, index)};
   std::vector<std::uint64_t> checksums(index.names.size());
+  const std::vector<LevelNames> level_lists(index.level_lists.begin(), index.level_lists.end());
   data.variables.reserve(index.names.size());
   for (std::size_t v = 0; v < index.names.size(); ++v) {
     checksums[v] = index.columns[v].checksum;
-    data.variables.push_back({std::move(index.names[v]), index.level_lists[index.columns[v].level_list]});
+    data.variables.push_back({std::move(index.names[v]), level_lists[index.columns[v].level_list]});
   }
   for (auto& [v, ranks] : index.orders) {
     data.variables[v].scale = Scale::kOrdered;

@@ -47,7 +47,7 @@ PackedIndex make_index(PackedDescription description, std::size_t rows, std::spa
   std::map<std::vector<std::string>, std::uint32_t> places;
   for (std::size_t v = 0; v < shapes.size(); ++v) {
     Variable& variable = description.variables[v];
-    const auto [place, is_new] = places.try_emplace(variable.levels, places.size());
+    const auto [place, is_new] = places.try_emplace(variable.levels.list(), places.size());
     if (is_new) index.level_lists.push_back(variable.levels);
     if (variable.scale != Scale::kNominal && variable.scale != Scale::kNumeric)
       index.orders.emplace_back(v, std::move(variable.scores));
