@@ -34,24 +34,38 @@ class Invariance(support.ProgramTest):
             batches = support.read_run(self.tmp / "m")["batches_by_rank"]
             self.assertGreaterEqual(np.count_nonzero(batches), min(ranks, 2))
 
+    def fit_where_workers_see(self, seen, *options):
+        """One path leads each rank to its own folder, as on hosts that share no file system."""
+        fit = ("fit", "/proc/self/cwd/data.hpk", *options, "--method", "two-hop", "--out", self.tmp / "m", "--force")
+        workers = (":", "-n", 3, "-wdir", self.tmp / seen, support.PROGRAM, *fit) if seen else ()
+        process = support.start(*fit, *workers, ranks=1 if seen else 0, cwd=self.tmp / "own")
+        support.finish(process).check_returncode()
+        written = [(self.tmp / "m" / name).read_bytes() for name in ("parameters.csv", "edges.csv", "regions.csv")]
+        return written, support.read_run(self.tmp / "m")["batches_by_rank"]
+
     def test_workers_use_a_packed_file_only_if_it_is_the_masters(self):
         lattice = ("--lattice", "70x70")
         for seed, folder in enumerate(("own", "other")):
             self.hopfit("simulate", *lattice, "--rows", 1000, "--seed", seed, "--packed", "--out", folder)
         (self.tmp / "none").mkdir()
-        # One path, which leads each rank to its own folder, as on hosts that share no file system.
-        fit = ("fit", "/proc/self/cwd/data.hpk", *lattice, "--method", "two-hop", "--out", self.tmp / "m", "--force")
-
-        def written():
-            return [(self.tmp / "m" / name).read_bytes() for name in ("parameters.csv", "edges.csv", "regions.csv")]
-
-        support.finish(support.start(*fit, cwd=self.tmp / "own")).check_returncode()
-        alone = written()
+        alone, _ = self.fit_where_workers_see(None, *lattice)
         for seen in ("own", "other", "none"):
-            workers = (":", "-n", 2, "-wdir", self.tmp / seen, support.PROGRAM, *fit)
-            support.finish(support.start(*fit, *workers, ranks=1, cwd=self.tmp / "own")).check_returncode()
-            self.assertEqual(written(), alone, seen)
-            self.assertGreater(min(support.read_run(self.tmp / "m")["batches_by_rank"][1:]), 0)
+            written, batches = self.fit_where_workers_see(seen, *lattice)
+            self.assertEqual(written, alone, seen)
+            self.assertGreater(min(batches[1:]), 0)
+            if seen == "own":
+                self.assertEqual(batches[0], 0)
+
+    def test_em_gives_the_same_bytes_with_and_without_a_shared_file(self):
+        names = [f"v{v}" for v in range(144)]
+        for folder in ("own", "other"):
+            (self.tmp / folder).mkdir()
+            self.write("data.csv", as_csv(names, self.model.random.choice(3, (800, 144), p=[0.1, 0.4, 0.5]) - 1))
+            self.hopfit("pack", "data.csv", "--out", f"{folder}/data.hpk")
+        options = ("--lattice", "12x12", "--missing", "em")
+        alone, _ = self.fit_where_workers_see(None, *options)
+        for seen in ("own", "other"):
+            self.assertEqual(self.fit_where_workers_see(seen, *options)[0], alone, seen)
 
     def test_more_ranks_than_vertices(self):
         self.write("model.txt", "x0,x1\nx1,x2\n")

@@ -192,18 +192,35 @@ struct SeenCellsTask {
   Lent<Weighting> weighting;
 };
 
+// The generators, less those whose every cell turns up in the first few of many rows.
+std::vector<TermId> generators_in_doubt(const TermSet& terms, const Columns& loaded, Weighting weighting) {
+  constexpr std::size_t kFirstWords = 8;
+  const bool tries = loaded.size() > 0 && weighting.used.size() > 8 * kFirstWords;
+  if (tries) weighting.used.resize(kFirstWords);
+  std::vector<TermId> doubtful;
+  std::vector<Column> columns;
+  const auto is_full = [&](TermId t) {
+    columns.clear();
+    for (const VariableId v : terms[t]) columns.push_back(loaded[v]);
+    return std::ranges::count(observed_margin(columns, weighting), 0) == 0;
+  };
+  for (TermId t = 0; t < terms.size(); ++t) {
+    if (terms.is_generator(t) && !(tries && is_full(t))) doubtful.push_back(t);
+  }
+  return doubtful;
+}
+
 }  // namespace
 
 void mark_unobserved(const TermSet& terms, const Dataset& data, const Weighting& weighting,
-                     std::vector<Status>& statuses) {
+                     std::vector<Status>& statuses, const Columns& loaded) {
   constexpr std::size_t kWordsAtOnce = 1 << 14;
   constexpr double kSecondsPerShard = 3e-4;
   const std::size_t terms_each = kWordsAtOnce / (weighting.used.size() + 1) + 1;
   Ragged<TermId> shards;
-  for (TermId t = 0; t < terms.size(); ++t) {
-    if (terms.is_generator(t)) shards.add(t);
-    if (t + 1 == terms.size() || shards.items().size() == (shards.size() + 1) * terms_each) shards.end_list();
-  }
+  const std::vector<TermId> doubtful = generators_in_doubt(terms, loaded, weighting);
+  for (std::size_t first = 0; first < doubtful.size(); first += terms_each)
+    shards.push_back(std::span(doubtful).subspan(first, std::min(terms_each, doubtful.size() - first)));
   const auto request = [&](std::size_t shard) {
     std::vector<VariableId> variables;
     std::vector<std::size_t> sizes;

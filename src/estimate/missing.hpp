@@ -73,7 +73,8 @@ std::vector<bool> find_faint_variables(const TermSet& terms, const Dataset& data
                                        const std::vector<bool>& has_missing, const Estimates& summed_out);
 
 /// Marks as `boundary` what rests on a cell that no row was seen in: completed values would hide that.
+/// The columns, if they are `loaded` already, spare most of the reading.
 void mark_unobserved(const TermSet& terms, const Dataset& data, const Weighting& weighting,
-                     std::vector<Status>& statuses);
+                     std::vector<Status>& statuses, const Columns& loaded = {});
 
 }  // namespace hopfit

@@ -13,11 +13,12 @@ FitJob::FitJob(const FitContext& context)
   use(context.data, context.weighting);
 }
 
-void FitJob::use(const Dataset& data, const Weighting& weighting, Columns observed) {
+void FitJob::use(const Dataset& data, const Weighting& weighting, ObservedRows observed) {
   data_ = &data;
-  if (rows_parcel_ && &*rows_.weighting == &weighting) return;
-  rows_ = {weighting, std::move(observed)};
-  rows_parcel_.emplace(rows_);
+  if (std::exchange(weighting_, &weighting) == &weighting) return;
+  observed_ = std::move(observed);
+  weighting_parcel_.emplace(weighting);
+  observed_parcel_.emplace(observed_.columns);
 }
 
 void FitJob::set_apart(std::vector<bool> variables) {
@@ -38,6 +39,7 @@ void FitJob::keep_priors(std::span<const RegionOutcome> regions) {
 
 Estimates FitJob::fit(Session& session, bool wants_statuses) {
   options_.wants_statuses = wants_statuses;
+  locates_observed_ = observed_.source && workers_read(*observed_.source);
   merger_.emplace(context_.terms, context_.columns.frequencies, context_.options.merge);
   run_batches(*this, session);
   return merger_->finish();
@@ -53,18 +55,23 @@ RegionBatch FitJob::plan(std::size_t batch) const {
 
 // A patch can hold far more variables than its regions use, which matters if their columns must be sent.
 std::optional<ModelPatch> FitJob::cut_patch(std::size_t batch) const {
-  const std::size_t most = workers_read() ? rules_.graph.size() : 2 * vertices(batch).size();
+  const std::size_t most = workers_read(*data_->source) ? rules_.graph.size() : 2 * vertices(batch).size();
   return cutters_.with_one([&](PatchCutter& cutter) { return cutter.cut(vertices(batch), most); }, rules_,
                            context_.columns.frequencies);
 }
 
-bool FitJob::workers_read() const {
-  return context_.ship == Ship::kAuto && ShippedColumns::are_within_reach(*data_->source);
+Columns FitJob::observed_in(const RegionBatch& regions) const {
+  return observed_.source ? observed_.columns.select(regions.variables) : Columns();
+}
+
+bool FitJob::workers_read(const ColumnSource& source) const {
+  return context_.ship == Ship::kAuto && ShippedColumns::are_within_reach(source);
 }
 
 std::vector<const Parcel*> FitJob::context() const {
   if (ships_tables()) return {};
-  return {&rows_parcel_.value()};
+  if (!observed_.source || locates_observed_) return {&weighting_parcel_.value()};
+  return {&weighting_parcel_.value(), &observed_parcel_.value()};
 }
 
 bool FitJob::is_brief() const {
@@ -75,13 +82,13 @@ bool FitJob::is_brief() const {
 bool FitJob::is_for_readers() const {
   constexpr double kQuickRegion = 50e-6 * kRegionCostPerSecond;
   const auto regions = static_cast<double>(partition_.batches.items().size());
-  return workers_read() && !ships_tables() && partition_.total_cost() < kQuickRegion * regions;
+  return workers_read(*data_->source) && !ships_tables() && partition_.total_cost() < kQuickRegion * regions;
 }
 
 Bytes FitJob::run(std::size_t batch) const {
   const RegionBatch regions = plan(batch);
-  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *rows_.weighting, options_,
-                            rows_.observed_in(regions)));
+  return to_bytes(fit_batch(regions, data_->source->load(regions.variables), *weighting_, options_,
+                            observed_in(regions)));
 }
 
 // A master that counts every table caps the speed-up, so by default it counts only small data.
@@ -103,11 +110,12 @@ Bytes FitJob::request(std::size_t batch) const {
       request.patch ? request.patch->variables : request.regions.variables;
   const ColumnSource& source = *data_->source;
   if (ships_tables()) {
-    request.tables = tabulate_batch(request.regions, source.load(variables), *rows_.weighting,
-                                    rows_.observed_in(request.regions));
+    request.tables =
+        tabulate_batch(request.regions, source.load(variables), *weighting_, observed_in(request.regions));
   } else {
     request.columns =
-        workers_read() ? ShippedColumns(source, variables) : ShippedColumns(source.load(variables));
+        workers_read(source) ? ShippedColumns(source, variables) : ShippedColumns(source.load(variables));
+    if (locates_observed_) request.observed.emplace(*observed_.source, variables);
   }
   return to_bytes(request);
 }

@@ -13,6 +13,12 @@
 
 namespace hopfit {
 
+/// Under EM, the rows that are completed.
+struct ObservedRows {
+  Columns columns;
+  std::shared_ptr<const ColumnSource> source;  ///< that they were loaded from
+};
+
 /// The master's side of the local fits: it partitions the vertices, hands the batches out, and merges.
 class FitJob final : public BatchJob {
  public:
@@ -20,8 +26,8 @@ class FitJob final : public BatchJob {
   explicit FitJob(const FitContext& context);
 
   /// Chooses the rows to fit: the context's, or a completion of `observed`. Keeps references to the first
-  /// two. The last two are sent again only if `weighting` is another object.
-  void use(const Dataset& data, const Weighting& weighting, Columns observed = {});
+  /// two. The rest is sent again only if `weighting` is another object.
+  void use(const Dataset& data, const Weighting& weighting, ObservedRows observed = {});
   /// Sets RegionRules::stands_alone, for the later fits.
   void set_apart(std::vector<bool> variables);
   /// Makes each later fit start its regions where the one before left them, or afresh.
@@ -47,7 +53,8 @@ class FitJob final : public BatchJob {
  private:
   RegionBatch plan(std::size_t batch) const;
   std::optional<ModelPatch> cut_patch(std::size_t batch) const;
-  bool workers_read() const;
+  Columns observed_in(const RegionBatch& regions) const;
+  bool workers_read(const ColumnSource& source) const;
   bool ships_tables() const;
 
   const FitContext& context_;
@@ -55,8 +62,10 @@ class FitJob final : public BatchJob {
   RegionRules rules_;
   Partition partition_;
   const Dataset* data_ = nullptr;
-  FitRows rows_;
-  std::optional<Parcel> rows_parcel_;
+  const Weighting* weighting_ = nullptr;
+  ObservedRows observed_;
+  std::optional<Parcel> weighting_parcel_, observed_parcel_;
+  bool locates_observed_ = false;      ///< in each request, in place of their parcel
   std::vector<Ragged<float>> starts_;  ///< by batch
   std::optional<Merger> merger_;
   mutable ScratchPool<BatchPlanner> planners_;

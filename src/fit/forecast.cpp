@@ -126,7 +126,7 @@ FitForecast forecast_fit(const std::function<Problem()>& load, const EstimatorOp
     job.use(completions->first(), completions->weighting(), completions->observed());
     clock.lap();
     completions->next(independence_parameters(context.terms, context.columns.frequencies));
-    draws_at_once = static_cast<double>(block_count(completions->observed().rows()));
+    draws_at_once = static_cast<double>(block_count(completions->observed().columns.rows()));
     drawing = clock.lap() * std::min(draws_at_once, cores);
   }
   if (context.options.method == Method::kAuto || context.options.refine) {

@@ -11,12 +11,12 @@ Completions::Completions(const FitContext& context)
     : context_(context),
       completed_(split_incomplete_rows(context.data)),
       weighting_(completed_.rows, completed_.weights),
-      observed_(completed_.load_all()) {}
+      observed_{completed_.load_all(), completed_.source} {}
 
 const Dataset& Completions::next(std::span<const double> parameters) {
   const bool is_first = round_++ == 0;
   const std::uint64_t seed = context_.options.seed * 1'000'003 + round_;
-  latest_ = draw_missing(context_.terms, parameters, observed_, is_first ? nullptr : &latest_,
+  latest_ = draw_missing(context_.terms, parameters, observed_.columns, is_first ? nullptr : &latest_,
                          is_first ? 1 : EmSchedule(context_.columns).sweeps, seed);
   completed_.source = std::make_shared<ColumnsInMemory>(latest_);
   return completed_;

@@ -17,13 +17,14 @@ class Completions {
   /// The same for every completion.
   const Weighting& weighting() const { return weighting_; }
   /// The rows that are completed.
-  const Columns& observed() const { return observed_; }
+  const ObservedRows& observed() const { return observed_; }
 
  private:
   const FitContext& context_;
   Dataset completed_;
   Weighting weighting_;
-  Columns observed_, latest_;
+  ObservedRows observed_;
+  Columns latest_;
   std::uint64_t round_ = 0;
 };
 

@@ -19,6 +19,29 @@ TEST(TermSet, ClosesGeneratorsUnderSubsetsAndDropsConstants) {
   EXPECT_TRUE(terms.is_generator(3) && terms.is_generator(7) && !terms.is_generator(4));
 }
 
+TEST(TermSet, APairwiseModelKnowsItsFacetsAndComponents) {
+  const TermSet terms = TermSet::generated_by({2, 3, 1, 2, 2, 2}, {{4, 1}, {0, 3}, {1, 2}, {0, 3}});
+  const Generators expected{{0}, {1}, {3}, {4}, {5}, {0, 3}, {1, 4}};
+  ASSERT_EQ(terms.size(), expected.size());
+  for (TermId t = 0; t < terms.size(); ++t) {
+    EXPECT_EQ(terms.find(expected[t]), t);
+    EXPECT_EQ(terms.is_generator(t), t >= 4);
+  }
+  EXPECT_EQ(terms.without(6, 0), 3U);
+  EXPECT_EQ(terms.without(6, 1), 1U);
+  EXPECT_EQ(terms.without(2, 0), kNoTerm);
+  EXPECT_EQ(Graph(terms).components(), (Generators{{0, 3}, {1, 4}, {2}, {5}}));
+}
+
+TEST(LevelNames, EditingACopyLeavesTheOriginal) {
+  const LevelNames original{"no", "yes"};
+  LevelNames copy = original;
+  EXPECT_EQ(&copy[0], &original[0]);
+  copy.push_back("maybe");
+  EXPECT_EQ(original, (LevelNames{"no", "yes"}));
+  EXPECT_EQ(copy, (LevelNames{"no", "yes", "maybe"}));
+}
+
 TEST(TermSet, RefusesAHugeTermAtOnce) {
   EXPECT_THROW(TermSet::generated_by({900, 900, 900, 900}, {{0, 1, 2, 3}}), InputError);
 }

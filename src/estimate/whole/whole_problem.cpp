@@ -34,7 +34,7 @@ Estimates WholeProblem::blank_estimates() const {
   const std::size_t size = terms.parameter_count();
   Estimates estimates{std::vector<double>(size), std::vector<double>(size, NAN),
                       std::vector(size, Status::kOk), std::vector<RegionOutcome>(graph.size())};
-  mark_unobserved(terms, data, weighting, estimates.statuses);
+  mark_unobserved(terms, data, weighting, estimates.statuses, columns);
   return estimates;
 }
 

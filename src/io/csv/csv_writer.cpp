@@ -3,6 +3,7 @@
 #include <fmt/compile.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "io/file/output_file.hpp"
@@ -21,9 +22,19 @@ bool needs_quotes(std::string_view cell) {
 }
 
 // Characters that need no quotes and no escape anywhere in a cell: letters, digits and most of UTF-8.
-bool is_ordinary(char c) {
-  const auto byte = static_cast<unsigned char>(c);
-  return (byte >= 'A' && byte != '\\') || (byte >= '.' && byte <= '9');
+constexpr auto kIsOrdinary = [] {
+  std::array<bool, 256> flags{};
+  for (std::size_t c = 0; c < flags.size(); ++c) flags[c] = (c >= 'A' && c != '\\') || (c >= '.' && c <= '9');
+  return flags;
+}();
+
+// Advances `out`, and returns whether all the characters were ordinary.
+bool copy_plain(std::string_view text, char*& out) {
+  bool is_plain = true;
+  char* next = out;
+  for (const char c : text) is_plain &= kIsOrdinary[static_cast<unsigned char>(*next++ = c)];
+  out = next;
+  return is_plain;
 }
 
 constexpr std::size_t kLongestNumber = 32;
@@ -54,6 +65,7 @@ CsvText& CsvText::end_cell(char* end) {
 
 CsvText& CsvText::text(std::string_view cell) {
   char* out = room(2 * cell.size() + 4);
+  if (char* end = out; copy_plain(cell, end)) return end_cell(end);
   const bool in_quotes = needs_quotes(cell);
   if (in_quotes) *out++ = '"';
   if (looks_like_formula(cell)) *out++ = '\\';
@@ -66,12 +78,7 @@ CsvText& CsvText::text(std::string_view cell) {
 }
 
 CsvText& CsvText::texts(std::span<const std::string_view> cells) {
-  for (const std::string_view cell : cells) {
-    char* out = room(cell.size() + 1);
-    bool is_plain = true;
-    for (const char c : cell) is_plain &= is_ordinary(*out++ = c);
-    is_plain ? end_cell(out) : text(cell);
-  }
+  for (const std::string_view cell : cells) text(cell);
   return *this;
 }
 
@@ -82,7 +89,7 @@ CsvText& CsvText::names(std::span<const std::string_view> parts) {
   bool is_plain = true;
   for (std::size_t i = 0; i < parts.size(); ++i) {
     if (i > 0) *out++ = ':';
-    for (const char c : parts[i]) is_plain &= is_ordinary(*out++ = c);
+    is_plain &= copy_plain(parts[i], out);
   }
   if (is_plain) return end_cell(out);
   escaped_.clear();

@@ -22,7 +22,7 @@ TEST(Relevel, ChoosesBaselinesAndConformsToAModel) {
   std::vector<Variable> model{{"b", {"z", "y", "x"}}, {"a", {"0", "1", "2", "3", "4"}}};
   EXPECT_EQ(labels_of(conform(data, model, {1, 0}, file, options)),
             (LabelTable{{"x", "1"}, {"?", "2"}, {"z", "3"}}));
-  model[0].levels[0] = "w";
+  model[0].levels.edit()[0] = "w";
   EXPECT_THAT(testing::refusal([&] {
                 conform(data, model, {1, 0}, file, options);
               }),
