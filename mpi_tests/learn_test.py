@@ -158,6 +158,14 @@ class Calibration(LearnCase):
         self.assertEqual(self.learn(), {("x0", "x1"), ("x0", "x2"), ("x2", "x3")})
         self.assertRegex(self.summary, r"'x1'\s+of\s+'x0'")
 
+    def test_a_recoding_with_many_levels_is_joined_to_its_source_alone(self):
+        random = np.random.default_rng(1)
+        source = random.integers(16, size=3000)
+        flips = random.random((2, 3000)) < 0.2
+        self.data(np.column_stack([source, 5 * source % 16, source % 2 ^ flips[0], source // 8 ^ flips[1]]))
+        self.assertEqual(self.learn(), {("x0", "x1"), ("x0", "x2"), ("x0", "x3")})
+        self.assertRegex(self.summary, r"'x1'\s+of\s+'x0'")
+
     def test_nothing_is_a_copy_of_a_measurement_without_ties(self):
         rows = chain(300, 3, 0.15, 5)
         rows[:, 0] = np.argsort(np.argsort(rows[:, 0] + np.random.default_rng(6).normal(0, 0.5, 300)))

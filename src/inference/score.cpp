@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <optional>
 
 #include "inference/impossible.hpp"
 #include "inference/missing/gap_inference.hpp"
@@ -16,15 +17,15 @@ namespace {
 
 // log p(observed values) + log Z: the log-weight of any possible filling, less its log-probability given
 // them. NaN where a gap is out of reach.
-BlockValues observed_log_weights(const LinkedFactors& factors, const Lazy<LoneValues>& lone,
-                                 GibbsChains& rows, std::vector<BlockPlane> missing, double max_cells) {
+BlockValues observed_log_weights(const GapTables& gaps, GibbsChains& rows, std::vector<BlockPlane> missing,
+                                 double max_cells) {
   BlockValues rest{};
   if (std::ranges::any_of(missing, &BlockPlane::any)) {  // which are at their baselines
-    lone.get(factors).take(rows, missing,
-                           [&](const LoneValues::Value& value) { rest[value.row] += std::log(value.total); });
+    gaps.lone_values().take(
+        rows, missing, [&](const LoneValues::Value& value) { rest[value.row] += std::log(value.total); });
   }
   GapInference inference;
-  for (GapWalker gap(factors, rows, std::move(missing)); gap.next();) {
+  for (GapWalker gap(gaps.factors, rows, std::move(missing)); gap.next();) {
     if (!inference.solve(gap.given(), max_cells)) {
       rest[gap.row()] = NAN;
     } else if (inference.log_z() == -HUGE_VAL) {
@@ -41,11 +42,12 @@ BlockValues observed_log_weights(const LinkedFactors& factors, const Lazy<LoneVa
 }
 
 struct ScoringTables {
-  explicit ScoringTables(const Distribution& model)
-      : factors(model), softened(without_impossible_cells(model)) {}
+  explicit ScoringTables(const Distribution& model) : softened(without_impossible_cells(model)) {
+    if (!model.impossible.empty()) strict.emplace(model);
+  }
+  const GapTables& gaps() const { return strict ? *strict : scorer.gaps(); }
 
-  LinkedFactors factors;
-  Lazy<LoneValues> lone;
+  std::optional<GapTables> strict;
   Distribution softened;
   FullConditionals conditionals{softened.terms, softened.parameters};
   PseudoScorer scorer{softened, conditionals};
@@ -73,15 +75,15 @@ struct ScoreTask {
   }
 
   void add_block(const Columns& data, std::size_t block, std::uint64_t own_seed, RowScores& scores) const {
-    const auto& [factors, lone, softened, conditionals, scorer] = tables.get(*model);
+    const ScoringTables& own = tables.get(*model);
     const bool exact = std::isfinite(log_z);
-    GibbsChains rows(conditionals, own_seed, block);
+    GibbsChains rows(own.conditionals, own_seed, block);
     rows.load(data);
     const std::vector<BlockPlane> missing = missing_values(data, block);
     const BlockPlane impossible = impossible_rows(*model, data, block);
     const BlockValues weights =
-        exact ? observed_log_weights(factors, lone, rows, missing, max_cells) : BlockValues{};
-    const BlockValues pseudo = scorer.score(rows, missing);
+        exact ? observed_log_weights(own.gaps(), rows, missing, max_cells) : BlockValues{};
+    const BlockValues pseudo = own.scorer.score(rows, missing);
     BlockPlane incomplete{};
     for (const BlockPlane& plane : missing) incomplete = incomplete | plane;
     scores.incomplete_rows += incomplete.count();
@@ -89,7 +91,7 @@ struct ScoreTask {
       scores.pseudo_log_likelihood.push_back(impossible.test(i) ? -HUGE_VAL : pseudo[i]);
       if (exact)
         scores.log_likelihood.push_back(impossible.test(i) ? -HUGE_VAL
-                                                           : weights[i] + softened.log_scale - log_z);
+                                                           : weights[i] + own.softened.log_scale - log_z);
     }
   }
 
@@ -118,8 +120,8 @@ RowScores score_rows(const Distribution& model, const Columns& data, double max_
                      bool is_whole_job) {
   ScoreTask task{model, max_cells, seed};
   const ScoringTables& tables = task.tables.get(model);
-  task.log_z =
-      is_whole_job ? saved_log_z(tables.factors, max_cells) : log_z_if_exact(tables.factors, max_cells);
+  task.log_z = is_whole_job ? saved_log_z(tables.gaps().factors, max_cells)
+                            : log_z_if_exact(tables.gaps().factors, max_cells);
   const RowShards cuts(data, 4 * tables.conditionals.sweep_seconds() * slowing_by_gaps(data));
   RowScores scores;
   scores.pseudo_log_likelihood.reserve(data.rows());

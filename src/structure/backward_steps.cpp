@@ -81,8 +81,9 @@ TermTest BackwardSteps::wald_test(const Block& block) {
 // The optimum, moved until the block has no trend. It must be the covariance's chosen one.
 std::vector<double> BackwardSteps::without_trend(const Block& block) {
   const std::vector<double> trend = with_regression(block.trend);
-  // solved_ is now the block's information times the trend, negated.
-  const double slope = dot_of({&estimates_[block.first], block.size}, solved_) / dot_of(block.trend, solved_);
+  std::vector<double> pull = block.trend;
+  covariance_->solve(pull);
+  const double slope = dot_of({&estimates_[block.first], block.size}, pull) / dot_of(block.trend, pull);
   std::vector<double> x = model_.optimum().x;
   for (std::size_t j = 0; j < x.size(); ++j) x[j] -= slope * trend[j];
   return x;

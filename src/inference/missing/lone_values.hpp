@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "inference/missing/gap_walker.hpp"
+#include "machine/lazy.hpp"
 
 namespace hopfit {
 
@@ -48,6 +49,18 @@ class LoneValues {
   std::vector<std::uint32_t> levels_;
   Ragged<Link> links_;  // none for a variable that is left to the general route
   std::vector<double> odds_;
+};
+
+/// What summing out a model's gaps reads.
+class GapTables {
+ public:
+  explicit GapTables(const Distribution& model) : factors(model) {}
+  const LoneValues& lone_values() const { return lone_.get(factors); }
+
+  const LinkedFactors factors;
+
+ private:
+  Lazy<LoneValues> lone_;
 };
 
 }  // namespace hopfit

@@ -31,7 +31,10 @@ void overrule(const BlockValues& logs, BlockConditionals& found) {
 class PseudoScorer::Block {
  public:
   Block(const PseudoScorer& scorer, GibbsChains& rows)
-      : scorer_(scorer), rows_(rows), lasting_(scorer.factors_, rows), fresh_(scorer.factors_, rows) {}
+      : scorer_(scorer),
+        rows_(rows),
+        lasting_(scorer.gaps_.factors, rows),
+        fresh_(scorer.gaps_.factors, rows) {}
 
   // Returns the values in the others, if there are any.
   std::vector<BlockPlane> sum_out_small_gaps(std::span<const BlockPlane> missing) {
@@ -41,13 +44,13 @@ class PseudoScorer::Block {
     std::vector<BlockPlane> large;
     if (std::ranges::none_of(missing, &BlockPlane::any)) return large;
     std::vector<BlockPlane> open(missing.begin(), missing.end());
-    const LoneValues& lone = scorer_.lone_.get(scorer_.factors_);
+    const LoneValues& lone = scorer_.gaps_.lone_values();
     lone.take(rows_, open, [&](const LoneValues::Value& value) {
       const Level level = value.likeliest();
       rows_.set_level(value.variable, value.row, level);
       lasting_.add(lone, value, level);
     });
-    for (GapWalker gap(scorer_.factors_, rows_, std::move(open)); gap.next();) {
+    for (GapWalker gap(scorer_.gaps_.factors, rows_, std::move(open)); gap.next();) {
       if (gap.variables().size() <= kMaxVariables && inference_.solve(gap.given(), kMaxCells)) {
         settle(gap, inference_.most_probable(), lasting_, nullptr);
       } else {
@@ -71,7 +74,7 @@ class PseudoScorer::Block {
     for (int draw = 0; draw < kScoreDraws; ++draw) {
       sampler.sweep(rows_, 2);
       fresh_.clear();
-      for (GapWalker gap(scorer_.factors_, rows_, tied); gap.next();) {
+      for (GapWalker gap(scorer_.gaps_.factors, rows_, tied); gap.next();) {
         if (!inference_.solve(gap.given(), kMaxSummedCells)) continue;
         settle(gap, inference_.draw(rows_.next_seed()), fresh_, &scorer_.ties_);
       }
@@ -115,8 +118,8 @@ class PseudoScorer::Block {
   void find_borders(std::span<const BlockPlane> open) {
     for (VariableId v = 0; v < open.size(); ++v) {
       if (!open[v].any()) continue;
-      for (const std::uint32_t factor : scorer_.factors_.holding[v]) {
-        for (const VariableId w : scorer_.factors_.scopes[factor]) inverse_sums_.try_emplace(w);
+      for (const std::uint32_t factor : scorer_.gaps_.factors.holding[v]) {
+        for (const VariableId w : scorer_.gaps_.factors.scopes[factor]) inverse_sums_.try_emplace(w);
       }
     }
   }
@@ -142,7 +145,7 @@ class PseudoScorer::Block {
 PseudoScorer::PseudoScorer(const Distribution& model, const FullConditionals& conditionals)
     : model_(model),
       conditionals_(conditionals),
-      factors_(model),
+      gaps_(model),
       ties_(find_ties(model.terms, model.parameters, kSummedTie)),
       strong_ties_(find_ties(model.terms, model.parameters, kSummedTie + 1)) {}
 

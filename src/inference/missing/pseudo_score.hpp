@@ -6,7 +6,6 @@
 #include "inference/missing/lone_values.hpp"
 #include "inference/score_kernels.hpp"
 #include "inference/ties.hpp"
-#include "machine/lazy.hpp"
 
 namespace hopfit {
 
@@ -20,13 +19,14 @@ class PseudoScorer {
   /// Fills the rows' `missing` values on the way.
   BlockValues score(GibbsChains& rows, std::span<const BlockPlane> missing) const;
 
+  const GapTables& gaps() const { return gaps_; }
+
  private:
   class Block;
 
   const Distribution& model_;
   const FullConditionals& conditionals_;
-  LinkedFactors factors_;
-  Lazy<LoneValues> lone_;
+  GapTables gaps_;
   Graph ties_, strong_ties_;
 };
 
