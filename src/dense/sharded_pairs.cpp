@@ -117,9 +117,13 @@ template <class Real>
 void ShardedPairs<Real>::transfer(ByteWriter& writer) {
   writer.expect(state_bytes());
   writer.raw(own_.state().data(), own_.state().size());
-  for (std::size_t rank = 1; rank < peers_.size(); ++rank) {
-    peers_.send(rank, to_bytes(PairsCommand{PairsCommand::Verb::kSave}));
+  constexpr std::size_t kMostAhead = 64 << 20;  // bytes asked for at once, since a waiting rank is slow to wake
+  std::size_t ahead = 0;
+  for (std::size_t rank = 1, asked = 1; rank < peers_.size(); ++rank) {
+    for (; asked < peers_.size() && ahead < kMostAhead; ahead += bytes_on(asked++))
+      peers_.send(asked, to_bytes(PairsCommand{PairsCommand::Verb::kSave}));
     const Bytes state = peers_.receive(rank);
+    ahead -= bytes_on(rank);
     writer.raw(state.data(), state.size());
   }
 }
