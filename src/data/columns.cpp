@@ -93,27 +93,35 @@ std::vector<Level> Columns::unpack(std::size_t column) const {
   return values;
 }
 
+// The shapes come first, so that the words of many short columns can be copied at once.
 void Columns::transfer(ByteWriter& writer) const {
+  std::vector<std::uint32_t> shapes(size());
   std::size_t words = 8;  // with a little for what follows
-  for (const Column& column : columns_) words += column.word_count() + 1;
-  writer(rows_, size());
+  for (std::size_t c = 0; c < size(); ++c) {
+    shapes[c] = 2 * columns_[c].levels + (columns_[c].has_missing ? 1 : 0);
+    words += columns_[c].word_count();
+  }
+  writer(rows_, shapes);
   writer.expect(words * sizeof(Word));
-  for (const Column& column : columns_) {
-    writer(column.levels, column.has_missing);
-    writer.raw(column.words, column.word_count() * sizeof(Word));
+  for (std::size_t c = 0; c < size();) {
+    const Word* const first = columns_[c].words;
+    std::size_t run = 0;
+    for (; c < size() && columns_[c].words == first + run; ++c) run += columns_[c].word_count();
+    writer.raw(first, run * sizeof(Word));
   }
 }
 
 void Columns::transfer(ByteReader& reader) {
-  std::size_t count = 0;
+  std::vector<std::uint32_t> codes;
   *this = Columns();
-  reader(rows_, count);
-  while (size() < count) {
-    Column column;
-    reader(column.levels, column.has_missing);
-    const std::span<Word> words = add_unfilled({&column, 1});
-    reader.raw(words.data(), words.size_bytes());
-  }
+  reader(rows_, codes);
+  std::vector<Column> shapes(codes.size());
+  std::ranges::transform(codes, shapes.begin(), [](std::uint32_t code) {
+    return Column{.levels = code / 2, .has_missing = code % 2 == 1};
+  });
+  columns_.reserve(shapes.size());
+  const std::span<Word> words = add_unfilled(shapes);
+  reader.raw(words.data(), words.size_bytes());
 }
 
 }  // namespace hopfit

@@ -138,7 +138,7 @@ std::vector<double> observed_margin(std::span<const Column> columns, const Weigh
 
 ColumnSummary summarise_columns(const Dataset& data, const Weighting& weighting) {
   constexpr std::size_t kWordsAtOnce = 1 << 16;
-  constexpr double kSecondsPerWord = 2e-9;
+  constexpr double kSecondsPerWord = 5e-9;
   const std::size_t words = std::max<std::size_t>(weighting.used.size(), 1);
   const std::size_t step = std::max<std::size_t>(kWordsAtOnce / words, 1);
   const std::size_t size = data.variables.size();

@@ -117,7 +117,8 @@ template <class Real>
 void ShardedPairs<Real>::transfer(ByteWriter& writer) {
   writer.expect(state_bytes());
   writer.raw(own_.state().data(), own_.state().size());
-  constexpr std::size_t kMostAhead = 64 << 20;  // bytes asked for at once, since a waiting rank is slow to wake
+  constexpr std::size_t kMostAhead = 64
+                                     << 20;  // bytes asked for at once, since a waiting rank is slow to wake
   std::size_t ahead = 0;
   for (std::size_t rank = 1, asked = 1; rank < peers_.size(); ++rank) {
     for (; asked < peers_.size() && ahead < kMostAhead; ahead += bytes_on(asked++))

@@ -22,6 +22,7 @@ std::string term_label(const FitContext& context, TermId term) {
 
 std::vector<TermId> terms_with(const TermSet& terms, const Estimates& estimates, Status status) {
   std::vector<TermId> found;
+  if (std::ranges::count(estimates.statuses, status) == 0) return found;
   for (TermId t = 0; t < terms.size(); ++t) {
     const auto statuses = std::span(estimates.statuses).subspan(terms.offset(t), terms.parameter_count(t));
     if (std::ranges::find(statuses, status) != statuses.end()) found.push_back(t);

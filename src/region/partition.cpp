@@ -85,6 +85,7 @@ class Partitioner {
   }
 
   Partition run() {
+    result_.batches.reserve(0, costs_.size());
     if (rules_.hops > 0) place_whole_components();
     for (VariableId v = 0; v < placed_.size(); ++v) {
       if (!placed_[v]) grow_patch(v);
