@@ -61,24 +61,25 @@ double batch_cost(double total, double observations) {
   return std::clamp(wanted, total / 32768, total / 32);
 }
 
-// Complete binary stars of one shape, as on a lattice, share their plan and are fitted eight at a time.
-bool is_quick_star(const RegionRules& rules, VariableId v) {
+// How many times too high its rough cost is. Binary stars of one shape, as on a lattice, share their plan and
+// are fitted eight at a time.
+double overrating(const RegionRules& rules, VariableId v) {
   constexpr std::size_t kMostArms = 4;
+  constexpr double kIfComplete = 8, kWithGaps = 2;
+  const auto arms = rules.graph.neighbours(v);
   const auto is_alike = [&](VariableId w) {
-    return rules.terms.levels(w) == 2 && !rules.has_missing[w] &&
-           rules.graph.degree(w) == rules.graph.degree(v);
+    return rules.terms.levels(w) == 2 && rules.graph.degree(w) == arms.size();
   };
-  return rules.hops == 2 && rules.graph.degree(v) <= kMostArms && is_alike(v) &&
-         std::ranges::all_of(rules.graph.neighbours(v), is_alike);
+  if (rules.hops != 2 || arms.size() > kMostArms || !is_alike(v) || !std::ranges::all_of(arms, is_alike))
+    return 1;
+  const auto has_missing = [&](VariableId w) -> bool { return rules.has_missing[w]; };
+  return has_missing(v) || std::ranges::any_of(arms, has_missing) ? kWithGaps : kIfComplete;
 }
 
 class Partitioner {
  public:
   explicit Partitioner(const RegionRules& rules) : rules_(rules), costs_(rough_costs(rules)) {
-    constexpr double kGainOfQuickStars = 8;
-    for (VariableId v = 0; v < costs_.size(); ++v) {
-      if (is_quick_star(rules, v)) costs_[v] /= kGainOfQuickStars;
-    }
+    for (VariableId v = 0; v < costs_.size(); ++v) costs_[v] /= overrating(rules, v);
     left_ = total_ = std::accumulate(costs_.begin(), costs_.end(), 0.0);
     target_ = batch_cost(total_, rules.observations);
     for (const double cost : costs_) placed_.push_back(cost == 0);
@@ -103,7 +104,7 @@ class Partitioner {
 
   // The last of many batches are smaller, so that many workers end together.
   void taper() {
-    constexpr double kManyBatches = 256;
+    constexpr double kManyBatches = 128;
     if (total_ >= kManyBatches * target_) shrinking_ = left_ < total_ / 16 ? 4 : left_ < total_ / 6 ? 2 : 1;
   }
 
