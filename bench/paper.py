@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Reruns section 5 of Massam and Wang (2013) through hopfit, for the tables and figures of docs/paper.md.
 
-Exits with 1 if a simulation contradicts Theorem 2, or the default is over 3% from the exact MLE's error.
+Exits with 1 if a simulation contradicts Theorem 2, or two-hop's or the default's error is 3% over the MLE's.
 """
 
 import argparse
@@ -130,6 +130,7 @@ def efficiency(bench: Bench, _: Path) -> bool:
     methods = {
         "exact": ("--method", "exact"),
         "default": (),
+        "two-hop": ("--method", "two-hop"),
         "two-hop, mean": ("--method", "two-hop", "--merge", "mean"),
         "pseudo": ("--method", "pseudo"),
         "pseudo, mean": ("--method", "pseudo", "--merge", "mean"),
@@ -147,7 +148,7 @@ def efficiency(bench: Bench, _: Path) -> bool:
         ["method", "mean squared error", "KL divergence"],
         ([name, *(f"{ratio:.3f} ± {error:.3f}" for ratio, error in pair)] for name, pair in ratios.items()),
     )
-    return all(ratio < 1.03 for ratio, _ in ratios["default"])
+    return all(ratio < 1.03 for ratio, _ in ratios["default"] + ratios["two-hop"])
 
 
 def time(bench: Bench, _: Path) -> bool:
