@@ -17,6 +17,11 @@ from small_models import as_csv
 TRIALS = int(os.environ.get("HOPFIT_KILL_TRIALS", 2))
 
 
+def random_sequences(count, sites):
+    letters = np.random.default_rng(1).choice(list("ACDEFGHIKLMNPQRSTVWY"), size=(count, sites))
+    return "".join(f">s{i}\n{''.join(row)}\n" for i, row in enumerate(letters))
+
+
 def disturb(process, trial):
     """Asks an even trial to stop, and kills a rank of an odd one."""
     victim = rank_pids(process.pid).get(trial // 2 % 3)
@@ -28,22 +33,36 @@ def disturb(process, trial):
 
 
 class StepResume(support.ProgramTest):
-    def check_trials(self, fit, regions_come_first, result="parameters.csv"):
+    def check_trials(self, fit, regions_come_first, result="parameters.csv", share_of_fit=1):
         self.hopfit(*fit, "--out", "alone")
         run = support.read_run(self.tmp / "alone")
         batches = sum(run["batches_by_rank"]) if regions_come_first else 0
+        seconds = max(run["seconds"].values())  # of the longest step
         out, chance, cut_short = self.tmp / "model", random.Random(2), 0
         for trial in range(TRIALS):
             process = support.start(*fit, "--threads", 1, "--out", out, ranks=3)
             wait_until(lambda: checkpoint_of(out).parent.exists() and saved_batches(out) >= batches, process)
-            time.sleep(chance.uniform(0, run["seconds"]["fit"] / 3))
+            time.sleep(share_of_fit * seconds * (trial + chance.random()) / max(TRIALS, 6))
             disturb(process, trial)
             cut_short += not out.exists()
             self.hopfit(*fit, "--out", out, "--resume", ranks=2 * (trial % 2))
             self.assertEqual((out / result).read_bytes(), (self.tmp / "alone" / result).read_bytes())
             shutil.rmtree(out)
-        print(f"{cut_short} of {TRIALS} runs were cut short", file=sys.stderr)
+        print(f"{self.id()}: {cut_short} of {TRIALS} runs were cut short", file=sys.stderr)
         self.assertGreater(cut_short, 0)
+
+    def test_the_test_of_the_equations(self):
+        self.hopfit("simulate", "--lattice", "200x200", "--rows", 1000, "--packed", "--out", "truth")
+        fit = ("fit", self.tmp / "truth/data.hpk", "--lattice", "200x200")
+        self.check_trials(fit, regions_come_first=True, share_of_fit=0.2)
+
+    def test_learn(self):
+        self.hopfit("simulate", "--lattice", "20x20", "--rows", 5000, "--packed", "--out", "truth")
+        self.check_trials(("learn", self.tmp / "truth/data.hpk", "--bootstrap", 4), regions_come_first=False)
+
+    def test_couplings(self):
+        couplings = ("couplings", self.write("family.fasta", random_sequences(3000, 24)), "--refine")
+        self.check_trials(couplings, regions_come_first=False, result="couplings.npy")
 
     def test_refinement(self):
         self.check_trials(fit_that_refines(self.tmp), regions_come_first=True)
@@ -96,7 +115,7 @@ class RowsResume(support.ProgramTest):
         started = time.monotonic()
         alone = self.out.with_stem("alone")
         self.hopfit(*command, alone, "--threads", 1)
-        seconds, chance = time.monotonic() - started, random.Random(3)
+        seconds, chance, cut_short = time.monotonic() - started, random.Random(3), 0
         for trial in range(TRIALS):
             self.stop_with_some_saved(command)
             if trial == 0:
@@ -106,11 +125,13 @@ class RowsResume(support.ProgramTest):
                 time.sleep(chance.uniform(0, seconds / 4))
                 disturb(process, trial)
             if not self.out.exists():
+                cut_short += 1
                 self.hopfit(*command, self.out, "--resume", ranks=2 * (trial % 2))
                 self.assertFalse(checkpoint_of(self.out).parent.exists())
             self.assertEqual((self.out / result).read_bytes(), (alone / result).read_bytes())
             for path in self.tmp.glob("out*"):
                 shutil.rmtree(path) if path.is_dir() else path.unlink()
+        print(f"{self.id()}: {cut_short} of {TRIALS} runs were cut short", file=sys.stderr)
 
     def test_another_commands_checkpoint_is_kept(self):
         self.stop_with_some_saved(("sample", "truth", "--rows", 10_000, "--sweeps", 1000, "--out"))
@@ -129,10 +150,8 @@ class RowsResume(support.ProgramTest):
         self.check_trials("sample", "strip", "--rows", 400_000, "--out")
 
     def family(self, sequences):
-        letters = np.random.default_rng(1).choice(list("ACDEFGHIKLMNPQRSTVWY"), size=(sequences, 60))
-        fasta = [f">s{i}\n{''.join(row)}\n" for i, row in enumerate(letters)]
-        self.hopfit("couplings", self.write("few.fasta", "".join(fasta[:100])), "--out", "family")
-        return self.write("all.fasta", "".join(fasta))
+        self.hopfit("couplings", self.write("few.fasta", random_sequences(100, 60)), "--out", "family")
+        return self.write("all.fasta", random_sequences(sequences, 60))
 
     def test_a_familys_rows(self):
         self.family(100)

@@ -149,6 +149,11 @@ void Bridge::sweep(const Tags& tags, double power, bool backwards) {
   });
 }
 
+void Bridge::sweep_under_model() {
+  for_each_row_slice(chains_.next_pass(), sweep_seconds_ / 2,
+                     [&](const ChainBlock& slice) { resample_group(slice, centres_.variables); });
+}
+
 void Bridge::add_step(int steps, BlockValues& logs) const {
   for (std::size_t row = 0; row < chains_.rows(); ++row)
     logs[row] += (gains_[row] - centre_logs_[row]) / steps;

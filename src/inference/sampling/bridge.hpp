@@ -68,6 +68,8 @@ class Bridge {
 
   /// One sweep of the group, at this power.
   void sweep(const Tags& tags, double power, bool backwards = false);
+  /// A sweep at power 1 that keeps no account, and so is several times as quick. It ends the journey.
+  void sweep_under_model();
   /// Draws the group from each row's centre, and anneals to the model in `steps`. Returns the logarithms of
   /// the importance weights (Neal 2001), whose mean is Z over the weight of the state where the journey
   /// began.

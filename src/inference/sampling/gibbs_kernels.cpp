@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <numeric>
+#include <ranges>
 
 #include "inference/random.hpp"
 #include "model/limits.hpp"
@@ -187,15 +188,14 @@ HWY_INLINE bool is_held(const ChainBlock& block, VariableId v) {
   return block.conditionals->levels(v) == 1 || (block.free != nullptr && !block.free[v].any());
 }
 
-}  // namespace
-
-void resample_rows(const ChainBlock& block, bool uniform) {
+template <class Variables>
+HWY_INLINE void resample_each(const ChainBlock& block, const Variables& variables, bool uniform) {
   static const std::vector<float> even_odds(kMaxLevels, 1);
   thread_local std::vector<float> storage(kLevelsRoom);
   float* const odds = storage.data();
   const FullConditionals& conditionals = *block.conditionals;
   BlockPlane* const planes = block.planes;
-  for (VariableId v = 0; v < conditionals.size(); ++v) {
+  for (const VariableId v : variables) {
     if (is_held(block, v)) continue;
     const std::size_t choices = conditionals.levels(v) - 1;
     compute_products(conditionals, v, planes);
@@ -212,6 +212,17 @@ void resample_rows(const ChainBlock& block, bool uniform) {
       draw_from_odds(site, drawer, odds);
     }
   }
+}
+
+}  // namespace
+
+void resample_rows(const ChainBlock& block, bool uniform) {
+  resample_each(block, std::views::iota(VariableId{0}, static_cast<VariableId>(block.conditionals->size())),
+                uniform);
+}
+
+void resample_rows_of_group(const ChainBlock& block, std::span<const VariableId> variables) {
+  resample_each(block, variables, false);
 }
 
 void resample_rows_between(const ChainBlock& block, const Centres& centres, const BlockPlane* tags,
@@ -279,6 +290,10 @@ HWY_AFTER_NAMESPACE();
 namespace hopfit {
 
 void resample_block(const ChainBlock& block, bool uniform) { HOPFIT_KERNEL(resample_rows)(block, uniform); }
+
+void resample_group(const ChainBlock& block, std::span<const VariableId> variables) {
+  HOPFIT_KERNEL(resample_rows_of_group)(block, variables);
+}
 
 void resample_between(const ChainBlock& block, const Centres& centres, const BlockPlane* tags, float power,
                       bool backwards, float* gains, float* centre_logs) {

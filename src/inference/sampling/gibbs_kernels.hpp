@@ -36,6 +36,9 @@ struct Centres {
 /// Draws each variable in turn from its conditional, or uniformly if `uniform`.
 void resample_block(const ChainBlock& block, bool uniform);
 
+/// Draws only these from their conditionals.
+void resample_group(const ChainBlock& block, std::span<const VariableId> variables);
+
 /// Draws each of the centres' variables in turn under model^power * centre^(1 - power), where a row's centre
 /// is the one in whose plane of `tags` it is set. Adds to a row's `gains` the change in its log-weight under
 /// the model, and to its `centre_logs` the log-probability of its new free values under its centre.

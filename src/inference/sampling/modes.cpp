@@ -69,7 +69,8 @@ ModalGroup improved(const Centres& centres, GibbsChains& chains, bool sorts, int
   constexpr int kSweepsToLast = 5;
   Bridge bridge(centres, chains);
   const Tags even = even_tags(centres.count, chains.rows());
-  for (int sweep = 0; sweep <= kSweepsToLast; ++sweep) bridge.sweep(even, sweep == 0 ? 0 : 1);
+  bridge.sweep(even, 0);
+  for (int sweep = 0; sweep < kSweepsToLast; ++sweep) bridge.sweep_under_model();
   Tags starts = even;
   Tags ends = sorts ? CentreScores(centres, chains).nearest() : even;
   while (join_a_fleeting_centre(starts, ends)) {
@@ -77,7 +78,7 @@ ModalGroup improved(const Centres& centres, GibbsChains& chains, bool sorts, int
   if (ends.size() < 2) return {};
   LevelTally tally(centres.variables, ends.size(), chains.conditionals());
   for (int look = 0; look < looks; ++look) {
-    if (look > 0) bridge.sweep(even, 1);
+    if (look > 0) bridge.sweep_under_model();
     tally.add(chains, ends);
   }
   ModalGroup group{tally.centres(kCentreSmoothing)};
