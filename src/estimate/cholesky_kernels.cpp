@@ -1,11 +1,13 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <type_traits>
 
 #include "estimate/cholesky.hpp"
 
 #include "data/vector_width.hpp"
 #include "machine/control.hpp"
+#include "machine/memory.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "estimate/cholesky_kernels.cpp"
@@ -20,6 +22,7 @@ namespace {
 constexpr hn::CappedTag<double, kDoubleLanes> kTag;
 constexpr std::size_t kRowGroup = 4;   // rows updated together in registers
 constexpr std::size_t kRowPanel = 48;  // rows that share each strip of earlier rows while it is in cache
+constexpr std::size_t kDepth = 128;    // earlier rows taken at once, so that a strip of them fits there
 
 struct View {
   double* data;
@@ -28,6 +31,7 @@ struct View {
   std::optional<std::size_t> diagonal{};
 
   double* operator[](std::size_t row) const { return data + row * stride; }
+  View at(std::size_t row, std::size_t column) const { return {(*this)[row] + column, stride}; }
 };
 
 struct Range {
@@ -36,37 +40,65 @@ struct Range {
 
 constexpr std::size_t vector_start(std::size_t column) { return column / kDoubleLanes * kDoubleLanes; }
 
-// target[i][j] += sign * (sum over k of left[k][i] * right[k][j]), on a strip of columns.
-template <std::size_t kVectors>
-HWY_INLINE void update_strip(View target, View left, View right, Range rows, std::size_t column, Range ks,
-                             double sign) {
+// target[r][j] += sign * (sum over k of left[k][r] * right[k][j]), for some rows and a strip of columns.
+template <std::size_t kRows, std::size_t kVectors>
+HWY_INLINE void update_tile(View target, View left, View right, std::size_t depth, double sign) {
   using Strip = Tile<kDoubleLanes, kVectors>;
-  if (right.diagonal) ks.first = std::max(ks.first, *right.diagonal + column);
-  for (std::size_t i = rows.first; i < rows.end; i += kRowGroup) {
-    Strip sums[kRowGroup] = {Strip::all(0), Strip::all(0), Strip::all(0), Strip::all(0)};
-    for (std::size_t k = ks.first; k < ks.end; ++k) {
-      const Strip values = Strip::load(right[k] + column);
-#pragma GCC unroll 4
-      for (std::size_t r = 0; r < kRowGroup; ++r)
-        sums[r] = sums[r].plus_product(values, Strip::all(left[k][i + r]));
-    }
-#pragma GCC unroll 4
-    for (std::size_t r = 0; r < kRowGroup; ++r) {
-      Strip::load(target[i + r] + column)
-          .plus_product(sums[r], Strip::all(sign))
-          .store(target[i + r] + column);
-    }
+  Strip sums[kRows];
+#pragma GCC unroll 8
+  for (Strip& sum : sums) sum = Strip::all(0);
+  for (std::size_t k = 0; k < depth; ++k) {
+    const Strip values = Strip::load(right[k]);
+#pragma GCC unroll 8
+    for (std::size_t r = 0; r < kRows; ++r) sums[r] = sums[r].plus_product(values, Strip::all(left[k][r]));
   }
+#pragma GCC unroll 8
+  for (std::size_t r = 0; r < kRows; ++r)
+    Strip::load(target[r]).plus_product(sums[r], Strip::all(sign)).store(target[r]);
 }
 
-void update(View target, View left, View right, Range rows, Range columns, Range ks, double sign) {
-  if (ks.first >= ks.end) return;
+// Calls visit(vectors, column, the ks at which `right` has the strip), where `vectors` is a constant.
+template <class Visit>
+HWY_INLINE void for_each_strip(View right, Range columns, Range ks, const Visit& visit) {
+  const auto take = [&](auto vectors, std::size_t column) HOPFIT_INLINE_LAMBDA {
+    const std::size_t first = right.diagonal ? std::max(ks.first, *right.diagonal + column) : ks.first;
+    if (first < ks.end) visit(vectors, column, Range{first, ks.end});
+  };
   std::size_t column = vector_start(columns.first);
-  for (; column + 2 * kDoubleLanes < columns.end; column += 3 * kDoubleLanes) {
-    update_strip<3>(target, left, right, rows, column, ks, sign);
+  for (; column + 2 * kDoubleLanes < columns.end; column += 3 * kDoubleLanes)
+    take(std::integral_constant<std::size_t, 3>(), column);
+  for (; column < columns.end; column += kDoubleLanes) take(std::integral_constant<std::size_t, 1>(), column);
+}
+
+// target[i][j] += sign * (sum over k of left[k][i] * right[k][j]), for one group of rows.
+void update_group(View target, View left, View right, std::size_t row, Range columns, Range ks, double sign) {
+  for_each_strip(right, columns, ks, [&](auto vectors, std::size_t column, Range own) HOPFIT_INLINE_LAMBDA {
+    update_tile<kRowGroup, vectors()>(target.at(row, column), left.at(own.first, row),
+                                      right.at(own.first, column), own.end - own.first, sign);
+  });
+}
+
+// The same for a panel. A stretch of `left` is first copied to where its rows share cache lines and pages.
+void update_panel(View target, View left, View right, Range rows, Range columns, Range ks, double sign) {
+  constexpr std::size_t kRows = kDoubleLanes == 8 ? 8 : 4;  // as the registers allow
+  HWY_ALIGN double packed[kRowPanel * kDepth];
+  const std::size_t groups = (rows.end - rows.first + kRows - 1) / kRows;
+  for (std::size_t first = ks.first; first < ks.end; first += kDepth) {
+    const Range stretch{first, std::min(first + kDepth, ks.end)};
+    const auto group = [&](std::size_t g) { return View{packed + g * kDepth * kRows, kRows}; };
+    for (std::size_t k = first; k < stretch.end; ++k) {
+      for (std::size_t g = 0; g < groups; ++g)
+        TileOf<kRows>::load(left[k] + rows.first + g * kRows).store(group(g)[k - first]);
+    }
+    for_each_strip(right, columns, stretch,
+                   [&](auto vectors, std::size_t column, Range own) HOPFIT_INLINE_LAMBDA {
+                     for (std::size_t g = 0; g < groups; ++g) {
+                       update_tile<kRows, vectors()>(target.at(rows.first + g * kRows, column),
+                                                     group(g).at(own.first - first, 0),
+                                                     right.at(own.first, column), own.end - own.first, sign);
+                     }
+                   });
   }
-  for (; column < columns.end; column += kDoubleLanes)
-    update_strip<1>(target, left, right, rows, column, ks, sign);
 }
 
 // Solves U' X = T in place, row by row. finish(i) divides row i by its pivot.
@@ -76,11 +108,11 @@ HWY_INLINE bool substitute(View target, View upper, std::size_t size, const Colu
   for (std::size_t panel = 0; panel < size; panel += kRowPanel) {
     check_cancelled();
     const Range panel_rows{panel, std::min(size, panel + kRowPanel)};
-    update(target, upper, target, panel_rows, columns_of(panel_rows), {0, panel}, -1);
+    update_panel(target, upper, target, panel_rows, columns_of(panel_rows), {0, panel}, -1);
     for (std::size_t group = panel; group < panel_rows.end; group += kRowGroup) {
       const Range rows{group, std::min(size, group + kRowGroup)};
       const Range columns = columns_of(rows);
-      update(target, upper, target, rows, columns, {panel, group}, -1);
+      update_group(target, upper, target, group, columns, {panel, group}, -1);
       for (std::size_t i = group; i < rows.end; ++i) {
         for (std::size_t j = vector_start(columns.first); j < columns.end; j += kDoubleLanes) {
           auto row = hn::LoadU(kTag, target[i] + j);
@@ -166,8 +198,8 @@ void inverse_root_kernel(const PaddedMatrix& matrix, const double* inverse_diago
 void gram_kernel(const PaddedMatrix& matrix, std::size_t first_column, const PaddedMatrix& out) {
   const View columns{matrix[0] + first_column, matrix.stride(), first_column};
   for (std::size_t panel = 0; panel < out.size(); panel += kRowPanel) {
-    update(view(out), columns, columns, {panel, std::min(out.size(), panel + kRowPanel)}, {panel, out.size()},
-           {0, matrix.size()}, 1);
+    update_panel(view(out), columns, columns, {panel, std::min(out.size(), panel + kRowPanel)},
+                 {panel, out.size()}, {first_column + panel, matrix.size()}, 1);
   }
 }
 
@@ -179,7 +211,9 @@ namespace hopfit {
 
 void PaddedMatrix::reset(std::size_t size) {
   size_ = size;
-  memory_.filled((size + 4) * stride(), 0);  // the kernels take rows in fours, and run past the last
+  const std::size_t count = (size + kOctet) * stride();  // the kernels take rows in eights
+  ask_for_huge_pages(memory_.reserve(count), count * sizeof(double));
+  memory_.filled(count, 0);
 }
 
 PaddedMatrix& Cholesky::reset(std::size_t size) {

@@ -14,7 +14,7 @@ TEST(Cholesky, SolvesAndInvertsAtAwkwardSizes) {
   Cholesky cholesky;
   PaddedMatrix root;
   PaddedMatrix inverse;
-  for (const std::size_t size : {1, 3, 8, 9, 25, 50, 64, 101}) {
+  for (const std::size_t size : {1, 3, 8, 9, 25, 50, 64, 101, 331}) {
     // A = diag(d) + u u', whose inverse and determinant have closed forms.
     std::vector<double> d(size);
     std::vector<double> u(size);

@@ -6,6 +6,37 @@
 #include "dense/table_penalty.hpp"
 
 namespace hopfit {
+namespace {
+
+// One column of the product, over a term's variables, of (identity - ones / levels).
+void write_centring_column(const TermSet& terms, TermId term, std::size_t index,
+                           std::vector<double>& column) {
+  column.resize(terms.parameter_count(term));
+  column[0] = 1;
+  for (std::size_t position = terms[term].size(), known = 1; position-- > 0;) {
+    const std::size_t free = terms.levels(terms[term][position]) - 1;
+    const std::size_t own = index / known % free;
+    const double mean = 1 / static_cast<double>(free + 1);
+    for (std::size_t level = free; level-- > 0;) {
+      const double factor = (level == own ? 1 : 0) - mean;
+      for (std::size_t i = 0; i < known; ++i) column[level * known + i] = factor * column[i];
+    }
+    known *= free;
+  }
+}
+
+// Adds a multiple of `values` to a row, at the parameters of the shares from `first` on. `ends` gives the end
+// of each share's run of consecutive parameters.
+template <class Shares>
+void add_in_runs(const Shares& shares, std::span<const std::size_t> ends, std::size_t first,
+                 std::span<const double> values, double multiple, double* row) {
+  for (; first < shares.size(); first = ends[first]) {
+    double* const target = row + shares[first].parameter;
+    for (std::size_t i = 0; i < ends[first] - first; ++i) target[i] += multiple * values[first + i];
+  }
+}
+
+}  // namespace
 
 double default_strength(std::size_t degree) { return std::max(0.5, static_cast<double>(degree) / 4); }
 
@@ -37,7 +68,6 @@ void GaussianPrior::weigh_term(TermId term, std::span<double> block) const {
     double sum = 0;
 #pragma omp simd reduction(+ : sum)
     for (std::size_t i = 0; i < length; ++i) sum += block[first + i * stride];
-    if (sum == 0) return;  // as most lines of a unit vector are
     sum /= terms.levels(v);
     for (std::size_t i = 0; i < length; ++i) block[first + i * stride] -= sum;
   });
@@ -117,20 +147,26 @@ void GaussianPrior::list_shares(TermId term) {
 void GaussianPrior::add_curvature(PaddedMatrix& matrix) {
   const TermSet& terms = *terms_;
   const std::size_t skipped = terms.parameter_count() - matrix.size();
+  std::vector<std::size_t> ends;
+  std::vector<double> line;
   for (TermId t = 0; t < terms.size(); ++t) {
     if (strengths_[t] == 0) continue;
     list_shares(t);
     std::erase_if(shares_, [&](const Share& share) { return share.parameter < skipped; });
+    ends.resize(shares_.size());
+    line.resize(shares_.size());
+    for (std::size_t s = shares_.size(); s-- > 0;) {
+      shares_[s].parameter -= skipped;
+      ends[s] =
+          s + 1 < ends.size() && shares_[s + 1].parameter == shares_[s].parameter + 1 ? ends[s + 1] : s + 1;
+    }
     for (std::size_t centred = 0; centred < terms.parameter_count(t); ++centred) {
-      work_.assign(terms.parameter_count(t), 0);
-      work_[centred] = weights_[t];
-      weigh_term(t, work_);
-      for (auto row = shares_.begin(); row != shares_.end(); ++row) {
-        if (row->centred != centred) continue;
-        double* const target = matrix[row->parameter - skipped];
-        const double size = row->size;
-        for (const Share& column : std::span(row, shares_.end()))
-          target[column.parameter - skipped] += size * column.size * work_[column.centred];
+      write_centring_column(terms, t, centred, work_);
+      std::ranges::transform(shares_, line.begin(),
+                             [&](const Share& share) { return share.size * work_[share.centred]; });
+      for (std::size_t s = 0; s < shares_.size(); ++s) {
+        if (shares_[s].centred != centred) continue;
+        add_in_runs(shares_, ends, s, line, curvature(t) * shares_[s].size, matrix[shares_[s].parameter]);
       }
     }
   }
