@@ -58,7 +58,10 @@ void RegionLikelihood::consider_star(const RegionSize& size, bool has_clamps) {
   const double information = costs.information + size.factoring_cost();
   if (costs.set_up + 10 * pass + 2 * information >= 10 * size.pass_cost() + 2 * size.information_cost())
     return;
-  information_cost_ = information / pass;
+  // As timed on sparse graphs, where a few more quasi-Newton steps are quicker than a first information
+  // matrix.
+  constexpr double kDearerThanCounted = 2.5;
+  information_cost_ = kDearerThanCounted * information / pass;
   star_table_.assign(*star, moments_);
   star_.assign(*star, star_table_);
   is_star_ = true;

@@ -27,7 +27,9 @@ class RowSums {
   HWY_NOINLINE Octet combine_arms() const {
     double* const masses = work_.masses.reserve((table_.rows + kOctet) * kLanes);
     double* const totals = kFree == 1 ? masses : work_.scratch.reserve(table_.rows + kOctet);
-    for (std::size_t first = 0; first < table_.rows; first += kOctet) multiply_ratios(first, totals);
+    multiply_ratios<kArmsAtOnce>(0, masses);
+    for (std::size_t row = 0; kFree > 1 && row < whole_octets(table_.rows); ++row)
+      totals[row] = Levels::load(masses + row * kLanes).total();
     Octet log_z = Octet::all(0);
     for (std::size_t first = 0; first < table_.rows; first += kOctet) {
       const Octet free = Octet::load(totals + first);
@@ -56,22 +58,34 @@ class RowSums {
  private:
   using Levels = TileOf<kLanes>;
 
-  HWY_INLINE void multiply_ratios(std::size_t first, double* totals) const {
-    Levels products[kOctet];
-    std::fill_n(products, kOctet, Levels::all(1));
-    for (std::size_t arm = 0; arm < plan_.arms.size(); ++arm) {
-      const double* const ratios = work_.arms[arm].ratios;
-      const std::uint16_t* const local = table_.arms[arm].local.data() + first;
+  static constexpr std::size_t kArmsAtOnce = 5;  // whose addresses stay in registers
+
+  // Writes the product of each row's ratios, or from a later arm on multiplies by them.
+  template <std::size_t kArms>
+  HWY_NOINLINE void multiply_ratios(std::size_t first, double* products) const {
+    for (; first + kArms <= plan_.arms.size(); first += kArms) {
+      const double* ratios[kArms];
+      const std::uint16_t* locals[kArms];
+      for (std::size_t a = 0; a < kArms; ++a) {
+        ratios[a] = work_.arms[first + a].ratios;
+        locals[a] = table_.arms[first + a].local.data();
+      }
+      const auto multiply = [&](const auto& start) HOPFIT_INLINE_LAMBDA {
+        for (std::size_t row = 0, rows = whole_octets(table_.rows); row < rows; ++row) {
+          Levels product = start(row);
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < kOctet; ++i)
-        products[i] = products[i] * Levels::load(ratios + std::size_t{local[i]} * kLanes);
+          for (std::size_t a = 0; a < kArms; ++a)
+            product = product * Levels::load(ratios[a] + std::size_t{locals[a][row]} * kLanes);
+          product.store(products + row * kLanes);
+        }
+      };
+      if (first == 0) {
+        multiply([](std::size_t) HOPFIT_INLINE_LAMBDA { return Levels::all(1); });
+      } else {
+        multiply([&](std::size_t row) HOPFIT_INLINE_LAMBDA { return Levels::load(products + row * kLanes); });
+      }
     }
-    double* const masses = work_.masses.data() + first * kLanes;
-#pragma GCC unroll 8
-    for (std::size_t i = 0; i < kOctet; ++i) {
-      products[i].store(masses + i * kLanes);
-      if constexpr (kFree > 1) totals[first + i] = products[i].total();
-    }
+    if constexpr (kArms > 1) multiply_ratios<kArms - 1>(first, products);
   }
 
   StarWork& work_;
@@ -125,14 +139,18 @@ double run_star_with(StarWork& work, const double* parameters, double* expected,
 }  // namespace
 
 void weigh_star_kernel(StarWork& work) {
+  const std::span<const double> counts(work.counts.data(), work.table->rows);
+  const bool are_ones = std::ranges::all_of(counts, [](double count) { return count == 1; });
   for (std::size_t first = 0; first < work.table->rows; first += kOctet)
     Octet::load(work.counts.data() + first).inverse_or_zero().store(work.inverse_counts.data() + first);
   for (std::size_t arm = 0; arm < work.plan->arms.size(); ++arm) {
     const StarTable::Arm& table = work.table->arms[arm];
     double* const line = work.arms[arm].counts;
     std::fill_n(line, table.line, 0.0);
-    for (std::size_t b = 0; b < table.patterns; ++b)
-      line[b] = sum_over<OnePattern>(table.rows_with(b), work.counts.data()).total();
+    for (std::size_t b = 0; b < table.patterns; ++b) {
+      line[b] = are_ones ? static_cast<double>(table.rows_with(b).size())
+                         : sum_over<OnePattern>(table.rows_with(b), counts.data()).total();
+    }
   }
 }
 

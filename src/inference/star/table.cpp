@@ -1,6 +1,7 @@
 #include "inference/star/table.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace hopfit {
@@ -34,29 +35,35 @@ void StarTable::find_rows(const Column& centre, std::size_t patterns) {
   rows = row_patterns.size();
 }
 
-// Numbers the keys that occur, keeps an example of each, and sorts the rows by counting.
+// Numbers the keys that occur, sorts the rows by counting, and keeps an example of each key.
 void StarTable::number_local_patterns(std::size_t planes, std::size_t patterns, Arm& arm) {
-  constexpr std::uint32_t kAbsent = ~0U;
-  by_key_.assign(std::size_t{1} << planes, kAbsent);
-  for (std::uint32_t p = 0; p < patterns; ++p) by_key_[keys_[p]] = p;
-  examples_.clear();
+  by_key_.assign(std::size_t{1} << planes, 0);
+  for (const std::size_t key : std::span(keys_).first(patterns)) ++by_key_[key];
+  arm.starts.assign(2, 0);  // each is a place late, until sorting has moved it
   for (std::uint32_t& entry : by_key_) {
-    if (entry != kAbsent) examples_.push_back(std::exchange(entry, examples_.size()));
+    if (entry != 0) arm.starts.push_back(std::exchange(entry, arm.starts.size() - 2));
   }
-  arm.patterns = examples_.size();
+  arm.patterns = arm.starts.size() - 2;
   arm.line = whole_octets(arm.patterns);
+  examples_.resize(arm.patterns);
+  std::uint32_t* const next = arm.starts.data() + 1;
   arm.clamped_local.clear();
-  for (const auto& [pattern, level] : clamped) arm.clamped_local.push_back(by_key_[keys_[pattern]]);
+  for (const auto& [pattern, level] : clamped) {
+    examples_[arm.clamped_local.emplace_back(by_key_[keys_[pattern]])] = pattern;
+    --next[arm.clamped_local.back() + 1];
+  }
+  std::partial_sum(arm.starts.begin(), arm.starts.end(), arm.starts.begin());
 
   for (std::size_t row = 0; row < row_patterns.size(); ++row) keys_[row] = keys_[row_patterns[row]];
   arm.local.resize(whole_octets(rows));
   std::fill(arm.local.begin() + static_cast<std::ptrdiff_t>(rows), arm.local.end(), 0);
-  arm.starts.assign(arm.patterns + 2, 0);
-  std::uint32_t* const next = arm.starts.data() + 1;
-  for (std::size_t row = 0; row < rows; ++row) ++next[(arm.local[row] = by_key_[keys_[row]]) + 1];
-  for (std::size_t b = 1; b <= arm.patterns; ++b) next[b] += next[b - 1];
   arm.sorted.resize(rows);
-  for (std::uint32_t row = 0; row < rows; ++row) arm.sorted[next[arm.local[row]]++] = row;
+  for (std::uint32_t row = 0; row < rows; ++row)
+    arm.sorted[next[arm.local[row] = by_key_[keys_[row]]]++] = row;
+  for (std::size_t b = 0; b < arm.patterns; ++b) {
+    const std::span<const std::uint32_t> own = arm.rows_with(b);
+    if (!own.empty()) examples_[b] = has_clamps ? row_patterns[own[0]] : own[0];
+  }
 }
 
 void StarTable::describe_local_patterns(const StarPlan::Arm& plan, const PatternPlanes& patterns,

@@ -49,14 +49,12 @@ class ThroughCentre {
     const std::size_t octets = (plan_.columns - plan.first_column) / kOctet;
     std::vector<Source>& sources = sources_from(arm);
     const StarTable::Arm& table = table_.arms[arm];
-    double* const products = work_.scratch.reserve(kBlock * octets * kStride + table.line);
-    double* const variances = products + kBlock * octets * kStride;
-    if constexpr (kFree == 1) sum_by_local_pattern(table, variances);
+    double* const products = work_.scratch.reserve(kBlock * octets * kStride);
     for (std::size_t first = 0; first < table.patterns; first += kBlock) {
       const std::size_t end = std::min(first + kBlock, table.patterns);
       for (std::size_t b = first; b < end; ++b) {
         double* const own = products + (b - first) * octets * kStride;
-        subtract_own_means(arm, b, variances, own);
+        subtract_own_means(arm, b, own);
         covary<kStrip>(table.rows_with(b), std::span(sources).subspan(plan.octets()),
                        own + plan.octets() * kStride);
       }
@@ -75,7 +73,8 @@ class ThroughCentre {
   static constexpr std::size_t kBlock =
       kFree == 1 ? 16 : 1;  // local patterns that are multiplied out at once
   // The octets of columns whose sums stay in registers.
-  static constexpr std::size_t kStrip = std::clamp<std::size_t>((kDoubleLanes == 8 ? 12 : 4) / kFree, 1, 4);
+  static constexpr std::size_t kStrip =
+      std::clamp<std::size_t>((kDoubleLanes == 8 ? 12 : 4) / kFree, 1, kFree == 1 ? 8 : 4);
 
   // An octet of columns: its arm's changes, and that arm's local pattern in each row.
   struct Source {
@@ -100,12 +99,6 @@ class ThroughCentre {
                   : work_.arms[arm].changes + (place * kFree + x - 1) * kOctet;
   }
 
-  HWY_INLINE void sum_by_local_pattern(const StarTable::Arm& table, double* line) const {
-    std::fill_n(line, table.patterns, 0.0);
-    const double* const values = work_.masses.data();
-    for (std::size_t row = 0, rows = table_.rows; row < rows; ++row) line[table.local[row]] += values[row];
-  }
-
   HWY_INLINE void sum_squares(std::span<const std::uint32_t> rows, double* out) const {
     Levels squares[kFree];
     std::fill_n(squares, kFree, Levels::all(0));
@@ -121,13 +114,13 @@ class ThroughCentre {
 
   // A row's mean is r'M, where r = (1, p(each free level)) and M is the means. This writes -(sum of
   // count * r r') M.
-  HWY_INLINE void subtract_own_means(std::size_t arm, std::size_t b, const double* variances,
-                                     double* products) const {
+  HWY_INLINE void subtract_own_means(std::size_t arm, std::size_t b, double* products) const {
     const std::size_t line = table_.arms[arm].line;
     const double* const masses = work_.arms[arm].masses + b;
     double moments[kFree + 1][kLanes + 1];
     if constexpr (kFree == 1) {
-      moments[1][1] = masses[line] - variances[b];
+      moments[1][1] =
+          masses[line] - sum_over<OnePattern>(table_.arms[arm].rows_with(b), work_.masses.data()).total();
     } else {
       sum_squares(table_.arms[arm].rows_with(b), &moments[1][1]);
       for (std::size_t x = 1; x <= kFree; ++x) moments[x][x] += work_.arms[arm].known[x * line + b];
@@ -152,19 +145,27 @@ class ThroughCentre {
     const double* const masses = work_.masses.data();
     const double* const inverse_counts = work_.inverse_counts.data();
     for (; sources.size() >= kCount; sources = sources.subspan(kCount), out += kCount * kStride) {
-      Octet sums[kCount * kFree];
+      constexpr std::size_t kSums = kCount * kFree;
+      constexpr std::size_t kTurns = 2 * kSums <= kStrip ? 2 : 1;  // few sums would each wait on themselves
+      Octet sums[kTurns * kSums];
 #pragma GCC unroll 16
       for (Octet& sum : sums) sum = Octet::all(0);
-      for (const std::size_t row : rows) {
-        const double* const mass = masses + row * kLanes;
-#pragma GCC unroll 4
+      const auto add_row = [&](std::size_t row, Octet* to) HOPFIT_INLINE_LAMBDA {
+#pragma GCC unroll 8
         for (std::size_t s = 0; s < kCount; ++s)
-          add_covariances(mass, inverse_counts[row],
-                          sources[s].changes + sources[s].local[row] * kFree * kOctet, sums + s * kFree);
+          add_covariances(masses + row * kLanes, inverse_counts[row],
+                          sources[s].changes + sources[s].local[row] * kFree * kOctet, to + s * kFree);
+      };
+      std::size_t k = 0;
+      for (; k + kTurns <= rows.size(); k += kTurns) {
+        add_row(rows[k], sums);
+        if constexpr (kTurns > 1) add_row(rows[k + 1], sums + kSums);
       }
+      if (kTurns > 1 && k < rows.size()) add_row(rows[k], sums);
 #pragma GCC unroll 16
-      for (std::size_t i = 0; i < kCount * kFree; ++i)
-        sums[i].store(out + i / kFree * kStride + (i % kFree + 1) * kOctet);
+      for (std::size_t i = 0; i < kSums; ++i)
+        (kTurns > 1 ? sums[i] + sums[(kTurns - 1) * kSums + i] : sums[i])
+            .store(out + i / kFree * kStride + (i % kFree + 1) * kOctet);
     }
     if constexpr (kCount > 1) covary<kCount - 1>(rows, sources, out);
   }
