@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "data/vector_width.hpp"
 
@@ -106,42 +107,59 @@ HWY_INLINE Word four_totals(const hn::Vec<decltype(kWords)>* sums) {
   return hn::GetLane(hn::SumOfLanes(kWords, packed));
 }
 
-// Adds the rows common to each of four `low` and four `high` masks. Their counts stay in registers.
-HWY_INLINE void count_square(const Word* low, const Word* high, std::size_t words, double* counts,
-                             std::size_t stride) {
+HWY_INLINE void add_four(const std::uint16_t* totals, double* counts) {
+  constexpr hn::CappedTag<double, 4> kDoubles;
+  constexpr hn::Rebind<std::int32_t, decltype(kDoubles)> kWhole;
+  constexpr hn::Rebind<std::uint16_t, decltype(kDoubles)> kShort;
+  for (std::size_t i = 0; i < 4; i += hn::MaxLanes(kDoubles)) {
+    const auto added = hn::PromoteTo(kDoubles, hn::PromoteTo(kWhole, hn::LoadU(kShort, totals + i)));
+    hn::StoreU(hn::Add(added, hn::LoadU(kDoubles, counts + i)), kDoubles, counts + i);
+  }
+}
+
+// Splits the rows of `high` in four by two more planes, and adds those that each part has in common with each
+// of four `low` masks. The counts stay in registers.
+HWY_INLINE void count_square(const Word* low, const Word* high, const Word* const* two, std::size_t words,
+                             double* counts, std::size_t stride) {
   hn::Vec<decltype(kWords)> sums[16];
 #pragma GCC unroll 16
   for (auto& sum : sums) sum = hn::Zero(kWords);
   for (std::size_t w = 0; w < words; w += kWordLanes) {
+    const auto all = hn::LoadU(kWords, high + w);
+    const auto first = hn::And(all, hn::LoadU(kWords, two[0] + w));
+    const auto second = hn::LoadU(kWords, two[1] + w);
+    const hn::Vec<decltype(kWords)> supersets[] = {all, first, hn::And(all, second), hn::And(first, second)};
 #pragma GCC unroll 16
     for (std::size_t i = 0; i < 16; ++i) {
-      const auto rows =
-          hn::And(hn::LoadU(kWords, low + i % 4 * words + w), hn::LoadU(kWords, high + i / 4 * words + w));
+      const auto rows = hn::And(hn::LoadU(kWords, low + i % 4 * words + w), supersets[i / 4]);
       sums[i] = hn::Add(sums[i], hn::PopulationCount(rows));
     }
   }
+  const Word both = four_totals(sums + 12);
+  const Word first = four_totals(sums + 4) - both;
+  const Word second = four_totals(sums + 8) - both;
+  const Word parts[] = {four_totals(sums) - first - second - both, first, second, both};
+  HWY_ALIGN std::uint16_t totals[16];
+  std::memcpy(totals, parts, sizeof totals);
 #pragma GCC unroll 4
-  for (std::size_t i = 0; i < 16; i += 4, counts += stride) {
-    const Word four = four_totals(sums + i);
-#pragma GCC unroll 4
-    for (std::size_t j = 0; j < 4; ++j) counts[j] += static_cast<std::uint16_t>(four >> 16 * j);
-  }
+  for (std::size_t i = 0; i < 16; i += 4, counts += stride) add_four(totals + i, counts);
 }
 
 void count_by_masks(Planes planes, const Word* active, std::size_t words, Word* scratch, double* counts) {
   const std::size_t low_bits = planes.size() / 2;
   const std::size_t lows = std::size_t{1} << low_bits;
+  const bool by_squares = HWY_TARGET == HWY_AVX3_DL && lows >= 4;
+  const Planes highest = planes.subspan(low_bits + (by_squares ? 2 : 0));
   Word* const high = scratch + lows * words;
   split_rows<5>(planes.first(low_bits), active, words, scratch);
-  split_rows<5>(planes.subspan(low_bits), active, words, high);
-  const std::size_t side = HWY_TARGET == HWY_AVX3_DL && lows >= 4 ? 4 : 1;
-  for (std::size_t h = 0; h < std::size_t{1} << (planes.size() - low_bits); h += side) {
-    for (std::size_t l = 0; l < lows; l += side) {
+  split_rows<5>(highest, active, words, high);
+  for (std::size_t h = 0; h < std::size_t{1} << highest.size(); ++h) {
+    for (std::size_t l = 0; l < lows; l += by_squares ? 4 : 1) {
       const Word* const halves[] = {scratch + l * words, high + h * words};
-      if (side == 1) {
-        counts[h * lows + l] += count_common_rows<2>(halves, words);
+      if (by_squares) {
+        count_square(halves[0], halves[1], &planes[low_bits], words, counts + 4 * h * lows + l, lows);
       } else {
-        count_square(halves[0], halves[1], words, counts + h * lows + l, lows);
+        counts[h * lows + l] += count_common_rows<2>(halves, words);
       }
     }
   }

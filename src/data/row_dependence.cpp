@@ -9,6 +9,7 @@
 #include "data/bit_kernels.hpp"
 #include "data/serial_correlation.hpp"
 #include "data/sort_order.hpp"
+#include "data/window_counts.hpp"
 #include "model/scale.hpp"
 
 namespace hopfit {
@@ -117,53 +118,36 @@ class WindowTest {
   }
 
  private:
-  struct Window {
-    std::size_t word;
-    Word rows;
-  };
-
+  // One starts at every multiple of the length, and at every row that is not tied to the one before.
   void cut_windows(std::size_t rows) {
-    for (std::size_t row = 0; row < rows; ++row) {
-      if ((row & (length_ - 1)) == 0 || !has_row(ties_.data(), row)) windows_.push_back({row / 64, 0});
-      windows_.back().rows |= Word{1} << row % 64;
+    Word multiples = 0;
+    for (std::size_t bit = 0; bit < 64; bit += length_) multiples |= Word{1} << bit;
+    for (std::size_t w = 0; 64 * w < rows; ++w) {
+      const Word all = rows_in_word(rows, w);
+      for (Word starts = (multiples | ~ties_[w]) & all; starts != 0;) {
+        const Word first = starts & -starts;
+        starts -= first;
+        windows_.push_back({w, ((starts & -starts) - first) & all});
+      }
     }
+    counts_.resize(windows_.size());
   }
 
   void add_column(const Column& column) {
     Agreement& own = by_column_.emplace_back();
     level_rows_.assign(column.levels, 0);
-    for (const auto& [word, rows] : windows_)
-      add_window(column, word, column.has_missing ? rows & ~column.missing()[word] : rows, own);
+    count_windows(column, windows_, counts_.data(), level_rows_.data());
+    for (const WindowCounts& counts : counts_)
+      own.add(counts.neighbours, counts.agreeing, chance_of(counts.equal, counts.rows));
     within_ += own;
     double rows = 0;
     double equal_pairs = 0;
-    for (const double count : level_rows_) {
+    for (const std::size_t at_level : level_rows_) {
+      const auto count = static_cast<double>(at_level);
       rows += count;
       equal_pairs += count * (count - 1);
     }
     overall_.add(own.pairs, own.agreed, chance_of(equal_pairs, rows));
-  }
-
-  // Takes the levels in the order in which they appear.
-  void add_window(const Column& column, std::size_t word, Word rows, Agreement& sum) {
-    int agreeing = 0;
-    int equal_pairs = 0;
-    for (Word rest = rows; rest != 0;) {
-      const int first = std::countr_zero(rest);
-      Word same = rest;
-      std::uint32_t level = 0;
-      for (std::uint32_t b = 0; b < column.planes(); ++b) {
-        const Word bit = column.plane(b)[word] >> first & 1;
-        same &= column.plane(b)[word] ^ (bit - 1);
-        level |= static_cast<std::uint32_t>(bit << b);
-      }
-      const int count = std::popcount(same);
-      level_rows_[level] += count;
-      equal_pairs += count * (count - 1);
-      agreeing += std::popcount(same & same << 1);
-      rest &= ~same;
-    }
-    sum.add(std::popcount(rows & rows << 1), agreeing, chance_of(equal_pairs, std::popcount(rows)));
   }
 
   // The variables depend on each other, so the noise is taken from how many of them change at each row.
@@ -190,8 +174,9 @@ class WindowTest {
   std::span<const Column> columns_;
   std::span<const Word> ties_;
   std::size_t length_;
-  std::vector<Window> windows_;
-  std::vector<double> level_rows_;
+  std::vector<RowWindow> windows_;
+  std::vector<WindowCounts> counts_;
+  std::vector<std::size_t> level_rows_;
   Agreement within_, overall_;
   std::vector<Agreement> by_column_;
 };

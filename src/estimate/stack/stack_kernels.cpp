@@ -25,9 +25,9 @@ class StackMoments {
  public:
   explicit StackMoments(StackWork& work) : work_(work), plan_(*work.plan), system_{work.system.data()} {
     const std::size_t cases = plan_.case_count();
-    exponentials_ = {work.scratch.reserve(kOctet * (plan_.parameters + plan_.free_cases + kOctet +
-                                                    plan_.pair_starts.back() + kOctet +
-                                                    cases * (3 + kParts + StackPlan::kSummands)))};
+    exponentials_ = {work.scratch.reserve(
+        kOctet * (plan_.parameters + kTogether * (plan_.free_cases + kOctet) + plan_.pair_starts.back() +
+                  kOctet + cases * (3 + kParts + StackPlan::kSummands)))};
     ratios_ = exponentials_.from(plan_.parameters);
     changes_ = ratios_.from(cases);
     summands_ = changes_.from(cases * kParts);
@@ -45,13 +45,13 @@ class StackMoments {
     add_rows<1>();
     for (std::size_t c = 0; c < plan_.case_count(); ++c) write_summands(c);
     add_summands();
-    for (std::size_t arm = 1; kInforms && arm < plan_.arms.size(); ++arm) {
-      for (const std::size_t parameter : plan_.arms[arm].parameters) covary_with_earlier_arms(arm, parameter);
-    }
+    for (std::size_t arm = 1; kInforms && arm < plan_.arms.size(); ++arm)
+      covary_with_earlier_arms<kTogether>(arm, plan_.arms[arm].parameters);
   }
 
  private:
   using enum StackPlan::Part;
+  static constexpr std::size_t kTogether = 6;  // parameters whose covariances stay in registers
 
   HWY_INLINE Octet product(std::size_t c, std::size_t part) const {
     Octet product = Octet::all(1);
@@ -148,29 +148,52 @@ class StackMoments {
       gradient.set(j, Octet::load(&work_.table->margins[j * kOctet]) - gradient[j]);
   }
 
-  HWY_NOINLINE void covary_with_earlier_arms(std::size_t arm, std::size_t parameter) const {
-    constexpr std::size_t kStrip = kDoubleLanes;  // cases whose sums stay in registers
-    const StackMoments own = *this;
-    for (std::size_t first = 0; first < plan_.arms[arm].first_case; first += kStrip) {
+  // For each earlier case, kTogether apart: the centre's variance times the change in a parameter's mean.
+  HWY_INLINE void write_line(std::size_t parameter, std::size_t cases, Octets line) const {
+    constexpr std::size_t kStrip = kDoubleLanes == 8 ? 8 : 4;  // cases whose sums stay in registers
+    for (std::size_t first = 0; first < cases; first += kStrip) {
       Octet sums[kStrip];
 #pragma GCC unroll 8
       for (Octet& sum : sums) sum = Octet::all(0);
       for (const std::size_t use : plan_.uses[parameter]) {
-        const Octets pairs = own.pairs_.from(plan_.pair_starts[use / kParts] + first);
+        const Octets pairs = pairs_.from(plan_.pair_starts[use / kParts] + first);
 #pragma GCC unroll 8
-        for (std::size_t i = 0; i < kStrip; ++i) sums[i] = sums[i].plus_product(own.changes_[use], pairs[i]);
+        for (std::size_t i = 0; i < kStrip; ++i) sums[i] = sums[i].plus_product(changes_[use], pairs[i]);
       }
 #pragma GCC unroll 8
-      for (std::size_t i = 0; i < kStrip; ++i) own.line_.set(first + i, sums[i]);
+      for (std::size_t i = 0; i < kStrip; ++i) line.set((first + i) * kTogether, sums[i]);
     }
-    for (const StackPlan::Arm& earlier : std::span(plan_.arms).first(arm)) {
-      for (const std::size_t other : earlier.parameters) {
-        Octet sum = Octet::all(0);
-        for (const std::uint32_t use : plan_.uses[other])
-          sum = sum.plus_product(own.changes_[use], own.line_[use / kParts]);
-        own.system_.set(triangle(std::max(parameter, other)) + std::min(parameter, other), sum);
+  }
+
+  template <std::size_t kCount>
+  HWY_NOINLINE void covary_with_earlier_arms(std::size_t arm,
+                                             std::span<const std::uint16_t> parameters) const {
+    const StackMoments own = *this;
+    for (; parameters.size() >= kCount; parameters = parameters.subspan(kCount)) {
+      for (std::size_t i = 0; i < kCount; ++i)
+        own.write_line(parameters[i], plan_.arms[arm].first_case, own.line_.from(i));
+      for (const StackPlan::Arm& earlier : std::span(plan_.arms).first(arm)) {
+        for (const std::uint16_t other : earlier.parameters) own.covary_with<kCount>(other, parameters);
       }
     }
+    if constexpr (kCount > 1) {
+      if (!parameters.empty()) covary_with_earlier_arms<kCount - 1>(arm, parameters);
+    }
+  }
+
+  template <std::size_t kCount>
+  HWY_INLINE void covary_with(std::uint16_t other, std::span<const std::uint16_t> parameters) const {
+    Octet sums[kCount];
+#pragma GCC unroll 8
+    for (Octet& sum : sums) sum = Octet::all(0);
+    for (const std::uint32_t use : plan_.uses[other]) {
+      const Octets lines = line_.from(use / kParts * kTogether);
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < kCount; ++i) sums[i] = sums[i].plus_product(changes_[use], lines[i]);
+    }
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < kCount; ++i)
+      system_.set(triangle(std::max(parameters[i], other)) + std::min(parameters[i], other), sums[i]);
   }
 
   StackWork& work_;
