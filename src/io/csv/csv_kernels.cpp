@@ -20,9 +20,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 using ByteTag = hn::CappedTag<std::uint8_t, 64>;
 using ByteVector = hn::Vec<ByteTag>;
 
-std::uint8_t or_of_lanes(ByteVector bits) {
-  std::array<std::uint8_t, 64> lanes{};
-  hn::StoreU(bits, ByteTag(), lanes.data());
+template <class Tag>
+std::uint8_t or_of_lanes(Tag d, hn::Vec<Tag> bits) {
+  std::array<std::uint8_t, hn::MaxLanes(Tag())> lanes{};
+  hn::StoreU(bits, d, lanes.data());
   return std::accumulate(lanes.begin(), lanes.end(), std::uint8_t{0}, std::bit_or<std::uint8_t>());
 }
 
@@ -55,15 +56,16 @@ LineIndex find_cell_ends(std::string_view text, char delimiter, std::size_t most
 }
 
 // Takes whole vectors of cells, each followed by the delimiter. The last vector overlaps the one before.
+template <class Tag>
 bool decode_vectors(const std::uint8_t* text, std::size_t count, std::uint8_t delimiter, std::uint8_t* labels,
                     std::uint8_t& used) {
-  const ByteTag d;
+  const Tag d;
   auto bits = hn::Zero(d);
   auto faults = hn::Zero(d);
   for (std::size_t next = 0; next < count; next += hn::Lanes(d)) {
     const std::size_t i = std::min(next, count - hn::Lanes(d));
-    ByteVector cells;
-    ByteVector marks;
+    hn::Vec<Tag> cells;
+    hn::Vec<Tag> marks;
     hn::LoadInterleaved2(d, text + 2 * i, cells, marks);
     const auto invisible = hn::SaturatedSub(hn::Sub(cells, hn::Set(d, '!')), hn::Set(d, '~' - '!'));
     const auto reserved = hn::Or(hn::Eq(cells, hn::Set(d, '"')), hn::Eq(cells, hn::Set(d, delimiter)));
@@ -73,15 +75,17 @@ bool decode_vectors(const std::uint8_t* text, std::size_t count, std::uint8_t de
     bits = hn::Or(bits, ids);
     hn::StoreU(ids, d, labels + i);
   }
-  used = or_of_lanes(bits);
+  used = or_of_lanes(d, bits);
   return hn::AllTrue(d, hn::Eq(faults, hn::Zero(d)));
 }
 
 int decode_cells(const char* text, std::size_t count, char delimiter, std::uint8_t* labels) {
   std::uint8_t used = 0;
-  const std::size_t done = count > hn::Lanes(ByteTag()) ? count - 1 : 0;
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(text);
-  if (done > 0 && !decode_vectors(bytes, done, delimiter, labels, used)) return -1;
+  using NarrowTag = hn::CappedTag<std::uint8_t, 16>;
+  const std::size_t done = count > hn::Lanes(NarrowTag()) ? count - 1 : 0;
+  const auto decode = count > hn::Lanes(ByteTag()) ? decode_vectors<ByteTag> : decode_vectors<NarrowTag>;
+  if (done > 0 && !decode(reinterpret_cast<const std::uint8_t*>(text), done, delimiter, labels, used))
+    return -1;
   for (std::size_t i = done; i < count; ++i) {
     const char cell = text[2 * i];
     if (cell < '!' || cell > '~' || cell == '"' || cell == delimiter) return -1;

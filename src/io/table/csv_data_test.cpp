@@ -90,6 +90,37 @@ TEST(CsvData, ReadsCountsAndWeights) {
   EXPECT_THAT(read_csv_text("a;w\nx;1,250\ny;0.5\n", options).data.weights.survey, ElementsAre(1.25, 0.5));
 }
 
+TEST(CsvData, ReadsShortCellsBetweenClustersAndWeights) {
+  std::mt19937 random(1);
+  for (const std::size_t width : {1, 17, 70}) {
+    std::string text = "site";
+    for (std::size_t c = 0; c < width; ++c) text += fmt::format(",v{}", c);
+    text += ",w\n";
+    LabelTable labels(100);
+    std::vector<double> weights;
+    std::vector<std::uint32_t> clusters;
+    for (std::size_t row = 0; row < labels.size(); ++row) {
+      const std::string_view marks = row % 3 == 0 ? "\"" : "";
+      text += fmt::format("{0}s{1}{0}", marks, clusters.emplace_back(row / 7));
+      for (std::size_t c = 0; c < width; ++c)
+        text += "," + labels[row].emplace_back(random() % 90 == 0 ? "10" : std::to_string(random() % 3));
+      text +=
+          fmt::format(",{}{}", weights.emplace_back(1 + random() % 1000 / 7.0), row % 2 == 0 ? "\n" : "\r\n");
+    }
+    DataOptions options;
+    options.weights = "w";
+    options.cluster = "site";
+    const LoadedData loaded = read_csv_text(text, options);
+    EXPECT_EQ(labels_of(loaded.data), labels);
+    EXPECT_EQ(loaded.data.weights.survey, weights);
+    EXPECT_EQ(loaded.data.weights.clusters, clusters);
+    text += "s0";
+    for (std::size_t c = 0; c < width; ++c) text += ",1";
+    EXPECT_THAT(csv_refusal(text + ",-2\n", options),
+                HasSubstr("line 102, column 'w': '-2' is not a weight"));
+  }
+}
+
 TEST(CsvData, NamesThePlaceOfEachFault) {
   const std::pair<std::string_view, std::string_view> cases[] = {
       {"", "is empty"},

@@ -15,33 +15,34 @@
 namespace hopfit {
 namespace {
 
-constexpr double kLargestCount = 0x1p53;  // doubles hold every whole number up to here
-constexpr std::size_t kLongestIndex = 24;
+constexpr double kLargestCount = 0x1p53;       // doubles hold every whole number up to here
+constexpr std::size_t kLongestOuterCell = 48;  // with its quotes and delimiter
 constexpr std::size_t kSpellingsPerLevel = 4;
 
-// The length of a row number at the start of a line, in quotes or not, with its delimiter; or 0.
-std::size_t row_number_length(std::string_view line, char delimiter) {
-  const bool quoted = line.starts_with('"');
-  std::size_t end = quoted ? 1 : 0;
-  while (end < std::min(line.size(), kLongestIndex) && line[end] >= '0' && line[end] <= '9') ++end;
-  if (end == 0 || end == line.size() || (quoted && line[end++] != '"')) return 0;
-  return end < line.size() && line[end] == delimiter ? end + 1 : 0;
+bool is_plain(char c, char delimiter) { return c >= '!' && c <= '~' && c != '"' && c != delimiter; }
+
+// Takes a short cell of visible ASCII characters, in quotes or not, and moves `at` past it. Empty on failure.
+std::string_view take_plain_cell(const char*& at, char delimiter) {
+  const bool quoted = *at == '"';
+  const char* const first = at + (quoted ? 1 : 0);
+  for (at = first; is_plain(*at, delimiter) && at < first + kLongestOuterCell - 3;) ++at;
+  const std::string_view cell(first, at);
+  return quoted && *at++ != '"' ? std::string_view() : cell;
 }
 
-// A line of short cells, whose label numbers were written without splitting it.
-struct ShortLine {
-  std::size_t bytes;  // with its ending
+// A run of short cells, whose label numbers were written without splitting it.
+struct ShortRun {
+  std::size_t bytes;
   std::uint8_t used;  // the bitwise or of its labels
 };
 
 // Every cell is one visible ASCII character.
-std::optional<ShortLine> decode_even_line(std::string_view text, char delimiter,
-                                          std::span<std::uint8_t> labels) {
+std::optional<ShortRun> decode_even_run(std::string_view text, char delimiter,
+                                        std::span<std::uint8_t> labels) {
   const std::size_t end = 2 * labels.size() - 1;
-  const std::size_t ending = end < text.size() ? line_ending_length(text.substr(end)) : 0;
-  if (ending == 0) return std::nullopt;
+  if (end >= text.size() || is_plain(text[end], delimiter)) return std::nullopt;
   const auto used = decode_short_cells(text.data(), labels.size(), delimiter, labels.data());
-  return used ? std::optional(ShortLine{end + ending, *used}) : std::nullopt;
+  return used ? std::optional(ShortRun{end, *used}) : std::nullopt;
 }
 
 // Takes the cells from `at` on that are a digit under 8 and a delimiter, four at a time, but never the last
@@ -66,9 +67,9 @@ std::size_t decode_digits(const char* at, char delimiter, std::span<std::uint8_t
 }
 
 // Up to a third of the cells have none or two, as missing values do. The zeros after the text end the scan.
-std::optional<ShortLine> decode_uneven_line(std::string_view text, char delimiter, LabelPool& pool,
-                                            std::span<std::uint8_t> labels) {
-  const auto is_plain = [&](char c) { return c >= '!' && c <= '~' && c != '"' && c != delimiter; };
+std::optional<ShortRun> decode_uneven_run(std::string_view text, char delimiter, LabelPool& pool,
+                                          std::span<std::uint8_t> labels) {
+  const auto is_label = [&](char c) { return is_plain(c, delimiter); };
   const char* at = text.data();
   std::size_t uneven = 0;
   LabelId used = 0;
@@ -78,22 +79,34 @@ std::optional<ShortLine> decode_uneven_line(std::string_view text, char delimite
     at += 2 * digits;
     cell += digits;
     LabelId id = 0;
-    if (is_plain(at[0]) && at[1] == delimiter) {
+    if (is_label(at[0]) && at[1] == delimiter) {
       id = *at++ ^ '0';
     } else {
-      const std::size_t size = !is_plain(at[0]) ? 0 : is_plain(at[1]) ? 2 : 1;
+      const std::size_t size = !is_label(at[0]) ? 0 : is_label(at[1]) ? 2 : 1;
       if (size != 1 && 3 * ++uneven > labels.size()) return std::nullopt;
-      if (is_plain(at[size])) return std::nullopt;
+      if (is_label(at[size])) return std::nullopt;
       id = pool.add_short({at, size}).first;
       at += size;
     }
     labels[cell] = static_cast<std::uint8_t>(id);
     used |= id;
   }
-  const auto end = static_cast<std::size_t>(at - text.data());
-  const std::size_t ending = line_ending_length(text.substr(end));
-  if (ending == 0 || used > UINT8_MAX) return std::nullopt;
-  return ShortLine{end + ending, static_cast<std::uint8_t>(used)};
+  if (used > UINT8_MAX) return std::nullopt;
+  return ShortRun{static_cast<std::size_t>(at - text.data()), static_cast<std::uint8_t>(used)};
+}
+
+// The columns around the variables, up to a row number or any column with a role. None if one lies among
+// them.
+std::pair<ColumnId, ColumnId> run_of_variables(const RowPlan& plan, const std::vector<std::string>& names) {
+  ColumnId first = plan.variables.front() > 0 && names[0].empty() ? 1 : 0;
+  auto end = static_cast<ColumnId>(names.size());
+  for (const std::optional<ColumnId>& role : {plan.count, plan.weights, plan.cluster, plan.strata}) {
+    if (!role) continue;
+    if (*role >= plan.variables.front() && *role <= plan.variables.back()) return {};
+    if (*role < plan.variables.front()) first = std::max<ColumnId>(first, *role + 1);
+    if (*role > plan.variables.back()) end = std::min(end, *role);
+  }
+  return {first, end};
 }
 
 // A last row of totals is labelled in the first column, but a table of counts can have totals in any.
@@ -117,41 +130,64 @@ RowReader::RowReader(CsvTable& table, RowPlan plan, const DataOptions& options, 
       watched_(columns_to_watch(plan_, table.names().size())),
       new_labels_(plan_.variables.size()),
       labels_(plan_.variables.size()),
-      short_labels_(table.names().size()) {}
+      short_labels_(table.names().size()),
+      outer_cells_(table.names().size()),
+      run_(run_of_variables(plan_, table.names())) {}
 
 RowBlock RowReader::read(std::size_t most) {
   RowBlock block{LabelRows(plan_.variables.size()), {}};
-  const bool may_be_short = !plan_.count && !plan_.weights && !plan_.cluster && !plan_.strata;
-  while (block.labels.rows() < most &&
-         ((may_be_short && read_short_row(block.labels)) || read_any_row(block))) {
-    note_line();
-  }
+  while (block.labels.rows() < most && (read_short_row(block) || read_any_row(block))) note_line();
   block.labels.finish();
   return block;
 }
 
-// The fast path, for a line of one-character cells, or nearly so, after an optional row number.
-bool RowReader::read_short_row(LabelRows& rows) {
+// Writes the labels of the run that starts at `at`, and moves past it. Returns whether it could.
+bool RowReader::decode_run(const char*& at, const char* end, std::span<std::uint8_t> labels,
+                           std::uint8_t& used) {
   const char delimiter = table_.layout().delimiter;
-  const std::size_t first = plan_.variables[0] > 0 && table_.names()[0].empty() ? 1 : 0;
-  const std::size_t cells = table_.names().size() - first;
-  const std::string_view text = table_.unread(kLongestIndex + 3 * cells + 2);
-  const std::size_t start = first == 0 ? 0 : row_number_length(text, delimiter);
-  if (start < first) return false;
-
-  const bool takes_all = cells == plan_.variables.size();
-  std::uint8_t* row = rows.next_row();
-  const std::span<std::uint8_t> labels(takes_all ? row : &short_labels_[first], cells);
-  std::optional<ShortLine> line = decode_even_line(text.substr(start), delimiter, labels);
-  if (!line && patience_ > 0 && delimiter != ' ') {
-    line = decode_uneven_line(text.substr(start), delimiter, pool_, labels);
-    patience_ = line ? std::min(patience_ + 1, kPatience) : patience_ - 1;
+  std::optional<ShortRun> run = decode_even_run({at, end}, delimiter, labels);
+  if (!run && patience_ > 0 && delimiter != ' ') {
+    run = decode_uneven_run({at, end}, delimiter, pool_, labels);
+    patience_ = run ? std::min(patience_ + 1, kPatience) : patience_ - 1;
   }
-  if (!line) return false;
+  if (!run) return false;
+  at += run->bytes;
+  used = run->used;
+  return true;
+}
+
+// The fast path, for a run of one-character cells, or nearly so, between others such as a row number or a
+// weight.
+bool RowReader::read_short_row(RowBlock& block) {
+  const auto [first, end] = run_;
+  if (first == end) return false;
+  const char delimiter = table_.layout().delimiter;
+  const std::size_t cells = end - first;
+  const std::string_view text =
+      table_.unread(kLongestOuterCell * (outer_cells_.size() - cells) + 3 * cells + 2);
+  const char* at = text.data();
+  const auto take_cell = [&](std::size_t c) {
+    return !(outer_cells_[c] = take_plain_cell(at, delimiter)).empty();
+  };
+  for (std::size_t c = 0; c < first; ++c) {
+    if (!take_cell(c) || *at++ != delimiter) return false;
+  }
+  const bool takes_all = cells == plan_.variables.size();
+  std::uint8_t* const row = block.labels.next_row();
+  std::uint8_t used = 0;
+  if (!decode_run(at, text.data() + text.size(), {takes_all ? row : &short_labels_[first], cells}, used))
+    return false;
+  for (std::size_t c = end; c < outer_cells_.size(); ++c) {
+    if (*at++ != delimiter || !take_cell(c)) return false;
+  }
+  const std::size_t ending = line_ending_length({at, text.data() + text.size()});
+  if (ending == 0) return false;
+
+  table_.pass_line(at + ending - text.data());
   if (!takes_all) std::ranges::transform(plan_.variables, row, [&](ColumnId c) { return short_labels_[c]; });
-  if (!blank_.empty()) std::erase_if(blank_, [&](auto c) { return c < first || short_labels_[c] != empty_; });
-  rows.end_row(line->used);
-  table_.pass_line(start + line->bytes);
+  std::erase_if(blank_, [&](ColumnId c) { return !outer_cells_[c].empty() || short_labels_[c] != empty_; });
+  read_other_cells(outer_cells_, block);
+  block.labels.end_row(used);
   return true;
 }
 
@@ -172,17 +208,22 @@ bool RowReader::read_any_row(RowBlock& block) {
   } else {
     number_labels([&](std::string_view cell) { return pool_.add(cell); });
   }
+  std::erase_if(blank_, [&](ColumnId c) { return !cells[c].empty(); });
+  read_other_cells(cells, block);
+  block.labels.add_row(labels_);
+  return true;
+}
+
+// Before the row's labels are added.
+void RowReader::read_other_cells(Cells cells, RowBlock& block) {
   for (const ColumnId c : watched_) {
     if (cells[c].empty() || (cells[c].back() >= '0' && cells[c].back() <= '9')) continue;  // as row ids are
     if (says_total(cells[c], plan_.count.has_value())) block.marked_total[c].push_back(block.labels.rows());
   }
-  std::erase_if(blank_, [&](ColumnId c) { return !cells[c].empty(); });
-  block.labels.add_row(labels_);
-  if (plan_.count) block.weights.counts.push_back(read_count());
-  if (plan_.weights) block.weights.survey.push_back(read_weight());
-  if (plan_.cluster) block.weights.clusters.push_back(read_label(*plan_.cluster, clusters_));
-  if (plan_.strata) block.weights.strata.push_back(read_label(*plan_.strata, strata_));
-  return true;
+  if (plan_.count) block.weights.counts.push_back(read_count(cells));
+  if (plan_.weights) block.weights.survey.push_back(read_weight(cells));
+  if (plan_.cluster) block.weights.clusters.push_back(read_label(cells, *plan_.cluster, clusters_));
+  if (plan_.strata) block.weights.strata.push_back(read_label(cells, *plan_.strata, strata_));
 }
 
 // Refusing here keeps a long column of measurements from filling memory first.
@@ -194,41 +235,41 @@ void RowReader::admit_label(std::size_t variable, std::string_view label) {
   }
 }
 
-double RowReader::read_count() const {
-  const std::string_view cell = trim(table_.cells()[*plan_.count]);
+double RowReader::read_count(Cells cells) const {
+  const std::string_view cell = trim(cells[*plan_.count]);
   if (may_group_thousands(cell) &&
       (table_.layout().delimiter != ',' || cell.find(',') != std::string::npos)) {
-    refuse_cell(*plan_.count,
+    refuse_cell(cells, *plan_.count,
                 "may have a thousands separator or a decimal mark; write counts as plain digits");
   }
   const auto count = parse_local_number(cell);
   if (!count || *count < 0 || *count > kLargestCount) {
-    refuse_cell(*plan_.count, "is not a count; give a whole number from 0 to 2^53 in every row");
+    refuse_cell(cells, *plan_.count, "is not a count; give a whole number from 0 to 2^53 in every row");
   }
   if (*count != std::floor(*count)) {
-    refuse_cell(*plan_.count,
+    refuse_cell(cells, *plan_.count,
                 "is not a whole number; if these are survey weights, name the column with --weights");
   }
   return std::abs(*count);
 }
 
-double RowReader::read_weight() const {
-  const auto weight = parse_decimal(trim(table_.cells()[*plan_.weights]), table_.layout().delimiter);
+double RowReader::read_weight(Cells cells) const {
+  const auto weight = parse_decimal(trim(cells[*plan_.weights]), table_.layout().delimiter);
   if (!weight || *weight < 0) {
-    refuse_cell(*plan_.weights, "is not a weight; give a number of at least 0, such as 1.25, in every row");
+    refuse_cell(cells, *plan_.weights,
+                "is not a weight; give a number of at least 0, such as 1.25, in every row");
   }
   return std::abs(*weight);
 }
 
-std::uint32_t RowReader::read_label(ColumnId column, LabelNumbers& numbers) const {
-  const std::optional<std::uint32_t> number = numbers.of(table_.cells()[column]);
-  if (!number) refuse_cell(column, kMissingCluster);
+std::uint32_t RowReader::read_label(Cells cells, ColumnId column, LabelNumbers& numbers) const {
+  const std::optional<std::uint32_t> number = numbers.of(cells[column]);
+  if (!number) refuse_cell(cells, column, kMissingCluster);
   return *number;
 }
 
-void RowReader::refuse_cell(ColumnId column, std::string_view fault) const {
-  reject("{}, column {}: {} {}", table_.place(), quote(table_.names()[column]), quote(table_.cells()[column]),
-         fault);
+void RowReader::refuse_cell(Cells cells, ColumnId column, std::string_view fault) const {
+  reject("{}, column {}: {} {}", table_.place(), quote(table_.names()[column]), quote(cells[column]), fault);
 }
 
 void RowReader::note_line() {

@@ -41,15 +41,18 @@ class RowReader {
   std::size_t line_of(std::size_t row) const;
 
  private:
+  using Cells = std::span<const std::string_view>;
   static constexpr int kPatience = 16;
 
-  bool read_short_row(LabelRows& rows);
+  bool decode_run(const char*& at, const char* end, std::span<std::uint8_t> labels, std::uint8_t& used);
+  bool read_short_row(RowBlock& block);
   bool read_any_row(RowBlock& block);
+  void read_other_cells(Cells cells, RowBlock& block);
   void admit_label(std::size_t variable, std::string_view label);
-  double read_count() const;
-  double read_weight() const;
-  std::uint32_t read_label(ColumnId column, LabelNumbers& numbers) const;
-  [[noreturn]] void refuse_cell(ColumnId column, std::string_view fault) const;
+  double read_count(Cells cells) const;
+  double read_weight(Cells cells) const;
+  std::uint32_t read_label(Cells cells, ColumnId column, LabelNumbers& numbers) const;
+  [[noreturn]] void refuse_cell(Cells cells, ColumnId column, std::string_view fault) const;
   void note_line();
 
   CsvTable& table_;
@@ -62,6 +65,8 @@ class RowReader {
   std::vector<std::uint32_t> new_labels_;  ///< for each variable, the labels that it was the first to have
   std::vector<LabelId> labels_;
   std::vector<std::uint8_t> short_labels_;
+  std::vector<std::string_view> outer_cells_;  ///< by column, of a short row; empty within the run
+  std::pair<ColumnId, ColumnId> run_;          ///< the first and the end of the columns that may be short
   int patience_ = kPatience;  ///< uneven lines are no longer tried once failures lead by this many
   std::size_t rows_ = 0;
   std::vector<std::pair<std::size_t, std::size_t>> jumps_;  ///< (row, line) wherever a line is not the next
