@@ -13,6 +13,7 @@
 #include "input/relevel.hpp"
 #include "input/row_design.hpp"
 #include "input/scored_columns.hpp"
+#include "input/typed_values.hpp"
 #include "model/limits.hpp"
 #include "model/scale.hpp"
 #include "text/numbers.hpp"
@@ -67,10 +68,11 @@ Levels factor_levels(const ColumnView& column, const DataOptions& options) {
 class FramePacker {
  public:
   FramePacker(std::size_t rows, const DataOptions& options, DataContent& content)
-      : options_(options), content_(content), coded_(rows), columns_(rows) {}
+      : options_(options), content_(content), coded_(rows), bits_(plane_words(rows)), columns_(rows) {}
 
   void add(VariableId place, const ColumnView& column, const Numbers& values, bool is_numeric) {
     require_text(column);
+    if (add_as_plane(place, column, values)) return;
     const bool is_declared = column.kind >= Kind::kFactor;
     std::shared_ptr<const Levels> levels = coded_.read(column, values) ? levels_of(column) : nullptr;
     if (is_numeric && column.kind == Kind::kNumbers && (!levels || levels->names.size() > kMaxLevels))
@@ -91,6 +93,25 @@ class FramePacker {
   Columns take() { return std::move(columns_); }
 
  private:
+  // A column of two codes is its own plane, if the options leave those as its levels.
+  bool add_as_plane(VariableId place, const ColumnView& column, const Numbers& values) {
+    const bool is_factor = column.kind == Kind::kFactor && column.labels.size() == 2;
+    if (!is_factor && column.kind != Kind::kNumbers) return false;
+    if (!pack_two_codes(values, is_factor ? column.first_code : 0, columns_.rows(), bits_.data()))
+      return false;
+    const double ones = sum_common_rows(std::array<const Word*, 1>{bits_.data()}, bits_.size(), nullptr);
+    if (ones == 0 || ones == static_cast<double>(columns_.rows())) return false;
+    const std::shared_ptr<const Levels> levels =
+        is_factor ? std::make_shared<Levels>(factor_levels(column, options_))
+                  : undeclared_levels(column, digits_);
+    if (!std::ranges::equal(levels->of_label, std::array<Level, 2>{0, 1})) return false;
+    content_.loaded.data.variables.push_back({column.name, levels->names});
+    content_.origins.push_back({place, is_factor ? nullptr : levels, false});
+    const Column shape{.levels = 2};
+    std::ranges::copy(bits_, columns_.add_unfilled({&shape, 1}).begin());
+    return true;
+  }
+
   std::shared_ptr<const Levels> group_numbers(const ColumnView& column, const Numbers& values) {
     std::vector<double> numbers = read_doubles(values, coded_.codes.size());
     const double if_empty = parse_local_number(options_.empty).value_or(NAN);
@@ -124,6 +145,11 @@ class FramePacker {
     }
     if (column.kind >= Kind::kFactor)
       return std::make_shared<Levels>(factor_levels({column.name, column.kind, {}, labels}, options_));
+    return undeclared_levels(column, labels);
+  }
+
+  std::shared_ptr<const Levels> undeclared_levels(const ColumnView& column,
+                                                  const std::vector<std::string>& labels) {
     if (const auto exact = exact_labels_of(column.name, options_); !exact.empty())
       return std::make_shared<Levels>(inferred_levels(labels, exact));
     std::shared_ptr<const Levels>& known = known_[labels];
@@ -174,6 +200,8 @@ class FramePacker {
   const DataOptions& options_;
   DataContent& content_;
   CodedColumn coded_;
+  std::vector<Word> bits_;
+  const std::vector<std::string> digits_{"0", "1"};
   Columns columns_;
   std::map<std::vector<std::string>, std::shared_ptr<const Levels>> known_;
 };
@@ -227,6 +255,7 @@ DataContent pack_frame(std::size_t rows, std::span<const ColumnView> columns, Da
   if (cluster) data.weights.clusters = label_numbers(columns[*cluster], rows, options);
   if (strata) data.weights.strata = label_numbers(columns[*strata], rows, options);
   const std::vector<ColumnId> numeric = match_columns(header, options.numeric, "--numeric");
+  data.variables.reserve(columns.size());
   FramePacker packer(rows, options, content);
   ColumnGatherer gatherer(rows, columns);
   for (ColumnId c = 0; c < columns.size(); ++c) {

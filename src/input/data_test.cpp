@@ -65,6 +65,32 @@ void expect_round_trips(Type type, const std::vector<T>& pool) {
   }
 }
 
+// Columns of two codes are packed straight to a plane, unless a late value or an option forbids that.
+TEST(Data, GivesBackTwoCodesAndWhatLooksLikeThemAtFirst) {
+  for (const std::size_t rows : {5, 64, 4200}) {
+    std::vector<int> codes(rows);
+    for (std::size_t row = 0; row < rows; ++row) codes[row] = row % 3 == 0 ? 1 : 0;
+    for (const int last : {0, 1, 2, 257, -1}) {
+      codes.back() = last;
+      std::vector<std::string> digits;
+      for (const int code : codes) digits.push_back(std::to_string(code));
+      EXPECT_EQ(labels_in(Data(rows, std::vector{view_of("v", codes, Type::kInt32)}), 0), digits);
+    }
+    for (int& code : codes) code = code == 1 ? 2 : 1;
+    ColumnView factor = labelled("f", Kind::kFactor, codes, {"yes", "no"});
+    factor.first_code = 1;
+    std::vector<std::string> answers;
+    for (const int code : codes) answers.emplace_back(code == 1 ? "yes" : "no");
+    EXPECT_EQ(labels_in(Data(rows, std::vector{factor}), 0), answers);
+    DataOptions options;
+    options.na = {"no"};
+    std::ranges::replace(answers, std::string("no"), std::string("?"));
+    EXPECT_EQ(labels_in(Data(rows, std::vector{factor}, options), 0), answers);
+    factor.values.missing = 2;
+    EXPECT_EQ(labels_in(Data(rows, std::vector{factor}), 0), answers);
+  }
+}
+
 TEST(Data, GivesBackNumbersOfEveryTypeAndStrideInNumericOrder) {
   expect_round_trips<std::int8_t>(Type::kInt8, {1, 0, 7, 3, 10, -2, 127});
   expect_round_trips<std::uint8_t>(Type::kUint8, {2, 3, 255, 7, 0});

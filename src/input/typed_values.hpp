@@ -7,6 +7,7 @@
 #include <span>
 #include <utility>
 
+#include "data/columns.hpp"
 #include "hopfit/data.hpp"
 #include "model/variable.hpp"
 
@@ -80,5 +81,9 @@ class Values {
 /// value is not one of the `count` whole numbers from `first`.
 std::optional<Level> offset_codes(const Numbers& values, std::int32_t first, std::uint32_t count,
                                   std::span<Level> codes);
+
+/// Packs contiguous values, less `first`, into a plane. Fails, and soon, unless they are aligned integers
+/// that all give 0 or 1, and `first` is itself 0 or 1.
+bool pack_two_codes(const Numbers& values, std::int32_t first, std::size_t rows, Word* plane);
 
 }  // namespace hopfit

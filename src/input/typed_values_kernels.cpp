@@ -69,7 +69,52 @@ std::optional<Level> offset_typed(Values<T> values, std::int32_t first, std::uin
   return any_bits;
 }
 
+template <class T>
+bool pack_typed(const T* values, std::int32_t first, std::size_t rows, Word* plane) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  constexpr hn::CappedTag<T, 64> kValues;
+  constexpr std::size_t kBytesAhead = 4096;  // the processor does not fetch ahead into the next page
+  const auto one = hn::Set(kValues, 1);
+  auto any_bits = hn::Zero(kValues);
+  const auto pack_word = [&](const T* from) {
+    Word word = 0;
+    for (std::size_t bit = 0; bit < 64; bit += hn::MaxLanes(kValues)) {
+      const auto some = hn::Sub(hn::LoadU(kValues, from + bit), hn::Set(kValues, static_cast<T>(first)));
+      any_bits = hn::Or(any_bits, some);
+      Word part = 0;
+      hn::StoreMaskBits(kValues, hn::Eq(some, one), reinterpret_cast<std::uint8_t*>(&part));
+      word |= part << bit;
+    }
+    return word;
+  };
+  const auto are_bits = [&] { return hn::AllTrue(kValues, hn::Eq(hn::Or(any_bits, one), one)); };
+  for (std::size_t w = 0; w < rows / 64; ++w) {
+    for (std::size_t line = 0; line < sizeof(T); ++line)
+      __builtin_prefetch(reinterpret_cast<const char*>(values + 64 * w) + kBytesAhead + 64 * line);
+    plane[w] = pack_word(values + 64 * w);
+    if (w % 64 == 0 && !are_bits()) return false;
+  }
+  std::fill(plane + rows / 64, plane + plane_words(rows), 0);
+  if (rows % 64 != 0) {
+    T last[64];
+    std::ranges::fill(last, static_cast<T>(first));
+    std::copy_n(values + rows / 64 * 64, rows % 64, last);
+    plane[rows / 64] = pack_word(last);
+  }
+  return are_bits();
+}
+
 }  // namespace
+
+bool pack_bits_kernel(const Numbers& values, std::int32_t first, std::size_t rows, Word* plane) {
+  return with_type(values.type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>) {
+      return reinterpret_cast<std::uintptr_t>(values.first) % sizeof(T) == 0 &&
+             pack_typed(static_cast<const std::make_unsigned_t<T>*>(values.first), first, rows, plane);
+    }
+    return false;
+  });
+}
 
 std::optional<Level> offset_codes_kernel(const Numbers& values, std::int32_t first, std::uint32_t count,
                                          std::span<Level> codes) {
@@ -86,6 +131,11 @@ namespace hopfit {
 std::optional<Level> offset_codes(const Numbers& values, std::int32_t first, std::uint32_t count,
                                   std::span<Level> codes) {
   return HOPFIT_KERNEL(offset_codes_kernel)(values, first, count, codes);
+}
+
+bool pack_two_codes(const Numbers& values, std::int32_t first, std::size_t rows, Word* plane) {
+  if ((first != 0 && first != 1) || values.missing == first || values.missing == first + 1) return false;
+  return HOPFIT_KERNEL(pack_bits_kernel)(values, first, rows, plane);
 }
 
 }  // namespace hopfit
