@@ -2,16 +2,41 @@
 
 #include <algorithm>
 #include <array>
-#include <memory_resource>
-#include <numeric>
 
+#include <numeric>
+#include <utility>
+#include "data/aligned.hpp"
 #include "data/bit_kernels.hpp"
+#include "machine/memory.hpp"
 #include "model/limits.hpp"
 
 namespace hopfit {
 
+// Blocks that grow with their total. The large ones lie on whole huge pages.
 struct Columns::Storage {
-  std::pmr::monotonic_buffer_resource arena;
+  Word* take(std::size_t words) {
+    words = whole_octets(std::max<std::size_t>(words, 1));
+    if (words > rest.size()) add_block(words);
+    return std::exchange(rest, rest.subspan(words)).data();
+  }
+
+  void add_block(std::size_t least) {
+    constexpr std::size_t kHugePage = 2 << 20;
+    std::size_t bytes = std::max(least * sizeof(Word), total / 2);
+    const bool is_large = total >= kHugePage / 2;
+    if (is_large) bytes = (bytes + kHugePage - 1) / kHugePage * kHugePage;
+    const std::size_t alignment = is_large ? kHugePage : 64;
+    std::size_t room = bytes + alignment;
+    void* start = blocks.emplace_back(std::make_unique_for_overwrite<std::byte[]>(room)).get();
+    std::align(alignment, bytes, start, room);
+    ask_for_huge_pages(start, bytes);
+    rest = {static_cast<Word*>(start), bytes / sizeof(Word)};
+    total += bytes;
+  }
+
+  std::vector<std::unique_ptr<std::byte[]>> blocks;
+  std::span<Word> rest;
+  std::size_t total = 0;
 };
 
 Level Column::at(std::size_t row) const {
@@ -29,8 +54,7 @@ std::span<Word> Columns::add_unfilled(std::span<const Column> shapes) {
   for (const Column& shape : shapes)
     count += columns_.emplace_back(Column{nullptr, plane_words(rows_), shape.levels, shape.has_missing})
                  .word_count();
-  auto* const words =
-      static_cast<Word*>(storage_->arena.allocate(std::max<std::size_t>(count, 1) * sizeof(Word), 64));
+  Word* const words = storage_->take(count);
   for (std::size_t c = first, used = 0; c < size(); used += columns_[c++].word_count())
     columns_[c].words = words + used;
   return {words, count};

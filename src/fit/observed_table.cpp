@@ -6,6 +6,7 @@
 #include <utility>
 #include "data/bit_kernels.hpp"
 #include "inference/random.hpp"
+#include "machine/memory.hpp"
 #include "text/fingerprint.hpp"
 
 namespace hopfit {
@@ -49,36 +50,51 @@ std::vector<HashedGroup> hashed_groups(std::span<const Variable> variables, cons
   return groups;
 }
 
-// Sums of weights by hash, in one array: a map of nodes would take longer than the fit of a tall table.
+// Sums of weights in one array, in the order of their hashes, which is the same for any order of the rows.
+// A map of nodes, or sorting afterwards, would take longer than the fit of a tall table.
 class CellCounts {
  public:
   struct Cell {
-    std::uint64_t hash = 0;
+    std::uint64_t hash = UINT64_MAX;
     double count = -1;  // while it is unused
   };
 
-  void add(std::uint64_t hash, double weight) {
-    if (2 * size == cells.size()) grow();
-    Cell& cell = find(hash);
-    size += cell.count < 0 ? 1 : 0;
-    cell = {hash, std::max(cell.count, 0.0) + weight};
-  }
-  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&cells[hash & (cells.size() - 1)]); }
+  explicit CellCounts(std::size_t rows) : rows_(rows) { make_room(std::min<std::size_t>(rows, 256)); }
 
-  std::vector<Cell> cells = std::vector<Cell>(256);
+  void add(std::uint64_t hash, double weight) {
+    std::size_t place = home(hash);
+    while (cells[place].hash < hash) ++place;
+    if (cells[place].hash == hash && cells[place].count >= 0) return void(cells[place].count += weight);
+    insert({hash, weight}, place);
+    if (++size > room_) make_room(std::min(rows_, 8 * room_));
+  }
+  void prefetch(std::uint64_t hash) const { __builtin_prefetch(&cells[home(hash)]); }
+
+  std::vector<Cell> cells;  // the last is unused
   std::size_t size = 0;
 
  private:
-  Cell& find(std::uint64_t hash) {
-    std::size_t place = hash & (cells.size() - 1);
-    while (cells[place].hash != hash && cells[place].count >= 0) place = (place + 1) & (cells.size() - 1);
-    return cells[place];
+  std::size_t home(std::uint64_t hash) const { return (hash >> 33) * (2 * room_) >> 31; }
+  void insert(Cell cell, std::size_t place) {
+    while (cell.count >= 0) std::swap(cell, cells[place++]);
+    if (place == cells.size()) cells.emplace_back();
   }
-  void grow() {
-    for (const Cell& cell : std::exchange(cells, std::vector<Cell>(2 * cells.size()))) {
-      if (cell.count >= 0) find(cell.hash) = cell;
+  void make_room(std::size_t room) {
+    constexpr std::size_t kOverflow = 64;
+    const std::vector<Cell> old = std::exchange(cells, {});
+    room_ = room;
+    cells.reserve(2 * room + kOverflow);
+    ask_for_huge_pages(cells.data(), cells.capacity() * sizeof(Cell));
+    cells.resize(2 * room + 1);
+    std::size_t next = 0;
+    for (const Cell& cell : old) {
+      if (cell.count < 0) continue;
+      next = std::max(next, home(cell.hash));
+      insert(cell, next++);
     }
   }
+
+  std::size_t rows_, room_ = 0;
 };
 
 }  // namespace
@@ -90,7 +106,7 @@ ObservedTable::ObservedTable(std::span<const Variable> variables, const Columns&
   const double* const weights = weighting.weights_from(0);
   constexpr std::size_t kAhead = 16;
   const std::vector<HashedGroup> groups = hashed_groups(variables, columns);
-  CellCounts found;
+  CellCounts found(columns.rows());
   std::vector<std::uint16_t> keys;
   std::vector<std::uint64_t> hashes;
   for (std::size_t first = 0; first < weighting.used.size(); first += kWordsAtOnce) {
@@ -105,13 +121,13 @@ ObservedTable::ObservedTable(std::span<const Variable> variables, const Columns&
     }
   }
   listed = found.size;
+  counts.reserve(listed);
   std::uint64_t sum = 0;
   for (const auto& [key, count] : found.cells) {
     if (count <= 0) continue;
     counts.push_back(count);
     sum += random_bits(random_bits(key, 0), std::bit_cast<std::uint64_t>(count));
   }
-  std::ranges::sort(counts);  // so that sums over them do not depend on the rows' order
   fingerprint = hex_digits(sum);
 }
 

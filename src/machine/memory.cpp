@@ -71,6 +71,10 @@ void keep_freed_memory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TOP_PAD, 64 << 20);
+  // The heap keeps the advice when the block is freed. A small run never gets that far into it.
+  constexpr std::size_t kSmallRun = 1 << 20, kBlock = 31 << 20;
+  const auto block = std::make_unique_for_overwrite<std::byte[]>(kBlock);
+  ask_for_huge_pages(block.get() + kSmallRun, kBlock - kSmallRun);
 #endif
 }
 

@@ -105,6 +105,7 @@ void TextInput::open(const std::string& path, const std::string& encoding) {
   const std::shared_ptr<std::FILE> file(opened, std::fclose);
   source_ = [file, name = name_, require_unchanged = watch_file(path),
              advance = reading_progress(path)](std::span<char> room) mutable {
+    if (std::feof(file.get()) != 0) return std::size_t{0};
     const std::size_t got = std::fread(room.data(), 1, room.size(), file.get());
     if (std::ferror(file.get()) != 0) reject("cannot read {}: {}", name, std::strerror(errno));
     require_unchanged();
@@ -198,7 +199,7 @@ void refuse_encoding(std::string_view file, std::size_t line) {
 std::string read_text(const std::filesystem::path& path) {
   TextInput input(path.string());
   std::string text;
-  if (std::error_code absent; is_regular_file(path, absent)) text.reserve(file_size(path));
+  if (std::error_code absent; !input.at_end() && is_regular_file(path, absent)) text.reserve(file_size(path));
   do {
     text += input.window();
     input.consume(input.window().size());
