@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -68,6 +69,7 @@ class Bench:
         """The least time of the whole process over the repeats, or over those that begin within `patience`."""
         times: list[float] = []
         while len(times) < self.repeats and sum(times) < self.patience:
+            self._remove_output(args)
             start = self._clock()
             self.hopfit(*args, env=env)
             times.append(self._clock() - start)
@@ -97,6 +99,11 @@ class Bench:
         if not path.exists():
             raise Unavailable(f"{path} is missing")
         return path
+
+    def _remove_output(self, args: tuple[object, ...]) -> None:
+        """Freeing the last run's files is no part of the job, and on some disks takes longer than a small fit."""
+        if "--out" in args:
+            shutil.rmtree(self.work / str(args[args.index("--out") + 1]), ignore_errors=True)
 
     def _clock(self) -> float:
         children = resource.getrusage(resource.RUSAGE_CHILDREN)

@@ -9,6 +9,7 @@ from typing import Callable, NamedTuple
 import numpy as np
 import pandas as pd
 
+import protein_checks
 from harness import Bench
 from learned_graphs import scale_free_edges, write_edges
 
@@ -45,6 +46,8 @@ SHAPES: dict[str, Callable[[int], Shape]] = {
     "tall 4-level lattice": lambda k: Shape("4x4", rows=20_000 * k, levels=4),
     "21-level ring": lambda k: Shape(str(6 * k), levels=21, options=("--periodic", "--strength", 0.3)),
     "21-level cliques": lambda k: Shape(cliques(k, 10), 20_000, 21, options=("--strength", 0.3)),
+    "short 21-level ring": lambda k: Shape(str(round(3 * k ** 0.5)), levels=21, options=("--periodic",)),
+    "questionnaire": lambda k: Shape("5x5", rows=300 * k),
     "3-D grid": lambda k: Shape(f"{6 * k}x6x6"),
     "random graph": lambda k: Shape(three_picks_each(150 * k)),
     "scale-free": lambda k: Shape(scale_free_edges(200 * k, 1)),
@@ -99,6 +102,31 @@ class Input:
     @property
     def weighted(self) -> Path:
         return self._changed("weighted.csv", lambda table, chance: table.assign(w=chance.uniform(1, 5, len(table))))
+
+    @property
+    def clustered(self) -> Path:
+        return self._changed("clustered.csv", lambda table, _: table.assign(site=table.index // 20))
+
+    @property
+    def grouped(self) -> Path:
+        return self._changed("grouped.csv", lambda table, chance: table.assign(g=chance.integers(2, size=len(table))))
+
+    @property
+    def ratings(self) -> Path:
+        """Scales from 0 to 4, each row the sum of four random rows."""
+        return self._changed("ratings.csv", lambda table, chance: pd.DataFrame(
+            table.to_numpy(int)[chance.integers(len(table), size=(4, len(table)))].sum(0), columns=table.columns))
+
+    @property
+    def alignment(self) -> Path:
+        """A protein family of 1,000 sequences, whose pairs of sites grow with the scale."""
+        return self._file("family.fasta", lambda path: protein_checks.write_fasta(
+            path, protein_checks.simulate_family(1000, round(50 * self.scale ** 0.5), 1), protein_checks.PROTEIN))
+
+    @property
+    def potts(self) -> Path:
+        return self._file("potts", lambda path: self.bench.hopfit("couplings", self.alignment, "--focus", "s0",
+                                                                  "--out", path))
 
     @property
     def uai(self) -> Path:

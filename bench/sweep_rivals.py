@@ -55,10 +55,15 @@ def read_and(find: Finder) -> Finder:
     return both
 
 
-def chained(given: Input) -> Rival:
-    """R's mice makes five imputations by five rounds of the node-wise regressions."""
-    rival = nodewise(given)
-    return Rival(f"25 rounds of {rival.name}", 25 * rival.seconds)
+def rounds(count: int) -> Finder:
+    def repeated(given: Input) -> Rival:
+        rival = nodewise(given)
+        return Rival(f"{count:,} rounds of {rival.name}", count * rival.seconds)
+    return repeated
+
+
+chained = rounds(25)  # R's mice makes five imputations by five rounds of the node-wise regressions
+permuted = rounds(1000)  # a permutation test refits both groups, which together have all the rows
 
 
 def side(given: Input) -> str:
@@ -79,6 +84,15 @@ def loglin_table(given: Input) -> Rival:
 
 def isingfit(given: Input) -> Rival:
     return Rival("glmnet paths", given.bench.peer("isingfit.R", given.csv, 1)["seconds"])
+
+
+def glasso(given: Input) -> Rival:
+    return Rival("qgraph's polychoric EBICglasso",
+                 given.bench.peer("ordinal_networks.R", given.ratings, "qgraph")["seconds"])
+
+
+def potts_job(job: str, name: str) -> Finder:
+    return lambda given: Rival(name, given.bench.peer("potts_jobs.py", job, given.potts))
 
 
 def agrum(given: Input) -> Rival:

@@ -4,12 +4,15 @@
 //   bytes DATA --side N [--packed]      fits a square lattice to columns of bytes, or to a Data made before
 #include <fmt/core.h>
 
+#include <charconv>
 #include <fstream>
 #include <functional>
 #include <map>
 #include <sstream>
 
+#include "hopfit/family.hpp"
 #include "hopfit/fit.hpp"
+#include "hopfit/groups.hpp"
 #include "hopfit/learn.hpp"
 #include "hopfit/pack.hpp"
 #include "hopfit/report.hpp"
@@ -62,10 +65,14 @@ Table read_table(const std::string& path) {
   Table table;
   std::istringstream header(line);
   for (std::string name; std::getline(header, name, ',');) table.columns.push_back({.name = name});
-  for (int value = 0, cell = 0; file >> value; file.ignore()) {
-    Table::Column& column = table.columns[cell++ % table.columns.size()];
-    column.values.push_back(value);
-    while (std::ssize(column.levels) <= value) column.levels.push_back(std::to_string(column.levels.size()));
+  for (std::string row; std::getline(file, row);) {
+    const char* at = row.data();
+    for (Table::Column& column : table.columns) {
+      int& value = column.values.emplace_back();
+      at = std::from_chars(at, row.data() + row.size(), value).ptr + 1;
+      while (std::ssize(column.levels) <= value)
+        column.levels.push_back(std::to_string(column.levels.size()));
+    }
   }
   return table;
 }
@@ -102,7 +109,9 @@ double time_command(const std::string& command, Words words) {
   }
   const std::string out = words["out"];
   const OutputOptions folder{.path = out, .force = true};
-  const DataOptions data{.path = words["1"], .weights = words["weights"]};
+  DataOptions data{
+      .path = words["1"], .weights = words["weights"], .cluster = words["cluster"], .by = words["by"]};
+  if (words.contains("ordinal")) data.ordinal = {words["ordinal"]};
   const UseOptions use{.model = words["1"],
                        .memory = (command == "report" ? ReportOptions().use : UseOptions()).memory};
   const DataOptions rows{.path = words.contains("data") ? words["data"] : words["2"]};
@@ -110,6 +119,9 @@ double time_command(const std::string& command, Words words) {
       {"fit",
        [&] { fit({.data = data, .model = model, .estimator = estimator, .output = folder}, session); }},
       {"learn", [&] { learn({.data = data, .output = folder}, session); }},
+      {"groups", [&] { compare_groups({.data = data, .model = model, .output = folder}, session); }},
+      {"couplings", [&] { couplings({.alignment = words["1"], .output = folder}, session); }},
+      {"mutants", [&] { mutants({.model = words["1"], .out = out, .force = true}); }},
       {"simulate", [&] { simulate({.model = model, .rows = number("rows"), .output = folder}); }},
       {"sample", [&] { sample({.use = use, .rows = number("rows"), .out = out, .force = true}); }},
       {"score", [&] { score({.use = use, .data = rows}); }},

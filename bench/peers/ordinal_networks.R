@@ -1,5 +1,5 @@
-# ordinal_networks.R DATA PACKAGE: the seconds that mgm or bgms takes on complete rows of rating scales, with its
-# defaults. bgms's sampler is timed on a fiftieth of its iterations, and scaled.
+# ordinal_networks.R DATA PACKAGE: the seconds that mgm, bgms or qgraph takes on complete rows of rating scales, with
+# its defaults. bgms's sampler is timed on a fiftieth of its iterations, and scaled.
 source(file.path(dirname(sub("--file=", "", grep("--file=", commandArgs(), value = TRUE))), "stopwatch.R"))
 arguments <- commandArgs(trailingOnly = TRUE)
 items <- as.matrix(read.csv(arguments[1]))
@@ -16,4 +16,8 @@ time_bgms <- function(share = 1 / 50) {
   }
   timed(sample, runs = 1) / share
 }
-cat(sprintf('\n{"seconds": %f}\n', if (arguments[2] == "mgm") time_mgm() else time_bgms()))
+time_qgraph <- function() {
+  suppressMessages(loadNamespace("qgraph"))
+  timed(function() qgraph::EBICglasso(qgraph::cor_auto(items, verbose = FALSE), nrow(items)), runs = 1)
+}
+cat(sprintf('\n{"seconds": %f}\n', switch(arguments[2], mgm = time_mgm, bgms = time_bgms, qgraph = time_qgraph)()))
