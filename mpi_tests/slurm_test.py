@@ -12,7 +12,7 @@ from long_steps import fit_that_refines
 from processes import saved_batches, saved_snapshots
 
 CLUSTER = support.ROOT / "cluster"
-LATTICE = ("--lattice", "200x200")
+LATTICE = ("--lattice", "80x80")
 
 
 def slurm(*command, **options):
@@ -70,8 +70,8 @@ class SlurmTest(support.ProgramTest):
                 )
 
     def test_a_job_requeues_itself_and_resumes(self):
-        self.hopfit("simulate", *LATTICE, "--rows", 2000, "--seed", 1, "--packed", "--out", "truth")
-        fit = ("fit", "truth/data.hpk", *LATTICE, "--out")
+        self.hopfit("simulate", *LATTICE, "--levels", 4, "--rows", 4000, "--packed", "--out", "truth")
+        fit = ("fit", "truth/data.hpk", *LATTICE, "--method", "two-hop", "--out")
         self.hopfit(*fit, "alone")
         for name, launcher in self.launchers().items():
             with self.subTest(name):
@@ -89,10 +89,13 @@ class SlurmTest(support.ProgramTest):
         batches = sum(support.read_run(self.tmp / "alone")["batches_by_rank"])
         out = self.tmp / "model"
         job = self.submit("requeue.sbatch", self.launchers()["srun"], *fit, out)
-        self.wait_for(job, lambda: saved_batches(out) == batches)
-        slurm("scancel", "--batch", "--signal=USR1", job)
-        self.wait_for(job, lambda: "Restarts=1" in slurm("scontrol", "show", "job", job))
-        self.assertGreater(saved_snapshots(out), 0)
+        restarts = snapshots = 0
+        while "the step 'refine'" not in self.log(job):  # an earlier snapshot may be the test's
+            self.wait_for(job, lambda: saved_snapshots(out) > snapshots)
+            slurm("scancel", "--batch", "--signal=USR1", job)
+            restarts += 1
+            self.wait_for(job, lambda: f"Restarts={restarts}" in slurm("scontrol", "show", "job", job))
+            snapshots = saved_snapshots(out)
         self.assertEqual(self.assert_completes(job, out, 3, workers_fit=False)["batches_resumed"], batches)
 
     def type_in_shell(self, mpi, lines):
