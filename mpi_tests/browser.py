@@ -1,6 +1,5 @@
 """Headless Chromium, driven through its DevTools pipe. It can resolve no host name."""
 
-import base64
 import json
 import os
 import shutil
@@ -101,9 +100,6 @@ class Browser:
         while not (expected.exists() and expected.stat().st_size > 0):
             assert time.monotonic() < deadline, f"{expected.name} was not saved"
             time.sleep(0.05)
-
-    def screenshot(self, path: Path) -> None:
-        path.write_bytes(base64.b64decode(self._call("Page.captureScreenshot")["data"]))
 
     def complaints(self) -> list[Any]:
         """All that has reached the console since the page was opened."""
