@@ -30,7 +30,8 @@ def build() -> None:
     library = subprocess.check_output(["c++", "-print-file-name=libsimgrid.so"], text=True).strip()
     if not headers.is_dir():
         sys.exit("SimGrid is not installed: apt-get install libsimgrid-dev")
-    # SimGrid loads the program as a library, and an idle rank must sleep in simulated time.
+    # SimGrid loads the program as a library, which must sleep and read the clock in simulated time.
+    clock = Path(__file__).resolve().with_name("simulated_clock.cpp")
     subprocess.run(
         [
             "cmake",
@@ -40,7 +41,8 @@ def build() -> None:
             BUILD,
             "-DHOPFIT_TESTS=OFF",
             "-DCMAKE_UNITY_BUILD=ON",
-            "-DCMAKE_EXE_LINKER_FLAGS=-shared",
+            "-DCMAKE_EXE_LINKER_FLAGS=-shared -fPIC -Wl,-Bsymbolic",
+            f"-DCMAKE_CXX_STANDARD_LIBRARIES={clock}",
             f"-DMPI_CXX_HEADER_DIR={headers}",
             "-DMPI_CXX_LIB_NAMES=simgrid",
             f"-DMPI_CXX_COMPILER_INCLUDE_DIRS={headers}",
