@@ -56,7 +56,7 @@ def forecast(bench: Bench, case: str, run: Run, *arguments: object) -> Iterator[
         yield Figure(f"{case}: forecast {what} / actual ({actual:.3g})", float(number) * units[unit] / actual, 0.5, 2)
 
 
-def scale_free_edges(vertices: int, hub_degree: int) -> str:
+def edges_with_a_hub(vertices: int, hub_degree: int) -> str:
     """Preferential attachment with two edges a vertex, and more to vertex 0 until it has the degree."""
     chance = random.Random(1)
     edges, ends = {(0, 1)}, [0, 1]
@@ -70,7 +70,7 @@ def scale_free_edges(vertices: int, hub_degree: int) -> str:
 
 
 def hard_graphs(bench: Bench) -> Iterator[Figure]:
-    (bench.work / "scale-free.csv").write_text(scale_free_edges(10_000, 500))
+    (bench.work / "scale-free.csv").write_text(edges_with_a_hub(10_000, 500))
     cases = {"scale-free, 10,000 vertices": ["--graph", "scale-free.csv"],
              "32x32, 5 levels": ["--lattice", "32x32", "--levels", "5"]}
     for (graph, model), rows in itertools.product(cases.items(), [2000, 10_000]):

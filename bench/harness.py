@@ -103,7 +103,8 @@ class Bench:
     def _remove_output(self, args: tuple[object, ...]) -> None:
         """Freeing the last run's files is no part of the job, and on some disks takes longer than a small fit."""
         if "--out" in args:
-            shutil.rmtree(self.work / str(args[args.index("--out") + 1]), ignore_errors=True)
+            out = self.work / str(args[args.index("--out") + 1])
+            shutil.rmtree(out) if out.is_dir() else out.unlink(missing_ok=True)
 
     def _clock(self) -> float:
         children = resource.getrusage(resource.RUSAGE_CHILDREN)

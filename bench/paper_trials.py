@@ -1,6 +1,5 @@
 """The simulated problems of bench/paper.py, and repeated fits of them by the real program."""
 
-import csv
 import itertools
 import json
 import os
@@ -15,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harness import Bench
+from learned_graphs import read_rows
 
 Array = NDArray[np.float64]
 Method = tuple[str, ...]  # options of `hopfit fit`
@@ -33,11 +33,6 @@ class Fit(NamedTuple):
     std_errors: dict[str, float]
     exists: bool  # every region had a finite maximum
     seconds: float
-
-
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with open(path, newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def fit(bench: Bench, data: Path, *options: object) -> Fit:

@@ -1,6 +1,5 @@
 """`hopfit couplings` against plmc and CCMpred, which the variables PLMC and CCMPRED name, or else the PATH."""
 
-import csv
 import os
 import shutil
 import subprocess
@@ -13,6 +12,7 @@ from scipy.stats import spearmanr
 
 import protein_checks as checks
 from harness import Bench, Quality, Result, Unavailable
+from learned_graphs import read_rows
 
 FIELD_RIDGE = 0.01
 
@@ -43,11 +43,6 @@ def measure(bench: Bench, *command: object, simd: str = "avx512") -> Usage:
     seconds = time.perf_counter() - start
     user, system, kilobytes = map(float, (bench.work / "usage").read_text().split())
     return Usage(user + system if bench.cpu_time else seconds, kilobytes / 1024)
-
-
-def read_rows(path: Path) -> list[dict[str, str]]:
-    with open(path, newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def compare_contacts(bench: Bench, family: Family, distances: Path, sites: int) -> Iterator[Quality]:

@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Every command on many kinds of input, at two sizes, by the program and by the library, beside a peer or a limit.
 
-Prints a table. Exits with 1 if the program is not twice as fast as a peer, or grows faster than its job.
+Prints a table. Exits with 1 if the program is not shown to be twice as fast as a peer, or grows faster than its job.
 """
 
 import argparse
@@ -103,7 +103,7 @@ def measure(bench: Bench, case: Case) -> tuple[list[str], bool]:
     except Unavailable as reason:
         rival = Rival(f"not run: {reason}", float("nan"))
     ratio, growth = rival.seconds / (program or after), after / before
-    slow, steep = not rival.is_limit and ratio < LEAST_RATIO, growth > NOISE * case.growth
+    slow, steep = not rival.is_limit and not ratio >= LEAST_RATIO, growth > NOISE * case.growth
     return [f"{program:.3g}" if program else "", f"{after:.3g}", rival.name, f"{rival.seconds:.3g}",
             f"{ratio:.3g}x" + ", MISSED" * slow, f"{growth:.1f} of {case.growth:g}" + ", MISSED" * steep], slow or steep
 
