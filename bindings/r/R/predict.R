@@ -67,7 +67,7 @@ simulate.hopfit <- function(object, nsim = 1, seed = NULL, given = NULL, ...) {
   if (length(nsim) != 1L || !are_whole(nsim, 1)) refuse("`nsim` must be a positive whole number of rows")
   with_r_seed(seed, function(drawn) {
     result <- .Call(C_sample, handle_of(object), nsim, as_cell(given, "given"), option_texts(seed = drawn, ...))
-    relay(result$warnings)
+    relay(result$warnings, result$notes)
     as_frame(with_orders(result$rows, object))
   })
 }

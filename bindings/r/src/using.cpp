@@ -86,7 +86,8 @@ sexp call::sample(SEXP model, SEXP rows, SEXP given, SEXP options) {
       compute(model, options, [&, cell = cell_of(given)](const Model& used, auto& how, Session& session) {
         return hopfit::sample(used, count, cell, how, session);
       });
-  return record({"rows"_nm = columns_of(result.rows), "warnings"_nm = in_r_words(result.warnings)});
+  return record({"rows"_nm = columns_of(result.rows), "notes"_nm = in_r_words(result.notes),
+                 "warnings"_nm = in_r_words(result.warnings)});
 }
 
 sexp call::score(SEXP model, SEXP data, SEXP options) {
