@@ -255,6 +255,17 @@ class RowsAndColumns(TableTest):
         self.assertIn("--drop", self.refusal("d.csv", "--count", "n", model=("--formula", ". + a:b")))
         self.assertEqual(self.fit("d.csv", "--count", "n", "--drop", "share,rank"), expected)
 
+    def test_codes_may_follow_the_counts(self):
+        names = [f"v{i}" for i in range(24)]
+        self.write("d.csv", table(",".join([*names[:16], "n", *names[16:]]), *[[0, 1, 2]] * 16, [1, 2],
+                                  *[[0, 1, 2]] * 8))
+        self.fit("d.csv", "--count", "n", model=("--formula", "."))
+        self.assertIn("180 observations of 24 variables", self.summary)
+
+    def test_identifiers_are_no_dimension_of_a_table(self):
+        self.write("d.csv", table("id,a,b", range(60), "xy", [0, 1, 2], rows=60))
+        self.assertIn("column 'id' looks like", self.refusal("d.csv"))
+
     def test_counts_in_front(self):
         self.write("d.csv", "40,x,u\n25,x,v\n12,y,u\n31,y,v\n")
         self.fit("d.csv", "--no-header", *remedy(self.refusal("d.csv", "--no-header"), "--count"))

@@ -75,8 +75,10 @@ double expected_repeats(FirstRows rows, std::span<const ColumnId> columns) {
 bool lists_cells(FirstRows rows, std::vector<ColumnId> dimensions, std::vector<ColumnId> others,
                  ColumnId counts, std::string_view name) {
   const bool is_all_that_is_left = others == std::vector{counts};
+  const auto is_no_dimension = [&](ColumnId c) { return c == counts || rows_are_distinct(rows, {&c, 1}); };
   std::erase(dimensions, counts);
-  std::erase_if(others, [&](ColumnId c) { return c == counts || rows_are_distinct(rows, {&c, 1}); });
+  if (!std::ranges::all_of(dimensions, is_no_dimension)) std::erase_if(dimensions, is_no_dimension);
+  std::erase_if(others, is_no_dimension);
   const bool ends_with_counts =
       counts + 1 == rows[0].cells.size() && has_shape_of_counts(whole_values(rows, counts));
   const double convincing = ends_with_counts ? 0.5 : std::min(static_cast<double>(rows.size()) / 4, 12.0);
@@ -112,6 +114,20 @@ void check_for_cross_table(const Reading& reading, std::span<const ColumnId> col
       reading.header.file());
 }
 
+// Codes take a few values, and rows with the same count differ in them.
+bool holds_codes(FirstRows rows, ColumnId column, ColumnId counts) {
+  constexpr std::size_t kMostCodes = 12;
+  std::set<std::string_view> labels;
+  std::map<std::string_view, std::string_view> by_count;
+  bool follows_counts = true;
+  for (const Record& row : rows) {
+    const std::string_view label = row.cells[column];
+    labels.insert(label);
+    follows_counts &= by_count.try_emplace(row.cells[counts], label).first->second == label;
+  }
+  return !follows_counts && labels.size() <= std::min(rows.size() / 4, kMostCodes);
+}
+
 // Percentages and running totals describe a cell, which the columns in front of the counts already name.
 void check_for_shares(const Reading& reading) {
   const Header& header = reading.header;
@@ -125,7 +141,7 @@ void check_for_shares(const Reading& reading) {
     const auto is_figure = [&](const Record& row) {
       return parse_decimal(trim(row.cells[c].substr(0, row.cells[c].find('%'))), ';').has_value();
     };
-    if (2 * std::ranges::count_if(rows, is_figure) > std::ssize(rows))
+    if (2 * std::ranges::count_if(rows, is_figure) > std::ssize(rows) && !holds_codes(rows, c, *plan.count))
       remedy += " --drop " + shell_word(header.names()[c]);
   }
   if (remedy.empty()) return;
