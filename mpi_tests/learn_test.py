@@ -166,6 +166,12 @@ class Calibration(LearnCase):
         self.assertEqual(self.learn(), {("x0", "x1"), ("x0", "x2"), ("x0", "x3")})
         self.assertRegex(self.summary, r"'x1'\s+of\s+'x0'")
 
+    def test_a_copy_comes_first_under_a_limit_on_degrees(self):
+        random = np.random.default_rng(0)
+        source, noise = random.integers(12, size=(2, 5000))
+        self.data(np.column_stack([source, np.where(random.random(5000) < 0.5, source, noise) % 3, source]))
+        self.assertEqual(self.learn("--max-degree", 1), {("x0", "x2")})
+
     def test_nothing_is_a_copy_of_a_measurement_without_ties(self):
         rows = chain(300, 3, 0.15, 5)
         rows[:, 0] = np.argsort(np.argsort(rows[:, 0] + np.random.default_rng(6).normal(0, 0.5, 300)))

@@ -38,10 +38,11 @@ void note_copies(LearnedModel& learned) {
                          quote(variables[found.source].name));
   }
   if (copies.size() > kMostNamed) names += fmt::format(", and {} more", copies.size() - kMostNamed);
-  learned.fitted.summary.notes.push_back(fmt::format(
-      "Some columns are copies or groupings of others, or nearly so: {}. Each is joined to its source alone, "
-      "which has the other edges. Leave them out with --drop.",
-      names));
+  learned.fitted.summary.notes.push_back(
+      fmt::format("Some columns are copies or groupings of others, or nearly so: {}. Each can be joined only "
+                  "to its source, "
+                  "which has the other edges. Leave them out with --drop.",
+                  names));
 }
 
 void note_selection(LearnedModel& learned, const LearnSummary& graph) {

@@ -55,7 +55,7 @@ FalseTerms Learner::terms_by_chance(const SearchRules& rules) const {
   return by_chance;
 }
 
-// `known` has the terms that the search cannot find under these rules.
+// `known` has the copies' edges, which the search cannot find under these rules.
 Selection Learner::search(const SearchRules& rules, const FalseTerms& by_chance, Sparsity sparsity,
                           std::span<const RankedTerm> known) const {
   const std::vector<Neighbourhood> found = search_neighbourhoods(columns_, data_.weights, rules);
@@ -64,7 +64,12 @@ Selection Learner::search(const SearchRules& rules, const FalseTerms& by_chance,
   const double threshold = sparsity.threshold.value_or(
       std::max(sparsity.search, lfdr_threshold(selection.ranked, by_chance, options_.selection.lfdr)));
   selection.sparsity.threshold = threshold;
-  selection.generators = choose_terms(selection.ranked, threshold, rules_, found.size());
+  // No edge is stronger than a copy's, but Wald's test understates one whose cells are mostly empty.
+  std::vector<RankedTerm> by_strength = selection.ranked;
+  std::ranges::stable_partition(by_strength, [&](const RankedTerm& term) {
+    return std::ranges::find(known, term.variables, &RankedTerm::variables) != known.end();
+  });
+  selection.generators = choose_terms(by_strength, threshold, rules_, found.size());
   for (VariableId v = 0; v < found.size(); ++v) {
     if (found[v].incomplete) selection.incomplete.push_back(v);
   }

@@ -143,8 +143,7 @@ Generators choose_terms(std::span<const RankedTerm> ranked, double threshold, co
   EdgeSet edges(variables, rules.max_degree);
   for (std::size_t g = 0; g < chosen.size(); ++g) edges.add(chosen[g]);
   for (const RankedTerm& term : ranked) {
-    if (term.evidence < threshold) break;
-    if (!edges.has_room_for(term.term())) continue;
+    if (term.evidence < threshold || !edges.has_room_for(term.term())) continue;
     edges.add(term.term());
     chosen.push_back(term.term());
   }
