@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "estimate/equations/refine.hpp"
+#include "estimate/whole/submodel.hpp"
 #include "fit/part_problem.hpp"
 #include "fit/routed_fit.hpp"
 #include "model/resumable.hpp"
@@ -16,7 +17,7 @@
 namespace hopfit {
 namespace {
 
-// In weights read by a block of chains: an eighth of the local fits' cost, or a few milliseconds.
+// In weights read by a block of chains: an eighth of the local fits' rough cost, or a few milliseconds.
 double affordable_test(const FitContext& context) {
   constexpr double kReadsPerSecond = 2.5e7;
   constexpr double kLeastSeconds = 0.008;
@@ -66,8 +67,8 @@ std::string drift_text(const FitContext& context, const EquationCheck& check) {
 
 std::string remedy_note(const FitContext& context, const Mending& mending) {
   const auto some = [&](std::size_t count) {
-    const std::size_t varying = context.graph.size() - std::ranges::count(context.terms.levels(), 1U);
-    return count == varying ? "the model was" : counted(count, "variable") + " were";
+    return count == varying_variables(context.terms).size() ? "the model was"
+                                                            : counted(count, "variable") + " were";
   };
   std::string done = mending.exact_variables == 0 ? "" : some(mending.exact_variables) + " fitted exactly";
   if (mending.after)
@@ -84,7 +85,7 @@ std::string remedy_note(const FitContext& context, const Mending& mending) {
 std::string refinement_note(const FitContext& context, const EquationCheck& after) {
   if (after.collapsed) {
     return fmt::format(
-        "THE FIT FAILED: after refinement a level's share is still off by {}, so the parameters are marked "
+        "THE FIT FAILED: after refinement a share is still off by {}, so the parameters are marked "
         "unconverged. Do not use the model's samples or marginals. These terms describe the data badly: add "
         "edges, or let `hopfit learn` choose them. --method {} gives the local estimates alone.",
         drift_text(context, after), has_scores(context.data.variables) ? "pseudo" : "two-hop");

@@ -177,7 +177,7 @@ ReportCheck likelihood_check(const RunRecord& run, const std::optional<RegionTal
     return {kFine, kTopic, "The estimates maximise it exactly.", kForPrediction};
   if (std::isnan(run.drift))
     return {kUnchecked, kTopic, "Only the default method tests whether the estimates are near its maximum."};
-  const std::string gap = fmt::format("a level's share is up to {:.2f} from the data's", run.drift);
+  const std::string gap = fmt::format("a share is up to {:.2f} from the data's", run.drift);
   // A folder without a verdict on the equations has only the drift to go by.
   if (run.equations.empty() ? run.drift > kCollapsedDrift : run.equations == "failed") {
     return {kAttention, kTopic, "Samples from the model are unlike the data: " + gap + ".", kForPrediction,

@@ -66,8 +66,8 @@ class ChainStatistic {
 // a row's values are.
 class PartStatistics {
  public:
-  PartStatistics(const Equations& equations, const GraphParts& parts)
-      : frequencies_(equations.frequencies), parts_(parts) {}
+  PartStatistics(const Ragged<double>& log_odds, const GraphParts& parts)
+      : log_odds_(log_odds), parts_(parts) {}
 
   void look(GibbsChains& chains) {
     fit.resize(parts_.members.size(), ChainStatistic(chains.rows()));
@@ -76,10 +76,10 @@ class PartStatistics {
       fit[p].add(log_weights(chains.conditionals(), chains.planes(), parts_.members[p], chains.rows()));
       BlockValues sums{};
       for (const VariableId v : parts_.members[p]) {
-        const std::vector<double> log_odds = independence_log_odds(frequencies_[v]);
+        const std::span<const double> log_odds = log_odds_[v];
         for (std::size_t l = 0; l < log_odds.size(); ++l)
           for_each_row(chains.planes(v)[l].data(), chains.rows() / 64,
-                       [&](std::size_t row) { sums[row] += log_odds[l]; });
+                       [&, value = log_odds[l]](std::size_t row) { sums[row] += value; });
       }
       rarity[p].add(sums);
     }
@@ -88,7 +88,7 @@ class PartStatistics {
   std::vector<ChainStatistic> fit, rarity;
 
  private:
-  const Frequencies& frequencies_;
+  const Ragged<double>& log_odds_;  // by variable, under independence
   const GraphParts& parts_;
 };
 
@@ -114,8 +114,10 @@ class EquationChecker {
         parameters_(parameters),
         parts_(terms_, regions),
         model_(terms_, parameters),
-        in_data_(equations, parts_),
-        in_chains_(equations, parts_) {
+        in_data_(log_odds_, parts_),
+        in_chains_(log_odds_, parts_) {
+    for (VariableId v = 0; v < terms_.variable_count(); ++v)
+      log_odds_.push_back(independence_log_odds(equations.frequencies[v]));
     result_.has_collapsed = result_.fails = std::vector<bool>(terms_.variable_count());
   }
 
@@ -319,6 +321,12 @@ class EquationChecker {
     return 2 * std::sqrt(worth) * (angle(share) - angle(target));
   }
 
+  void judge_share(VariableId v, double share, double target, double allowed) {
+    record(share_deviation(share, target), allowed, v);
+    if (std::abs(share - target) > result_.drift) result_.drifting = v;
+    result_.drift = std::max(result_.drift, std::abs(share - target));
+  }
+
   void judge_interactions(std::span<const double> targets) {
     const std::size_t count = shares_.size() - model_.state_planes();
     const double allowed =
@@ -326,7 +334,7 @@ class EquationChecker {
     for (TermId t = 0; t < terms_.size(); ++t) {
       if (terms_[t].size() == 1 || !parts_.contains(terms_[t][0])) continue;
       for (std::size_t j = terms_.offset(t); j < terms_.offset(t + 1); ++j)
-        record(share_deviation(shares_[j], std::clamp(targets[j], 0.0, 1.0)), allowed, terms_[t][0]);
+        judge_share(terms_[t][0], shares_[j], std::clamp(targets[j], 0.0, 1.0), allowed);
     }
   }
 
@@ -334,12 +342,10 @@ class EquationChecker {
     const double allowed = two_sided_limit(kFalseAlarm / static_cast<double>(model_.state_planes()));
     const auto compare = [&](VariableId v, double share, double target) {
       target = std::clamp(target, 0.0, 1.0);
-      const double gap = std::abs(share - target);
-      record(share_deviation(share, target), allowed, v);
-      if (gap > kCollapsedDrift && std::abs(deviation_in(rows_, share, target)) > allowed)
+      judge_share(v, share, target, allowed);
+      if (std::abs(share - target) > kCollapsedDrift &&
+          std::abs(deviation_in(rows_, share, target)) > allowed)
         result_.has_collapsed[v] = result_.collapsed = true;
-      if (gap > result_.drift) result_.drifting = v;
-      result_.drift = std::max(result_.drift, gap);
     };
     for (const VariableId v : parts_.members.items()) {
       const std::size_t main = terms_.offset(terms_.find({&v, 1}));
@@ -360,6 +366,7 @@ class EquationChecker {
   std::span<const double> parameters_;
   GraphParts parts_;
   FullConditionals model_;
+  Ragged<double> log_odds_;
   PartStatistics in_data_, in_chains_;
   const TiledChains* tiles_ = nullptr;  // if the chains go by tiles
   Bytes key_;                           // of its snapshots

@@ -17,9 +17,9 @@ struct EquationCheck {
   /// would give for as many statistics.
   double deviation = 0, allowed = 1;
   std::vector<bool> fails;          ///< by variable: some statistic of its component does
-  double drift = 0;                 ///< the largest gap in one level's share
-  VariableId drifting = 0;          ///< where that is
-  bool collapsed = false;           ///< some gap is over kCollapsedDrift, and beyond noise
+  double drift = 0;                 ///< the largest gap in the share of a level, or of a term's cell
+  VariableId drifting = 0;          ///< a variable of it
+  bool collapsed = false;           ///< some level's gap is over kCollapsedDrift, and beyond noise
   std::vector<bool> has_collapsed;  ///< by variable: such a gap is in its component
 
   bool holds() const { return deviation <= allowed && !collapsed; }

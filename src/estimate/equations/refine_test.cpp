@@ -123,6 +123,16 @@ TEST(EquationCheck, WeighsRowsByTheirCounts) {
   EXPECT_NEAR(check_of(model, data).drift, 0.8, 0.04);
 }
 
+// Both have even margins. The model has 1/4 in each cell, and the data 1/2 in two.
+TEST(EquationCheck, ReportsTheGapInAnInteraction) {
+  const Distribution model = testing::random_model({2, 2}, {{0, 1}}, 0, 0);
+  Columns cells(2);
+  for (int v = 0; v < 2; ++v) cells.add(2, std::vector<Level>{0, 1});
+  Dataset data = dataset_of(model, cells);
+  data.weights.counts = {500, 500};
+  EXPECT_NEAR(check_of(model, data).drift, 0.25, 0.04);
+}
+
 TEST(Refine, ReachesTheTruthFromAnotherModel) {
   const Distribution truth = small_truth(1);
   ASSERT_GT(divergence(truth, small_truth(2)), 0.3);
