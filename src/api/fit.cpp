@@ -29,6 +29,7 @@ FitSummary fit(const FitOptions& options, Session& session) { return fit(options
 FitSummary fit(const FitOptions& options, Session& session, const Json& settings) {
   const ActiveSession scope(session);
   Stopwatch clock;
+  Crew::of(session).workers_read = options.ship == Ship::kAuto;
   ResumableOutput output(options.output, session, extras_of_fit(options.data));
   Problem problem = read_problem(options);
   Json seconds = Json::object({{"read", clock.lap()}});

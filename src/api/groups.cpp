@@ -45,6 +45,7 @@ GroupComparison compare_groups(const GroupsOptions& options, Session& session) {
 
 GroupComparison compare_groups(const GroupsOptions& options, Session& session, const Json& settings) {
   const ActiveSession scope(session);
+  Crew::of(session).workers_read = options.ship == Ship::kAuto;
   Stopwatch clock;
   if (options.data.by.empty()) reject("--by is needed: name the column of the groups");
   const ModelOptions& model = options.model;

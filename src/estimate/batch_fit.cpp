@@ -51,8 +51,11 @@ class BatchWorker {
     for (std::size_t i = 0; i < order.size(); ++i) {
       const std::uint32_t region = order[i];
       if (shared == nullptr) shared = &plan(batch, region);
+      const std::span<const float> carried =
+          batch.starts.empty() ? std::span<const float>() : batch.starts[i];
+      const std::size_t parameters = std::min(carried.size(), shared->terms().parameter_count());
       waiting_.push_back({region, &table_of(*shared, region, spare_tables_[waiting_.size()]),
-                          batch.starts.empty() ? std::span<const float>() : batch.starts[i]});
+                          carried.first(parameters), carried.subspan(parameters)});
       const bool is_last = i + 1 == order.size() || batch.shape_of[order[i + 1]] != batch.shape_of[region];
       if (is_last || !can_wait(*shared)) fit_waiting(batch, *shared, options, out);
       if (is_last) shared = nullptr;
@@ -64,7 +67,7 @@ class BatchWorker {
   struct Waiting {
     std::size_t region;
     const RegionTables* table;
-    std::span<const float> start;
+    std::span<const float> start, errors;  // see BatchEstimates::ends
     const RegionStack* stack = nullptr;
   };
 
@@ -97,25 +100,49 @@ class BatchWorker {
                    BatchEstimates& out) {
     for (const bool with_clamps : {false, true}) climb_together(batch, plan, options, with_clamps);
     for (std::size_t lane = 0; lane < waiting_.size(); ++lane) {
-      const auto& [region, table, start, stack] = waiting_[lane];
+      const Waiting& waiting = waiting_[lane];
       degrees_.clear();
       frequencies_.clear();
-      for (const std::uint32_t member : batch.members[region]) {
+      for (const std::uint32_t member : batch.members[waiting.region]) {
         degrees_.push_back(batch.degrees[member]);
         frequencies_.push_back(batch.frequencies[member]);
       }
-      report(batch, region, plan, options,
-             stack != nullptr && stack->is_solved(lane)
-                 ? fitter_.adopt(plan, *table, *stack, lane)
-                 : fitter_.fit(plan, *table, options, degrees_, batch.keeps_prior[region] != 0, start),
-             out);
+      const bool keeps_prior = batch.keeps_prior[waiting.region] != 0;
+      if (options.may_repeat_errors && keeps_prior && refit(batch, plan, options, waiting, out)) continue;
+      const RegionOutcome outcome =
+          waiting.stack != nullptr && waiting.stack->is_solved(lane)
+              ? fitter_.adopt(plan, *waiting.table, *waiting.stack, lane)
+              : fitter_.fit(plan, *waiting.table, options, degrees_, keeps_prior, waiting.start);
+      report(batch, waiting.region, plan, options, outcome, out);
+      if (options.wants_ends) report_end(plan, outcome, fitter_.has_costly_variances(), out);
     }
     waiting_.clear();
   }
 
+  // Returns whether it could, with the errors that the region carries.
+  bool refit(const RegionBatch& batch, const RegionPlan& plan, const RegionOptions& options,
+             const Waiting& waiting, BatchEstimates& out) {
+    if (waiting.errors.empty()) return false;
+    const RegionOutcome outcome = fitter_.refit(plan, *waiting.table, options, degrees_, waiting.start);
+    if (outcome.status == Status::kUnconverged) return false;
+    report(batch, waiting.region, plan, options, outcome, out);
+    auto carried = waiting.errors.begin();
+    for (double& error : last_errors(plan, out)) error = *carried++;
+    for (TermEstimate& term : last_terms(plan, out)) term.precision = *carried++;
+    report_end(plan, outcome, true, out);
+    return true;
+  }
+
+  // Of the region last reported.
+  static std::span<double> last_errors(const RegionPlan& plan, BatchEstimates& out) {
+    return std::span(out.std_errors).last(plan.own_parameter_count());
+  }
+  static std::span<TermEstimate> last_terms(const RegionPlan& plan, BatchEstimates& out) {
+    return std::span(out.terms).last(plan.terms().size() - plan.first_own_term);
+  }
+
   void report(const RegionBatch& batch, std::size_t region, const RegionPlan& plan,
               const RegionOptions& options, RegionOutcome outcome, BatchEstimates& out) {
-    if (options.wants_ends) report_end(outcome, out);
     for (std::size_t v = 0; v < plan.roles.size(); ++v) {
       if (plan.roles[v] != Role::kOwner) continue;
       out.vertices.push_back(batch.variables[batch.members[region][v]]);
@@ -127,10 +154,15 @@ class BatchWorker {
     if (options.merge == Merge::kWeighted && plan.owns_higher_order) spread_statuses_down(plan, out);
   }
 
-  void report_end(const RegionOutcome& outcome, BatchEstimates& out) const {
+  void report_end(const RegionPlan& plan, const RegionOutcome& outcome, bool with_errors,
+                  BatchEstimates& out) const {
     const bool is_maximum = outcome.status == Status::kOk || outcome.status == Status::kTooLarge;
-    for (const double parameter : is_maximum ? fitter_.parameters() : std::span<const double>())
-      out.ends.add(static_cast<float>(parameter));
+    const auto carry = [&](double value) { out.ends.add(static_cast<float>(value)); };
+    if (is_maximum) std::ranges::for_each(fitter_.parameters(), carry);
+    if (is_maximum && with_errors) {
+      std::ranges::for_each(last_errors(plan, out), carry);
+      std::ranges::for_each(last_terms(plan, out), carry, &TermEstimate::precision);
+    }
     out.ends.end_list();
   }
 
@@ -190,7 +222,7 @@ class BatchWorker {
   // A centred estimate draws on the larger terms that hold its term, so it is no better than they are.
   static void spread_statuses_down(const RegionPlan& plan, BatchEstimates& out) {
     const TermSet& terms = plan.terms();
-    const auto own = std::span(out.terms).last(terms.size() - plan.first_own_term);
+    const auto own = last_terms(plan, out);
     for (TermId t = terms.size(); t-- > plan.first_own_term;) {
       for (std::size_t position = 0; terms[t].size() > 2 && position < terms[t].size(); ++position) {
         const TermId facet = terms.without(t, position);

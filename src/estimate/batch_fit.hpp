@@ -28,7 +28,7 @@ struct BatchEstimates {
   std::vector<double> std_errors;  ///< in baseline coding
   std::vector<Status> statuses;
   /// If wanted, for each region in the order of fitting: all its parameters, or none if they are no place to
-  /// start from.
+  /// start from. If its errors are costly, they follow, and then its terms' precisions.
   Ragged<float> ends;
 
   template <class Archive>

@@ -27,21 +27,28 @@ bool is_thin(const RegionPlan& plan, const RegionTables& table) {
   return table.counts.total() < kThinObservations * plan.size.parameters;
 }
 
-PriorUse imposed_on(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options) {
-  return imposed_prior(options.ridge,
-                       options.method == Method::kAuto && plan.has_buffer() && is_thin(plan, table));
+PriorUse imposed_on(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
+                    bool keeps_prior = false) {
+  const PriorUse imposed = imposed_prior(
+      options.ridge, options.method == Method::kAuto && plan.has_buffer() && is_thin(plan, table));
+  return keeps_prior && imposed == PriorUse::kNone ? PriorUse::kPrecaution : imposed;
 }
 
 }  // namespace
 
 class RegionFitter::TableLikelihood final : public Likelihood {
  public:
-  TableLikelihood(RegionFitter& fitter, const RegionTables& table, std::span<const float> start)
+  TableLikelihood(RegionFitter& fitter, const RegionTables& table, std::span<const float> start,
+                  bool is_first_order = false)
       : Likelihood(has_gaps(table) ? static_cast<Objective&>(fitter.summed_) : fitter.likelihood_),
         fitter_(fitter),
         table_(table),
-        start_(start) {}
+        start_(start),
+        is_first_order_(is_first_order) {}
 
+  double information_cost() const override {
+    return is_first_order_ ? HUGE_VAL : Wrapper::information_cost();
+  }
   const TermSet& terms() const override { return plan_.terms(); }
   double total() const override { return counts().total(); }
   bool counts_rows_once() const override { return &counts() == &table_.support(); }
@@ -103,6 +110,7 @@ class RegionFitter::TableLikelihood final : public Likelihood {
   const RegionPlan& plan_ = likelihood_.plan();
   const RegionTables& table_;
   std::span<const float> start_;
+  bool is_first_order_;
   View view_ = View::kPlain;
   bool has_empty_ = false;
 };
@@ -128,17 +136,21 @@ void RegionFitter::use_sandwich(const RegionTables& table) {
   std::ranges::transform(variances, completed.variances, variances.begin(), std::multiplies());
 }
 
-RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& table,
-                                const RegionOptions& options, std::span<const std::uint32_t> degrees,
-                                bool keeps_prior, std::span<const float> start) {
+void RegionFitter::assign(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
+                          std::span<const std::uint32_t> degrees) {
   likelihood_.assign(plan, table);
   if (has_gaps(table)) drawn_.assign(plan, table.gaps);
   prior_.assign(plan.terms(), plan.uniform, plan.first_term(), options.ridge, degrees, options.main_ridge);
-  const PriorUse imposed = imposed_on(plan, table, options);
+}
+
+RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& table,
+                                const RegionOptions& options, std::span<const std::uint32_t> degrees,
+                                bool keeps_prior, std::span<const float> start) {
+  assign(plan, table, options, degrees);
   TableLikelihood likelihood(*this, table, start);
   solve(likelihood,
         {.prior = prior_,
-         .imposed = keeps_prior && imposed == PriorUse::kNone ? PriorUse::kPrecaution : imposed,
+         .imposed = imposed_on(plan, table, options, keeps_prior),
          .wants_statuses = options.wants_statuses,
          .examines_in_full =
              !plan.has_buffer() || Budget(options.budget, table.observations).allows_examining(plan.size),
@@ -149,6 +161,29 @@ RegionOutcome RegionFitter::fit(const RegionPlan& plan, const RegionTables& tabl
   if (solution_.prior == PriorUse::kNone && options.solver == Solver::kIpf && !has_gaps(table))
     refit_by_ipf(StopRule::of(options));
   return conclude(plan, table);
+}
+
+RegionOutcome RegionFitter::refit(const RegionPlan& plan, const RegionTables& table,
+                                  const RegionOptions& options, std::span<const std::uint32_t> degrees,
+                                  std::span<const float> start) {
+  constexpr StopRule kFarBelowTheNoise{.tolerance = 0.01};  // of EM's draws: it stops at steps of 1e-5
+  assign(plan, table, options, degrees);
+  TableLikelihood likelihood(*this, table, start, true);
+  solve(likelihood,
+        {.prior = prior_,
+         .imposed = imposed_on(plan, table, options, true),
+         .wants_statuses = false,
+         .stop = kFarBelowTheNoise},
+        solution_);
+  solution_.has_information = true;  // the region is not too large for it
+  return conclude(plan, table);
+}
+
+bool RegionFitter::has_costly_variances() const {
+  constexpr std::size_t kManyParameters = 300;
+  constexpr double kEvaluationsOfARefit = 20;
+  return solution_.prior != PriorUse::kNone && !solution_.variances.empty() &&
+         solution_.point.x.size() > kManyParameters && likelihood_.information_cost() > kEvaluationsOfARefit;
 }
 
 bool RegionFitter::is_plain(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options) {

@@ -18,6 +18,8 @@ struct RegionOptions : EstimatorOptions {
   /// If not, a region that is under the prior anyway is not examined, and reports `ok`.
   bool wants_statuses = true;
   bool wants_ends = false;  ///< for the next round of EM to start from
+  /// Whether a region whose errors are costly may repeat those that its start carries.
+  bool may_repeat_errors = false;
 };
 
 /// How one region's fit went.
@@ -39,6 +41,11 @@ class RegionFitter {
   RegionOutcome fit(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
                     std::span<const std::uint32_t> degrees, bool keeps_prior = false,
                     std::span<const float> start = {});
+  /// The same under the prior, from an earlier fit, and without the information matrix and so the variances.
+  RegionOutcome refit(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
+                      std::span<const std::uint32_t> degrees, std::span<const float> start);
+  /// Whether refit() would save most of the time of the last fit().
+  bool has_costly_variances() const;
   /// Whether fit() would seek the plain maximum with the usual solver, so that a stack may do so for it.
   static bool is_plain(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options);
   /// In place of fit(), for a region that a stack has solved.
@@ -57,6 +64,8 @@ class RegionFitter {
 
  private:
   class TableLikelihood;
+  void assign(const RegionPlan& plan, const RegionTables& table, const RegionOptions& options,
+              std::span<const std::uint32_t> degrees);
   void refit_by_ipf(const StopRule& stop);
   void use_sandwich(const RegionTables& table);
   RegionOutcome conclude(const RegionPlan& plan, const RegionTables& table);

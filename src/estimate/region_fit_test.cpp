@@ -153,6 +153,29 @@ TEST(RegionFit, RidgeMaximisesTheStatedPenalisedLikelihood) {
   }
 }
 
+TEST(RegionFit, RepeatsCostlyErrorsAndStillReachesTheMaximum) {
+  std::mt19937 random(5);
+  const Distribution model = random_model({24, 20, 20}, {{0, 1}, {0, 2}}, 0.5, 5);
+  const Enumeration all(model);
+  const std::vector<VariableId> centre{0};
+  LocalProblem earlier(model, draw_rows(all, 2000, random), {}, {.method = Method::kPseudo, .ridge = 1});
+  LocalProblem later(model, draw_rows(all, 2000, random), {}, earlier.options);
+  earlier.options.wants_statuses = later.options.wants_statuses = false;
+  earlier.options.wants_ends = later.options.wants_ends = later.options.may_repeat_errors = true;
+  const BatchEstimates first = earlier.fit_vertices(centre);
+  const BatchEstimates afresh = later.fit_vertices(centre);
+  later.rules.keeps_prior.assign(3, true);
+  RegionBatch batch = later.plan(centre);
+  batch.starts = first.ends;
+  const BatchEstimates repeated =
+      fit_batch(batch, later.columns.select(batch.variables), later.weighting, later.options);
+  expect_close(repeated.estimates, afresh.estimates, 1e-3);
+  expect_close(repeated.std_errors, first.std_errors, 1e-6);
+  EXPECT_NEAR(repeated.terms[1].precision, first.terms[1].precision, 1e-4);
+  EXPECT_EQ(repeated.outcomes[0].status, Status::kOk);
+  EXPECT_EQ(repeated.ends.items().size(), first.ends.items().size());
+}
+
 TEST(RegionFit, ShippedTablesGiveTheSameBytesAsColumns) {
   std::mt19937 random(4);
   const Distribution model = random_ring_model(8, 2, 1, 0.7, 4);

@@ -37,9 +37,10 @@ void FitJob::keep_priors(std::span<const RegionOutcome> regions) {
   for (const RegionOutcome& region : regions) rules_.keeps_prior.push_back(region.prior != PriorUse::kNone);
 }
 
-Estimates FitJob::fit(Session& session, bool wants_statuses) {
-  options_.wants_statuses = wants_statuses;
-  locates_observed_ = observed_.source && workers_read(*observed_.source);
+Estimates FitJob::fit(Session& session, Detail detail) {
+  options_.wants_statuses = detail == Detail::kStatuses;
+  options_.may_repeat_errors = detail == Detail::kCheapErrors;
+  locates_observed_ = observed_.source && ShippedColumns::are_within_reach(*observed_.source);
   merger_.emplace(context_.terms, context_.columns.frequencies, context_.options.merge);
   run_batches(*this, session);
   return merger_->finish();
@@ -55,17 +56,14 @@ RegionBatch FitJob::plan(std::size_t batch) const {
 
 // A patch can hold far more variables than its regions use, which matters if their columns must be sent.
 std::optional<ModelPatch> FitJob::cut_patch(std::size_t batch) const {
-  const std::size_t most = workers_read(*data_->source) ? rules_.graph.size() : 2 * vertices(batch).size();
+  const std::size_t most =
+      ShippedColumns::are_within_reach(*data_->source) ? rules_.graph.size() : 2 * vertices(batch).size();
   return cutters_.with_one([&](PatchCutter& cutter) { return cutter.cut(vertices(batch), most); }, rules_,
                            context_.columns.frequencies);
 }
 
 Columns FitJob::observed_in(const RegionBatch& regions) const {
   return observed_.source ? observed_.columns.select(regions.variables) : Columns();
-}
-
-bool FitJob::workers_read(const ColumnSource& source) const {
-  return context_.ship == Ship::kAuto && ShippedColumns::are_within_reach(source);
 }
 
 std::vector<const Parcel*> FitJob::context() const {
@@ -82,7 +80,8 @@ bool FitJob::is_brief() const {
 bool FitJob::is_for_readers() const {
   constexpr double kQuickRegion = 50e-6 * kRegionCostPerSecond;
   const auto regions = static_cast<double>(partition_.batches.items().size());
-  return workers_read(*data_->source) && !ships_tables() && partition_.total_cost() < kQuickRegion * regions;
+  return ShippedColumns::are_within_reach(*data_->source) && !ships_tables() &&
+         partition_.total_cost() < kQuickRegion * regions;
 }
 
 Bytes FitJob::run(std::size_t batch) const {
@@ -113,8 +112,8 @@ Bytes FitJob::request(std::size_t batch) const {
     request.tables =
         tabulate_batch(request.regions, source.load(variables), *weighting_, observed_in(request.regions));
   } else {
-    request.columns =
-        workers_read(source) ? ShippedColumns(source, variables) : ShippedColumns(source.load(variables));
+    request.columns = ShippedColumns::are_within_reach(source) ? ShippedColumns(source, variables)
+                                                               : ShippedColumns(source.load(variables));
     if (locates_observed_) request.observed.emplace(*observed_.source, variables);
   }
   return to_bytes(request);

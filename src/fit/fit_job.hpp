@@ -34,8 +34,10 @@ class FitJob final : public BatchJob {
   void carry_starts_over(bool carries);
   /// Makes the later fits keep the prior wherever these regions had it, or nowhere if there are none.
   void keep_priors(std::span<const RegionOutcome> regions);
+  /// What a fit finds besides the estimates. See RegionOptions.
+  enum class Detail : std::uint8_t { kCheapErrors, kErrors, kStatuses };
   /// Fits every region and merges.
-  Estimates fit(Session& session, bool wants_statuses = true);
+  Estimates fit(Session& session, Detail detail = Detail::kStatuses);
 
   const RegionRules& rules() const { return rules_; }
   std::span<const VariableId> vertices(std::size_t batch) const { return partition_.batches[batch]; }
@@ -54,7 +56,6 @@ class FitJob final : public BatchJob {
   RegionBatch plan(std::size_t batch) const;
   std::optional<ModelPatch> cut_patch(std::size_t batch) const;
   Columns observed_in(const RegionBatch& regions) const;
-  bool workers_read(const ColumnSource& source) const;
   bool ships_tables() const;
 
   const FitContext& context_;

@@ -39,7 +39,7 @@ class Runner {
   /// Throws Interrupted. `saved` says what the checkpoint holds.
   [[noreturn]] virtual void stop(std::string_view saved) = 0;
 
-  /// Whether workers read the data's file for themselves. It ends when one cannot.
+  /// Whether workers read the data's file for themselves. --ship can forbid it, and it ends when one cannot.
   std::atomic<bool> workers_read = true;
 };
 
