@@ -75,6 +75,24 @@ TEST(ObservedMargin, SkipsRowsWithAMissingValue) {
             (std::vector<double>{1, 0, 0, 0, 0, 10}));
 }
 
+TEST(ObservedMargin, CountsALargeTableLikeAPlainLoop) {
+  constexpr std::size_t kRows = 9000;
+  std::mt19937 random(1);
+  std::vector<Level> first(kRows), second(kRows);
+  std::vector<double> counts(kRows), expected(std::size_t{30} * 17);
+  for (std::size_t row = 0; row < kRows; ++row) {
+    first[row] = random() % 30;
+    second[row] = row % 9 == 0 ? kMissingLevel : random() % 17;
+    counts[row] = static_cast<double>(random() % 4);
+    if (row % 9 != 0) expected[first[row] * 17 + second[row]] += counts[row];
+  }
+  Columns columns(kRows);
+  columns.add(30, first);
+  columns.add(1, std::vector<Level>(kRows));
+  columns.add(17, second);
+  EXPECT_EQ(observed_margin({&columns[0], 3}, Weighting(kRows, {counts, {}})), expected);
+}
+
 TEST(Weighting, SurveyWeightsSumToTheEffectiveSampleSize) {
   const Weighting weighting(3, {{}, {10, 30, 0}});
   EXPECT_DOUBLE_EQ(weighting.weights[0] + weighting.weights[1], 40.0 * 40 / (100 + 900));

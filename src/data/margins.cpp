@@ -33,16 +33,27 @@ void count_cells(std::span<const Column> columns, Word* rows, const Weighting& w
 }
 
 void count_row_by_row(std::span<const Column> columns, const Weighting& weighting, std::span<double> cells) {
-  const double* weights = weighting.weights_from(0);
-  for_each_row(weighting.used.data(), weighting.used.size(), [&](std::size_t row) {
-    std::size_t cell = 0;
+  constexpr std::size_t kWordsAtOnce = 64;
+  std::vector<std::uint16_t> levels(64 * kWordsAtOnce);
+  std::vector<std::size_t> cell_of(levels.size());
+  std::vector<const Word*> planes;
+  for (std::size_t first = 0; first < weighting.used.size(); first += kWordsAtOnce) {
+    const std::size_t words = std::min(kWordsAtOnce, weighting.used.size() - first);
+    std::vector<Word> rows(&weighting.used[first], &weighting.used[first] + words);
+    std::ranges::fill(cell_of, 0);
     for (const Column& column : columns) {
-      const Level level = column.at(row);
-      if (level == kMissingLevel) return;
-      cell = cell * column.levels + level;
+      column.drop_missing(rows, first);
+      if (column.levels == 1) continue;
+      planes.clear();
+      for (std::uint32_t b = 0; b < column.planes(); ++b) planes.push_back(column.plane(b) + first);
+      planes_to_keys(planes, words, levels.data());
+      for (std::size_t row = 0; row < 64 * words; ++row)
+        cell_of[row] = cell_of[row] * column.levels + levels[row];
     }
-    cells[cell] += weights == nullptr ? 1 : weights[row];
-  });
+    const double* weights = weighting.weights_from(first);
+    for_each_row(rows.data(), words,
+                 [&](std::size_t row) { cells[cell_of[row]] += weights == nullptr ? 1 : weights[row]; });
+  }
 }
 
 // Of a complete column among `total` unweighted rows, where the baseline has what the others leave.
@@ -125,7 +136,7 @@ std::vector<double> observed_margin(std::span<const Column> columns, const Weigh
   std::size_t cell_count = 1;
   for (const Column& column : columns) cell_count *= column.levels;
   std::vector<double> cells(cell_count);
-  constexpr std::size_t kMostCellsByPlanes = 2000;  // each takes a pass over the rows
+  constexpr std::size_t kMostCellsByPlanes = 200;  // each takes a pass over the rows
   if (cell_count > kMostCellsByPlanes) {
     count_row_by_row(columns, weighting, cells);
     return cells;

@@ -95,17 +95,18 @@ void combine_inputs(const JunctionTree& tree, const JunctionTree::Node& node, do
                    combine);
 }
 
-// Calls visit(line, its first cell, levels) for each line of a block,
-// in a form that vectorises for two levels.
+// Calls visit(line, its first cell, levels) for each line of a block, in a form that vectorises for few
+// levels.
 template <class Visit>
 void for_each_block_line(const JunctionTree::Node& node, double* block, const Visit& visit) {
-  const std::size_t levels = node.levels;
-  const std::size_t lines = node.block_cells / levels;
-  if (levels == 2) {
-    for (std::size_t s = 0; s < lines; ++s) visit(s, block + 2 * s, 2);
-  } else {
-    for (std::size_t s = 0; s < lines; ++s) visit(s, block + levels * s, levels);
-  }
+  const auto visit_all = [&](auto levels) {
+    for (std::size_t s = 0, lines = node.block_cells / levels; s < lines; ++s)
+      visit(s, block + levels * s, levels);
+  };
+  if (node.levels == 2) return visit_all(std::integral_constant<std::size_t, 2>());
+  if (node.levels == 3) return visit_all(std::integral_constant<std::size_t, 3>());
+  if (node.levels == 4) return visit_all(std::integral_constant<std::size_t, 4>());
+  visit_all(std::size_t{node.levels});
 }
 
 // One block of a node's table, in plain numbers, each line up to a factor of its own.

@@ -59,7 +59,7 @@ void BlockColumns::set(std::size_t column, std::size_t block, const Level* level
 void BlockColumns::set_rows(std::size_t first_block, const Columns& rows) {
   for (std::size_t c = 0; c < rows.size(); ++c) {
     for (std::uint32_t bit = 0; bit < rows[c].planes(); ++bit) {
-      std::copy_n(rows[c].plane(bit), rows[c].plane_size,
+      copy_blocks(rows[c].plane(bit), rows[c].plane_size,
                   words_[c] + bit * columns_[c].plane_size + first_block * kBlockWords);
     }
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,13 @@ inline constexpr std::size_t kBlockRows = 512;
 inline constexpr std::size_t kBlockWords = kBlockRows / 64;
 
 constexpr std::size_t block_count(std::size_t rows) { return (rows + kBlockRows - 1) / kBlockRows; }
+
+/// A plane often has only one block in a shard, which a call to memcpy would be slow to copy.
+inline Word* copy_blocks(const Word* from, std::size_t words, Word* to) {
+  for (std::size_t w = 0; w < words; w += kBlockWords)
+    std::memcpy(to + w, from + w, sizeof(Word) * kBlockWords);
+  return to + words;
+}
 
 /// One bit for each row of a block.
 struct alignas(64) BlockPlane : std::array<Word, kBlockWords> {

@@ -28,7 +28,7 @@ RowShard RowShards::cut(std::size_t shard) const {
   Word* next = rows.add_unfilled({&all_[0], all_.size()}).data();
   for (std::size_t c = 0; c < all_.size(); ++c) {
     for (std::uint32_t plane = 0; plane * words < rows[c].word_count(); ++plane)
-      next = std::copy_n(all_[c].plane(plane) + first * kBlockWords, words, next);
+      next = copy_blocks(all_[c].plane(plane) + first * kBlockWords, words, next);
   }
   return {first, std::move(rows)};
 }

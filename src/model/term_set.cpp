@@ -40,6 +40,10 @@ void sort_terms(std::vector<VariableId>& flat, std::size_t size) {
   flat = std::move(sorted);
 }
 
+bool comes_before(std::span<const VariableId> a, std::span<const VariableId> b) {
+  return a.size() != b.size() ? a.size() < b.size() : std::ranges::lexicographical_compare(a, b);
+}
+
 bool is_plain_pair(std::span<const std::uint32_t> levels, std::span<const VariableId> pair) {
   return pair.size() == 2 && pair[0] < pair[1] && levels[pair[0]] > 1 && levels[pair[1]] > 1;
 }
@@ -82,6 +86,7 @@ TermSet::TermSet(std::vector<std::uint32_t> levels, Ragged<VariableId> terms)
     for (const VariableId v : terms_[t]) count *= levels_[v] - 1;
     if (offsets_.back() + count > kMaxParameters) refuse_parameter_count();
     offsets_.push_back(static_cast<std::uint32_t>(offsets_.back() + count));
+    is_in_order_ = is_in_order_ && (t == 0 || comes_before(terms_[t - 1], terms_[t]));
   }
   containing_ = Ragged<TermId>::grouped(variable_count(), [&](const auto& add) {
     for (TermId t = 0; t < size(); ++t) {
@@ -157,12 +162,15 @@ void TermSet::link_facets() {
 
 TermId TermSet::find(std::span<const VariableId> variables) const {
   if (variables.empty()) return kNoTerm;
-  const VariableId rarest =
-      *std::ranges::min_element(variables, {}, [&](VariableId v) { return containing(v).size(); });
-  for (const TermId t : containing(rarest)) {
-    if (std::ranges::equal(terms_[t], variables)) return t;
-  }
-  return kNoTerm;
+  if (variables.size() == 1) return main_effects_[variables[0]];
+  const std::span<const TermId> candidates =
+      containing(std::ranges::min(variables, {}, [&](VariableId v) { return containing(v).size(); }));
+  const auto variables_of = [&](TermId t) { return terms_[t]; };
+  const auto is_wanted = [&](TermId t) { return std::ranges::equal(terms_[t], variables); };
+  const auto found = is_in_order_
+                         ? std::ranges::lower_bound(candidates, variables, comes_before, variables_of)
+                         : std::ranges::find_if(candidates, is_wanted);
+  return found != candidates.end() && is_wanted(*found) ? *found : kNoTerm;
 }
 
 std::size_t TermSet::parameters_with(VariableId v) const {

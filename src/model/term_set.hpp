@@ -65,7 +65,7 @@ class TermSet {
 
   template <class Archive>
   void transfer(Archive& archive) {
-    archive(levels_, terms_, containing_, main_effects_, facets_, is_generator_, offsets_);
+    archive(levels_, terms_, containing_, main_effects_, facets_, is_generator_, offsets_, is_in_order_);
   }
 
  private:
@@ -78,6 +78,7 @@ class TermSet {
   std::vector<TermId> facets_;        // in step with the terms' variables; empty in a pairwise model
   std::vector<bool> is_generator_;
   std::vector<std::uint32_t> offsets_{0};
+  bool is_in_order_ = true;  // by size, and then by variables
 };
 
 }  // namespace hopfit

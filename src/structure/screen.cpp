@@ -73,7 +73,7 @@ double Screen::promise(VariableId candidate, double to_beat) {
   const auto score = [&](double factor) {
     return std::max(rough_score(factor * pearson, df), rough_score(factor * trend, 1));
   };
-  if (!(score(1) > to_beat) || pearson == 0) return score(1);
+  if (!(score(1) > to_beat) || pearson == 0 || keeps_all_) return score(1);
   const double deviance = sum_cells(candidate, [](double excess, double expected, auto, auto) {
     return cell_deviance(std::max(expected + excess, 0.0), expected);
   });
@@ -115,6 +115,7 @@ std::vector<VariableId> Screen::shortlist(const VertexModel& model, const Residu
   check_cancelled();
   model_ = &model;
   residuals_ = &residuals;
+  keeps_all_ = model.data().size() <= count && !model.data().rules.three_way;
   Ranking kept = weakest_ ? rank(count, *weakest_ - kLeeway, is_eligible) : Ranking();
   if (kept.size() < count) kept = rank(count, -HUGE_VAL, is_eligible);
   weakest_ = kept.size() < count ? std::nullopt : std::optional(-kept.front().first);

@@ -28,6 +28,7 @@ class Screen {
 
   const VertexModel* model_ = nullptr;
   const Residuals* residuals_ = nullptr;
+  bool keeps_all_ = false;         // and their order does not matter
   std::optional<double> weakest_;  // the least promise on the last full list
   std::vector<double> excess_;     // a candidate's table of observed less expected counts
 };

@@ -63,14 +63,12 @@ void add_table(const TermSet& terms, TermId term, std::span<const double> table,
 bool suits_dense_kernel(const WholeProblem& problem) {
   constexpr double kLeastDensity = 0.33;  // about where the two kernels are equally quick
   const TermSet& terms = problem.terms;
-  if (terms.parameter_count() <= kMaxInformationSize || !problem.zeros.empty()) return false;
+  if (terms.parameter_count() <= kMaxInformationSize || !problem.zeros.empty() || terms.has_higher_order())
+    return false;
   double features = 0;
   for (const VariableId v : varying_variables(terms)) {
     if (problem.summary.has_missing[v] || terms.levels(v) > PairwiseDesign::kMostLevels) return false;
     features += terms.levels(v) - 1;
-  }
-  for (TermId t = 0; t < terms.size(); ++t) {
-    if (terms[t].size() > 2) return false;
   }
   return static_cast<double>(terms.parameter_count()) >= kLeastDensity * features * features / 2;
 }

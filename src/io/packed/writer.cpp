@@ -21,9 +21,10 @@ BinaryFile open_scratch_file(const std::filesystem::path& path) {
 void insert_plane(const Word* plane, std::size_t rows, Word* into, std::size_t start) {
   into += start / 64;
   const unsigned shift = start % 64;
+  if (shift == 0) return static_cast<void>(std::copy_n(plane, (rows + 63) / 64, into));
   for (std::size_t w = 0; w * 64 < rows; ++w) {
     into[w] |= plane[w] << shift;
-    if (shift != 0 && plane[w] >> (64 - shift) != 0) into[w + 1] |= plane[w] >> (64 - shift);
+    if (plane[w] >> (64 - shift) != 0) into[w + 1] |= plane[w] >> (64 - shift);
   }
 }
 
