@@ -208,8 +208,9 @@ ModalGroup find_modes(const std::vector<VariableId>& group, GibbsChains& chains,
     ModalGroup found = modes_from_seeds(group, chains, is_tied, most);
     const auto sealed = static_cast<std::size_t>(std::ranges::count(found.is_sealed, true));
     found.is_partial = found.centres.count == most && 4 * sealed >= 3 * most;
-    if (!found.is_partial || most >= enough || most * 5 / 2 * kFewestChainsAMode > chains.rows())
-      return found;
+    // A copy with many levels has a mode for each, of which the rare ones leak.
+    const bool may_have_more = found.is_partial || (is_tied && found.centres.count + 1 >= most);
+    if (!may_have_more || most >= enough || most * 5 / 2 * kFewestChainsAMode > chains.rows()) return found;
   }
 }
 
