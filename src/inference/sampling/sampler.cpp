@@ -9,6 +9,8 @@
 namespace hopfit {
 namespace {
 
+constexpr double kJumpsInSweeps = 2;  // what those between two sweeps of the model may cost
+
 bool all_rows_hold_the_same(GibbsChains& chains) {
   const BlockPlane all = chains.running();
   const auto is_constant = [&](const BlockPlane& plane) {
@@ -78,6 +80,19 @@ Sampler::Sampler(const TermSet& terms, std::span<const double> parameters, const
   const bool can_weigh = all_rows_hold_the_same(examples);
   for (const StuckRegion& region : stuck_regions(terms, parameters, pilot_))
     add_region(region, unheld, can_weigh && region.is_component);
+  if (!effort.is_thorough) space_jumps_out();
+}
+
+// Regions and the groups within them could together cost many sweeps. Then each gets an equal share.
+void Sampler::space_jumps_out() {
+  constexpr double kSlightCost = 2e4;
+  const FullConditionals& conditionals = pilot_.chains.conditionals();
+  const double allowed = std::max(kJumpsInSweeps * conditionals.sweep_cost(), kSlightCost);
+  if (sweep_cost() <= conditionals.sweep_cost() + allowed) return;
+  const double share = allowed / static_cast<double>(groups_.size());
+  for (ModalGroup& group : groups_)
+    group.period =
+        std::max<std::uint64_t>(group.period, std::llround(jump_cost(group, conditionals) / share));
 }
 
 Sampler Sampler::thorough(const TermSet& terms, std::span<const double> parameters, GibbsChains examples) {
@@ -89,6 +104,10 @@ Sampler Sampler::thorough(const TermSet& terms, std::span<const double> paramete
 
 bool Sampler::add_group(ModalGroup group, bool is_needed) {
   if (group.centres.count < 2) return false;
+  const auto is_as_good = [&](const ModalGroup& other) {
+    return other.centres.variables == group.centres.variables && other.centres.count >= group.centres.count;
+  };
+  if (!effort_.is_thorough && std::ranges::any_of(groups_, is_as_good)) return true;
   tune_jump(group, is_needed);
   if (group.steps == 0) return false;
   groups_.push_back(std::move(group));
@@ -136,7 +155,6 @@ void Sampler::add_region(const StuckRegion& region, GibbsChains& unheld, bool ca
 double Sampler::tune_jump(ModalGroup& group, bool is_needed) {
   constexpr double kGoodRate = 0.2;
   constexpr double kJumpsToMix = 30;
-  constexpr double kCostInSweeps = 2;  // of the group's jumps between two sweeps of the model
   constexpr int kMostSteps = 256;
   GibbsChains& chains = pilot_.chains;
   const FullConditionals& conditionals = chains.conditionals();
@@ -157,7 +175,7 @@ double Sampler::tune_jump(ModalGroup& group, bool is_needed) {
   const double own_sweep = bridge_cost(group.centres, conditionals);
   group.period =
       1 + static_cast<std::uint64_t>(group.steps * own_sweep /
-                                     (kCostInSweeps * std::min(conditionals.sweep_cost(), 4 * own_sweep)));
+                                     (kJumpsInSweeps * std::min(conditionals.sweep_cost(), 4 * own_sweep)));
   return rate;
 }
 

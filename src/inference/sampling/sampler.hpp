@@ -82,6 +82,7 @@ class Sampler : public ModeMoves {
   void add_region(const StuckRegion& region, GibbsChains& unheld, bool can_weigh);
   bool add_group(ModalGroup group, bool is_needed);
   double tune_jump(ModalGroup& group, bool is_needed);
+  void space_jumps_out();
 
   Effort effort_;
   Pilot pilot_;
