@@ -5,16 +5,24 @@
 #include <functional>
 #include <limits>
 #include <numeric>
+#include <optional>
 #include <ranges>
 #include <utility>
 
-#include <optional>
+#include "data/vector_width.hpp"
 #include "inference/junction_tree.hpp"
 #include "inference/score_kernels.hpp"
 #include "machine/control.hpp"
 #include "model/limits.hpp"
 
-namespace hopfit {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "inference/junction_tree_kernels.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace hopfit::HWY_NAMESPACE {
 namespace {
 
 constexpr double kSmallestDivisor = std::numeric_limits<double>::min();
@@ -173,7 +181,7 @@ void pass_marginals_down(const JunctionTree& tree, const JunctionTree::Node& nod
 
 }  // namespace
 
-double propagate_up(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
+double propagate_up_kernel(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
   constexpr double kCellsWorthShowing = 1e8;
   double cells = 0;
   for (const JunctionTree::Node& node : tree.nodes) cells += node.cells();
@@ -193,17 +201,48 @@ double propagate_up(const JunctionTree& tree, std::span<double> slots, SlotScale
   return log_z;
 }
 
-void propagate_down(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
+void propagate_down_kernel(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
   if (!tree.nodes.empty()) slots[tree.nodes.back().message] = 1;
   std::vector<double> sums;
   for (std::size_t n = tree.nodes.size(); n-- > 0;)
     pass_marginals_down(tree, tree.nodes[n], slots.data(), scale, sums);
 }
 
-void maximise_up(const JunctionTree& tree, std::span<double> slots) {
+void maximise_up_kernel(const JunctionTree& tree, std::span<double> slots) {
   for (const JunctionTree::Node& node : tree.nodes) {
     send_message(tree, node, slots.data(), std::plus(), [](double a, double b) { return std::max(a, b); });
   }
+}
+
+void make_table_kernel(const JunctionTree& tree, const JunctionTree::Node& node, std::span<double> slots,
+                       SlotScale scale, std::vector<double>& table) {
+  table.resize(node.cells());
+  for (std::size_t block = 0; block < node.blocks; ++block) {
+    make_block(tree, node, slots.data(), scale, block, &table[block * node.block_cells]);
+  }
+}
+
+}  // namespace hopfit::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace hopfit {
+
+double propagate_up(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
+  return HOPFIT_KERNEL(propagate_up_kernel)(tree, slots, scale);
+}
+
+void propagate_down(const JunctionTree& tree, std::span<double> slots, SlotScale scale) {
+  HOPFIT_KERNEL(propagate_down_kernel)(tree, slots, scale);
+}
+
+void maximise_up(const JunctionTree& tree, std::span<double> slots) {
+  HOPFIT_KERNEL(maximise_up_kernel)(tree, slots);
+}
+
+void make_table(const JunctionTree& tree, const JunctionTree::Node& node, std::span<double> slots,
+                SlotScale scale, std::vector<double>& table) {
+  HOPFIT_KERNEL(make_table_kernel)(tree, node, slots, scale, table);
 }
 
 std::span<const double> make_line(const JunctionTree& tree, const JunctionTree::Node& node,
@@ -222,12 +261,5 @@ std::span<const double> make_line(const JunctionTree& tree, const JunctionTree::
   return weights;
 }
 
-void make_table(const JunctionTree& tree, const JunctionTree::Node& node, std::span<double> slots,
-                SlotScale scale, std::vector<double>& table) {
-  table.resize(node.cells());
-  for (std::size_t block = 0; block < node.blocks; ++block) {
-    make_block(tree, node, slots.data(), scale, block, &table[block * node.block_cells]);
-  }
-}
-
 }  // namespace hopfit
+#endif
