@@ -71,14 +71,18 @@ def simulated_seconds(command: Command, ranks: int, work: Path) -> float:
     return float(found.group(1))
 
 
-def print_curve(case: Case, counts: list[int], work: Path) -> bool:
+def print_curve(case: Case, counts: list[int], repeats: int, work: Path) -> bool:
     """Returns whether the target was missed."""
     command = case.prepare(work)
-    alone = simulated_seconds(command, 1, work)
+
+    def quickest(ranks: int) -> float:
+        return min(simulated_seconds(command, ranks, work) for _ in range(repeats))
+
+    alone = quickest(1)
     expected = command.result.read_bytes()
     speed_ups = {}
     for ranks in counts:
-        speed_ups[ranks] = alone / simulated_seconds(command, ranks, work)
+        speed_ups[ranks] = alone / quickest(ranks)
         if command.result.read_bytes() != expected:
             sys.exit(f"{case.about}: the result on {ranks} ranks differs from that on one")
     missed = speed_ups.get(case.ranks, case.speed_up) < case.speed_up
@@ -92,6 +96,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=CASES, nargs="+", default=list(CASES))
     parser.add_argument("--ranks", type=int, nargs="+", default=[16, 64, 256, 1024])
+    parser.add_argument("--repeats", type=int, default=1, help="runs on each count, of which the quickest counts")
     parser.add_argument("--work", type=Path, help="a folder that keeps the inputs for the next run")
     arguments = parser.parse_args()
     build()
@@ -100,7 +105,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory(prefix="hopfit-bench-") as scratch:
         work = Path(arguments.work or scratch).resolve()
         work.mkdir(exist_ok=True)
-        return int(sum(print_curve(CASES[name], arguments.ranks, work) for name in arguments.only) > 0)
+        missed = [print_curve(CASES[name], arguments.ranks, arguments.repeats, work) for name in arguments.only]
+        return int(any(missed))
 
 
 if __name__ == "__main__":
