@@ -202,15 +202,15 @@ PottsMixing measure_mixing(const PottsModel& model, std::uint64_t seed) {
   constexpr double kUnnoticed = 0.02;  // of the sites at which two chains differ
   LetterMatrix chains = scattered_chains(model, kChains, seed);
   PottsMixing mixing{.sweeps = kFirstSweeps};
-  const auto sweep = [&](std::uint64_t turn) {
+  const auto sweep = [&](LetterMatrix& moved, std::uint64_t turn) {
     sweep_in_stretches(model, mixing.sweeps, random_bits(seed, turn), keeps_checkpoint(), "test mixing",
-                       chains);
+                       moved);
   };
-  sweep(0);
+  sweep(chains, 0);
   const double noise = 2 / std::sqrt(static_cast<double>(chains.letters.size()));
   for (; !mixing.mixed && mixing.sweeps < kMostSweeps; mixing.sweeps *= 2) {
     const LetterMatrix before = chains;
-    sweep(mixing.sweeps);
+    sweep(chains, mixing.sweeps);
     const double among = agreement(chains, chains, 1);
     const double limit = std::max(noise, kUnnoticed * (1 - among));
     mixing.mixed = agreement(chains, before, 0) - among < limit &&

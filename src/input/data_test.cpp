@@ -72,15 +72,15 @@ TEST(Data, GivesBackTwoCodesAndWhatLooksLikeThemAtFirst) {
     for (std::size_t row = 0; row < rows; ++row) codes[row] = row % 3 == 0 ? 1 : 0;
     for (const int last : {0, 1, 2, 257, -1}) {
       codes.back() = last;
-      std::vector<std::string> digits;
-      for (const int code : codes) digits.push_back(std::to_string(code));
+      std::vector<std::string> digits(rows);
+      std::ranges::transform(codes, digits.begin(), [](int code) { return std::to_string(code); });
       EXPECT_EQ(labels_in(Data(rows, std::vector{view_of("v", codes, Type::kInt32)}), 0), digits);
     }
     for (int& code : codes) code = code == 1 ? 2 : 1;
     ColumnView factor = labelled("f", Kind::kFactor, codes, {"yes", "no"});
     factor.first_code = 1;
-    std::vector<std::string> answers;
-    for (const int code : codes) answers.emplace_back(code == 1 ? "yes" : "no");
+    std::vector<std::string> answers(rows);
+    std::ranges::transform(codes, answers.begin(), [](int code) { return code == 1 ? "yes" : "no"; });
     EXPECT_EQ(labels_in(Data(rows, std::vector{factor}), 0), answers);
     DataOptions options;
     options.na = {"no"};

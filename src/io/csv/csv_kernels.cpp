@@ -83,7 +83,8 @@ int decode_cells(const char* text, std::size_t count, char delimiter, std::uint8
   std::uint8_t used = 0;
   using NarrowTag = hn::CappedTag<std::uint8_t, 16>;
   const std::size_t done = count > hn::Lanes(NarrowTag()) ? count - 1 : 0;
-  const auto decode = count > hn::Lanes(ByteTag()) ? decode_vectors<ByteTag> : decode_vectors<NarrowTag>;
+  auto* decode = decode_vectors<NarrowTag>;
+  if (count > hn::Lanes(ByteTag())) decode = decode_vectors<ByteTag>;
   if (done > 0 && !decode(reinterpret_cast<const std::uint8_t*>(text), done, delimiter, labels, used))
     return -1;
   for (std::size_t i = done; i < count; ++i) {
