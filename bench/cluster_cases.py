@@ -73,7 +73,7 @@ def with_gaps(work: Path, lattice: str, rows: int) -> Path:
 
 
 def em(work: Path) -> Command:
-    return fitting(with_gaps(work, "128x128", 8000), "--lattice", "128x128",
+    return fitting(with_gaps(work, "128x128", 32_000), "--lattice", "128x128",
                    "--method", "two-hop", "--missing", "em")
 
 
@@ -95,33 +95,33 @@ def learn(work: Path) -> Command:
 def sample(work: Path) -> Command:
     out = work / "sample.hpk"
     model = simulate(work, "64x64", 10_000, 4).parent
-    return Command(["sample", str(model), "--rows", "200000", "--out", str(out), "--force"], out)
+    return Command(["sample", str(model), "--rows", "400000", "--out", str(out), "--force"], out)
 
 
 def score(work: Path) -> Command:
-    data, out = with_gaps(work, "32x32", 200_000), work / "scores.csv"
-    model = simulate(work, "32x32", 200_000, file="data.csv").parent
+    data, out = with_gaps(work, "32x32", 400_000), work / "scores.csv"
+    model = simulate(work, "32x32", 400_000, file="data.csv").parent
     return Command(["score", str(model), str(data), "--per-row", str(out), "--force"], out)
 
 
 def refine(work: Path) -> Command:
     def blobs() -> np.ndarray:
         """Thresholded smooth noise, which no lattice model describes."""
-        noise = gaussian_filter(np.random.default_rng(1).normal(size=(2000, 128, 128)), (0, 1, 1), mode="wrap")
+        noise = gaussian_filter(np.random.default_rng(1).normal(size=(2000, 160, 160)), (0, 1, 1), mode="wrap")
         return (noise / noise.std() > 0.5).reshape(len(noise), -1) + ord("0")
 
-    return fitting(pack(work / "blobs.hpk", blobs), "--lattice", "128x128")
+    return fitting(pack(work / "blobs.hpk", blobs), "--lattice", "160x160")
 
 
 CASES = {
     "binary": Case("two-hop, 500x500, 10,000 rows", lambda work: two_hop(work, "500x500", 10_000), speed_up=24),
     "4-level": Case("two-hop, 64x64 with 4 levels, 10,000 rows", lambda work: two_hop(work, "64x64", 10_000, 4),
                     speed_up=0.8 * 64),
-    "em": Case("EM, 128x128, 8,000 rows, a fifth missing", em),
+    "em": Case("EM, 128x128, 32,000 rows, a fifth missing", em),
     "joint-pseudo": Case("joint-pseudo, all pairs of 256 with 3 levels, 130,000 rows", joint_pseudo),
     "family": Case("couplings, 500 sites, 20,000 sequences", family, ranks=16, speed_up=10),
     "learn": Case("learn, 4,900 variables, 50,000 rows", learn),
-    "sample": Case("sample, 64x64 with 4 levels, 200,000 rows", sample),
-    "score": Case("score, 32x32, 200,000 rows, a fifth missing", score),
-    "refine": Case("the default, refining 128x128, 2,000 rows", refine, ranks=16, speed_up=10),
+    "sample": Case("sample, 64x64 with 4 levels, 400,000 rows", sample),
+    "score": Case("score, 32x32, 400,000 rows, a fifth missing", score),
+    "refine": Case("the default, refining 160x160, 2,000 rows", refine, ranks=16, speed_up=10),
 }
