@@ -40,7 +40,8 @@ class Invariance(support.ProgramTest):
         workers = (":", "-n", 3, "-wdir", self.tmp / seen, support.PROGRAM, *fit) if seen else ()
         process = support.start(*fit, *workers, ranks=1 if seen else 0, cwd=self.tmp / "own")
         support.finish(process).check_returncode()
-        written = [(self.tmp / "m" / name).read_bytes() for name in ("parameters.csv", "edges.csv", "regions.csv")]
+        files = ("parameters.csv", "edges.csv", "regions.csv")
+        written = b"".join((self.tmp / "m" / name).read_bytes() for name in files)  # lists take minutes to diff
         return written, support.read_run(self.tmp / "m")["batches_by_rank"]
 
     def test_workers_use_a_packed_file_only_if_it_is_the_masters(self):
@@ -57,12 +58,13 @@ class Invariance(support.ProgramTest):
                 self.assertEqual(batches[0], 0)
 
     def test_em_gives_the_same_bytes_with_and_without_a_shared_file(self):
-        names = [f"v{v}" for v in range(144)]
+        """With enough rows for the draws to go to the workers, which keep them from round to round."""
+        names = [f"v{v}" for v in range(400)]
         for folder in ("own", "other"):
             (self.tmp / folder).mkdir()
-            self.write("data.csv", as_csv(names, self.model.random.choice(3, (800, 144), p=[0.1, 0.4, 0.5]) - 1))
+            self.write("data.csv", as_csv(names, self.model.random.choice(3, (30_000, 400), p=[0.1, 0.4, 0.5]) - 1))
             self.hopfit("pack", "data.csv", "--out", f"{folder}/data.hpk")
-        options = ("--lattice", "12x12", "--missing", "em")
+        options = ("--lattice", "20x20", "--missing", "em")
         alone, _ = self.fit_where_workers_see(None, *options)
         for seen in ("own", "other"):
             self.assertEqual(self.fit_where_workers_see(seen, *options)[0], alone, seen)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "inference/missing/draw_missing.hpp"
 #include "machine/control.hpp"
 
 namespace hopfit {
@@ -12,14 +11,14 @@ Completions::Completions(const FitContext& context)
     : context_(context),
       completed_(split_incomplete_rows(context.data)),
       weighting_(completed_.rows, completed_.weights),
-      observed_{completed_.load_all(), completed_.source} {}
+      observed_{completed_.load_all(), completed_.source},
+      draws_(context.terms, observed_.columns) {}
 
 const Dataset& Completions::next(std::span<const double> parameters) {
   const bool is_first = round_++ == 0;
   const std::uint64_t seed = context_.options.seed * 1'000'003 + round_;
-  latest_ = draw_missing(context_.terms, parameters, observed_.columns, is_first ? nullptr : &latest_,
-                         is_first ? 1 : EmSchedule(context_.columns).sweeps, seed);
-  completed_.source = std::make_shared<ColumnsInMemory>(latest_);
+  const int sweeps = is_first ? 1 : EmSchedule(context_.columns).sweeps;
+  completed_.source = std::make_shared<ColumnsInMemory>(draws_.next(parameters, sweeps, seed));
   return completed_;
 }
 

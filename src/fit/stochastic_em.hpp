@@ -2,6 +2,7 @@
 
 #include "estimate/missing.hpp"
 #include "fit/fit_job.hpp"
+#include "inference/missing/missing_draws.hpp"
 
 namespace hopfit {
 
@@ -24,7 +25,7 @@ class Completions {
   Dataset completed_;
   Weighting weighting_;
   ObservedRows observed_;
-  Columns latest_;
+  MissingDraws draws_;
   std::uint64_t round_ = 0;
 };
 

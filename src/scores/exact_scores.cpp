@@ -5,7 +5,7 @@
 #include "estimate/whole/piece_likelihood.hpp"
 #include "estimate/whole/submodel.hpp"
 #include "inference/elimination.hpp"
-#include "inference/missing/draw_missing.hpp"
+#include "inference/missing/missing_draws.hpp"
 #include "inference/random.hpp"
 #include "scores/coefficient_solve.hpp"
 #include "scores/covariances.hpp"
@@ -88,14 +88,13 @@ class ExactScores {
     constexpr int kSweeps = 5;
     if (problem_.summary.most_missing == 0) return {{problem_.columns, problem_.weighting}};
     const std::vector<double> parameters = basis_.to_parameters.times(coefficients);
-    Columns drawn =
-        draw_missing(basis_.terms, parameters, problem_.columns, nullptr, kSweeps, problem_.options.seed);
+    MissingDraws draws(basis_.terms, problem_.columns);
+    draws.next(parameters, kSweeps, problem_.options.seed);
     std::vector<UnpackedRows> rows;
-    for (int c = 0; c < kCompletions; ++c) {
-      drawn = draw_missing(basis_.terms, parameters, problem_.columns, &drawn, kSweeps,
-                           random_bits(problem_.options.seed, c));
-      rows.emplace_back(drawn, problem_.weighting);
-    }
+    rows.reserve(kCompletions);
+    for (int c = 0; c < kCompletions; ++c)
+      rows.emplace_back(draws.next(parameters, kSweeps, random_bits(problem_.options.seed, c)),
+                        problem_.weighting);
     return rows;
   }
 

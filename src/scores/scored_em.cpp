@@ -2,7 +2,7 @@
 
 #include "estimate/missing.hpp"
 #include "estimate/whole/submodel.hpp"
-#include "inference/missing/draw_missing.hpp"
+#include "inference/missing/missing_draws.hpp"
 #include "inference/random.hpp"
 #include "machine/control.hpp"
 #include "scores/coefficient_solve.hpp"
@@ -47,7 +47,6 @@ ScoredFit fit_scores_by_em(const WholeProblem& problem, const ScoreBasis& basis,
                            std::span<const Region> regions) {
   const Dataset data = split_incomplete_rows(problem.data);
   const Weighting weighting(data.rows, data.weights);
-  const Columns observed = data.load_all();
   const EmSchedule schedule(problem.summary);
   const int settling = std::max(schedule.settling, 2 * kSettlingEmRounds);  // its start is rough
   const TermSet separate = separate_terms(2 * basis.size() + basis.terms.parameter_count());
@@ -57,14 +56,14 @@ ScoredFit fit_scores_by_em(const WholeProblem& problem, const ScoreBasis& basis,
   if (std::ranges::any_of(varying_variables(basis.terms), [&](VariableId v) { return basis.reach(v) > 0; }))
     parameters =
         fit_scores_by_vertex(problem, basis, {}).part(basis, ScoredFit::Part::kParameters).parameters;
-  Columns completed;
+  MissingDraws draws(basis.terms, data.load_all());
   int rounds = 0;
   Stage stage("EM", kMaxEmRounds);
   for (;
        rounds < settling + kFewestEmRounds || (rounds < kMaxEmRounds && average.noise() > kEmNoiseTolerance);
        ++rounds) {
-    completed = draw_missing(basis.terms, parameters, observed, rounds == 0 ? nullptr : &completed,
-                             schedule.sweeps, random_bits(problem.options.seed, rounds));
+    const Columns& completed =
+        draws.next(parameters, schedule.sweeps, random_bits(problem.options.seed, rounds));
     const ScoredFit round = fit_vertices(problem, basis, completed, weighting, regions);
     parameters = round.part(basis, ScoredFit::Part::kParameters).parameters;
     if (rounds >= settling) average.add(round.all);

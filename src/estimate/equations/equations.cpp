@@ -6,7 +6,6 @@
 #include "estimate/equations/feature_moments.hpp"
 #include "estimate/equations/starting_rows.hpp"
 #include "estimate/sandwich.hpp"
-#include "inference/missing/draw_missing.hpp"
 #include "inference/sampling/row_slices.hpp"
 #include "inference/sampling/tiling.hpp"
 #include "model/graph.hpp"
@@ -38,12 +37,13 @@ Equations::Equations(const TermSet& model_terms, const Dataset& data, const Weig
 }
 
 // A row that stands for many observations is sampled as often, so that they are completed separately.
-void Equations::choose_rows_to_complete(std::size_t most_rows, std::uint64_t seed) {
+void Equations::choose_rows_to_complete(std::size_t most_rows, std::uint64_t seed, const Columns& start) {
   most_rows_ = most_rows;
   rows_seed_ = seed;
   const bool takes_all = data_.rows <= most_rows && data_.weights.counts.empty();
-  observed_ = takes_all ? data_.load_all() : starting_rows(data_, weighting_, most_rows, seed);
-  completed_data_ = {data_.variables, observed_.rows(), takes_all ? data_.weights : RowWeights(), nullptr};
+  const Columns observed = takes_all ? data_.load_all() : starting_rows(data_, weighting_, most_rows, seed);
+  draws_.emplace(terms, observed, start);
+  completed_data_ = {data_.variables, observed.rows(), takes_all ? data_.weights : RowWeights(), nullptr};
   completed_weighting_.emplace(completed_data_.rows, completed_data_.weights);
   rows_in_sample_ = takes_all ? HUGE_VAL : static_cast<double>(most_rows);
 }
@@ -53,9 +53,8 @@ void Equations::complete(std::span<const double> parameters, std::size_t most_ro
   constexpr int kLaterSweeps = 4;
   if (!has_missing_) return;
   const bool afresh = most_rows != most_rows_;
-  if (afresh) choose_rows_to_complete(most_rows, seed);
-  completed_ = draw_missing(terms, parameters, observed_, afresh ? nullptr : &completed_,
-                            afresh ? kFirstSweeps : kLaterSweeps, seed);
+  if (afresh) choose_rows_to_complete(most_rows, seed, {});
+  completed_ = draws_.value().next(parameters, afresh ? kFirstSweeps : kLaterSweeps, seed);
   measure_completed_rows();
 }
 
@@ -98,7 +97,7 @@ void Equations::transfer(ByteWriter& writer) const {
 void Equations::transfer(ByteReader& reader) {
   if (!has_missing_) return;
   reader(most_rows_, rows_seed_, completed_);
-  choose_rows_to_complete(most_rows_, rows_seed_);
+  choose_rows_to_complete(most_rows_, rows_seed_, completed_);
   measure_completed_rows();
 }
 

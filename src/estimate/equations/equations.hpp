@@ -12,6 +12,7 @@
 #include "estimate/equations/tiled_chains.hpp"
 #include "estimate/merge.hpp"
 #include "estimate/prior.hpp"
+#include "inference/missing/missing_draws.hpp"
 
 namespace hopfit {
 
@@ -70,7 +71,7 @@ class Equations {
   Restriction* restriction = nullptr;  ///< if there is one, its prior holds in place of any other
 
  private:
-  void choose_rows_to_complete(std::size_t most_rows, std::uint64_t seed);
+  void choose_rows_to_complete(std::size_t most_rows, std::uint64_t seed, const Columns& start);
   void measure_completed_rows();
 
   const Dataset& data_;
@@ -87,7 +88,8 @@ class Equations {
   // With missing values: the rows that are completed, and their latest completion.
   std::size_t most_rows_ = 0;
   std::uint64_t rows_seed_ = 0;
-  Columns observed_, completed_;
+  std::optional<MissingDraws> draws_;
+  Columns completed_;
   Dataset completed_data_;
   std::optional<Weighting> completed_weighting_;
 };

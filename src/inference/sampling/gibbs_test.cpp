@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "inference/missing/draw_missing.hpp"
+#include "inference/missing/missing_draws.hpp"
 #include "inference/random_model.hpp"
 #include "inference/sampling/bridge.hpp"
 #include "inference/sampling/draw_sample.hpp"
@@ -139,10 +139,11 @@ TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {
   for (VariableId v = 0; v < row.size(); ++v)
     data.add(model.terms.levels(v), std::vector(data.rows(), row[v]));
   const Enumeration truth(model, row);
-  const Columns first = draw_missing(model.terms, model.parameters, data, nullptr, 10, 1);
+  MissingDraws draws(model.terms, data);
+  const Columns first = draws.next(model.parameters, 10, 1);
   EXPECT_LT(truth.misfit(first), 4);
-  EXPECT_LT(truth.misfit(draw_missing(model.terms, model.parameters, data, &first, 1, 2)), 4);
-  EXPECT_EQ(to_bytes(draw_missing(model.terms, model.parameters, data, &first, 0, 3)), to_bytes(first));
+  EXPECT_LT(truth.misfit(draws.next(model.parameters, 1, 2)), 4);
+  EXPECT_EQ(to_bytes(MissingDraws(model.terms, data, first).next(model.parameters, 0, 3)), to_bytes(first));
 }
 
 TEST(Mixing, TakesLongerInACoolerMagnetWithoutJumps) {
