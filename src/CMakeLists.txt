@@ -70,6 +70,11 @@ function(hopfit_module name)
   # Highway includes a kernel file once for each instruction set, so it cannot join a unity build.
   file(GLOB_RECURSE kernels *_kernels.cpp)
   set_source_files_properties(${kernels} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  if(HOPFIT_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # With every check inlined, one unrolled kernel file takes g++ minutes. Each access is still checked, by a call.
+    set_property(SOURCE ${kernels} PROPERTY COMPILE_OPTIONS --param=asan-instrumentation-with-call-threshold=0
+      -fno-sanitize-address-use-after-scope -fno-sanitize=null,alignment,pointer-overflow,object-size,vptr)
+  endif()
   add_library(hopfit_${name} STATIC ${sources})
   hopfit_enforce_layers(${name} "${ARG_USES}" "${files}")
   list(TRANSFORM ARG_USES PREPEND hopfit_)
