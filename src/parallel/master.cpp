@@ -103,7 +103,7 @@ class Master final : public Team {
   void recall_homes() {
     const std::vector<int>& earlier = crew_.parcels.homes(notice_.context.front());
     has_homes_ = earlier.size() == count_;
-    if (!has_homes_) return;
+    if (!has_homes_) return loads_.take_turns();  // or shards that are quick at first would share a home
     homes_ = earlier;
     to_do_.clear();
     for (std::size_t batch = 0; batch < count_; ++batch)
