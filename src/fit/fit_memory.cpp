@@ -14,9 +14,9 @@ double merging_memory(const FitContext& context) {
   const auto variables = static_cast<double>(context.terms.variable_count());
   double bytes = 17 * parameters + 9 * static_cast<double>(context.terms.size()) + 40 * variables;
   if (!context.uses_em) return bytes;
-  for (const std::uint32_t levels : context.terms.levels()) {  // the observed columns and two completions
+  for (const std::uint32_t levels : context.terms.levels()) {  // the observed columns and their completion
     bytes +=
-        3.0 * static_cast<double>((plane_count(levels) + 1) * plane_words(context.data.rows) * sizeof(Word));
+        2.0 * static_cast<double>((plane_count(levels) + 1) * plane_words(context.data.rows) * sizeof(Word));
   }
   return bytes + 118 * parameters;
 }

@@ -11,6 +11,7 @@
 #include "model/shards.hpp"
 #include "parallel/checkpoint.hpp"
 #include "parallel/crew.hpp"
+#include "parallel/worker_loads.hpp"
 
 namespace hopfit {
 namespace {
@@ -394,6 +395,19 @@ TEST_P(OnAnyLayout, PeersTradeMessagesAndOutliveTheErrorOfAny) {
     run_batches(job, session);
     EXPECT_EQ(job.accepted, 20);
   });
+}
+
+TEST(WorkerLoads, IdleWorkersTakeTurnsByTheirThreads) {
+  WorkerLoads loads(std::vector{1, 1, 2, 1});
+  loads.take_turns();
+  std::vector<int> batches(4);
+  for (int batch = 0; batch < 8; ++batch) {
+    const int rank = loads.least_below(1).value();
+    ++batches[rank];
+    loads.add(rank, 1);
+    loads.add(rank, -1);
+  }
+  EXPECT_THAT(batches, ::testing::ElementsAre(0, 2, 4, 2));
 }
 
 TEST(Master, ASlowBatchDoesNotLetLaterResultsPileUp) {

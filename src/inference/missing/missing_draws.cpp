@@ -113,11 +113,15 @@ struct MissingValuesTask {
 };
 
 struct MissingDraws::State {
-  State(const TermSet& terms, DrawnRows drawn) : task{terms}, rows(std::move(drawn)) {}
+  State(const TermSet& terms, DrawnRows drawn)
+      : task{terms},
+        rows(std::move(drawn)),
+        completed(terms.levels(), rows.observed.rows(), BlockColumns::Start::kUnset) {}
 
   MissingValuesTask task;
   Sharded<MissingValuesTask> sharded{task};
   DrawnRows rows;
+  BlockColumns completed;  ///< a shard is overwritten only after it has been read
 };
 
 MissingDraws::MissingDraws(const TermSet& terms, Columns data, Columns start)
@@ -138,7 +142,7 @@ const Columns& MissingDraws::next(std::span<const double> parameters, int sweeps
   Shards shards = cuts.shards();
   shards.seconds *= (sweeps + kSweepsOfAPilot) / kUsualSweeps;
   rows.next_round_held.resize(shards.count);
-  BlockColumns completed(terms.levels(), rows.observed.rows(), BlockColumns::Start::kUnset);
+  BlockColumns& completed = state_->completed;
   state_->sharded.map_reduce(
       shards, round,
       [&](std::size_t shard) {

@@ -20,7 +20,7 @@ class MissingDraws {
   MissingDraws& operator=(const MissingDraws&) = delete;
   ~MissingDraws();
 
-  /// Use a new seed each time.
+  /// Overwrites the last result, and so its copies too. Use a new seed each time.
   const Columns& next(std::span<const double> parameters, int sweeps, std::uint64_t seed);
 
  private:

@@ -142,8 +142,8 @@ TEST(Gibbs, ImputesFromTheConditionalAndKeepsWhatWasObserved) {
   MissingDraws draws(model.terms, data);
   const Columns first = draws.next(model.parameters, 10, 1);
   EXPECT_LT(truth.misfit(first), 4);
-  EXPECT_LT(truth.misfit(draws.next(model.parameters, 1, 2)), 4);
   EXPECT_EQ(to_bytes(MissingDraws(model.terms, data, first).next(model.parameters, 0, 3)), to_bytes(first));
+  EXPECT_LT(truth.misfit(draws.next(model.parameters, 1, 2)), 4);
 }
 
 TEST(Mixing, TakesLongerInACoolerMagnetWithoutJumps) {
